@@ -1,0 +1,110 @@
+"""The commands and their flags."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import NoReturn
+
+from mllab import __version__
+from mllab.text import LANGUAGES
+
+COMMANDS = {
+    "list": "list the lessons",
+    "info": "show how a data file is read",
+    "run": "run a lesson and print its result",
+    "export": "write a step as a PNG picture, or a run as CSV",
+}
+SMALLEST, LARGEST = 200, 8000  # pixels on a side
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def parse(arguments: list[str]) -> Namespace:
+    if not arguments or arguments[0] not in COMMANDS:
+        return _window().parse_args(arguments)
+    command = arguments[0]
+    parser = Parser(f"mllab {command}", description=COMMANDS[command], allow_abbrev=False)
+    parser.set_defaults(command=command)
+    parser.add_argument("--lang", choices=LANGUAGES, default="en")
+    if command != "export":
+        parser.add_argument("--json", action="store_true", help="print JSON")
+    if command == "info":
+        parser.add_argument("file", type=Path, metavar="FILE")
+    if command in ("run", "export"):
+        _add_experiment(parser)
+    if command != "list":
+        _add_reading(parser)
+    if command == "run":
+        parser.add_argument("--trace", action="store_true", help="also print each step's caption")
+        parser.add_argument("--save", type=Path, metavar="FILE.mllab", help="save the experiment")
+    if command == "export":
+        _add_export(parser)
+    return parser.parse_args(arguments[1:])
+
+
+def _window() -> Parser:
+    others = "; ".join(f"mllab {name}: {meaning}" for name, meaning in COMMANDS.items())
+    parser = Parser("mllab", description="Open the ML Lab window.", epilog=f"Other commands. {others}.")
+    parser.set_defaults(command="window")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="data or an experiment")
+    parser.add_argument("--lesson", metavar="ID")
+    parser.add_argument("--lang", choices=LANGUAGES)
+    parser.add_argument("--version", action="version", version=f"ML Lab {__version__}")
+    return parser
+
+
+def _add_experiment(parser: Parser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a lesson id or a .mllab file")
+    parser.add_argument("--data", metavar="FILE|NAME", help="a file, or a built-in data set")
+    parser.add_argument("--features", metavar="A,B|all", help="the columns to learn from; the first two are drawn")
+    parser.add_argument("--label", metavar="COLUMN|none")
+    parser.add_argument("--preset", metavar="ID")
+    parser.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
+    parser.add_argument("--seed", metavar="N")
+
+
+def _add_reading(parser: Parser) -> None:
+    group = parser.add_argument_group("how the data file is read; each is detected unless given")
+    group.add_argument("--separator", type=_separator, metavar="CHARACTER|tab|space")
+    group.add_argument("--encoding", type=str.lower, choices=("utf-8", "utf-16", "gbk", "windows-1252"))
+    group.add_argument("--sheet", metavar="NAME")
+    group.add_argument("--header", choices=("yes", "no"))
+    group.add_argument("--decimal", choices=(".", ","), metavar=".|,")
+    group.add_argument("--numeric", action="append", default=[], metavar="COLUMN")
+    group.add_argument("--nominal", action="append", default=[], metavar="COLUMN")
+
+
+def _add_export(parser: Parser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .png or .csv file")
+    steps = parser.add_mutually_exclusive_group()
+    steps.add_argument("--step", metavar="N|last", help="from 1; by default the saved step, or the last")
+    steps.add_argument("--steps", metavar="A:B", help="one numbered picture for each of these steps")
+    parser.add_argument("--size", type=_size, default=(1600, 900), metavar="WxH")
+    parser.add_argument("--theme", choices=("light", "dark"), default="light")
+    parser.add_argument("--window", action="store_true", help="picture the whole window")
+    parser.add_argument("--table", choices=("results", "steps", "data"), default="results", help="what a CSV holds")
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"write NAME=VALUE, not “{text}”")
+    return name.strip(), value
+
+
+def _separator(text: str) -> str:
+    separator = SEPARATOR_NAMES.get(text.lower(), text)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise ArgumentTypeError("give one character, or tab or space")
+    return separator
+
+
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,5})[xX×](\d{1,5})", text)
+    if not found or not all(SMALLEST <= int(side) <= LARGEST for side in found.groups()):
+        raise ArgumentTypeError(f"write WIDTHxHEIGHT, each from {SMALLEST} to {LARGEST}")
+    return int(found[1]), int(found[2])

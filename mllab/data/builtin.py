@@ -1,0 +1,40 @@
+"""Data sets that come with the app. Their sources are in resources/data/README.md."""
+
+from dataclasses import dataclass, replace
+
+from mllab.data.dataset import MY_POINTS, Dataset
+from mllab.data.generators import GENERATORS, Recipe
+from mllab.paths import RESOURCES
+from mllab.text import Text, Words, tr
+
+PASTED = tr("Pasted cells")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: Text
+    file: str
+
+    def make(self) -> Dataset:
+        from mllab.data.reading.files import read_text  # kept off the window's start-up path
+
+        return replace(
+            read_text("", (RESOURCES / "data" / self.file).read_text(encoding="utf-8")).data, name=self.title
+        )
+
+
+TABLES = {
+    "iris": Table(tr("Iris (Fisher, 1936)"), "iris.csv"),
+    "weather": Table(tr("Weather (Quinlan, 1986)"), "weather.csv"),
+}
+NAMES = (*GENERATORS, *TABLES)
+
+
+def built_in(name: str) -> Dataset:
+    return TABLES[name].make() if name in TABLES else Recipe(name).make()
+
+
+def title_named(english: str) -> Words:
+    """A saved data set's name: translatable again if it is one of ours."""
+    titles = [MY_POINTS, PASTED, *(kind.title for kind in GENERATORS.values()), *(t.title for t in TABLES.values())]
+    return next((title for title in titles if title.template == english), english)

@@ -1,0 +1,155 @@
+"""An immutable table of numeric and nominal columns, and the part that each column plays."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.text import InputError, Words, listed, tr
+
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 30_000_000
+MY_POINTS = tr("My points")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Floats  # NaN where missing; in a nominal column, indices into `levels`
+    levels: tuple[str, ...] | None = None
+    is_id: bool = False
+
+    def __post_init__(self) -> None:
+        self.values.flags.writeable = False
+
+    @property
+    def kind(self) -> str:
+        return "numeric" if self.levels is None else "nominal"
+
+    @property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    def summary(self) -> dict[str, object]:
+        """Enough to see at a glance that the column was read rightly."""
+        present = self.values[~np.isnan(self.values)]
+        if self.levels is not None:
+            return {"distinct": len(self.levels), "levels": list(self.levels[:10])}
+        return {"min": float(present.min()), "max": float(present.max())} if len(present) else {}
+
+    def cell(self, row: int) -> str:
+        """The value as the user would type it; empty where it is missing."""
+        value = float(self.values[row])
+        if np.isnan(value):
+            return ""
+        return exact(value) if self.levels is None else self.levels[int(value)]
+
+    @cached_property
+    def nominal(self) -> "Column":
+        """This column with each distinct value as a level."""
+        if self.levels is not None:
+            return self
+        present = ~np.isnan(self.values)
+        distinct, codes = np.unique(self.values[present], return_inverse=True)
+        values = np.full(len(self.values), np.nan)
+        values[present] = codes
+        return replace(self, values=values, levels=tuple(exact(v) for v in distinct.tolist()))
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(value).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: Words
+    columns: tuple[Column, ...]
+    features: tuple[int, ...]  # the columns that lessons learn from; the first two are drawn
+    label: int | None = None
+    # Rising numbers that follow rows through edits, so a point keeps its colour during a rerun.
+    ids: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    def __post_init__(self) -> None:
+        if len(self.ids) != len(self):
+            object.__setattr__(self, "ids", np.arange(len(self)))
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Cached arrays stay behind when the data set crosses to the worker."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @classmethod
+    def of_points(cls, name: Words, xy: Floats, labels: Ints | None = None) -> Self:
+        xy = np.asarray(xy, float).reshape(-1, 2)
+        columns = [Column("x", xy[:, 0].copy()), Column("y", xy[:, 1].copy())]
+        if labels is None:
+            return cls(name, tuple(columns), (0, 1))
+        levels = tuple(class_name(i) for i in range(int(np.max(labels, initial=-1)) + 1))
+        columns.append(Column("class", np.where(labels < 0, np.nan, labels), levels))
+        return cls(name, tuple(columns), (0, 1), 2)
+
+    @cached_property
+    def drawn(self) -> tuple[int, ...]:
+        """The two columns on the plane, or none if the features do not include two numbers."""
+        numeric = [i for i in self.features if self.columns[i].levels is None]
+        return tuple(numeric[:2]) if len(numeric) >= 2 else ()
+
+    @cached_property
+    def xy(self) -> Floats:
+        """Each row's place on the plane; NaN where it has none."""
+        if not self.drawn:
+            return np.full((len(self), 2), np.nan)
+        return np.column_stack([self.columns[i].values for i in self.drawn])
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each row's index into `classes`; -1 where it has no class."""
+        if self.label is None:
+            return np.full(len(self), -1, np.int32)
+        return np.nan_to_num(self.columns[self.label].nominal.values, nan=-1).astype(np.int32)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return () if self.label is None else self.columns[self.label].nominal.levels or ()
+
+    def find(self, name: str) -> int:
+        """The column with this name (in any letter case), or with this number from 1."""
+        names = [column.name for column in self.columns]
+        if name in names:
+            return names.index(name)
+        alike = [i for i, n in enumerate(names) if n.casefold() == name.strip().casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        if name.isdecimal() and 1 <= int(name) <= len(names):
+            return int(name) - 1
+        message = tr("There is no column “{name}”. The columns are: {names}.", name=name, names=listed(names[:30]))
+        raise InputError(message)
+
+    @property
+    def cells(self) -> int:
+        return len(self) * len(self.columns)
+
+    def candidates(self) -> list[int]:
+        """The columns that may be features by default: all but ids and the label."""
+        return [i for i, c in enumerate(self.columns) if not c.is_id and i != self.label]
+
+    def with_default_features(self) -> Self:
+        """The first two numeric columns; in a table without two, every column."""
+        numeric = [i for i in self.candidates() if self.columns[i].levels is None]
+        return replace(self, features=tuple(numeric[:2] if len(numeric) >= 2 else self.candidates()))
+
+
+def class_name(index: int) -> str:
+    """A, B, … Z, AA, AB, …"""
+    higher, letter = divmod(index, 26)
+    return (class_name(higher - 1) if higher else "") + chr(ord("A") + letter)
+
+
+def no_points() -> Dataset:
+    return Dataset.of_points(MY_POINTS, np.empty((0, 2)))

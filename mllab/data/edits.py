@@ -1,0 +1,75 @@
+"""Edits to a data set. Each returns a new one and shares the columns that it leaves alone."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.data.dataset import MAX_ROWS, Column, Dataset, class_name
+from mllab.text import InputError, tr
+
+
+def with_column(data: Dataset, index: int, column: Column) -> Dataset:
+    return replace(data, columns=(*data.columns[:index], column, *data.columns[index + 1 :]))
+
+
+def with_values(data: Dataset, index: int, rows: Ints, values: Floats | float) -> Dataset:
+    changed = data.columns[index].values.copy()
+    changed[rows] = values
+    return with_column(data, index, replace(data.columns[index], values=changed))
+
+
+def add_rows(data: Dataset, n: int) -> Dataset:
+    """Append `n` rows in which everything is missing."""
+    if len(data) + n > MAX_ROWS:
+        raise InputError(tr("A data set holds at most {most} rows.", most=MAX_ROWS))
+    blank = np.full(n, np.nan)
+    columns = tuple(replace(c, values=np.concatenate([c.values, blank])) for c in data.columns)
+    first = int(data.ids[-1]) + 1 if len(data) else 0
+    return replace(data, columns=columns, ids=np.concatenate([data.ids, first + np.arange(n)]))
+
+
+def add_points(data: Dataset, xy: Floats, label: int) -> Dataset:
+    if not data.drawn:
+        raise InputError(tr("This table has no two numeric columns to draw on. Clear it to draw points."))
+    rows = len(data) + np.arange(len(xy))
+    return relabel(move(add_rows(data, len(xy)), rows, xy), rows, label)
+
+
+def move(data: Dataset, rows: Ints, xy: Floats) -> Dataset:
+    for axis, index in enumerate(data.drawn):
+        data = with_values(data, index, rows, xy[:, axis])
+    return data
+
+
+def remove(data: Dataset, rows: Ints) -> Dataset:
+    columns = tuple(replace(c, values=np.delete(c.values, rows)) for c in data.columns)
+    return replace(data, columns=columns, ids=np.delete(data.ids, rows))
+
+
+def relabel(data: Dataset, rows: Ints, label: int) -> Dataset:
+    """Give rows a class, making the class if it is new. The label -1 takes their class away."""
+    if label < 0 and data.label is None:
+        return data
+    index = len(data.columns) if data.label is None else data.label
+    if data.label is None:
+        column = Column(unused_name(data, "class"), np.full(len(data), np.nan), ())
+    else:
+        column = data.columns[index].nominal
+    column = replace(column, levels=class_names(data, label + 1))
+    data = replace(with_column(data, index, column), label=index)
+    return with_values(data, index, rows, np.nan if label < 0 else label)
+
+
+def class_names(data: Dataset, at_least: int) -> tuple[str, ...]:
+    """The data's classes, then the names that further ones would get."""
+    names = list(data.classes)
+    fresh = (name for name in map(class_name, count(len(names))) if name not in data.classes)
+    return (*names, *(next(fresh) for _ in range(at_least - len(names))))
+
+
+def unused_name(data: Dataset, stem: str) -> str:
+    taken = {column.name for column in data.columns}
+    names = (stem if i == 1 else f"{stem} {i}" for i in count(1))
+    return next(name for name in names if name not in taken)

@@ -1,0 +1,131 @@
+"""Text in columns: CSV, TSV, semicolons or spaces."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from mllab.data.reading.cells import amount, is_number
+from mllab.data.reading.columns import decimal_mark
+from mllab.data.reading.layout import COMMENT, SAMPLE, Row, is_footer, numeric_columns, tabulate, usual
+from mllab.data.reading.options import SEPARATORS, Grid, Options, Report, check_size
+from mllab.progress import reached
+from mllab.text import InputError, tr
+
+BLOCK = 20_000  # lines between reports of progress
+_OTHER_SEPARATOR = re.compile("[\t;,|，]")
+
+
+def read_delimited(text: str, options: Options, report: Report) -> Grid:
+    lines = text.split("\n")
+    if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):  # a line that Excel understands
+        lines[0] = ""
+    separator = report.separator = options.separator or (told[1] if told else _find_separator(lines))
+    head = list(islice(_rows(lines, separator), SAMPLE + 1))
+    if head:
+        rows = len(lines) - lines.count("")
+        check_size(max(rows - 1, 1), usual([row.width for row in head]))
+    if len(head) > SAMPLE and (grid := _read_quickly(lines, head, options, report)):
+        return grid
+    return tabulate(list(_rows(_counted(lines), separator)), options.header, report)
+
+
+def _counted(lines: list[str], first: int = 0) -> Iterator[str]:
+    def block(start: int) -> list[str]:
+        reached(0.1 + 0.6 * start / len(lines))
+        return lines[start : start + BLOCK]
+
+    return chain.from_iterable(map(block, range(first, len(lines), BLOCK)))
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").replace("\u3000", " ").strip(" ") for line in lines)
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    start = 1
+    try:
+        for cells in reader:
+            # A stray quote swallows the rows after it; a line break within a real cell does not look like rows.
+            if reader.line_num > start and any(_holds_rows(cell, separator) for cell in cells):
+                raise csv.Error
+            if cells:
+                yield Row(start, cells)
+            start = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            tr("Row {row} has a quote that is never closed, or a cell that is far too long.", row=start)
+        ) from None
+
+
+def _holds_rows(cell: str, separator: str) -> bool:
+    later = cell.split("\n")[1:]
+    return separator != " " and any(separator in line and any(map(is_number, line.split(separator))) for line in later)
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The one that cuts most lines into equally many clean cells."""
+    present = (line[:100_000] for line in lines if line.strip() and not COMMENT.match(line))
+    sample = list(islice(present, 150))[-60:]
+    sample = sample[: max(5, 200_000 // (1 + len(sample[-1])))] if sample else []
+
+    def merit(separator: str) -> float:
+        spaced = [" ".join(line.split()) for line in sample] if separator == " " else sample
+        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in spaced]
+        width = usual([len(row) for row in rows] or [0])
+        cells = [cell for row in rows if len(row) == width for cell in row[:20]]
+        clean = sum(not _OTHER_SEPARATOR.search(cell) or is_number(cell) for cell in cells)
+        regular = sum(len(row) == width for row in rows) / max(len(rows), 1)
+        return (0.5 + regular) * (0.25 + clean / len(cells)) if width > 1 else 0.0
+
+    return max(SEPARATORS, key=merit)
+
+
+def _read_quickly(lines: list[str], head: list[Row], options: Options, report: Report) -> Grid | None:
+    """A long, regular table goes through numpy's parser. None if it has anything that needs a closer look."""
+    trial = Report(separator=report.separator)
+    separator, tail = str(report.separator), lines[-20:]
+    if options.decimal == "," or any(line.count('"') % 2 for line in tail):
+        return None
+    top = tabulate(head, options.header, trial)
+    numbers = [
+        options.kinds.get(name) is None and _all_floats(cells)
+        for name, cells in zip(top.names, top.columns, strict=True)
+    ]
+    mark = decimal_mark(filter(None, (amount(cell) for row in head[-50:] for cell in row.cells[:50])))
+    if not any(numbers) or options.kinds or mark == "," or (mark is None and separator == ";"):
+        return None
+    numeric = numeric_columns(head)
+    if any(is_footer(row, head, numeric) for row in _rows(tail, separator)):
+        return None
+    first = top.lines[0] - 1
+    try:
+        table = np.loadtxt(
+            _counted(lines, first),
+            dtype=[("", float if plain else object) for plain in numbers],
+            delimiter=None if separator == " " else separator,
+            quotechar='"',
+            comments=None,
+        )
+    except ValueError:
+        return None
+    body = lines[first:]
+    places = range(first + 1, first + 1 + len(table))
+    columns = [table[name] for name in table.dtype.names or ()]
+    no_gaps = not any(body[len(table) :]) and all(body[: len(table)])
+    if not no_gaps or any(np.isinf(column).any() for column, plain in zip(columns, numbers, strict=True) if plain):
+        return None
+    texts = [column if plain else column.tolist() for column, plain in zip(columns, numbers, strict=True)]
+    if any('"' in cell for cells, plain in zip(texts, numbers, strict=True) if not plain for cell in cells[:SAMPLE]):
+        return None  # numpy does not see a quote that follows a space
+    report.header = trial.header
+    report.warnings += trial.warnings
+    return Grid(top.names, texts, places)
+
+
+def _all_floats(cells: Iterable[str | float]) -> bool:
+    try:
+        return all(float(cell) is not None and "_" not in str(cell) for cell in cells)
+    except ValueError:
+        return False

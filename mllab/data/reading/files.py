@@ -1,0 +1,63 @@
+"""From a file or pasted text to a data set."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from mllab.data.reading.arff import is_arff, read_arff
+from mllab.data.reading.binary import read_npy, read_workbook
+from mllab.data.reading.columns import make_columns
+from mllab.data.reading.delimited import read_delimited
+from mllab.data.reading.options import ENCODINGS, Grid, Options, Reading, Report
+from mllab.data.reading.roles import assign_roles
+from mllab.data.reading.tsplib import is_tsplib, read_tsplib
+from mllab.disk import checked_file, file_errors
+from mllab.text import InputError, Words, tr
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_BYTES, MAX_WORKBOOK_BYTES = 600 * 2**20, 100 * 2**20
+
+
+def read_file(path: Path, options: Options | None = None) -> Reading:
+    options, report, suffix = options or Options(), Report(), path.suffix.lower()
+    with file_errors(path):
+        checked_file(path, MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES)
+        if suffix in WORKBOOKS:
+            return _from_grid(path.name, read_workbook(path, options, report), options, report)
+        if suffix == ".npy":
+            return _from_grid(path.name, read_npy(path, report), options, report)
+        text = _decode(path.read_bytes(), options, report)
+    return read_text(path.name, text, options, report)
+
+
+def _decode(raw: bytes, options: Options, report: Report) -> str:
+    allowed = [options.encoding] if options.encoding else list(ENCODINGS)
+    match = from_bytes(raw, cp_isolation=allowed, threshold=1.0 if options.encoding else 0.5).best()
+    if match is None:
+        raise InputError(
+            tr("This is not a text file in {encodings}.", encodings=", ".join(ENCODINGS[e] for e in allowed))
+        )
+    report.encoding = match.encoding
+    return str(match)
+
+
+def read_text(name: Words, text: str, options: Options | None = None, report: Report | None = None) -> Reading:
+    options, report = options or Options(), report or Report()
+    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    start = text[:4000]
+    if sum(character < " " and character not in "\n\t\x1b" for character in start) > 2 + len(start) / 25:
+        raise InputError(tr("This is a binary file, not a table."))
+    if start.lstrip()[:2].lower() in ('{"', "[{", "[[", "<?", "<!", "<h", "{\n", "[\n"):
+        raise InputError(tr("This is JSON, XML or HTML, not a table. Save it as CSV."))
+    if is_arff(text):
+        return Reading(assign_roles(name, read_arff(text, options, report)), report)
+    grid = read_tsplib(text, report) if is_tsplib(text) else read_delimited(text, options, report)
+    return _from_grid(name, grid, options, report)
+
+
+def _from_grid(name: Words, grid: Grid, options: Options, report: Report) -> Reading:
+    columns = make_columns(grid, options, report)
+    if report.header and not grid.names[0] and len(columns) > 1:  # row names, as R and pandas write them
+        columns[0] = replace(columns[0], is_id=True)
+    return Reading(assign_roles(name, columns), report)

@@ -1,0 +1,1 @@
+"""Runs lessons: their declarations, the recorder and the worker process. No Qt."""

@@ -1,0 +1,184 @@
+"""A parameter is declared once. Its widget, flag, validation and help all come from that."""
+
+import math
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from mllab.text import InputError, Text, Words, listed, say, tr
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter(ABC):
+    name: str
+    label: Text
+    help: Text
+    default: Any
+    _: KW_ONLY
+    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # it matters only with these values
+    implies: Values = field(default_factory=dict)  # setting it sets these too
+    refits: bool = False  # it changes the plane's coordinates, so any zoom is dropped
+
+    def check(self, value: object) -> Any:
+        """The value in its own type, whether it was typed, stored or passed by a program."""
+        try:
+            return self._convert(value)
+        except (ValueError, TypeError, OverflowError):
+            message = tr(
+                "{label} ({name}) must be {expected}, not “{value}”.",
+                label=self.label,
+                name=self.name,
+                expected=self.expected(),
+                value=str(value)[:60],
+            )
+            raise InputError(message) from None
+
+    def applies(self, values: Values) -> bool:
+        return all(values[name] in allowed for name, allowed in self.when.items())
+
+    def describe(self, language: str) -> dict[str, Any]:
+        kind = type(self).__name__.lower()
+        return {"name": self.name, "default": self.default, "type": kind, "help": say(self.help, language)}
+
+    def typed(self, value: Any) -> str:
+        """The text that `check` reads back as this value."""
+        return str(value)
+
+    @abstractmethod
+    def expected(self) -> Words: ...
+
+    @abstractmethod
+    def _convert(self, value: Any) -> Any: ...
+
+
+def _real(value: Any) -> float:
+    if isinstance(value, str):
+        # Full-width digits come from Chinese keyboards. A comma is a decimal mark unless it could group thousands.
+        value = unicodedata.normalize("NFKC", value).strip().replace("−", "-").replace("。", ".")
+        if not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", value):
+            value = value.replace(",", ".")
+    if isinstance(value, bool) or not math.isfinite(float(value)):
+        raise ValueError
+    return float(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Parameter):
+    low: float
+    high: float
+    slider: tuple[float, float] | None = None  # the useful part of the range, if not all of it
+    log: bool = False
+
+    def expected(self) -> Words:
+        return tr("a number from {low} to {high}", low=self.low, high=self.high)
+
+    def describe(self, language: str) -> dict[str, Any]:
+        return {**super().describe(language), "min": self.low, "max": self.high}
+
+    def typed(self, value: Any) -> str:
+        return repr(value).removesuffix(".0")
+
+    def _convert(self, value: Any) -> float:
+        real = _real(value)
+        if not self.low <= real <= self.high:
+            raise ValueError
+        return real
+
+
+@dataclass(frozen=True, eq=False)
+class Integer(Number):
+    def expected(self) -> Words:
+        return tr("a whole number from {low} to {high}", low=self.low, high=self.high)
+
+    def _convert(self, value: Any) -> int:
+        real = super()._convert(value)
+        if not real.is_integer():
+            raise ValueError
+        return int(real)
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Parameter):
+    options: Mapping[str, Words]
+
+    def expected(self) -> Words:
+        return tr("one of {options}", options=listed(self.options))
+
+    def describe(self, language: str) -> dict[str, Any]:
+        return {**super().describe(language), "choices": list(self.options)}
+
+    def _convert(self, value: Any) -> str:
+        option = str(value).strip().lower()
+        if option not in self.options:
+            raise ValueError
+        return option
+
+
+@dataclass(frozen=True, eq=False)
+class Flag(Parameter):
+    def expected(self) -> Words:
+        return tr("true or false")
+
+    def _convert(self, value: Any) -> bool:
+        return ["false", "true", "no", "yes", "off", "on", "0", "1"].index(str(value).strip().lower()) % 2 == 1
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Parameter):
+    """A line of text, such as a formula. The lesson judges its meaning, so a mistake stays editable."""
+
+    longest: int = 200
+
+    def expected(self) -> Words:
+        return tr("text of at most {most} characters", most=self.longest)
+
+    def _convert(self, value: Any) -> str:
+        if not isinstance(value, str) or len(value) > self.longest:
+            raise ValueError
+        return value
+
+
+def _items(value: Any, separators: str) -> list[Any]:
+    if isinstance(value, str):
+        return [part for part in re.split(separators, unicodedata.normalize("NFKC", value).strip("[]() ")) if part]
+    return list(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes(Parameter):
+    """A short list of counts, such as the widths of a network's layers."""
+
+    most_items: int
+    largest: int
+
+    def expected(self) -> Words:
+        return tr("up to {items} whole numbers from 1 to {high}, such as 4,3", items=self.most_items, high=self.largest)
+
+    def typed(self, value: Any) -> str:
+        return ", ".join(map(str, value))
+
+    def _convert(self, value: Any) -> tuple[int, ...]:
+        sizes = [_real(item) for item in _items(value, r"[\s,;、]+")]
+        if len(sizes) > self.most_items or not all(s.is_integer() and 1 <= s <= self.largest for s in sizes):
+            raise ValueError
+        return tuple(map(int, sizes))
+
+
+@dataclass(frozen=True, eq=False)
+class Positions(Parameter):
+    """Places on the plane. They have no widget: the user drags the marks that are bound to them."""
+
+    def expected(self) -> Words:
+        return tr("pairs of numbers, such as 1,2;3,4")
+
+    def _convert(self, value: Any) -> tuple[tuple[float, float], ...]:
+        pairs = [_items(pair, r"[\s,]+") for pair in _items(value, r"\s*(?:;|[\])]\s*,)\s*")]
+        places = tuple((_real(x), _real(y)) for x, y in pairs)
+        if len(places) > 1000 or any(abs(v) > 1e100 for place in places for v in place):
+            raise ValueError
+        return places

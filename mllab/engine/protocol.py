@@ -1,0 +1,75 @@
+"""What the window and the worker say to each other. `run` numbers the runs, so stale answers can be dropped."""
+
+from dataclasses import dataclass
+
+from mllab.data.dataset import Dataset
+from mllab.engine.endings import Ending
+from mllab.engine.parameters import Values
+from mllab.scene.frame import Frame, Pointer, Probe, View
+
+LAST = 2**31  # as a step: the last one, once the run has ended
+
+
+@dataclass(frozen=True)
+class Start:
+    run: int
+    lesson: str
+    data: Dataset | None  # None: the one sent before
+    values: Values
+    seed: int
+    stop_after: tuple[int, Ending] | None = None  # replays a run that was cut short
+
+
+@dataclass(frozen=True)
+class Show:
+    """Frames to send, the most urgent first, each as soon as it is recorded. Replaces any earlier list."""
+
+    run: int
+    steps: tuple[int, ...]
+    view: View
+
+
+@dataclass(frozen=True)
+class Ask:
+    run: int
+    step: int
+    pointer: Pointer
+
+
+@dataclass(frozen=True)
+class Cancel:
+    run: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    run: int
+    steps: int
+    share: float | None = None
+    ending: Ending | None = None
+
+
+@dataclass(frozen=True)
+class Shown:
+    run: int
+    view: View
+    frame: Frame
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: int
+    ask: Ask
+    probe: Probe | None
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A frame or a probe could not be made. The run itself goes on."""
+
+    run: int
+    ending: Ending
+
+
+Request = Start | Show | Ask | Cancel
+Reply = Progress | Shown | Answer | Fault

@@ -1,0 +1,130 @@
+"""Records a run state by state, and makes the frame of any recorded step."""
+
+from collections.abc import Iterator
+from dataclasses import is_dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from mllab import catalogue
+from mllab.engine.endings import Ending, Unsuitable, failure
+from mllab.engine.experiment import Experiment
+from mllab.engine.job import Job
+from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.engine.sampling import Sampler
+from mllab.maths.history import Log
+from mllab.scene.frame import Explanation, Frame, Pointer, Probe, View
+from mllab.text import tr
+
+BUDGET = 512 * 2**20  # bytes of states in one run
+OVERHEAD = 150  # roughly what a small Python object takes
+
+# Overflow is expected when a run diverges, and each algorithm checks for it. The setting wraps
+# single calls, because held across a yield it would leak to the caller.
+quietly = np.errstate(all="ignore")
+
+
+class Recording:
+    lesson: Lesson[Any]
+
+    def __init__(self, experiment: Experiment, budget: int = BUDGET) -> None:
+        self.experiment = experiment
+        self.states: list[Any] = []
+        self.measures: list[Measures] = []
+        self.ending: Ending | None = None
+        self._budget = budget
+        self._keeper = Keeper()
+        self._sampler = Sampler(experiment.about.panels)
+        self._source = self._run()
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def _run(self) -> Iterator[Any]:
+        self.lesson = catalogue.entry(self.experiment.lesson).lesson()(Job(self.experiment))
+        yield from self.lesson.run(np.random.default_rng(self.experiment.seed))
+
+    @quietly
+    def advance(self) -> None:
+        """Let the algorithm work until its next yield."""
+        try:
+            state = next(self._source)
+            if state is not None:
+                self._keep(state)
+        except StopIteration:
+            self.end(self.lesson.ending(self.states[-1]))
+        except Unsuitable as error:
+            self.end(Ending("unsuitable", error.message, error.remedies))
+        except Exception as error:
+            self.end(failure(error))
+
+    def _keep(self, state: Any) -> None:
+        self._keeper.lock(state)
+        self.measures.append(self.lesson.measure(state))
+        self.states.append(state)
+        if self._keeper.size > self._budget:
+            message = tr("The run was stopped because its steps filled {size} MB.", size=self._budget // 2**20)
+            self.end(Ending("limit", message))
+
+    def end(self, ending: Ending) -> None:
+        self.ending = self.ending or ending
+        self._source = iter(())  # frees the algorithm's working memory
+
+    def finish(self, at_step: float = np.inf) -> Self:
+        """Record to the end, or just far enough to have one step."""
+        while self.ending is None and len(self) <= at_step:
+            self.advance()
+        return self
+
+    def progress(self) -> float | None:
+        return self.lesson.progress(self.states[-1]) if self.states else None
+
+    def step(self, index: int) -> Step[Any]:
+        index = range(len(self))[index]
+        return Step(index, self.states[index], self.states[max(index - 1, 0)], Log(self.measures, index + 1))
+
+    @quietly
+    def explain(self, index: int) -> Explanation:
+        return self.lesson.explain(self.step(index))
+
+    @quietly
+    def frame(self, index: int, view: View | None = None) -> Frame:
+        step = self.step(index)
+        plots, sampled = self._sampler.resolve(self.lesson.draw(step), view or View())
+        shown = [s for s in self.experiment.about.scores if s.name in step.measures]
+        scores = [(s.label, s.format(step.measures[s.name])) for s in shown]
+        return Frame(step.index, plots, self.lesson.explain(step), scores, self.lesson.job.notes, sampled)
+
+    @quietly
+    def probe(self, index: int, pointer: Pointer) -> Probe | None:
+        return self.lesson.probe(self.step(index), pointer)
+
+    @quietly
+    def result(self) -> dict[str, Any]:
+        return self.lesson.result(self.states[-1])
+
+
+class Keeper:
+    """Locks the arrays in states, so that changing one raises, and counts each array's bytes once."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._arrays: set[int] = set()
+        self._logs: dict[int, int] = {}
+
+    def lock(self, value: Any) -> None:
+        if isinstance(value, np.ndarray):
+            value.flags.writeable = False
+            if isinstance(value.base, np.ndarray):  # a read-only view still changes with its base
+                self.lock(value.base)
+            elif id(value) not in self._arrays:
+                self._arrays.add(id(value))
+                self.size += value.nbytes + OVERHEAD
+        elif isinstance(value, Log):
+            seen = self._logs.get(id(value.items), 0)
+            self._logs[id(value.items)] = max(seen, len(value))
+            self.lock(tuple(value.items[seen : len(value)]))
+        elif isinstance(value, tuple) or is_dataclass(value):
+            self.size += OVERHEAD
+            for item in value if isinstance(value, tuple) else vars(value).values():
+                self.lock(item)

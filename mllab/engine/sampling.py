@@ -1,0 +1,65 @@
+"""Turns a lesson's fields into rasters and contour lines for the part of the plane on screen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import cast
+
+import numpy as np
+from contourpy import contour_generator
+
+from mllab.arrays import Floats
+from mllab.scene.frame import Panel, Plot, Port, View
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Field, Raster
+
+FINE, COARSE = 60_000, 12_000  # cells in a grid
+
+
+class Sampler:
+    def __init__(self, panels: Sequence[Panel]) -> None:
+        self._panels = {panel.key: panel for panel in panels}
+        self._sample = lru_cache(maxsize=8)(sample)  # a landscape stays the same from step to step
+
+    def resolve(self, plots: Mapping[str, Plot], view: View) -> tuple[dict[str, Plot], bool]:
+        """The plots with rasters in place of fields, and whether there were any."""
+        resolved = dict(plots)
+        with_fields = [key for key, plot in plots.items() if any(isinstance(m, Field) for m in plot.marks)]
+        for key in with_fields:
+            port, plot = view.ports.get(key, Port()), plots[key]
+            bounds = self._panels[key].visible(port.bounds or plot.bounds, port.width, port.height)
+            cells = min(FINE if view.fine else COARSE, port.width * port.height / (4 if view.fine else 16))
+            columns = max(4, round(np.sqrt(cells * port.width / port.height)))
+            rows = max(4, round(cells / columns))
+            # A cell to spare on each side lets contours run to the panel's edge.
+            bounds = bounds.scaled(1 + 2 / columns, 1 + 2 / rows)
+            marks = [self._sample(m, bounds, columns, rows) if isinstance(m, Field) else m for m in plot.marks]
+            resolved[key] = replace(plot, marks=marks)
+        return resolved, bool(with_fields)
+
+
+def sample(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster:
+    xy = bounds.grid(columns, rows)
+    found = field.at(xy)
+    blank = Raster(key=field.key, values=np.empty((0, 0)), bounds=bounds, opacity=field.opacity)
+
+    def contours(z: Floats, levels: Sequence[float]) -> list[Floats]:
+        tracer = contour_generator(xy[:columns, 0], xy[::columns, 1], z, line_type="Separate")
+        return [line for level in levels for line in cast(list[Floats], tracer.lines(level))]
+
+    if field.levels is not None:
+        z = np.where(np.isfinite(found), found, np.nan).reshape(rows, columns)
+        shade = np.interp(z, field.levels, np.linspace(0, 1, len(field.levels)))
+        shade[np.isnan(z)] = np.nan
+        return replace(blank, values=shade.astype(np.float32), contours=contours(z, field.levels[1:-1].tolist()))
+
+    scores = np.nan_to_num(found).reshape(rows, columns, -1)
+    winner, best = scores.argmax(axis=2), scores.max(axis=2)
+    second = np.partition(scores, -2, axis=2)[..., -2] if scores.shape[2] > 1 else best - 1
+    borders = []
+    for c in np.unique(winner)[:-1]:  # the last class has no border that another does not share
+        borders += contours(scores[..., c] - np.where(winner == c, second, best), [0.0])
+    strength = best - second if field.soft else np.full(best.shape, 0.5)
+    return replace(
+        blank, values=strength.astype(np.float32), colour=winner.astype(np.int16), shading="classes", contours=borders
+    )

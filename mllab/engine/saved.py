@@ -1,0 +1,152 @@
+"""The .mllab file: an experiment, and where the user was in it. docs/files.md describes the format."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from mllab import catalogue
+from mllab.data.builtin import title_named
+from mllab.data.dataset import Column, Dataset
+from mllab.data.reading.options import check_size
+from mllab.disk import checked_file, file_errors, writing
+from mllab.engine.experiment import Experiment
+from mllab.engine.protocol import LAST
+from mllab.scene.geometry import Bounds
+from mllab.text import InputError, say, tr
+
+SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 1
+MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
+
+
+@dataclass(frozen=True)
+class Saved:
+    experiment: Experiment
+    step: int = 0  # from 0, or LAST
+    cameras: Mapping[str, Bounds] = field(default_factory=dict)
+    enlarged: str | None = None
+
+
+class _Stamp(msgspec.Struct):
+    format: str = ""
+    version: int = 0
+
+
+class _Column(msgspec.Struct, omit_defaults=True, kw_only=True):
+    name: str
+    id: bool = False
+    levels: tuple[str, ...] | None = None
+    values: list[float | None]
+
+
+class _Data(msgspec.Struct):
+    name: str
+    own: bool
+    features: tuple[int, ...]
+    label: int | None
+    columns: Annotated[list[_Column], msgspec.Meta(min_length=1)]
+
+
+class _View(msgspec.Struct):
+    zoom: dict[str, tuple[float, float, float, float]] = msgspec.field(default_factory=dict)
+    enlarged: str | None = None
+
+
+class _File(msgspec.Struct):
+    lesson: str
+    parameters: dict[str, Any]
+    seed: int
+    data: _Data
+    preset: str | None = None
+    step: Annotated[int, msgspec.Meta(ge=1)] | Literal["last"] = 1
+    view: _View = msgspec.field(default_factory=_View)
+
+
+def save(path: Path, saved: Saved) -> None:
+    with writing(path) as file:
+        file.writelines(_lines(saved))
+
+
+def _lines(saved: Saved) -> Iterator[bytes]:
+    """One line for each field and each column, so that people and diff tools can read it."""
+    experiment, data = saved.experiment, saved.experiment.data
+    head = {
+        "format": FORMAT,
+        "version": VERSION,
+        "lesson": experiment.lesson,
+        "parameters": dict(experiment.values),
+        "seed": experiment.seed,
+        "preset": experiment.preset,
+        "step": "last" if saved.step == LAST else saved.step + 1,
+        "view": _View({key: (b.x0, b.x1, b.y0, b.y1) for key, b in saved.cameras.items()}, saved.enlarged),
+    }
+    roles = {"name": say(data.name), "own": experiment.own_data, "features": data.features, "label": data.label}
+    yield b"{\n"
+    yield from (b'  "%s": %s,\n' % (name.encode(), _json(value)) for name, value in head.items())
+    yield b'  "data": {\n'
+    yield from (b'    "%s": %s,\n' % (name.encode(), _json(value)) for name, value in roles.items())
+    yield b'    "columns": ['
+    for i, c in enumerate(data.columns):
+        yield b",\n      " if i else b"\n      "
+        yield _json(_Column(name=c.name, id=c.is_id, levels=c.levels, values=c.values.tolist()))  # NaN becomes null
+    yield b"\n    ]\n  }\n}\n"
+
+
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=lambda number: number.item()), indent=0)
+
+
+def load(path: Path) -> Saved:
+    with file_errors(path):
+        checked_file(path, MAX_BYTES)
+        raw = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    try:
+        _check_stamp(msgspec.json.decode(raw, type=_Stamp), path)
+        return _restore(msgspec.json.decode(raw, type=_File))
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        message = tr("“{name}” is damaged, cut short or not an experiment ({error}).", name=path.name, error=str(error))
+        raise InputError(message) from None
+
+
+def _check_stamp(stamp: _Stamp, path: Path) -> None:
+    if stamp.format != FORMAT or stamp.version < 1:
+        raise InputError(tr("“{name}” is not an ML Lab experiment.", name=path.name))
+    if stamp.version > VERSION:
+        message = tr(
+            "“{name}” was saved by a newer ML Lab, in format {version}. Update ML Lab to open it.",
+            name=path.name,
+            version=stamp.version,
+        )
+        raise InputError(message)
+
+
+def _restore(file: _File) -> Saved:
+    entry = catalogue.entry(file.lesson)
+    about = entry.about()
+    values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in file.parameters.items()}}
+    experiment = Experiment(entry.id, _dataset(file.data), values, 0, file.data.own).with_seed(file.seed)
+    preset = file.preset if file.preset in (p.id for p in about.presets) else None
+    panels = [panel.key for panel in about.panels]
+    views = {key: Bounds(*box) for key, box in file.view.zoom.items() if key in panels}
+    cameras = {key: b for key, b in views.items() if all(1e-200 < side < 1e200 for side in (b.width, b.height))}
+    step = LAST if file.step == "last" else min(int(file.step) - 1, LAST)
+    enlarged = file.view.enlarged if file.view.enlarged in panels else None
+    return Saved(replace(experiment, preset=preset), step, cameras, enlarged)
+
+
+def _dataset(data: _Data) -> Dataset:
+    check_size(len(data.columns[0].values), len(data.columns))
+    columns = tuple(Column(c.name, np.array(c.values, float), c.levels, c.id) for c in data.columns)
+    roles = [*data.features, *(() if data.label is None else (data.label,))]
+    if len({len(c.values) for c in columns}) > 1:
+        raise ValueError("the columns differ in length")
+    if not all(0 <= i < len(columns) for i in roles):
+        raise ValueError("features or label name a column that is not there")
+    for c in columns:
+        codes = c.values[~np.isnan(c.values)]
+        if c.levels is not None and ((codes < 0) | (codes >= len(c.levels)) | (codes % 1 != 0)).any():
+            raise ValueError(f"a value of column {c.name} is not one of its levels")
+    return Dataset(title_named(data.name), columns, data.features, data.label)

@@ -1,0 +1,98 @@
+import numpy as np
+
+from mllab.data import edits
+from mllab.data.dataset import MAX_ROWS, Dataset
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Choice, Flag, Integer, Positions
+from mllab.lessons.clustering.common import SCORES
+from mllab.lessons.metric_choice import metric_parameters
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+
+def _one_outlier() -> Dataset:
+    return edits.add_points(Recipe("blobs", 14, 0.2, seed=1, groups=2).make(), np.array([[1.0, 16.0]]), -1)
+
+
+ABOUT = About(
+    own_parameters=(
+        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12)),
+        Choice(
+            "start",
+            tr("Start"),
+            tr("Where the centres begin. Drag a centre to place it yourself."),
+            "random",
+            {"random": tr("Random points"), "kmeans++": "k-means++", "manual": tr("Placed by hand")},
+        ),
+        Positions(
+            "centres", tr("Starting centres"), tr("The centres placed by hand."), (), implies={"start": "manual"}
+        ),
+        *metric_parameters("euclidean", "manhattan", "mahalanobis", "cosine"),
+        Flag(
+            "refill", tr("Refill empty clusters"), tr("Give an empty cluster the point farthest from its centre."), True
+        ),
+        Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 100, 1, 1000, (1, 100)),
+    ),
+    pseudocode=(
+        (0, tr("choose k centres")),
+        (0, tr("repeat")),
+        (1, tr("give each point to its nearest centre")),
+        (1, tr("refill any empty cluster")),
+        (1, tr("move each centre to its mean")),
+        (0, tr("until no point changes cluster")),
+    ),
+    panels=(Panel(PLANE, aspect="equal", height=4), Panel("cost", tr("Sum of squared errors"), row=1, gutters=True)),
+    presets=(
+        Preset(
+            "bad-start",
+            tr("A bad start gets stuck"),
+            tr(
+                "Two centres share one blob while another covers two. No single step can lower the error, so "
+                "k-means stops in a local minimum. Drag a centre to free it."
+            ),
+            {"centres": ((1.5, 3.0), (3.5, 1.0), (-3.0, 0.0), (2.5, -2.0))},
+            fails=True,
+        ),
+        Preset(
+            "rings",
+            tr("Rings defeat it"),
+            tr("The border between two centres is a straight line, so no centres can part a ring from its middle."),
+            {"k": 2},
+            Recipe("rings").make,
+            fails=True,
+        ),
+        Preset(
+            "outlier",
+            tr("One outlier drags a centre"),
+            tr(
+                "A mean is pulled by every point, however far. One outlier drags a centre off its blob. "
+                "Manhattan distance uses the median, which stays."
+            ),
+            {"k": 2, "centres": ((-0.5, 2.0), (0.0, -2.0))},
+            _one_outlier,
+            fails=True,
+        ),
+        Preset(
+            "empty",
+            tr("A cluster runs empty"),
+            tr(
+                "Centre 4 starts so far out that it wins no point. It has no mean, so it is given the worst-served point."
+            ),
+            {"centres": ((2.0, 2.0), (-2.0, 2.0), (-1.0, -1.0), (-7.0, 4.5))},
+        ),
+    ),
+    card=Card(
+        idea=tr("Stand k centres in for the data. Assigning points and moving centres each lower the squared error."),
+        strengths=tr("Simple, fast and sure to stop. It suits round clusters of similar spread."),
+        limits=tr(
+            "You must choose k. It finds only a local minimum, its clusters are convex, and outliers pull the means."
+        ),
+        cost=tr("O(n·k·d) a round, for n points in d dimensions."),
+        origin=tr("Lloyd (1957, published 1982); MacQueen (1967). k-means++: Arthur and Vassilvitskii (2007)."),
+    ),
+    scores=(Score("cost", tr("Cost")), *SCORES),
+    data=Recipe("blobs", 320).make,
+    max_rows=MAX_ROWS,
+    seed=1,
+)

@@ -1,0 +1,101 @@
+"""k-means (Lloyd's algorithm), with random or k-means++ starts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+from mllab.maths.distances import Metric
+from mllab.maths.history import Log, so_far
+from mllab.maths.scores import cluster_sums
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, assign, refill, move, converged or limit
+    round: int
+    trail: Log[Floats]  # the centres of every round so far
+    labels: Ints | None = None
+    cost: float = np.inf
+    changed: int = 0  # how many points changed cluster in this round
+
+    @property
+    def centres(self) -> Floats:
+        return self.trail[-1]
+
+
+def kmeans(X: Floats, centres: Floats, metric: Metric, max_rounds: int, refill: bool) -> Iterator[State]:
+    trail = [centres]
+    labels: Ints = np.full(len(X), -1)
+    yield State("start", 0, so_far(trail))
+
+    for t in range(1, max_rounds + 2):
+        previous = labels
+        labels, distances = metric.nearest(X, centres)
+        changed = int((labels != previous).sum())
+        phase = "converged" if changed == 0 else "limit" if t > max_rounds else "assign"
+        yield State(phase, t, so_far(trail), labels, cost(X, centres, labels, metric), changed)
+        if phase != "assign":
+            return
+
+        if refill and (refilled := refill_empty(labels, distances, len(centres))) is not labels:
+            labels = refilled
+            yield State("refill", t, so_far(trail), labels, cost(X, centres, labels, metric), changed)
+
+        centres = best_centres(X, labels, centres, metric)
+        trail.append(centres)
+        yield State("move", t, so_far(trail), labels, cost(X, centres, labels, metric), changed)
+
+
+def best_centres(X: Floats, labels: Ints, centres: Floats, metric: Metric) -> Floats:
+    """The point that makes each cluster's cost least. An empty cluster's centre stays put."""
+    k = len(centres)
+    sizes = np.bincount(labels, minlength=k)[:, None]
+    if metric.name == "manhattan":  # the median minimises absolute differences
+        return np.array([np.median(X[labels == j], axis=0) if sizes[j] else centres[j] for j in range(k)])
+    if metric.name == "cosine":  # only direction counts, so every point gets the same length
+        X = directions(X) * np.linalg.norm(X, axis=1).mean()
+    return np.where(sizes > 0, cluster_sums(X, labels, k) / sizes, centres)
+
+
+def cost(X: Floats, centres: Floats, labels: Ints, metric: Metric) -> float:
+    """What both steps lower, which is why the rounds must come to an end."""
+    if metric.name == "cosine":
+        return float((1 - (directions(X) * directions(centres)[labels]).sum(axis=1)).sum())
+    errors = X - centres.take(labels, axis=0)
+    if metric.name == "manhattan":
+        return float(np.abs(errors).sum())
+    weighted = errors if metric.precision is None else errors @ metric.precision
+    return float(np.vdot(weighted, errors))
+
+
+def directions(X: Floats) -> Floats:
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return X / np.where(lengths > 0, lengths, 1)
+
+
+def refill_empty(labels: Ints, distances: Floats, k: int) -> Ints:
+    """Give each empty cluster the point that is worst served by its centre."""
+    for empty in np.flatnonzero(np.bincount(labels, minlength=k) == 0):
+        can_spare = np.bincount(labels)[labels] > 1
+        farthest = np.argmax(distances * can_spare)
+        if can_spare[farthest] and distances[farthest] > 0:
+            labels = labels.copy()
+            labels[farthest] = empty
+    return labels
+
+
+def choose_centres(X: Floats, k: int, given: Floats, spread_out: bool, metric: Metric, rng: Rng) -> Floats:
+    """Add data points to the given centres until there are k.
+
+    A random start takes any point that is not yet a centre. k-means++ spreads the centres out, by
+    picking each with probability proportional to its squared distance from the nearest so far.
+    """
+    centres = list(given[:k]) or [X[rng.integers(len(X))]]
+    gap = metric.nearest(X, np.array(centres))[1]
+    while len(centres) < k:
+        weights = (gap / gap.max()) ** 2 if spread_out else (gap > 0).astype(float)
+        centres.append(X[rng.choice(len(X), p=weights / weights.sum() if gap.any() else None)])
+        gap = np.minimum(gap, metric.between(X, centres[-1][None])[:, 0])
+    return np.array(centres)

@@ -1,0 +1,131 @@
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Rng
+from mllab.engine.job import Job
+from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.clustering.common import agreement, require_distinct
+from mllab.lessons.clustering.kmeans.algorithm import State, choose_centres, kmeans
+from mllab.lessons.clustering.kmeans.story import Story
+from mllab.lessons.metric_use import chosen_metric
+from mllab.maths.scores import sse
+from mllab.scene.charts import Curve, chart
+from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Cells, Drag, Field, Mark, Paths, Points, Role, Segments
+from mllab.text import tr
+
+NARRATED = 15  # rounds shown as two steps; later ones take one
+
+
+class KMeans(Lesson[State]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.k = self.values["k"]
+        require_distinct(job.X, self.k)
+        self.metric = chosen_metric(job)
+        self.story = Story(job, self.metric)
+
+    def run(self, rng: Rng) -> Iterator[State | None]:
+        X, start = self.job.X, self.values["start"]
+        centres = choose_centres(X, self.k, self._placed(), start != "random", self.metric, rng)
+        for state in kmeans(X, centres, self.metric, self.values["max_rounds"], self.values["refill"]):
+            yield None if state.phase == "assign" and state.round > NARRATED else state
+
+    def _placed(self) -> Floats:
+        """Dragging gives two coordinates; any others are those of the nearest point."""
+        X = self.job.X
+        places = np.reshape(self.values["centres"] if self.values["start"] == "manual" else (), (-1, 2))[: self.k]
+        centres = X[[int(((X[:, :2] - place) ** 2).sum(axis=1).argmin()) for place in places]]
+        centres[:, :2] = places
+        return centres
+
+    def measure(self, state: State) -> Measures:
+        if state.labels is None:
+            return {}
+        costs = {"sse": state.cost}
+        if self.metric.name != "euclidean":
+            costs = {"cost": state.cost, "sse": sse(self.job.X, state.labels)}
+        rounds = state.round if state.phase == "move" else state.round - 0.5
+        return {"rounds": rounds, **costs, **agreement(self.job, state.labels)}
+
+    def explain(self, step: Step[State]) -> Explanation:
+        return self.story.explain(step.state, step.before)
+
+    def draw(self, step: Step[State]) -> dict[str, Plot]:
+        state = step.state
+        marks = [*self._regions(state), self.job.cloud(Role.NONE if state.labels is None else state.labels)]
+        marks += [*self._changes(state, step.before), *self._trails(state), self._centres(state)]
+        legend = [Key(tr("centre"), Role.INK, "ring"), Key(tr("its path"), Role.MUTED, "dashes")]
+        bounds = self.job.bounds
+        if self.values["start"] == "manual":
+            bounds = Bounds.around(np.vstack([bounds.scaled(0.92, 0.92).corners(), state.trail[0][:, :2]]), 0.05)
+        plain = self.metric.name == "euclidean"
+        curve = Curve("", step.curve("rounds", "sse" if plain else "cost"))
+        title = "" if plain else tr("Cost")
+        return {PLANE: self.job.plane(marks, legend, bounds), "cost": chart([curve], tr("round"), 6, title)}
+
+    def _regions(self, state: State) -> list[Mark]:
+        if not self.job.planar:
+            return []
+        if self.metric.name == "euclidean":
+            return [Cells(key="cells", sites=state.centres, colour=np.arange(self.k))]
+        return [Field(key="cells", at=lambda xy: -self.metric.between(xy, state.centres))]
+
+    def _changes(self, state: State, before: State) -> list[Mark]:
+        """Ties from the points that just changed cluster to their new centres."""
+        if state.labels is None or state.phase == "move":
+            return []
+        changed = np.flatnonzero(state.labels != (-1 if before.labels is None else before.labels))
+        if len(changed) > 1000:
+            return []
+        xy, labels = self.job.X[changed, :2], state.labels[changed]
+        opacity = 0.8 if len(changed) < 40 else 0.35
+        end = state.centres[labels, :2]
+        ties = Segments(key="ties", start=xy, end=end, colour=labels, width=1.2, opacity=opacity, motion="grow")
+        rings = Points(key="changed", xy=xy, shape="ring", size=20, motion="fade")
+        return [ties, rings] if len(changed) < 60 and before.labels is not None else [ties]
+
+    def _trails(self, state: State) -> list[Mark]:
+        if len(state.trail) < 2:
+            return []
+        trail = np.array(list(state.trail))[:, :, :2]
+        return [
+            Paths(key="trails", lines=list(trail[:-1].swapaxes(0, 1)), colour=Role.MUTED, dashed=True),
+            Segments(key="moves", start=trail[-2], end=trail[-1], width=2.2, motion="grow"),
+            Points(key="stops", xy=trail[:-1].reshape(-1, 2), hollow=True, size=10, motion="cut"),
+        ]
+
+    def _centres(self, state: State) -> Mark:
+        return Points(
+            key="centres",
+            xy=state.centres[:, :2],
+            colour=np.arange(self.k),
+            size=29 if self.k <= 20 else 22,
+            outlined=True,
+            text=[str(j + 1) for j in range(self.k)],
+            drag=Drag("centres", rewind=True),
+        )
+
+    def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
+        if pointer.panel != PLANE or not self.job.planar:
+            return None
+        centres = step.state.centres
+        distances = self.metric.between(pointer.xy, centres)[0]
+        order = np.argsort(distances, kind="stable")[:4]
+        text = [tr("A point here joins cluster {j}.", j=int(order[0]) + 1)]
+        text += [tr("Distance to centre {j}: {d}", j=int(j) + 1, d=distances[j]) for j in order]
+        width = np.where(order == order[0], 3.5, 1.2)
+        ties = Segments(
+            key="ties", start=pointer.xy.repeat(len(order), 0), end=centres[order], colour=order, width=width
+        )
+        return Probe(text, {PLANE: [ties]})
+
+    def result(self, state: State) -> dict[str, Any]:
+        labels = [] if state.labels is None else self.job.per_row(state.labels.tolist())
+        return {"labels": labels, "centres": state.centres.tolist(), "start": state.trail[0].tolist()}
+
+
+LESSON = KMeans

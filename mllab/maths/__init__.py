@@ -1,0 +1,1 @@
+"""What several algorithms share. Nothing here draws or speaks."""

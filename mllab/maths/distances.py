@@ -1,0 +1,61 @@
+"""Distances between points."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist
+
+from mllab.arrays import Floats, Ints
+
+BLOCK = 1_000_000  # the most distances held at once while searching
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    name: str = "euclidean"
+    r: float = 2.0  # Minkowski's exponent
+    precision: Floats | None = None  # Mahalanobis: the inverse of the covariance
+
+    def between(self, A: Floats, B: Floats) -> Floats:
+        """The distance from each row of A to each row of B."""
+        return self._defined(cdist(A, B, **self._options()))
+
+    def among(self, X: Floats) -> Floats:
+        """The distance of each pair i < j, row after row."""
+        return self._defined(pdist(X, **self._options()))
+
+    def nearest(self, X: Floats, centres: Floats) -> tuple[Ints, Floats]:
+        """For each point, its nearest centre and the distance to it."""
+        index = np.empty(len(X), np.int16)
+        distance = np.empty(len(X))
+        for block in blocks(len(X), len(centres)):
+            d = self.between(X[block], centres)
+            index[block] = d.argmin(axis=1)
+            distance[block] = d[np.arange(len(d)), index[block]]
+        return index, distance
+
+    def _options(self) -> dict[str, Any]:
+        extra = {"minkowski": {"p": self.r}, "mahalanobis": {"VI": self.precision}}
+        return {"metric": self.name.replace("manhattan", "cityblock"), **extra.get(self.name, {})}
+
+    def _defined(self, d: Floats) -> Floats:
+        # The origin has no direction, so take it to be at right angles to everything.
+        return np.nan_to_num(d, copy=False, nan=1.0) if self.name == "cosine" else d
+
+
+def blocks(rows: int, columns: int) -> list[slice]:
+    size = max(1, BLOCK // columns)
+    return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def inverse_covariance(X: Floats) -> Floats | None:
+    """None when the points lie in a flat subspace, where the covariance has no inverse."""
+    if len(X) <= X.shape[1] or not np.ptp(X, axis=0).all():
+        return None
+    # Work with correlations, so that the answer does not depend on the columns' units.
+    deviation = X.std(axis=0, ddof=1)
+    correlation = np.atleast_2d(np.cov((X - X.mean(axis=0)) / deviation, rowvar=False))
+    if np.linalg.eigvalsh(correlation)[0] < 1e-10:
+        return None
+    return np.linalg.inv(correlation) / np.outer(deviation, deviation)

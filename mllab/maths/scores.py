@@ -1,0 +1,33 @@
+"""How good a clustering is."""
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+
+
+def cluster_sums(X: Floats, labels: Ints, k: int) -> Floats:
+    return np.column_stack([np.bincount(labels, column, k) for column in X.T])
+
+
+def sse(X: Floats, labels: Ints) -> float:
+    """The sum of squared distances from each point to the mean of its cluster."""
+    sizes = np.maximum(np.bincount(labels), 1)
+    means = cluster_sums(X, labels, len(sizes)) / sizes[:, None]
+    return float(((X - means[labels]) ** 2).sum())
+
+
+def adjusted_rand(a: Ints, b: Ints) -> float:
+    """Agreement of two partitions over pairs of points: 1 if equal, about 0 by chance."""
+
+    def pairs(labels: Ints) -> float:
+        dense = labels.max() < 10 * len(labels)
+        sizes = np.bincount(labels) if dense else np.unique(labels, return_counts=True)[1]
+        return float((sizes * (sizes - 1) // 2).sum())
+
+    if len(a) < 2:
+        return 1.0
+    in_a, in_b = pairs(a), pairs(b)
+    in_both = pairs(a.astype(np.int64) * (int(b.max()) + 1) + b)
+    by_chance = in_a * in_b / (len(a) * (len(a) - 1) / 2)
+    at_best = (in_a + in_b) / 2
+    return 1.0 if at_best == by_chance else (in_both - by_chance) / (at_best - by_chance)

@@ -1,0 +1,1 @@
+"""What a step looks like and says, as plain data with no Qt in it."""

@@ -1,0 +1,59 @@
+"""Line charts of a run's progress, made of ordinary marks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.scene.frame import Axis, Key, Plot
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Labels, Mark, Paths, Points, Role
+from mllab.text import Words, number
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    name: Words
+    xy: Floats
+    colour: int = Role.ACCENT
+    dashed: bool = False
+
+
+def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "", log: bool = False) -> Plot:
+    """Curves from x = 0 to at least `x_end`, each ending in its latest value."""
+    marks: list[Mark] = []
+    labels: list[Mark] = []
+    drawn = [np.empty((0, 2))]
+    legend = []
+    for i, curve in enumerate(curves):
+        values = curve.xy[np.abs(curve.xy[:, 1]) < 1e150]
+        if not len(values):
+            continue
+        xy = np.column_stack([values[:, 0], _logarithm(values[:, 1])]) if log else values
+        few = len(xy) <= 14 and len(curves) == 1
+        shown = np.arange(len(xy))[::-1] if few else np.array([-1])  # the latest label has priority
+        marks.append(Paths(key=f"curve{i}", lines=[xy], colour=curve.colour, width=2.4, dashed=curve.dashed))
+        marks.append(Points(key=f"dots{i}", xy=xy[shown], colour=curve.colour, size=9, motion="cut"))
+        text = [number(v) for v in values[shown, 1]]
+        labels.append(Labels(key=f"values{i}", xy=xy[shown], text=text, anchor="above", motion="cut"))
+        drawn.append(xy)
+        legend.append(Key(curve.name, curve.colour, "dashes" if curve.dashed else "line"))
+    bounds = _bounds(np.concatenate(drawn), x_end, log)
+    return Plot(
+        marks + labels, bounds, Axis(x_name, whole=True), Axis(log=log), legend if len(curves) > 1 else (), title
+    )
+
+
+def _logarithm(values: Floats) -> Floats:
+    """Zero has no place on a log axis, so it rests on the lowest value that has."""
+    floor = np.min(values, where=values > 0, initial=1.0)
+    return np.log10(np.maximum(values, floor))
+
+
+def _bounds(xy: Floats, x_end: float, log: bool) -> Bounds:
+    x_end = max(x_end, xy[:, 0].max(initial=1.0))
+    low, high = (xy[:, 1].min(), xy[:, 1].max()) if len(xy) else (0.0, 1.0)
+    low = min(low, high - 1) if log else min(low, 0.0)
+    span = (high - low) or abs(high) or 1.0
+    return Bounds(-0.04 * x_end, 1.05 * x_end, float(low - 0.08 * span), float(low + 1.4 * span))

@@ -1,0 +1,137 @@
+"""A frame is everything shown for one step: a plot in each panel, and the explanation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Mark, Shape
+from mllab.text import Words
+
+PLANE = "plane"  # the key of the panel that holds the data and takes the drawing tools
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A place on the canvas. A lesson's panels are fixed, so nothing jumps while the user draws."""
+
+    key: str
+    title: Words = ""
+    row: int = 0
+    width: float = 1.0  # shares of the row
+    height: float = 1.0  # shares of the canvas; the tallest panel of a row counts
+    # "equal" where distance matters; "near" is equal unless the two spans differ a lot.
+    aspect: Literal["equal", "near", "free"] = "free"
+    gutters: bool = False  # tick labels stand outside the picture, as on a chart
+
+    def visible(self, bounds: Bounds, width: float, height: float) -> Bounds:
+        """What a picture of this size shows when asked for `bounds`."""
+        alike = 0.5 < bounds.width / bounds.height < 2
+        equal = self.aspect == "equal" or (self.aspect == "near" and alike)
+        return bounds.squared(width, height) if equal else bounds
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: Words = ""
+    log: bool = False  # the plot's coordinates are powers of ten
+    whole: bool = False  # ticks at whole numbers only
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    text: Words
+    colour: int
+    shape: Shape | Literal["line", "dashes"] = "class"
+    hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    marks: Sequence[Mark]
+    bounds: Bounds
+    x: Axis | None = None
+    y: Axis | None = None
+    legend: Sequence[Key] = ()
+    title: Words = ""  # in place of the panel's
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[Words | float]
+    colour: int | None = None
+    chosen: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: Words
+    header: Sequence[Words]
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    heading: Words
+    caption: Words
+    line: int  # of the pseudocode, from 1
+    symbols: Sequence[str] = ()  # the formula, in LaTeX, one string a line
+    filled: Sequence[str] = ()  # the same with this step's numbers
+    table: Table | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    step: int  # from 0
+    plots: Mapping[str, Plot]
+    explanation: Explanation
+    scores: Sequence[tuple[Words, str]] = ()
+    notes: Sequence[Words] = ()  # about the data: rows left out, columns not drawn
+    sampled: bool = False  # it holds a field, so another viewport needs another frame
+
+
+@dataclass(frozen=True)
+class Port:
+    """A panel's size in pixels, and where the user has panned or zoomed to."""
+
+    width: float = 800.0
+    height: float = 600.0
+    bounds: Bounds | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    ports: Mapping[str, Port] = field(default_factory=dict)
+    fine: bool = True
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """Where the cursor is, in the units of the panel under it."""
+
+    panel: str
+    x: float
+    y: float
+    pixel: tuple[float, float] = (0.01, 0.01)  # the width and height of one pixel
+
+    @property
+    def xy(self) -> Floats:
+        return np.array([[self.x, self.y]])
+
+    def nearest(self, xy: Floats, within: float = 30.0) -> int | None:
+        """The point closest to the cursor on screen, if it is within so many pixels."""
+        distance = np.hypot(*((xy - self.xy) / self.pixel).T)
+        return int(distance.argmin()) if len(xy) and distance.min() <= within else None
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The model's answer at the cursor, and marks that light up what belongs to it in each panel."""
+
+    text: Sequence[Words]
+    marks: Mapping[str, Sequence[Mark]] = field(default_factory=dict)

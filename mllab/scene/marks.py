@@ -1,0 +1,193 @@
+"""The vocabulary of pictures. Positions are in a panel's own units; sizes are pixels at 16 px text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints
+from mllab.scene.geometry import Bounds
+from mllab.text import Words
+
+
+class Role(IntEnum):
+    """Colours by meaning. They are negative so that one array can mix them with class indices."""
+
+    NONE = -1  # no class, no cluster, noise
+    INK = -2
+    ACCENT = -3
+    MUTED = -4
+    FAINT = -5
+    WARNING = -6
+    PAPER = -7
+
+
+Colour = int | Ints  # a role or class index, for the whole mark or for each item
+Size = float | Floats
+Shape = Literal["class", "circle", "square", "triangle", "diamond", "star", "cross", "ring"]
+# How a mark arrives: its items slide there, its lines draw themselves, it fades in, or it just appears.
+Motion = Literal["glide", "grow", "fade", "cut"]
+
+
+@dataclass(frozen=True)
+class Drag:
+    """Binds a mark to a parameter."""
+
+    parameter: str
+    rewind: bool = False  # go back to the first step when the drag begins
+    # For a rule: the parameter takes values[i], where i is the number of edges below the rule.
+    edges: tuple[float, ...] = ()
+    values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    key: str  # stable from step to step: marks with one key are tweened into each other
+    colour: Colour = Role.INK
+    opacity: float = 1.0
+    motion: Motion = "glide"
+    gliding: ClassVar[tuple[str, ...]] = ()  # the fields that are interpolated
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cloud(Mark):
+    """The data set's own points, one item a row. The window already has their positions."""
+
+    key: str = "data"
+    hollow: Bools | None = None
+    dimmed: Bools | None = None
+    # Normalisation: a point is drawn at (xy - offset) / scale.
+    offset: tuple[float, float] = (0.0, 0.0)
+    scale: tuple[float, float] = (1.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Points(Mark):
+    xy: Floats
+    size: Size = 10.0
+    shape: Shape = "circle"
+    hollow: bool = False
+    outlined: bool = False
+    text: Sequence[str] = ()  # a character or two inside each
+    drag: Drag | None = None
+    gliding = ("xy",)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Segments(Mark):
+    start: Floats
+    end: Floats
+    width: Size = 1.5
+    dashed: bool = False
+    arrow: bool = False
+    gliding = ("start", "end")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Paths(Mark):
+    """Polylines: trails and curves."""
+
+    lines: Sequence[Floats]
+    width: float = 1.5
+    dashed: bool = False
+    motion: Motion = "cut"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Regions(Mark):
+    polygons: Sequence[Floats]
+    fill: float = 1.0  # 1 is the theme's usual tint
+    outline: float = 0.0
+    motion: Motion = "fade"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cells(Mark):
+    """The Voronoi cells of some sites, whose borders move as the sites glide."""
+
+    sites: Floats
+    gliding = ("sites",)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ellipses(Mark):
+    """The unit circle under each matrix in `axes`, moved to each centre."""
+
+    centres: Floats
+    axes: Floats  # n × 2 × 2
+    width: float = 2.0
+    fill: float = 0.0
+    dashed: bool = False
+    gliding = ("centres", "axes")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Bars(Mark):
+    x: Floats
+    height: Floats
+    width: float = 0.8
+    gliding = ("x", "height")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Labels(Mark):
+    """Text at points. A label that would cover an earlier one is left out until the user zooms in."""
+
+    xy: Floats
+    text: Sequence[Words]
+    size: float = 14.0
+    anchor: Literal["centre", "above", "below", "left", "right"] = "centre"
+    boxed: bool = False  # a node of a diagram
+    bold: bool = False
+    gliding = ("xy",)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rule(Mark):
+    """A line across the whole panel."""
+
+    at: float
+    vertical: bool = False
+    text: Words = ""
+    drag: Drag | None = None
+    gliding = ("at",)
+
+
+Shading = Literal["classes", "heat", "signed"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Raster(Mark):
+    """A grid of values, first row at the bottom: a matrix, a heat map or a sampled field.
+
+    "classes" tints each cell in `colour` by a strength from 0 to 1; "heat" runs from 0 to 1 and
+    "signed" from -1 to 1. NaN is left blank.
+    """
+
+    values: Floats
+    bounds: Bounds
+    shading: Shading = "heat"
+    smooth: bool = True
+    framed: bool = False
+    contours: Sequence[Floats] = ()
+    motion: Motion = "fade"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Field(Mark):
+    """A function of the plane. The engine samples it over the viewport into a Raster.
+
+    With `levels`, `at` gives one value a point, shaded and contoured by those levels. Without, it
+    gives a score for each class, and the best one wins.
+    """
+
+    at: Callable[[Floats], Floats]
+    levels: Floats | None = None
+    soft: bool = False  # the scores are probabilities, and the tint shows how sure they are
+
+
+def each(value: Colour | Size, n: int) -> np.ndarray:
+    """A mark's colour or size, once for each of its items."""
+    return np.broadcast_to(np.asarray(value), (n,))

@@ -1,0 +1,75 @@
+"""The pictures between two steps."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mllab.scene.frame import Plot
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Cloud, Mark, Segments
+
+Mover = Callable[[float], list[Mark]]
+
+
+def same(a: Any, b: Any) -> bool:
+    """Deep equality for marks and frames, which hold arrays."""
+    if a is b:
+        return True
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        return np.shape(a) == np.shape(b) and bool(((a == b) | ((a != a) & (b != b))).all())
+    if is_dataclass(a):
+        return type(a) is type(b) and all(same(getattr(a, f.name), getattr(b, f.name)) for f in fields(a))
+    if isinstance(a, Mapping):
+        return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
+    if isinstance(a, list | tuple):
+        return isinstance(b, list | tuple) and len(a) == len(b) and all(map(same, a, b))
+    return bool(a == b or (a != a and b != b))
+
+
+class Tween:
+    """One panel on its way from one plot to the next."""
+
+    def __init__(self, old: Plot, new: Plot) -> None:
+        self._old, self._new = old, new
+        before = {mark.key: mark for mark in old.marks}
+        self._movers = [_mover(before.get(mark.key), mark) for mark in new.marks]
+
+    def at(self, t: float) -> Plot:
+        marks = [mark for mover in self._movers for mark in mover(t)]
+        bounds = self._new.bounds
+        if bounds != self._old.bounds:
+            bounds = Bounds(*_between(self._old.bounds, bounds, t).tolist())
+        return replace(self._new, marks=marks, bounds=bounds)
+
+
+def _mover(old: Mark | None, new: Mark) -> Mover:
+    if new.motion == "cut" or same(old, new):
+        return lambda t: [new]
+    if new.motion == "grow" and isinstance(new, Segments):
+        return lambda t: [replace(new, end=_between(new.start, new.end, t))]
+    if old is None or type(old) is not type(new):
+        return lambda t: [_faded(new, t)]
+    if new.motion == "glide" and new.gliding:
+        return lambda t: [_glided(old, new, t)]
+    if isinstance(new, Cloud):  # the new colours cover the old, so the points never thin out
+        return lambda t: [_faded(old, 1 - t**4), _faded(new, t)]
+    return lambda t: [_faded(old, 1 - t), _faded(new, t)]
+
+
+def _faded(mark: Mark, opacity: float) -> Mark:
+    return replace(mark, opacity=mark.opacity * opacity)
+
+
+def _glided(old: Mark, new: Mark, t: float) -> Mark:
+    moved: dict[str, Any] = {name: _between(getattr(old, name), getattr(new, name), t) for name in new.gliding}
+    return replace(new, **moved)
+
+
+def _between(old: Sequence[float] | np.ndarray, new: Sequence[float] | np.ndarray, t: float) -> np.ndarray:
+    """Items are matched by position; those without a partner are already in place."""
+    start, result = np.asarray(old, float), np.array(new, float)
+    shared = slice(min(len(start), len(result))) if result.ndim else ()
+    result[shared] = start[shared] + t * (result[shared] - start[shared])
+    return result

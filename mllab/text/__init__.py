@@ -1,0 +1,21 @@
+"""Words and numbers as people read them, in every language of the app."""
+
+from mllab.text.messages import LANGUAGES, InputError, Text, Words, join, listed, say, tr, trn
+from mllab.text.numbers import apart, number, percent, tex, vector
+
+__all__ = [
+    "LANGUAGES",
+    "InputError",
+    "Text",
+    "Words",
+    "apart",
+    "join",
+    "listed",
+    "number",
+    "percent",
+    "say",
+    "tex",
+    "tr",
+    "trn",
+    "vector",
+]

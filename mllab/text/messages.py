@@ -1,0 +1,85 @@
+"""A message is an English template plus values. It is translated only when shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from numbers import Real
+from typing import cast
+
+from mllab.paths import RESOURCES
+from mllab.text.numbers import number
+
+LANGUAGES = {"en": "English", "zh": "简体中文"}
+
+
+@dataclass(frozen=True)
+class Text:
+    template: str
+    values: tuple[tuple[str, object], ...] = ()
+    plural: str | None = None  # the English template for n != 1
+
+
+@dataclass(frozen=True)
+class Joined:
+    parts: tuple["Words", ...]
+    separators: tuple[str, str]  # English, Chinese
+
+
+# A plain str is never translated: it is a number, a symbol or the user's own text.
+Words = Text | Joined | str
+
+
+class InputError(Exception):
+    """Something the user gave cannot be used. The message names the cause."""
+
+    def __init__(self, message: Words) -> None:
+        super().__init__(message)
+        self.message = message
+
+    def __str__(self) -> str:
+        return say(self.message)
+
+
+def tr(template: str, /, **values: object) -> Text:
+    return Text(template, tuple(values.items()))
+
+
+def trn(singular: str, plural: str, /, n: int, **values: object) -> Text:
+    return Text(singular, (("n", n), *values.items()), plural)
+
+
+def join(*sentences: Words | None) -> Joined:
+    """Sentences in a row, skipping the absent ones."""
+    return Joined(tuple(s for s in sentences if s), (" ", ""))
+
+
+def listed(items: Iterable[Words]) -> Joined:
+    return Joined(tuple(items), (", ", "、"))
+
+
+def say(words: object, language: str = "en") -> str:
+    if isinstance(words, Joined):
+        return words.separators[language == "zh"].join(say(p, language) for p in words.parts)
+    if isinstance(words, Text):
+        values = dict(words.values)
+        english = words.plural if words.plural and values["n"] != 1 else words.template
+        template = translations(language).get(words.template, english)
+        return template.format_map({name: say(v, language) for name, v in values.items()})
+    return number(cast(float, words)) if isinstance(words, Real) else str(words)
+
+
+@cache
+def translations(language: str) -> dict[str, str]:
+    if language == "en":
+        return {}
+    from babel.messages.pofile import read_po  # slow to import, and English does without
+
+    found: dict[str, str] = {}
+    for path in sorted((RESOURCES / "translations" / language).glob("*.po")):
+        with path.open("rb") as file:
+            for message in read_po(file):
+                source, target = message.id, message.string
+                if source and target:
+                    key = source if isinstance(source, str) else source[0]
+                    found[key] = target if isinstance(target, str) else target[0]
+    return found

@@ -1,0 +1,1 @@
+"""The canvas: panels, camera, motion and the drawing tools."""

@@ -1,0 +1,67 @@
+"""What the canvas paints over the panels: selection, brush, probe and buttons."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from mllab.scene.frame import Probe
+from mllab.scene.marks import Mark, Points, Role
+from mllab.ui.canvas.gestures import Hand
+from mllab.ui.canvas.stage import Stage
+from mllab.ui.paint.board import Slot
+from mllab.ui.paint.cloud import point_size
+from mllab.ui.paint.legend import note_box, paint_note
+from mllab.ui.paint.renderers import paint_marks
+from mllab.ui.paint.style import Style
+from mllab.ui.paint.surface import Lens, Surface
+
+MOST_RINGS = 5000
+
+
+def paint_over(painter: QPainter, style: Style, stage: Stage, lens: Lens | None, marks: list[Mark]) -> None:
+    if lens and marks:
+        painter.save()
+        painter.setClipRect(lens.rect, Qt.ClipOperation.IntersectClip)
+        paint_marks(Surface(painter, lens, style, stage.data), marks)
+        painter.restore()
+
+
+def selection_marks(hand: Hand) -> list[Mark]:
+    rows = hand.selected_rows()
+    if not len(rows):
+        return []
+    xy = hand.data.xy[rows[:: 1 + len(rows) // MOST_RINGS]]
+    return [Points(key="selection", xy=xy, shape="ring", colour=Role.ACCENT, size=point_size(len(hand.data)) + 10)]
+
+
+def paint_answer(painter: QPainter, style: Style, probe: Probe, at: QPointF, room: QRectF) -> None:
+    """The probe's text beside the cursor, on the side where there is room."""
+    text, gap = "\n".join(style.say(line) for line in probe.text), style.px(22)
+    box = note_box(style, text, min(room.width(), style.px(400)), 15)
+    x = at.x() + gap if at.x() + gap + box.width() < room.right() else at.x() - gap - box.width()
+    y = at.y() + gap if at.y() + gap + box.height() < room.bottom() else at.y() - gap - box.height()
+    box.moveTo(max(x, room.left()), max(y, room.top()))
+    paint_note(painter, style, box, text, 15)
+
+
+def paint_cursor(painter: QPainter, style: Style, at: QPointF, radius: float, crosshair: bool) -> None:
+    painter.setPen(QPen(style.colour(Role.INK, 0.7), style.px(1.5)))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if radius:
+        painter.drawEllipse(at, radius, radius)
+    if crosshair:
+        for arm in (QPointF(style.px(12), 0), QPointF(0, style.px(12))):
+            painter.drawLine(QLineF(at - arm, at + arm))
+
+
+def enlarge_button(slot: Slot, style: Style) -> QRectF:
+    return QRectF(slot.card.right() - style.px(29), slot.card.top() + style.px(4), style.px(25), style.px(25))
+
+
+def paint_enlarge_button(painter: QPainter, style: Style, slot: Slot, enlarged: bool) -> None:
+    """Two corner brackets, opening outwards or inwards."""
+    centre, unit = enlarge_button(slot, style).center(), style.px(1)
+    painter.setPen(QPen(style.colour(Role.NONE), style.px(1.6)))
+    bracket = np.array([[1.5, -7], [1.5, -1.5], [7, -1.5]] if enlarged else [[0.5, -6], [6, -6], [6, -0.5]])
+    for side in (unit, -unit):
+        painter.drawPolyline([centre + QPointF(x, y) for x, y in (side * bracket).tolist()])

@@ -1,0 +1,116 @@
+"""What the canvas shows at this instant: the frame, its motion, the camera, and edits not yet rerun."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from mllab.data.dataset import Dataset
+from mllab.engine.experiment import Experiment
+from mllab.scene.frame import PLANE, Axis, Frame, Panel, Plot, View
+from mllab.scene.geometry import Bounds
+from mllab.scene.legends import class_keys
+from mllab.scene.marks import Cloud, Mark, Role, each
+from mllab.scene.tween import Tween
+from mllab.ui.paint.board import Slot, lay_out
+from mllab.ui.paint.style import Style
+from mllab.ui.paint.surface import Lens
+
+ZOOM_IN, ZOOM_OUT = 1e-4, 50.0  # the narrowest and widest views, against the fitted one
+
+
+class Stage:
+    def __init__(self, experiment: Experiment) -> None:
+        self.panels: tuple[Panel, ...] = experiment.about.panels
+        self.slots: dict[str, Slot] = {}
+        self.enlarged: str | None = None
+        self.cameras: dict[str, Bounds] = {}  # panels that are not simply fitted
+        self.frame: Frame | None = None
+        self.data = experiment.data  # as drawn; an edit shows here before its run comes back
+        self.by_class = False  # colour the points by class, whatever the lesson says
+        self.motion = 1.0  # from 0 to 1
+        self._plots: dict[str, Plot] = {}
+        self._plotted = experiment.data  # the data that the plots were made from
+        self._tweens: dict[str, Tween] = {}
+        self.show_bare(experiment, coloured=experiment.about.takes == "classes")
+
+    def arrange(self, area: QRectF, style: Style) -> None:
+        panels = [p for p in self.panels if self.enlarged in (None, p.key)]
+        self.slots = lay_out(panels, area, style)
+
+    def view(self) -> View:
+        return View({key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()})
+
+    def show(self, frame: Frame, data: Dataset, moving: bool) -> None:
+        old, self._plots = self._plots, dict(frame.plots)
+        if moving:
+            self._tweens = {key: Tween(old[key], plot) for key, plot in self._plots.items() if key in old}
+            self.motion = 0.0
+        elif self.frame is None or self.frame.step != frame.step or data is not self._plotted:
+            self.motion = 1.0
+        self.frame, self._plotted = frame, data
+
+    def show_bare(self, experiment: Experiment, coloured: bool = True) -> None:
+        """Only the points, when the lesson has nothing to show."""
+        data = self.data = self._plotted = experiment.data
+        x, y = [data.columns[i].name for i in data.drawn] or ("", "")
+        marks = [Cloud(colour=data.labels if coloured else Role.NONE)] if experiment.uses_data else []
+        legend = class_keys(data) if coloured and marks else []
+        self._plots = {PLANE: Plot(marks, Bounds.around(data.xy), Axis(x), Axis(y), legend)}
+        self.frame, self.motion = None, 1.0
+
+    def plot(self, key: str) -> Plot | None:
+        moving = self.motion < 1 and key in self._tweens
+        plot = self._tweens[key].at(self.motion) if moving else self._plots.get(key)
+        if plot is None or key != PLANE or (self.data is self._plotted and not self.by_class):
+            return plot
+        marks: list[Mark] = [self._updated(m) if isinstance(m, Cloud) else m for m in plot.marks]
+        return replace(plot, marks=marks, legend=class_keys(self.data) if self.by_class else plot.legend)
+
+    def _updated(self, cloud: Cloud) -> Cloud:
+        """Points that the frame knows keep their colours; new ones wear their class's."""
+        old, new = self._plotted, self.data
+        if self.by_class or not len(old):
+            return replace(cloud, colour=new.labels, hollow=None, dimmed=None)
+        if new.ids is old.ids:
+            return cloud
+        at = np.minimum(np.searchsorted(old.ids, new.ids), len(old) - 1)
+        known = old.ids[at] == new.ids
+        hollow, dimmed = (None if mask is None else mask[at] & known for mask in (cloud.hollow, cloud.dimmed))
+        colour = np.where(known, each(cloud.colour, len(old))[at], new.labels)
+        return replace(cloud, colour=colour, hollow=hollow, dimmed=dimmed)
+
+    def marks(self, key: str) -> list[Mark]:
+        return list(self._plots[key].marks) if key in self._plots else []
+
+    def panel_at(self, position: QPointF) -> str | None:
+        return next((key for key, slot in self.slots.items() if slot.card.contains(position)), None)
+
+    def lens(self, key: str) -> Lens | None:
+        if key not in self._plots or key not in self.slots:
+            return None
+        return self.slots[key].lens(self.cameras.get(key) or self._plots[key].bounds)
+
+    def data_lens(self) -> Lens | None:
+        """The plane in the data's own units, for the tools."""
+        lens = self.lens(PLANE)
+        cloud = next((m for m in self.marks(PLANE) if isinstance(m, Cloud)), None)
+        return lens.unscaled(cloud.offset, cloud.scale) if lens and cloud else lens
+
+    def hold(self, key: str) -> None:
+        """Stop fitting, so that the picture does not slide under the user's hand."""
+        if lens := self.lens(key):
+            self.cameras[key] = lens.bounds
+
+    def pan(self, key: str, by: QPointF) -> None:
+        if lens := self.lens(key):
+            self.cameras[key] = lens.bounds.shifted(-by.x() * lens.pixel[0], by.y() * lens.pixel[1])
+
+    def zoom(self, key: str, factor: float, about: QPointF) -> None:
+        if lens := self.lens(key):
+            x, y = lens.to_units(np.array([about.x(), about.y()])).tolist()
+            zoomed = lens.bounds.scaled(factor, factor, (x, y))
+            share = zoomed.width / self.slots[key].lens(self._plots[key].bounds).bounds.width
+            resolved = zoomed.width > 1e-13 * abs(x) and zoomed.height > 1e-13 * abs(y)
+            if (share > ZOOM_IN and resolved) if factor < 1 else share < ZOOM_OUT:
+                self.cameras[key] = zoomed

@@ -1,0 +1,185 @@
+"""Every command of the window, with its keys, in the menus and on the toolbar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
+
+from mllab.text import LANGUAGES, Words, tr
+from mllab.ui import help as help_pages
+from mllab.ui.canvas.tools import TOOLS
+from mllab.ui.files.menus import list_earlier, list_recent
+from mllab.ui.icons import icon
+from mllab.ui.paint.style import DARK, LIGHT
+from mllab.ui.panels.widgets import Slider
+
+if TYPE_CHECKING:
+    from mllab.ui.window import Window
+
+
+class Commands(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._look = window, window.look
+        self.actions: dict[str, QAction] = {}
+        self._file_menu()
+        self._edit_menu()
+        window.menuBar().addMenu(window.data_menu)
+        self._tools_menu()
+        self._run_menu()
+        self._view_menu()
+        self._help_menu()
+        self._toolbar()
+        self._look.changed.connect(self._restyle)
+        self._restyle()
+
+    def _menu(self, title: Words) -> QMenu:
+        self._current = self._look.word(self._window.menuBar().addMenu(""), title=title)
+        return self._current
+
+    def _add(
+        self, name: str, text: Words, slot: Callable[[], object], *keys: str, checked: bool | None = None
+    ) -> QAction:
+        action = self.actions[name] = self._look.action(self._window, text, *keys)
+        action.setCheckable(checked is not None)
+        action.setChecked(bool(checked))
+        action.triggered.connect(lambda: slot())
+        self._current.addAction(action)
+        return action
+
+    def _file_menu(self) -> None:
+        menu, files = self._menu(tr("File")), self._window.files
+        self._add("open", tr("Open…"), files.ask_open, "Ctrl+O")
+        self.recent = self._look.word(menu.addMenu(""), title=tr("Recent files"))
+        self.recent.aboutToShow.connect(partial(list_recent, self.recent, files, self._look))
+        self.earlier = self._look.word(menu.addMenu(""), title=tr("Earlier work"))
+        self.earlier.aboutToShow.connect(partial(list_earlier, self.earlier, files, self._look))
+        reread = self._add("reread", tr("Change how the file is read…"), files.reread)
+        menu.aboutToShow.connect(lambda: reread.setEnabled(files.source is not None))
+        menu.addSeparator()
+        self._add("save", tr("Save"), files.save, "Ctrl+S")
+        self._add("save-as", tr("Save as…"), files.ask_save, "Ctrl+Shift+S")
+        menu.addSeparator()
+        self._add("picture", tr("Export picture…"), files.ask_picture, "Ctrl+E")
+        self._add("data", tr("Export the data as CSV…"), partial(files.ask_table, "data"))
+        self._add("results", tr("Export this step's results as CSV…"), partial(files.ask_table, "results"))
+        self._add("steps", tr("Export each step's measures as CSV…"), partial(files.ask_table, "steps"))
+        menu.addSeparator()
+        self._add("quit", tr("Quit"), self._window.close, "Ctrl+Q")
+
+    def _edit_menu(self) -> None:
+        menu, window = self._menu(tr("Edit")), self._window
+        history = window.document.history
+        history.canUndoChanged.connect(self._add("undo", tr("Undo"), history.undo, "Ctrl+Z").setEnabled)
+        history.canRedoChanged.connect(self._add("redo", tr("Redo"), history.redo, "Ctrl+Shift+Z", "Ctrl+Y").setEnabled)
+        self.actions["undo"].setEnabled(False)
+        self.actions["redo"].setEnabled(False)
+        menu.addSeparator()
+        self._add("paste", tr("Paste cells as data"), window.files.paste, "Ctrl+V")
+        self._add("select-all", tr("Select all points"), window.canvas.select_all, "Ctrl+A")
+        self._add("delete", tr("Delete the selection"), window.canvas.hand.delete_selection, "Del", "Backspace")
+        self._add("clear", tr("Clear"), window.data_menu.clear_points, "Ctrl+L")
+
+    def _tools_menu(self) -> None:
+        menu, window, group = self._menu(tr("Tools")), self._window, QActionGroup(self)
+        for name, tool in TOOLS.items():
+            action = self._add(
+                name, tool.title, partial(window.canvas.set_tool, name), tool.key, checked=name == "move"
+            )
+            group.addAction(self._look.word(action, toolTip=tr("{help} Key: {key}", help=tool.help, key=tool.key)))
+        menu.addSeparator()
+        self.brush = self._look.word(Slider(), toolTip=tr("Brush size"), accessibleName=tr("Brush size"))
+        self.brush.setRange(6, 96)
+        self.brush.setValue(round(window.canvas.hand.brush))
+        self.brush.valueChanged.connect(window.canvas.set_brush)
+        self._add("larger", tr("Larger brush"), lambda: self.brush.setValue(self.brush.value() + 6), "]")
+        self._add("smaller", tr("Smaller brush"), lambda: self.brush.setValue(self.brush.value() - 6), "[")
+        self._add("new-class", tr("New class"), window.swatches.pick_unused, "N")
+        for digit in range(10):  # 1 to 9 pick a class, and 0 none
+            self._look.action(window, "", str(digit)).triggered.connect(partial(window.swatches.pick, digit - 1))
+
+    def _run_menu(self) -> None:
+        menu, window, player = self._menu(tr("Run")), self._window, self._window.player
+        self._add("play", tr("Play or pause"), player.toggle, "Space")
+        self._add("forward", tr("Step forward"), player.forward, "Right", "PgDown")
+        self._add("back", tr("Step back"), player.back, "Left", "PgUp")
+        self._add("first", tr("First step"), player.first, "Home")
+        self._add("last", tr("Last step"), player.last, "End")
+        self._add("faster", tr("Faster"), partial(player.change_speed, 1), ".")
+        self._add("slower", tr("Slower"), partial(player.change_speed, -1), ",")
+        menu.addSeparator()
+        self._add("shuffle", tr("Shuffle"), window.controls.shuffle, "Ctrl+R")
+        self._add("cancel", tr("Cancel the recording"), window.runner.cancel, "Ctrl+.")
+        self._add("search", tr("Find a lesson"), window.find_lesson, "Ctrl+K")
+
+    def _view_menu(self) -> None:
+        menu, window, canvas = self._menu(tr("View")), self._window, self._window.canvas
+        self._add("fit", tr("Fit"), canvas.fit, "F")
+        self._add("zoom-in", tr("Zoom in"), partial(canvas.zoom, 0.8), "+", "=")
+        self._add("zoom-out", tr("Zoom out"), partial(canvas.zoom, 1.25), "-")
+        self._add("enlarge", tr("Enlarge the next panel"), canvas.enlarge_next, "M")
+        menu.addSeparator()
+        self._add("lessons", tr("Lessons and parameters"), partial(_toggle, window.left), "F9", checked=True)
+        self._add("explanation", tr("Explanation"), partial(_toggle, window.explanation), "F10", checked=True)
+        self._add("table", tr("Table"), window.toggle_table, "Ctrl+T", checked=False)
+        self._add("source", tr("Source code"), window.explanation.open_source, "Ctrl+U")
+        self._add("full-screen", tr("Full screen"), window.toggle_full_screen, "F11")
+        menu.addSeparator()
+        self._add("text-larger", tr("Larger text"), partial(window.scale_text, 1.1), "Ctrl++", "Ctrl+=")
+        self._add("text-smaller", tr("Smaller text"), partial(window.scale_text, 1 / 1.1), "Ctrl+-")
+        self._add("motion", tr("Animate steps"), self._toggle_motion, checked=True)
+        self._add("theme", tr("Dark theme"), self._toggle_theme, "Ctrl+D", checked=False)
+        self._add("language", "", self._toggle_language, "Ctrl+Shift+L")
+
+    def _help_menu(self) -> None:
+        self._menu(tr("Help"))
+        self._add("keys", tr("Mouse and keys"), partial(help_pages.show_keys, self._window, self._look), "F1")
+        self._add("about", tr("About ML Lab"), partial(help_pages.show_about, self._window, self._look))
+
+    def _toolbar(self) -> None:
+        window, bar = self._window, QToolBar(movable=False)
+        self.toolbar = bar
+        bar.toggleViewAction().setVisible(False)
+        bar.addWidget(window.data_menu.button)
+        bar.addSeparator()
+        bar.addActions([self.actions[name] for name in TOOLS])
+        bar.addSeparator()
+        bar.addWidget(window.swatches)
+        bar.addWidget(self.brush)
+        bar.addSeparator()
+        bar.addActions([self.actions[name] for name in ("undo", "redo", "clear", "fit", "table")])
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        bar.addActions([self.actions[name] for name in ("language", "theme")])
+        window.addToolBar(Qt.ToolBarArea.TopToolBarArea, bar)
+
+    def _other_language(self) -> str:
+        return next(code for code in LANGUAGES if code != self._look.style.language)
+
+    def _toggle_language(self) -> None:
+        self._look.change(language=self._other_language())
+
+    def _toggle_theme(self) -> None:
+        self._look.change(theme=LIGHT if self._look.style.theme is DARK else DARK)
+
+    def _toggle_motion(self) -> None:
+        self._window.player.animated = self.actions["motion"].isChecked()
+
+    def _restyle(self) -> None:
+        style = self._look.style
+        for name in ("undo", "redo", "theme"):
+            self.actions[name].setIcon(icon(name, style.theme))
+            self.actions[name].setIconVisibleInMenu(False)
+        self.actions["theme"].setChecked(style.theme is DARK)
+        self._look.word(self.actions["language"], text=LANGUAGES[self._other_language()])
+        self.toolbar.setIconSize(QSize(1, 1) * round(style.px(19)))
+        self.brush.setFixedWidth(round(style.px(72)))
+        self._window.data_menu.button.setFixedWidth(round(style.px(262)))
+
+
+def _toggle(widget: QWidget) -> None:
+    widget.setVisible(not widget.isVisible())

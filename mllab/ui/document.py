@@ -1,0 +1,69 @@
+"""The open experiment. Every change goes through here, so every change can be undone."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from mllab.data.dataset import Dataset
+from mllab.engine.experiment import Experiment
+from mllab.engine.parameters import Values
+
+UNDO_LIMIT = 300
+
+
+class Document(QObject):
+    changed = Signal(object, bool)  # the experiment before, and whether the plane is a new one
+
+    def __init__(self, experiment: Experiment, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.experiment = experiment
+        self.mine: Dataset | None = experiment.data if experiment.own_data else None  # last drawn or opened
+        self.gesture: object = None  # the one behind the change being announced
+        self.history = QUndoStack(self)
+        self.history.setUndoLimit(UNDO_LIMIT)
+
+    def apply(self, experiment: Experiment, refit: bool = False, gesture: object = None) -> None:
+        """Changes that share a gesture (one stroke, one drag of a slider) are undone together."""
+        if experiment != self.experiment:
+            self.gesture = gesture
+            self.history.push(_Change(self, experiment, refit, gesture))
+            self.gesture = None
+
+    def set_values(self, values: Values, gesture: object = None) -> None:
+        current = self.experiment
+        changed = current.with_values(values)
+        if changed.values != current.values:
+            self.apply(changed, any(current.about.parameter(name).refits for name in values), gesture)
+
+    def edit(self, data: Dataset, gesture: object = None, keep: bool = True) -> None:
+        self.mine = data if keep else self.mine
+        self.apply(self.experiment.with_edit(data), False, gesture)
+
+    def load(self, data: Dataset, gesture: object = None, mine: bool = True) -> None:
+        self.mine = data if mine else self.mine
+        self.apply(self.experiment.with_data(data), True, gesture)
+
+    def become(self, experiment: Experiment, refit: bool) -> None:
+        before, self.experiment = self.experiment, experiment
+        self.changed.emit(before, refit)
+
+
+class _Change(QUndoCommand):
+    def __init__(self, document: Document, after: Experiment, refit: bool, gesture: object) -> None:
+        super().__init__()
+        self._document, self._before = document, document.experiment
+        self._after, self._refit, self._gesture = after, refit, gesture
+
+    def id(self) -> int:
+        return 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Change) or self._gesture is None or other._gesture is not self._gesture:
+            return False
+        self._after = other._after
+        return True
+
+    def redo(self) -> None:
+        self._document.become(self._after, self._refit)
+
+    def undo(self) -> None:
+        self._document.become(self._before, self._refit)

@@ -1,0 +1,51 @@
+"""Questions about files. None blocks: each calls back with the answer."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from mllab.text import Words, tr
+from mllab.ui.look import Look
+
+READABLE = "*.mllab *.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.tsp *.npy"
+
+
+def ask_to_open(parent: QWidget, look: Look, folder: Path, chosen: Callable[[Path], object]) -> None:
+    kinds = f"{look.say(tr('Data and experiments'))} ({READABLE});;{look.say(tr('All files'))} (*)"
+    dialog = QFileDialog(parent, look.say(tr("Open")), str(folder), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _ask(dialog, chosen)
+
+
+def ask_to_write(parent: QWidget, look: Look, title: Words, proposal: Path, chosen: Callable[[Path], object]) -> None:
+    suffix = proposal.suffix
+    dialog = QFileDialog(parent, look.say(title), str(proposal), f"*{suffix}")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix[1:])
+    # "week 3.2" has no suffix in the user's eyes, and another kind of file must never be overwritten.
+    _ask(dialog, lambda path: chosen(path if path.suffix.lower() == suffix else _beside(path, suffix)))
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    """The dialog did not ask about replacing a file of this longer name, so none is replaced."""
+    names = (path.with_name(path.name + (f" ({n})" if n > 1 else "") + suffix) for n in range(1, 1000))
+    return next(name for name in names if not name.exists())
+
+
+def _ask(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda name: chosen(Path(name)))
+    dialog.open()
+
+
+def ask_before_losing(parent: QWidget, look: Look, save: Callable[[], object], discard: Callable[[], object]) -> None:
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setText(look.say(tr("Your work could not be saved automatically. Save it somewhere else before closing?")))
+    role = QMessageBox.ButtonRole
+    box.addButton(look.say(tr("Save as…")), role.AcceptRole).clicked.connect(lambda: save())
+    box.addButton(look.say(tr("Close without saving")), role.DestructiveRole).clicked.connect(lambda: discard())
+    box.addButton(look.say(tr("Cancel")), role.RejectRole)
+    box.open()

@@ -1,0 +1,32 @@
+"""The lists of recent files and of autosaved work."""
+
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from mllab.text import tr
+from mllab.ui.files.filing import Files
+from mllab.ui.look import Look
+
+
+def list_recent(menu: QMenu, files: Files, look: Look) -> None:
+    menu.clear()
+    for path in files.recent():
+        look.word(menu.addAction(""), text=f"{path.name}  –  {path.parent}").triggered.connect(
+            partial(files.open, path, None)
+        )
+    _note_if_empty(menu, look)
+
+
+def list_earlier(menu: QMenu, files: Files, look: Look) -> None:
+    menu.clear()
+    for path in files.autosave.earlier() if files.autosave else ():
+        title = f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}  {path.stem.partition(' ')[2]}"
+        look.word(menu.addAction(""), text=title).triggered.connect(partial(files.recover, path))
+    _note_if_empty(menu, look)
+
+
+def _note_if_empty(menu: QMenu, look: Look) -> None:
+    if menu.isEmpty():
+        look.word(menu.addAction(""), text=tr("None")).setEnabled(False)

@@ -1,0 +1,45 @@
+"""The Help menu's two pages."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from mllab import __version__
+from mllab.text import Words, tr
+from mllab.ui.look import Look
+
+KEYS = (
+    (tr("Space"), tr("Play or pause")),
+    ("←  →  Home  End", tr("Step back, forward, to the first, to the last")),
+    (tr("Wheel, + and −"), tr("Zoom the panel under the cursor")),
+    (tr("Right button, Alt+arrows"), tr("Pan")),
+    ("V D S L C E R P", tr("Choose a tool")),
+    ("1 … 9, 0, N", tr("Choose a class, no class, or a new one")),
+    (tr("Shift+arrows"), tr("Move a cursor on the canvas")),
+    (tr("Enter"), tr("Use the tool at that cursor; press again to end a drag")),
+    (tr("Tab"), tr("Go to the next control")),
+)
+
+
+def show_keys(parent: QWidget, look: Look) -> None:
+    _page(parent, look, tr("Mouse and keys"), KEYS)
+
+
+def show_about(parent: QWidget, look: Look) -> None:
+    facts = (
+        (tr("Version"), __version__),
+        (tr("Built with"), "Qt for Python, pyqtgraph, NumPy, SciPy, ContourPy, Ziamath"),
+        (tr("Iris data"), "R. A. Fisher (1936); UCI Machine Learning Repository, CC BY 4.0"),
+        (tr("Weather data"), "J. R. Quinlan (1986)"),
+    )
+    _page(parent, look, tr("About ML Lab"), facts)
+
+
+def _page(parent: QWidget, look: Look, title: Words, rows: tuple[tuple[Words, Words], ...]) -> None:
+    dialog = look.word(QDialog(parent), windowTitle=title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    grid = QGridLayout(dialog)
+    grid.setHorizontalSpacing(2 * look.style.em)
+    for i, (name, meaning) in enumerate(rows):
+        grid.addWidget(look.label(name, "section"), i, 0)
+        grid.addWidget(look.label(meaning), i, 1)
+    dialog.show()

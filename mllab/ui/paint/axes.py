@@ -1,0 +1,74 @@
+"""Tick labels and axis names."""
+
+import math
+
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPen
+
+from mllab.scene.frame import Axis
+from mllab.scene.marks import Role
+from mllab.text import number
+from mllab.ui.paint.surface import Surface
+from mllab.ui.paint.text import Align, write
+
+SIZE = 13.5
+LEFT_GUTTER, BOTTOM_GUTTER = 52, 24
+
+
+def ticks(low: float, high: float, most: float, axis: Axis) -> list[tuple[float, str]]:
+    """Round values between the two ends, with just enough digits to differ."""
+    rough = (high - low) / max(most, 1.5)
+    if not 0 < rough < math.inf:
+        return []
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
+    step = max(step, 1.0) if axis.whole or axis.log else step
+    values = [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    if axis.log:
+        return [(v, number(10.0**v)) for v in values if abs(v) < 300]
+    digits = min(16, 2 + int(math.log10(max(abs(low), abs(high), step) / step)))
+    return [(v, number(v, digits)) for v in values if v >= 0 or not axis.whole]
+
+
+def _y_ticks(s: Surface, axis: Axis, outside: bool) -> list[tuple[float, str]]:
+    lens, b = s.lens, s.lens.bounds
+    found = ticks(b.y0, b.y1, lens.height / s.style.px(28 if outside else 75), axis)
+    return [(lens.top + (b.y1 - value) / lens.pixel[1], text) for value, text in found]
+
+
+def paint_grid(s: Surface, axis: Axis) -> None:
+    s.painter.setPen(QPen(QColor(s.style.theme.line), 0))
+    for y, _ in _y_ticks(s, axis, outside=True):
+        s.painter.drawLine(QLineF(s.lens.left, round(y) + 0.5, s.lens.left + s.lens.width, round(y) + 0.5))
+
+
+def paint_x_axis(s: Surface, axis: Axis, outside: bool) -> None:
+    lens, b, px = s.lens, s.lens.bounds, s.style.px
+    top = lens.top + lens.height - (0 if outside else px(BOTTOM_GUTTER))
+    right, name = lens.left + lens.width - px(10), s.style.say(axis.name)
+    name_width = min(s.style.metrics(SIZE, True).horizontalAdvance(name), lens.width / 2.5)
+    name_box = QRectF(right - name_width, top, name_width, px(BOTTOM_GUTTER))
+    write(s.painter, s.style, name_box, name, SIZE, Role.MUTED, True, Align.AlignRight)
+    free = lens.left + (-px(20) if outside else px(26))
+    for value, text in ticks(b.x0, b.x1, lens.width / px(75), axis):
+        x, width = lens.left + (value - b.x0) / lens.pixel[0], s.style.metrics(SIZE).horizontalAdvance(text)
+        box = QRectF(x - width / 2, top, width, px(BOTTOM_GUTTER))
+        if box.left() > free and box.right() < name_box.left() - px(8):
+            write(s.painter, s.style, box, text, SIZE, Role.MUTED)
+            foot = top if outside else lens.top + lens.height - px(4)
+            s.painter.drawLine(QLineF(x, foot, x, foot + px(4)))
+            free = box.right() + px(10)
+
+
+def paint_y_axis(s: Surface, axis: Axis, outside: bool) -> None:
+    lens, px = s.lens, s.style.px
+    if not outside:
+        box = QRectF(lens.left + px(10), lens.top + px(6), lens.width / 3.2, px(22))
+        write(s.painter, s.style, box, s.style.say(axis.name), SIZE, Role.MUTED, True)
+    for y, text in _y_ticks(s, axis, outside):
+        if outside:
+            box = QRectF(lens.left - px(LEFT_GUTTER - 3), y - px(10), px(LEFT_GUTTER - 9), px(20))
+            write(s.painter, s.style, box, text, SIZE, Role.MUTED, align=Align.AlignRight)
+        elif lens.top + px(38) < y < lens.top + lens.height - px(BOTTOM_GUTTER + 6):
+            write(s.painter, s.style, QRectF(lens.left + px(8), y - px(10), px(200), px(20)), text, SIZE, Role.MUTED)
+            s.painter.drawLine(QLineF(lens.left, y, lens.left + px(4), y))

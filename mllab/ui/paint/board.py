@@ -1,0 +1,124 @@
+"""Lays a lesson's panels out in a rectangle, and paints each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from mllab.data.dataset import Dataset
+from mllab.scene.frame import Panel, Plot, Port
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Role
+from mllab.text import Words, join
+from mllab.ui.paint import axes
+from mllab.ui.paint.legend import note_box, paint_legend, paint_note
+from mllab.ui.paint.renderers import paint_marks
+from mllab.ui.paint.style import Style
+from mllab.ui.paint.surface import Lens, Surface
+from mllab.ui.paint.text import write
+
+GAP, RADIUS, HEADER = 10, 8, 30
+
+
+@dataclass(frozen=True)
+class Slot:
+    panel: Panel
+    card: QRectF
+    picture: QRectF
+
+    def lens(self, bounds: Bounds) -> Lens:
+        p = self.picture
+        return Lens(self.panel.visible(bounds, p.width(), p.height()), p.left(), p.top(), p.width(), p.height())
+
+    def port(self, bounds: Bounds | None = None) -> Port:
+        return Port(self.picture.width(), self.picture.height(), bounds)
+
+
+def lay_out(panels: Sequence[Panel], area: QRectF, style: Style) -> dict[str, Slot]:
+    rows = [[p for p in panels if p.row == row] for row in sorted({p.row for p in panels})]
+    gap, slots = round(style.px(GAP)), {}
+    heights = [max(p.height for p in row) for row in rows]
+    for row, (top, height) in zip(rows, _shares(heights, area.top(), area.height(), gap), strict=True):
+        for panel, (left, width) in zip(
+            row, _shares([p.width for p in row], area.left(), area.width(), gap), strict=True
+        ):
+            card = QRectF(left, top, width, height)
+            slots[panel.key] = Slot(panel, card, _picture(panel, card, style))
+    return slots
+
+
+def _shares(weights: Sequence[float], start: float, length: float, gap: int) -> list[tuple[int, int]]:
+    edges = [round(start + (length + gap) * w / sum(weights)) for w in accumulate(weights, initial=0.0)]
+    return [(a, b - a - gap) for a, b in zip(edges, edges[1:], strict=False)]
+
+
+def _picture(panel: Panel, card: QRectF, style: Style) -> QRectF:
+    left, right, bottom = (axes.LEFT_GUTTER, 8, axes.BOTTOM_GUTTER) if panel.gutters else (0, 0, 0)
+    left, top, right, bottom = (round(style.px(v)) for v in (left, HEADER if panel.title else 0, right, bottom))
+    width, height = max(8, card.width() - left - right), max(8, card.height() - top - bottom)
+    return QRectF(card.left() + left, card.top() + top, width, height)
+
+
+def paint_panel(
+    painter: QPainter,
+    style: Style,
+    slot: Slot,
+    plot: Plot | None,
+    data: Dataset,
+    bounds: Bounds | None = None,
+    notes: Sequence[Words] = (),
+) -> None:
+    painter.save()
+    try:
+        painter.setClipRect(slot.card, Qt.ClipOperation.IntersectClip)
+        painter.fillRect(slot.card, style.colour(Role.PAPER))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        title_end = slot.card.right() - style.px(34)
+        if plot is not None:
+            surface = Surface(painter, slot.lens(bounds or plot.bounds), style, data)
+            _paint_plot(surface, plot, slot.panel.gutters)
+            if plot.legend:
+                room = slot.card.adjusted(slot.card.width() * 0.22, style.px(5), -style.px(30), 0)
+                title_end = paint_legend(surface, plot.legend, room) - style.px(6)
+        left = slot.card.left() + style.px(12)
+        title = style.say(plot.title if plot and plot.title else slot.panel.title)
+        box = QRectF(left, slot.card.top() + style.px(2), title_end - left, style.px(HEADER))
+        write(painter, style, box, title, 15, Role.MUTED, bold=True)
+        if notes:
+            _paint_notes(painter, style, slot.picture, style.say(join(*notes)))
+        _round_off(painter, style, slot.card)
+    finally:
+        painter.restore()
+
+
+def _paint_plot(surface: Surface, plot: Plot, gutters: bool) -> None:
+    if plot.y and gutters:
+        axes.paint_grid(surface, plot.y)
+    surface.painter.save()
+    surface.painter.setClipRect(surface.lens.rect, Qt.ClipOperation.IntersectClip)
+    paint_marks(surface, plot.marks)
+    surface.painter.restore()
+    if plot.x:
+        axes.paint_x_axis(surface, plot.x, gutters)
+    if plot.y:
+        axes.paint_y_axis(surface, plot.y, gutters)
+
+
+def _paint_notes(painter: QPainter, style: Style, picture: QRectF, text: str) -> None:
+    box = note_box(style, text, picture.width() - style.px(60), 14)
+    box.moveBottomRight(picture.bottomRight() - QPointF(style.px(8), style.px(axes.BOTTOM_GUTTER + 2)))
+    paint_note(painter, style, box, text, 14)
+
+
+def _round_off(painter: QPainter, style: Style, card: QRectF) -> None:
+    """Paints over the corners, which is much cheaper than clipping to a rounded shape."""
+    radius, inner = style.px(RADIUS), card.adjusted(0.5, 0.5, -0.5, -0.5)
+    corners = QPainterPath()
+    corners.addRect(card)
+    corners.addRoundedRect(card, radius, radius)
+    painter.fillPath(corners, QColor(style.theme.desk))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(QPen(QColor(style.theme.line), 1))
+    painter.drawRoundedRect(inner, radius, radius)

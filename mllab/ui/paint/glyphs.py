@@ -1,0 +1,127 @@
+"""The shapes of points, drawn one by one or stamped by the thousand."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
+
+from mllab.arrays import Bools, Floats, Ints
+from mllab.scene.marks import Role
+from mllab.ui.paint.style import LIGHT, Theme
+from mllab.ui.paint.surface import Surface, polygon_of
+
+# Seven shapes and ten colours share no factor, so seventy classes all look different.
+CLASS_SHAPES = ("circle", "square", "triangle", "diamond", "nabla", "plus", "pentagon")
+LOOKS = len(CLASS_SHAPES) * len(LIGHT.classes)
+ROLES = len(Role)
+
+
+def _star(radii: list[float], turn: float) -> Floats:
+    angles = np.radians(turn) + np.linspace(0, 2 * np.pi, len(radii), endpoint=False)
+    return np.column_stack([np.sin(angles), -np.cos(angles)]) * np.array(radii)[:, None]
+
+
+_ARM = np.array([[-0.21, -0.58], [0.21, -0.58], [0.21, -0.21]])
+_PLUS = np.vstack([_ARM, _ARM[:, ::-1] * [-1, 1], -_ARM, _ARM[:, ::-1] * [1, -1]])
+_OUTLINES = {  # sized to look as heavy as a circle of diameter 1
+    "square": _star([0.63] * 4, 45),
+    "triangle": _star([0.7] * 3, 0),
+    "diamond": _star([0.66] * 4, 0),
+    "nabla": _star([0.7] * 3, 180),
+    "pentagon": _star([0.58] * 5, 0),
+    "star": _star([0.68, 0.3] * 5, 0),
+    "plus": _PLUS,
+    "cross": _PLUS @ np.array([[1, 1], [-1, 1]]) / np.sqrt(2),
+}
+
+
+@lru_cache(maxsize=256)
+def outline(shape: str, size: float) -> QPainterPath:
+    path = QPainterPath()
+    if shape in _OUTLINES:
+        path.addPolygon(polygon_of(_OUTLINES[shape] * size))
+        path.closeSubpath()
+    else:
+        path.addEllipse(QPointF(0, 0), size / 2, size / 2)
+    return path
+
+
+def draw_glyph(
+    painter: QPainter,
+    theme: Theme,
+    at: QPointF,
+    size: float,
+    colour: int,
+    shape: str = "class",
+    hollow: bool = False,
+    outlined: bool = False,
+) -> None:
+    if shape == "class":
+        shape = CLASS_SHAPES[max(colour, 0) % len(CLASS_SHAPES)]
+    own, paper = QColor(theme.hex(colour)), QColor(theme.paper)
+    if shape == "ring" or hollow:
+        pen = QPen(own, max(1.2, min(size / 6.5, size**0.5 / 2.1)))
+        size -= pen.widthF()
+        painter.setBrush(Qt.BrushStyle.NoBrush if shape == "ring" else paper)
+    else:
+        pen = QPen(QColor(theme.ink), max(1.2, size / 13)) if outlined else QPen(paper, size / 13)
+        painter.setBrush(own)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    painter.setPen(pen)
+    painter.drawPath(outline(shape, size).translated(at))
+
+
+def look_of(colours: Ints) -> Ints:
+    """An index from 0 for each distinct way that a role or class can look."""
+    return np.where(colours < 0, colours, colours % LOOKS) + ROLES
+
+
+@lru_cache(maxsize=32)
+def _atlas(theme: Theme, size: float, shape: str, outlined: bool) -> tuple[QPixmap, int]:
+    """Every look in a row, filled above and hollow below."""
+    cell = 2 * int(np.ceil(0.8 * size + 1))
+    atlas = QPixmap(cell * (LOOKS + ROLES), 2 * cell)
+    atlas.fill(Qt.GlobalColor.transparent)
+    with QPainter(atlas) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for row, column in np.ndindex(2, LOOKS + ROLES):
+            painter.setTransform(QTransform.fromTranslate((column + 0.5) * cell, (row + 0.5) * cell))
+            draw_glyph(painter, theme, QPointF(), size, column - ROLES, shape, row == 1, outlined)
+    return atlas, cell
+
+
+def stamp(
+    surface: Surface,
+    pixels: Floats,
+    colours: Ints,
+    size: float,
+    shape: str = "class",
+    hollow: Bools | bool = False,
+    opacity: Floats | float = 1.0,
+    outlined: bool = False,
+) -> None:
+    """All the points in one call, as copies of ready-made pictures."""
+    if not len(pixels):
+        return
+    ratio = surface.ratio
+    atlas, cell = _atlas(surface.style.theme, round(size * ratio, 1), shape, outlined)
+    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+    fragments.resize(len(pixels))
+    fields = fragments.ndarray()
+    fields[:, 0:2] = np.round(pixels * ratio) / ratio  # whole device pixels keep the copies sharp
+    fields[:, 2] = look_of(colours) * cell
+    fields[:, 3] = np.multiply(hollow, cell)
+    fields[:, 4:9] = cell, cell, 1 / ratio, 1 / ratio, 0
+    fields[:, 9] = opacity
+    surface.painter.save()
+    surface.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    surface.painter.drawPixmapFragments(*fragments.drawargs(), atlas)
+    surface.painter.restore()
+
+
+@cache
+def rgb_table(theme: Theme) -> Ints:
+    """The ARGB value of each look."""
+    return np.array([QColor(theme.hex(look - ROLES)).rgba() for look in range(LOOKS + ROLES)], np.uint32)

@@ -1,0 +1,80 @@
+"""Grids of values as pictures, with their contour lines."""
+
+from collections import OrderedDict
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from mllab.arrays import Floats
+from mllab.scene.marks import Raster, Role, each
+from mllab.ui.paint.glyphs import look_of, rgb_table
+from mllab.ui.paint.style import Theme
+from mllab.ui.paint.surface import Surface, draw_lines
+
+LARGE = 2500  # cells; such a raster is slow to scale and outline, so its picture is kept
+KEPT = 4
+_pictures: OrderedDict[object, QImage] = OrderedDict()
+
+
+def paint_raster(surface: Surface, mark: Raster) -> None:
+    if mark.values.size < LARGE:
+        _draw(surface.painter, surface, mark)
+        return
+    lens, ratio = surface.lens, surface.ratio
+    content = hash((mark.values.tobytes(), np.asarray(mark.colour).tobytes()))
+    key = (content, mark.bounds, lens, surface.style, ratio)
+    if key not in _pictures:
+        size = (lens.rect.size() * ratio).toSize()
+        picture = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(0)
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(-lens.left, -lens.top)
+            _draw(painter, surface, mark)
+        _pictures[key] = picture
+    _pictures.move_to_end(key)
+    while len(_pictures) > KEPT:
+        _pictures.popitem(last=False)
+    surface.painter.drawImage(QPointF(lens.left, lens.top), _pictures[key])
+
+
+def _draw(painter: QPainter, surface: Surface, mark: Raster) -> None:
+    style, box = surface.style, surface.lens.box(mark.bounds)
+    rgba = np.ascontiguousarray(_colours(mark, style.theme)[::-1])
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
+    painter.drawImage(box, QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_ARGB32))
+    if mark.contours:
+        border = mark.shading == "classes"
+        painter.setPen(QPen(style.colour(Role.INK, 0.8 if border else 0.2), 0))
+        gap = np.full((1, 2), np.nan)
+        pixels = surface.lens.to_pixels(np.vstack([part for line in mark.contours for part in (line, gap)]))
+        draw_lines(painter, pixels[:-1], pixels[1:])
+    if mark.framed:
+        painter.setPen(surface.pen(Role.MUTED, 1.2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(box)
+
+
+def _colours(mark: Raster, theme: Theme) -> np.ndarray:
+    values = np.nan_to_num(mark.values)
+    if mark.shading == "classes":
+        rgb = rgb_table(theme)[look_of(each(np.ravel(mark.colour), values.size))].reshape(values.shape)
+        strong = mark.framed  # a small tile needs more ink than the ground behind the points
+        alpha = values * (0.9 if strong else 2.2 * theme.tint) + 0.02
+        argb = (rgb & 0xFFFFFF) | ((255 * np.clip(alpha, 0, 1)).astype(np.uint32) << 24)
+    else:
+        signed = mark.shading == "signed"
+        ramp = _ramp((theme.classes[1], theme.paper, theme.classes[0]) if signed else theme.heat)
+        argb = ramp[(255 * np.clip((values + 1) / 2 if signed else values, 0, 1)).astype(int)]
+    return np.where(np.isnan(mark.values), 0, argb).astype(np.uint32)
+
+
+@cache
+def _ramp(stops: tuple[str, ...]) -> np.ndarray:
+    colours: Floats = np.array([[c.red(), c.green(), c.blue()] for c in map(QColor, stops)], float)
+    at = np.linspace(0, len(stops) - 1, 256)
+    red, green, blue = (np.interp(at, np.arange(len(stops)), channel).astype(np.uint32) for channel in colours.T)
+    return np.uint32(0xFF000000) | red << 16 | green << 8 | blue

@@ -1,0 +1,175 @@
+"""One renderer for each kind of mark."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from mllab.arrays import Floats
+from mllab.scene import marks as m
+from mllab.scene.geometry import voronoi
+from mllab.scene.marks import Role, each
+from mllab.ui.paint.cloud import paint_cloud
+from mllab.ui.paint.glyphs import draw_glyph, stamp
+from mllab.ui.paint.raster import paint_raster
+from mllab.ui.paint.surface import Surface, draw_lines, polygon_of
+from mllab.ui.paint.text import Align, write
+
+MANY_POINTS = 60  # more are stamped
+MANY_LINES = 1500  # more are drawn as hairlines: wide antialiased lines cost twenty times as much
+MANY_LABELS = 150
+
+
+def paint_marks(surface: Surface, marks: Sequence[m.Mark]) -> None:
+    for mark in marks:
+        surface.painter.save()
+        surface.painter.setOpacity(mark.opacity)
+        try:
+            RENDERERS[type(mark)](surface, mark)
+        finally:
+            surface.painter.restore()
+
+
+def _points(s: Surface, mark: m.Points) -> None:
+    pixels = s.lens.to_pixels(mark.xy)
+    seen = np.flatnonzero(s.lens.sees(pixels))
+    colours = each(mark.colour, len(pixels))
+    if len(seen) > MANY_POINTS and not mark.text and not isinstance(mark.size, np.ndarray):
+        stamp(s, pixels[seen], colours[seen], s.style.px(mark.size), mark.shape, mark.hollow, outlined=mark.outlined)
+        return
+    sizes = each(mark.size, len(pixels))
+    for i in seen.tolist():
+        at, size, colour = QPointF(*pixels[i]), s.style.px(float(sizes[i])), int(colours[i])
+        draw_glyph(s.painter, s.style.theme, at, size, colour, mark.shape, mark.hollow, mark.outlined)
+        if mark.text:
+            s.painter.setFont(s.style.font(sizes[i] * (0.58 if len(mark.text[i]) < 2 else 0.46), bold=True))
+            s.painter.setPen(s.style.colour(colour) if mark.hollow else _legible_on(s.style.colour(colour)))
+            s.painter.drawText(
+                QRectF(at.x() - size, at.y() - size, 2 * size, 2 * size), Align.AlignCenter, mark.text[i]
+            )
+
+
+def _legible_on(fill: QColor) -> QColor:
+    luma = 0.299 * fill.redF() + 0.587 * fill.greenF() + 0.114 * fill.blueF()
+    return QColor("#10141b" if luma > 0.55 else "#ffffff")
+
+
+def _segments(s: Surface, mark: m.Segments) -> None:
+    start, end = s.lens.to_pixels(mark.start), s.lens.to_pixels(mark.end)
+    colours, widths = each(mark.colour, len(start)), np.round(each(mark.width, len(start)) * 4) / 4
+    if len(start) > MANY_LINES:
+        widths = np.zeros(len(start))
+    for width, colour in sorted(set(zip(widths.tolist(), colours.tolist(), strict=True))):
+        alike = (colours == colour) & (widths == width)
+        a, b = start[alike], end[alike]
+        if mark.arrow:
+            b = _arrowheads(s, a, b, colour, s.style.px(5 + 2.4 * width))
+        s.painter.setPen(s.pen(colour, width, mark.dashed))
+        draw_lines(s.painter, a, b)
+
+
+def _arrowheads(s: Surface, start: Floats, end: Floats, colour: int, size: float) -> Floats:
+    """Draws the heads, and returns where the shafts should stop."""
+    length = np.hypot(*(end - start).T)[:, None]
+    along = (end - start) / np.maximum(length, 1e-9) * np.minimum(size, 0.6 * length)
+    base, across = end - along, 0.45 * along[:, ::-1] * [1, -1]
+    s.painter.setPen(Qt.PenStyle.NoPen)
+    s.painter.setBrush(s.style.colour(colour))
+    for head in np.stack([end, base + across, base - across], axis=1)[length[:, 0] > 2]:
+        s.painter.drawPolygon(polygon_of(head))
+    return base
+
+
+def _paths(s: Surface, mark: m.Paths) -> None:
+    many = sum(map(len, mark.lines)) > MANY_LINES
+    for line, colour in zip(mark.lines, each(mark.colour, len(mark.lines)).tolist(), strict=True):
+        s.painter.setPen(s.pen(colour, 0 if many else mark.width, mark.dashed))
+        if mark.dashed or len(line) < 30:
+            s.painter.drawPolyline(s.polygon(line))
+        else:  # Qt strokes a long wide polyline far more slowly than its pieces
+            pixels = s.lens.to_pixels(line)
+            draw_lines(s.painter, pixels[:-1], pixels[1:])
+
+
+def _regions(s: Surface, mark: m.Regions) -> None:
+    # Without antialiasing, neighbours meet with no seam, and large areas fill much faster.
+    s.painter.setRenderHint(QPainter.RenderHint.Antialiasing, mark.outline > 0)
+    for polygon, colour in zip(mark.polygons, each(mark.colour, len(mark.polygons)).tolist(), strict=True):
+        s.painter.setPen(s.pen(colour, mark.outline) if mark.outline else Qt.PenStyle.NoPen)
+        s.painter.setBrush(s.style.colour(colour, mark.fill * s.style.theme.tint))
+        s.painter.drawPolygon(s.polygon(polygon))
+
+
+def _cells(s: Surface, mark: m.Cells) -> None:
+    cells = voronoi(mark.sites, s.lens.bounds.scaled(1.02, 1.02))
+    _regions(s, m.Regions(key=mark.key, polygons=cells, colour=mark.colour))
+    s.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    start, end = np.vstack(cells), np.vstack([np.roll(cell, 1, axis=0) for cell in cells])
+    s.painter.setPen(s.pen(Role.NONE, 0))
+    draw_lines(s.painter, s.lens.to_pixels(start), s.lens.to_pixels(end))
+
+
+def _ellipses(s: Surface, mark: m.Ellipses) -> None:
+    angles = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    for centre, axes, colour in zip(mark.centres, mark.axes, each(mark.colour, len(mark.axes)).tolist(), strict=True):
+        s.painter.setPen(s.pen(colour, mark.width, mark.dashed))
+        s.painter.setBrush(s.style.colour(colour, mark.fill * s.style.theme.tint))
+        s.painter.drawPolygon(s.polygon(centre + circle @ axes.T))
+
+
+def _bars(s: Surface, mark: m.Bars) -> None:
+    feet = s.lens.to_pixels(np.column_stack([mark.x - mark.width / 2, np.zeros(len(mark.x))]))
+    tops = s.lens.to_pixels(np.column_stack([mark.x + mark.width / 2, mark.height]))
+    for foot, top, colour in zip(feet, tops, each(mark.colour, len(feet)).tolist(), strict=True):
+        s.painter.fillRect(QRectF(QPointF(*foot), QPointF(*top)).normalized(), s.style.colour(colour))
+
+
+_ANCHORS = {"centre": (0, 0), "above": (0, -1), "below": (0, 1), "left": (-1, 0), "right": (1, 0)}
+
+
+def _labels(s: Surface, mark: m.Labels) -> None:
+    pixels, style = s.lens.to_pixels(mark.xy), s.style
+    metrics, colours = style.metrics(mark.size, mark.bold), each(mark.colour, len(pixels))
+    dx, dy = _ANCHORS[mark.anchor]
+    for i in np.flatnonzero(s.lens.sees(pixels, 2))[:MANY_LABELS].tolist():
+        text = metrics.elidedText(style.say(mark.text[i]), Qt.TextElideMode.ElideMiddle, style.px(260))
+        width = metrics.horizontalAdvance(text) + style.px(12 if mark.boxed else 5)
+        height = style.px(mark.size + (10 if mark.boxed else 3))
+        x = pixels[i, 0] + dx * (width / 2 + style.px(7)) - width / 2
+        y = pixels[i, 1] + dy * (height / 2 + style.px(6)) - height / 2
+        # A label near the edge slides in.
+        x = min(max(x, s.lens.left + 1), s.lens.left + s.lens.width - width - 1)
+        box = QRectF(x, min(max(y, s.lens.top + 1), s.lens.top + s.lens.height - height - 1), width, height)
+        if not text or any(box.intersects(other) for other in s.taken):
+            continue
+        s.taken.append(box)
+        s.painter.setPen(s.pen(int(colours[i]), 2.2 if mark.bold else 1.4) if mark.boxed else Qt.PenStyle.NoPen)
+        s.painter.setBrush(style.colour(Role.PAPER, 1.0 if mark.boxed else 0.75))
+        s.painter.drawRoundedRect(box, style.px(5), style.px(5))
+        colour = Role.INK if mark.boxed else int(colours[i])
+        write(s.painter, style, box, text, mark.size, colour, mark.bold, Align.AlignHCenter)
+
+
+def _rule(s: Surface, mark: m.Rule) -> None:
+    b, at = s.lens.bounds, float(mark.at)
+    ends = np.array([[at, b.y0], [at, b.y1]] if mark.vertical else [[b.x0, at], [b.x1, at]])
+    _segments(s, m.Segments(key="", start=ends[:1], end=ends[1:], colour=mark.colour, width=2, dashed=True))
+    _labels(s, m.Labels(key="", xy=ends[1:], text=[mark.text], colour=mark.colour, boxed=True, bold=bool(mark.drag)))
+
+
+RENDERERS: dict[type[m.Mark], Callable[[Surface, Any], None]] = {
+    m.Cloud: paint_cloud,
+    m.Points: _points,
+    m.Segments: _segments,
+    m.Paths: _paths,
+    m.Regions: _regions,
+    m.Cells: _cells,
+    m.Ellipses: _ellipses,
+    m.Bars: _bars,
+    m.Labels: _labels,
+    m.Rule: _rule,
+    m.Raster: paint_raster,
+}

@@ -1,0 +1,167 @@
+"""One editor for each kind of parameter."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
+
+from mllab.engine.parameters import Choice, Flag, Integer, Line, Number, Parameter, Sizes
+from mllab.text import InputError, tr
+from mllab.ui.look import Look
+from mllab.ui.panels.widgets import Combo, Slider
+
+
+class Editor(QWidget):
+    edited = Signal(object, object)  # the value, and the gesture that it belongs to
+
+    def __init__(self, parameter: Parameter, look: Look) -> None:
+        super().__init__()
+        self.parameter, self.look = parameter, look
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setVerticalSpacing(0)
+        self.grid.setHorizontalSpacing(4)
+        look.word(self, toolTip=parameter.help)
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def _labelled(self, control: QWidget) -> None:
+        self.grid.addWidget(self.look.label(self.parameter.label), 0, 0)
+        self.grid.addWidget(self.look.word(control, accessibleName=self.parameter.label), 0, 1)
+
+
+class TextEditor(Editor):
+    def __init__(self, parameter: Parameter, look: Look) -> None:
+        super().__init__(parameter, look)
+        self.entry = QLineEdit()
+        self.entry.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.entry.editingFinished.connect(self._typed)
+        self.problem = look.label("", "problem", wrap=True)
+        self.problem.hide()
+        self._labelled(self.entry)
+        self.grid.setColumnStretch(1, 1)
+        self.grid.addWidget(self.problem, 2, 0, 1, 3)
+
+    def show_value(self, value: Any) -> None:
+        self.entry.setText(self.parameter.typed(value))
+        self.entry.setCursorPosition(0)
+        self._mark(wrong=False)
+
+    def _typed(self) -> None:
+        if not self.entry.isModified():
+            return
+        self.entry.setModified(False)
+        try:
+            value = self.parameter.check(self.entry.text())
+        except InputError:
+            self.look.word(self.problem, text=tr("Enter {expected}.", expected=self.parameter.expected()))
+            self._mark(wrong=True)
+        else:
+            self._mark(wrong=False)
+            self.edited.emit(value, None)
+
+    def _mark(self, wrong: bool) -> None:
+        if wrong != bool(self.entry.property("wrong")):
+            self.problem.setVisible(wrong)
+            self.entry.setProperty("wrong", wrong)
+            self.entry.style().polish(self.entry)
+
+
+class LineEditor(TextEditor):
+    def __init__(self, parameter: Parameter, look: Look) -> None:
+        super().__init__(parameter, look)
+        self.grid.addWidget(self.entry, 1, 0, 1, 2)
+
+
+class NumberEditor(TextEditor):
+    """A slider over the useful range, and a box for any exact value."""
+
+    def __init__(self, parameter: Number, look: Look) -> None:
+        super().__init__(parameter, look)
+        self._whole = isinstance(parameter, Integer)
+        self._log = parameter.log
+        self._low, self._high = map(self._warp, parameter.slider or (parameter.low, parameter.high))
+        self._gesture: object = None
+        self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.grid.setColumnStretch(0, 7)
+        self.grid.setColumnStretch(1, 3)
+        self.slider = look.word(Slider(), accessibleName=parameter.label)
+        exact = self._whole and not self._log and self._high - self._low <= 200
+        self.slider.setRange(0, round(self._high - self._low) if exact else 100)
+        self.slider.valueChanged.connect(self._slid)
+        self.slider.sliderPressed.connect(self._grabbed)
+        self.grid.addWidget(self.slider, 1, 0, 1, 2)
+
+    def show_value(self, value: Any) -> None:
+        super().show_value(value)
+        if value != self._value_at(self.slider.value()):
+            share = (self._warp(max(value, 1e-300) if self._log else value) - self._low) / (self._high - self._low)
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(min(max(share, 0), 1) * self.slider.maximum()))
+            self.slider.blockSignals(False)
+
+    def _warp(self, value: float) -> float:
+        return math.log10(value) if self._log else value
+
+    def _value_at(self, notch: int) -> float:
+        at = self._low + (self._high - self._low) * notch / self.slider.maximum()
+        value = float(f"{10**at:.2g}") if self._log else at
+        return round(value) if self._whole else float(f"{value:.3g}")
+
+    def _grabbed(self) -> None:
+        self._gesture = object()
+
+    def _slid(self, notch: int) -> None:
+        self.edited.emit(self._value_at(notch), self._gesture if self.slider.isSliderDown() else None)
+
+
+class ChoiceEditor(Editor):
+    def __init__(self, parameter: Choice, look: Look) -> None:
+        super().__init__(parameter, look)
+        self._options = parameter.options
+        self.combo = Combo()
+        for name in parameter.options:
+            self.combo.addItem("", name)
+        self.combo.activated.connect(self._picked)
+        self._labelled(self.combo)
+        self.grid.setColumnStretch(1, 1)
+        look.changed.connect(self._translate)
+        self._translate()
+
+    def show_value(self, value: Any) -> None:
+        self.combo.setCurrentIndex(self.combo.findData(value))
+
+    def _picked(self, index: int) -> None:
+        self.edited.emit(self.combo.itemData(index), None)
+
+    def _translate(self) -> None:
+        for i, title in enumerate(self._options.values()):
+            self.combo.setItemText(i, self.look.say(title))
+
+
+class FlagEditor(Editor):
+    def __init__(self, parameter: Parameter, look: Look) -> None:
+        super().__init__(parameter, look)
+        self.box = look.word(QCheckBox(), text=parameter.label)
+        self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.box.clicked.connect(self._clicked)
+        self.grid.addWidget(self.box, 0, 0)
+
+    def show_value(self, value: Any) -> None:
+        self.box.setChecked(value)
+
+    def _clicked(self, checked: bool) -> None:
+        self.edited.emit(checked, None)
+
+
+EDITORS: dict[type[Parameter], Callable[[Any, Look], Editor]] = {
+    Number: NumberEditor,
+    Integer: NumberEditor,
+    Choice: ChoiceEditor,
+    Flag: FlagEditor,
+    Line: LineEditor,
+    Sizes: TextEditor,
+}

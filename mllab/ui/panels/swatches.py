@@ -1,0 +1,85 @@
+"""Picks the class that the tools draw with."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
+
+from mllab.data.edits import class_names
+from mllab.text import Words, tr
+from mllab.ui.canvas.gestures import Hand
+from mllab.ui.icons import class_icon
+from mllab.ui.look import Look
+
+SHOWN, LISTED = 5, 40
+
+
+class Swatches(QWidget):
+    picked = Signal()
+
+    def __init__(self, hand: Hand, look: Look) -> None:
+        super().__init__()
+        self._hand, self._look = hand, look
+        self._labels: list[int] = []
+        self._state: object = None
+        self.buttons = [QToolButton() for _ in range(SHOWN)]
+        self.more = look.word(QToolButton(), text="+", toolTip=tr("More classes"), accessibleName=tr("More classes"))
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self.more.setMenu(self._menu)
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        for i, button in enumerate(self.buttons):
+            button.setCheckable(True)
+            button.clicked.connect(partial(self._clicked, i))
+        for button in (*self.buttons, self.more):
+            button.setObjectName("swatch")
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            layout.addWidget(button)
+        hand.document.changed.connect(self._follow)
+        look.changed.connect(self._show)
+        self._show()
+
+    def pick(self, label: int) -> None:
+        self._hand.label, self._state = label, None
+        self._show()
+        self.picked.emit()
+
+    def pick_unused(self) -> None:
+        """The first class that has no points."""
+        sizes = np.bincount(self._hand.data.labels + 1, minlength=len(self._hand.data.classes) + 2)[1:]
+        self.pick(int(np.argmin(sizes > 0)))
+
+    def _follow(self, before: object, refit: bool) -> None:
+        if refit and self._hand.label > max(SHOWN, len(self._hand.data.classes)):
+            self._hand.label = 0
+        self._show()
+
+    def _name(self, label: int) -> Words:
+        return tr("No class") if label < 0 else tr("Class {name}", name=class_names(self._hand.data, label + 1)[label])
+
+    def _show(self) -> None:
+        current, style = self._hand.label, self._look.style
+        state = (current, style, self._hand.data.classes[:LISTED])
+        if state == self._state:
+            return
+        self._state = state
+        self._labels = [*range(SHOWN - 1), SHOWN - 1 if 0 <= current < SHOWN else current]
+        for button, label in zip(self.buttons, self._labels, strict=True):
+            button.setIcon(class_icon(label, style.theme))
+            button.setIconSize(QSize(1, 1) * round(style.px(22)))
+            button.setChecked(label == current)
+            self._look.word(button, toolTip=self._name(label), accessibleName=self._name(label))
+
+    def _clicked(self, index: int) -> None:
+        self.pick(self._labels[index])
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        self._look.word(self._menu.addAction(""), text=tr("New class")).triggered.connect(self.pick_unused)
+        for label in range(-1, min(len(self._hand.data.classes), LISTED)):
+            action = self._menu.addAction(class_icon(label, self._look.style.theme), "")
+            self._look.word(action, text=self._name(label)).triggered.connect(partial(self.pick, label))

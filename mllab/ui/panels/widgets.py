@@ -1,0 +1,99 @@
+"""Small pieces that the panels share."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame, QHBoxLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
+
+from mllab.text import Words
+from mllab.text.messages import Joined
+from mllab.ui.look import Look
+
+
+class Card(QFrame):
+    """A rounded panel whose margins follow the size of the text."""
+
+    def __init__(self, look: Look, across: bool = False) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.look = look
+        self.box: QBoxLayout = QHBoxLayout(self) if across else QVBoxLayout(self)
+        look.changed.connect(self._space)
+        self._space()
+
+    def _space(self) -> None:
+        margin = round(self.look.style.px(12))
+        self.box.setContentsMargins(margin, margin * 3 // 4, margin, margin * 3 // 4)
+        self.box.setSpacing(round(self.look.style.px(5)))
+
+
+def stack(*widgets: QWidget, across: bool = False, spacing: int = 4) -> QWidget:
+    holder = QWidget()
+    holder.setObjectName("plain")
+    layout = QHBoxLayout(holder) if across else QVBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder
+
+
+def scrolling(content: QWidget | None = None) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.viewport().setObjectName("plain")
+    if content:
+        area.setWidget(content)
+    return area
+
+
+class Slider(QSlider):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change what it passes over
+
+
+class Combo(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(4)
+        self.setMaxVisibleItems(16)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+
+class Fold(QWidget):
+    """A heading that opens and closes what is under it."""
+
+    def __init__(self, look: Look, title: Words, body: QWidget, is_open: bool = False) -> None:
+        super().__init__()
+        self._look, self._title, self._body = look, title, body
+        self.button = look.button("", "fold")
+        self.button.setCheckable(True)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.button)
+        layout.addWidget(body)
+        self.button.toggled.connect(self._show)
+        self.button.setChecked(is_open)
+        self._show(is_open)
+
+    def _show(self, is_open: bool) -> None:
+        self._look.word(self.button, text=with_arrow(self._title, is_open))
+        self._body.setVisible(is_open)
+
+
+def with_arrow(title: Words, is_open: bool = False) -> Words:
+    return Joined(("▾" if is_open else "▸", title), (" ", " "))

@@ -1,0 +1,85 @@
+"""Plays a run: the next step comes when this one has been seen for long enough."""
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from mllab.engine.protocol import LAST
+from mllab.ui.runner import Runner
+
+SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
+STEP_MS, MOTION_MS = 1200, 650  # at speed 1
+
+
+class Player(QObject):
+    changed = Signal()
+
+    def __init__(self, runner: Runner, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._runner = runner
+        self.speed = 1.0
+        self.animated = True
+        self._scrubbing = False
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def motion_ms(self) -> int:
+        """How long the picture may take to move to the next step."""
+        milliseconds = round(MOTION_MS / max(self.speed, 0.5))
+        return milliseconds if self.animated and not self._scrubbing and milliseconds > 30 else 0
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.pause()
+            return
+        self._scrubbing = False
+        self._timer.start(round(STEP_MS / self.speed))
+        self.changed.emit()
+        if self._at_end():
+            self._runner.seek(0)
+        else:
+            self._tick()
+
+    def pause(self) -> None:
+        self._timer.stop()
+        self.changed.emit()
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self._timer.setInterval(round(STEP_MS / speed))
+        self.changed.emit()
+
+    def change_speed(self, notches: int) -> None:
+        self.set_speed(SPEEDS[max(0, min(len(SPEEDS) - 1, SPEEDS.index(self.speed) + notches))])
+
+    def go(self, step: int, scrubbing: bool = False) -> None:
+        self.pause()
+        self._scrubbing = scrubbing
+        self._runner.seek(step)
+
+    def first(self) -> None:
+        self.go(0)
+
+    def back(self) -> None:
+        self.go(self._runner.step - 1)
+
+    def forward(self) -> None:
+        self.go(self._runner.step + 1)
+
+    def last(self) -> None:
+        self.go(LAST)
+
+    def _at_end(self) -> bool:
+        return self._runner.ending is not None and self._runner.step >= self._runner.steps - 1
+
+    def _tick(self) -> None:
+        runner = self._runner
+        if runner.caught_up and runner.step + 1 < runner.steps:
+            if self.speed > 2:
+                runner.hurry()
+            runner.seek(runner.step + 1)
+        if self._at_end():
+            self.pause()

@@ -1,0 +1,279 @@
+"""The main window: puts the panels together, and connects the document to the run."""
+
+import logging
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QSettings, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QComboBox,
+    QMainWindow,
+    QSizePolicy,
+    QSplitter,
+)
+
+from mllab.engine.endings import Ending, Remedy
+from mllab.engine.experiment import Experiment
+from mllab.engine.saved import Saved
+from mllab.scene.frame import Frame
+from mllab.text import InputError
+from mllab.ui.canvas.banner import Banner
+from mllab.ui.canvas.canvas import Canvas
+from mllab.ui.commands import Commands
+from mllab.ui.document import Document
+from mllab.ui.files.filing import Files
+from mllab.ui.formulas import Formulas
+from mllab.ui.look import Look
+from mllab.ui.paint.style import Style, em_for
+from mllab.ui.panels.controls import Controls
+from mllab.ui.panels.data_menu import DataMenu
+from mllab.ui.panels.explanation import ExplanationPanel
+from mllab.ui.panels.lessons import LessonList
+from mllab.ui.panels.swatches import Swatches
+from mllab.ui.panels.timeline import Timeline
+from mllab.ui.panels.widgets import stack
+from mllab.ui.player import Player
+from mllab.ui.runner import Runner
+from mllab.ui.stylesheet import dress
+from mllab.ui.table.panel import TablePanel
+
+log = logging.getLogger(__name__)
+
+# A focused control of these kinds keeps the keys that would otherwise drive the timeline.
+OWN_KEYS = (
+    (QAbstractButton, {Qt.Key.Key_Space}),
+    (
+        QAbstractSlider | QAbstractItemView | QComboBox,
+        {Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown},
+    ),
+    (QAbstractItemView | QComboBox, {Qt.Key.Key_Space}),
+)
+
+
+class Window(QMainWindow):
+    def __init__(self, experiment: Experiment, style: Style, settings: QSettings | None = None) -> None:
+        super().__init__()
+        self.runner = Runner(self)  # first, so that the worker starts up while the widgets are built
+        self.settings = settings
+        self.text_scale = 1.0
+        self.look = look = Look(style, self)
+        self.document = Document(experiment, self)
+        self.player = Player(self.runner, self)
+        self.formulas = Formulas(self)
+        self.canvas = Canvas(self.document, look)
+        self.banner = Banner(self.canvas, look)
+        self.lessons = LessonList(look)
+        self.controls = Controls(self.document, look)
+        self.explanation = ExplanationPanel(look, self.formulas, experiment)
+        self.timeline = Timeline(self.runner, self.player, look)
+        self.swatches = Swatches(self.canvas.hand, look)
+        self.data_menu = DataMenu(self.document, look, self)
+        self.table = TablePanel(self.canvas, look)
+        self._lay_out()
+        self.files = Files(self)
+        self.commands = Commands(self)
+        self._told: Ending | None = None
+        self._dressed: Style | None = None
+        self._resized = QTimer(self, interval=120, singleShot=True)
+        self._connect()
+        self._restyle()
+        self.setWindowTitle("ML Lab")
+        self.setAcceptDrops(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.lessons.show_lesson(experiment.lesson)
+        self.canvas.setFocus()
+        self.runner.run(experiment)
+
+    def _lay_out(self) -> None:
+        self.left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.left.addWidget(self.lessons)
+        self.left.addWidget(self.controls)
+        self.centre = QSplitter(childrenCollapsible=False)
+        self.centre.addWidget(self.canvas)
+        self.centre.addWidget(self.table)
+        self.centre.setStretchFactor(0, 1)
+        self.table.hide()
+        self._middle = stack(self.centre, self.timeline)
+        self.centre.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._columns = QSplitter(childrenCollapsible=False)
+        for widget in (self.left, self._middle, self.explanation):
+            self._columns.addWidget(widget)
+        self._columns.setStretchFactor(1, 1)
+        self.setCentralWidget(stack(self._columns))
+
+    def _connect(self) -> None:
+        self.document.changed.connect(self._follow)
+        self.look.changed.connect(self._restyle)
+        self.lessons.picked.connect(self.open_lesson)
+        self.canvas.looked.connect(self.runner.look_through)
+        self.canvas.pointed.connect(self.runner.probe)
+        self.canvas.rewound.connect(self.player.first)
+        self.runner.shown.connect(self._show)
+        self.runner.fetched.connect(self.explanation.sheet.expect)
+        self.runner.answered.connect(self.canvas.show_answer)
+        self.runner.progressed.connect(self._tell_ending)
+        self.runner.faulted.connect(self.report)
+        self.banner.remedied.connect(self._remedy)
+        self.swatches.picked.connect(self._ready_to_draw)
+        self._resized.timeout.connect(self.fit_text)
+
+    @property
+    def settled(self) -> bool:
+        """The run has ended, and its wanted step is fully on screen."""
+        return self.runner.settled and self.canvas.stage.motion == 1 and self.explanation.sheet.complete
+
+    def open_lesson(self, lesson: str) -> None:
+        if lesson != self.document.experiment.lesson:
+            self.document.apply(self.document.experiment.with_lesson(lesson), refit=True)
+        self.canvas.setFocus()
+
+    def find_lesson(self) -> None:
+        if not self.left.isVisible():
+            self.commands.actions["lessons"].trigger()
+        self.lessons.start_search()
+
+    def snapshot(self) -> Saved:
+        stage = self.canvas.stage
+        return Saved(self.document.experiment, self.runner.wanted, dict(stage.cameras), stage.enlarged)
+
+    def restore(self, saved: Saved) -> None:
+        experiment = saved.experiment
+        self.document.mine = experiment.data if experiment.own_data else self.document.mine
+        self.player.pause()
+        self.document.apply(experiment, refit=True)
+        self.runner.run(experiment, saved.step)
+        self.canvas.look_at(saved.cameras, saved.enlarged)
+
+    def toggle_table(self) -> None:
+        self.table.setVisible(not self.table.isVisible())
+        width = round(self.look.style.px(370))
+        self.centre.setSizes([max(self.centre.width() - width, 1), width])
+        (self.table.grid if self.table.isVisible() else self.canvas).setFocus()
+
+    def report(self, problem: Ending | InputError, remedy: Remedy | None = None) -> None:
+        if isinstance(problem, Ending) and problem.details:
+            log.error("%s", problem.details)
+        self._told = None
+        self.banner.tell(problem.message, [remedy] if remedy else [])
+
+    def _follow(self, before: Experiment, refit: bool) -> None:
+        now = self.document.experiment
+        restart = now.lesson != before.lesson or (now.preset is not None and refit)
+        if restart:
+            self.player.pause()
+            self.banner.hide()
+            self.lessons.show_lesson(now.lesson)
+        self.explanation.follow(now)
+        self.runner.run(now, 0 if restart else None)
+        self.canvas.follow(before, refit)
+
+    def _show(self, frame: Frame | None, stepped: bool) -> None:
+        of = self.runner.experiment
+        if of is not None and of.lesson == self.document.experiment.lesson:
+            self.canvas.show_frame(frame, of, self.player.motion_ms if stepped else 0)
+            self.explanation.sheet.show_frame(frame)
+
+    def _tell_ending(self) -> None:
+        """A message comes with the run's last step, and stays until a run no longer has it."""
+        runner, ending = self.runner, self.runner.ending
+        if ending is None:
+            return
+        due = ending.message and (runner.step >= runner.steps - 1 or ending.name != "diverged")
+        if due and ending is not self._told:
+            if ending.details:
+                log.error("%s", ending.details)
+            self.banner.tell(ending.message, ending.remedies, calm=ending.name in ("unsuitable", "limit"))
+        elif not due and self._told:
+            self.banner.hide()
+        self._told = ending if due else None
+
+    def _remedy(self, remedy: Remedy) -> None:
+        actions: dict[str, Callable[[], None]] = {
+            "lesson-data": self.data_menu.lesson_data,
+            "new-class": self.swatches.pick_unused,
+            "reread": self.files.reread,
+        }
+        if remedy.action:
+            actions[remedy.action]()
+        self.document.set_values(remedy.values)
+
+    def _ready_to_draw(self) -> None:
+        """Picking a class relabels the selection, or else takes up a tool that uses the class."""
+        hand = self.canvas.hand
+        if hand.tool == "move" and len(hand.selection) > 1:
+            hand.relabel_selection()
+        elif hand.tool in ("move", "probe", "erase"):
+            self.commands.actions["spray"].trigger()
+
+    def scale_text(self, factor: float) -> None:
+        self.text_scale = min(max(self.text_scale * factor, 0.68), 1.47)
+        self.fit_text()
+
+    def fit_text(self) -> None:
+        self.look.change(em=round(em_for(self.width(), self.height()) * self.text_scale))
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _restyle(self) -> None:
+        style, before = self.look.style, self._dressed
+        self._dressed = style
+        if before is None or (before.theme, before.em) != (style.theme, style.em):
+            dress(self, style)
+        self.look.retranslate(self)
+        if before is None or before.em != style.em:
+            gap = round(style.px(10))
+            for splitter in (self.left, self.centre, self._columns):
+                splitter.setHandleWidth(gap)
+            self.centralWidget().setContentsMargins(gap, gap, gap, gap)
+            if layout := self._middle.layout():
+                layout.setSpacing(gap)
+            self._share_out()
+
+    def _share_out(self) -> None:
+        px = self.look.style.px
+        sides = round(px(262)), round(px(372))
+        self._columns.setSizes([sides[0], max(self.width() - sum(sides) - round(px(40)), 1), sides[1]])
+        self.left.setSizes([3700, 6300])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.oldSize().isValid():
+            self._resized.start()
+        else:
+            self.fit_text()
+            self._share_out()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            focus = self.focusWidget()
+            if any(isinstance(focus, kind) and event.key() in keys for kind, keys in OWN_KEYS):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.banner.hide()
+            self.canvas.setFocus()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(self.files.accepts(event.mimeData()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.close():
+            event.ignore()
+            return
+        self.player.pause()
+        self.runner.close()
+        self.formulas.close()
+        if self.settings:
+            self.settings.setValue("language", self.look.style.language)
+            self.settings.setValue("theme", self.look.style.theme.name)
+            self.settings.setValue("text_scale", self.text_scale)
+            self.settings.setValue("geometry", self.saveGeometry())

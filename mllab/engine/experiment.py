@@ -46,7 +46,8 @@ class Experiment:
         return replace(fresh, data=preset.data() if preset.data else fresh.data, seed=seed, preset=name)
 
     def with_values(self, changes: Values) -> Self:
-        implied, checked = {}, {}
+        implied: dict[str, object] = {}
+        checked = {}
         for name, value in changes.items():
             parameter = self.about.parameter(name)
             checked[name] = parameter.check(value)

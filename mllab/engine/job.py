@@ -32,18 +32,21 @@ class Job:
         self.data = data = experiment.data
         self.values = experiment.values
         self.notes: list[Words] = []
-        self.columns = _numeric_features(data, self.notes) if experiment.uses_data else ()
+        self.takes = experiment.about.takes
+        features = _any_features if self.takes == "table" else _numeric_features
+        self.columns = features(data, self.notes) if experiment.uses_data else ()
+        self.levels = tuple(data.columns[i].levels for i in self.columns)  # None for a numeric column
         self._all = np.column_stack([data.columns[i].values for i in self.columns] or [np.full((len(data), 2), np.nan)])
         train = test = np.empty(0, int)
         if experiment.uses_data:
             train, test = self._choose_rows(experiment)
-        self._offset, self._scale = _normalisation(self._all[train], self.values["normalise"])
+        self._offset, self._scale = _normalisation(self._all[train], self.values["normalise"], self.levels)
         self.train, self.test = self._part(train), self._part(test)
         self.X, self.y = self.train.X, self.train.y
 
     def _choose_rows(self, experiment: Experiment) -> tuple[Ints, Ints]:
-        supervised = experiment.about.takes == "classes"
-        rows = _usable_rows(self.data, self._all, supervised, self.notes)
+        supervised = self.takes != "points"
+        rows = _usable_rows(self.data, self._complete, supervised, self.notes)
         # A ticket a row, so that drawing one more point does not reshuffle the sample or the split.
         tickets = np.random.default_rng([experiment.seed, 1]).random
         if 0 < self.values["sample"] < len(rows):
@@ -56,6 +59,15 @@ class Job:
             _check_classes(self.data, rows[~held])
         return rows[~held], rows[held]
 
+    @cached_property
+    def _complete(self) -> Bools:
+        """The rows that the lesson can answer for."""
+        return np.logical_or(self.takes == "table", ~np.isnan(self._all).any(axis=1))
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self._all).any())
+
     def _part(self, rows: Ints) -> Part:
         X = (self._all[rows] - self._offset) / self._scale
         X.flags.writeable = False
@@ -66,12 +78,32 @@ class Job:
         return [self.data.columns[i].name for i in self.columns]
 
     @property
+    def target_name(self) -> str:
+        return "" if self.data.label is None else self.data.columns[self.data.label].name
+
+    def target(self, row: int) -> str:
+        """A training row's class."""
+        return self.data.classes[self.y[row]]
+
+    @property
+    def xy(self) -> Floats:
+        """Where the training rows are on the plane."""
+        return self.X[:, :2]
+
+    @property
     def planar(self) -> bool:
         """Whether the two drawn columns are all that the lesson sees, so that regions can be drawn."""
-        return self.X.shape[1] == 2
+        return self.X.shape[1] == 2 and not self.tabular
+
+    @property
+    def tabular(self) -> bool:
+        """Whether the rows must take the plane's place."""
+        return len(self.levels) == 1 or any(levels is not None for levels in self.levels)
 
     @cached_property
     def bounds(self) -> Bounds:
+        if not self.data.drawn:
+            return Bounds.around(np.empty((0, 2)))
         return Bounds.around((self._all[:, :2] - self._offset[:2]) / self._scale[:2])
 
     @cached_property
@@ -113,7 +145,7 @@ class Job:
 
     def predictions(self, predict: Callable[[Floats], Ints]) -> list[str | None]:
         """The predicted class of every row that has all its features, trained on or not."""
-        part = self._part(np.flatnonzero(~np.isnan(self._all).any(axis=1)))
+        part = self._part(np.flatnonzero(self._complete))
         return self.per_row([self.data.classes[c] for c in predict(part.X).tolist()], part.rows)
 
 
@@ -128,10 +160,17 @@ def _numeric_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
     return numeric
 
 
-def _usable_rows(data: Dataset, features: Floats, supervised: bool, notes: list[Words]) -> Ints:
+def _any_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
+    if not data.features:
+        raise Unsuitable(tr("There is no column to learn from."), LESSON_DATA)
+    if len(data.features) > 2 and all(data.columns[i].levels is None for i in data.features):
+        return _numeric_features(data, notes)
+    return data.features
+
+
+def _usable_rows(data: Dataset, usable: Bools, supervised: bool, notes: list[Words]) -> Ints:
     if not len(data):
         raise Unsuitable(tr("There are no points yet. Draw some, or load data."), LESSON_DATA)
-    usable = ~np.isnan(features).any(axis=1)
     if not usable.any():
         raise Unsuitable(tr("Every row lacks a value in one of the chosen columns."), LESSON_DATA)
     if missing := int((~usable).sum()):
@@ -143,7 +182,7 @@ def _usable_rows(data: Dataset, features: Floats, supervised: bool, notes: list[
             notes.append(
                 trn("{n} row without a class is left out.", "{n} rows without a class are left out.", unlabelled)
             )
-        usable &= data.labels >= 0
+        usable = usable & (data.labels >= 0)
     return np.flatnonzero(usable)
 
 
@@ -166,7 +205,7 @@ def _check_size(rows: int, most: int) -> None:
 
 
 def _check_range(X: Floats) -> None:
-    sizes = [float(np.abs(column).max(initial=0)) for column in X.T]
+    sizes = [float(np.fmax.reduce(np.abs(column), initial=0)) for column in X.T]
     if any(size > LARGEST or 0 < size < SMALLEST for size in sizes):
         message = tr(
             "A column's values are above 1e100 or all below 1e−100, too extreme to compute with. Change its unit."
@@ -194,10 +233,12 @@ def _check_classes(data: Dataset, rows: Ints) -> None:
         raise Unsuitable(message, LESSON_DATA)
 
 
-def _normalisation(X: Floats, method: str) -> tuple[Floats, Floats]:
+def _normalisation(X: Floats, method: str, levels: Sequence[object]) -> tuple[Floats, Floats]:
     """The offset and scale of each column, learnt from the training rows alone."""
-    if method == "none" or not len(X):
-        return np.zeros(X.shape[1]), np.ones(X.shape[1])
-    span = np.ptp(X, axis=0)
-    offset, scale = (X.min(axis=0), span) if method == "minmax" else (X.mean(axis=0), X.std(axis=0))
-    return offset, np.where(span > 0, scale, 1.0)
+    offset, scale = np.zeros(X.shape[1]), np.ones(X.shape[1])
+    for i in range(len(levels)) if method != "none" else ():
+        values = X[~np.isnan(X[:, i]), i]
+        if levels[i] is None and len(values):
+            offset[i], spread = (values.min(), np.ptp(values)) if method == "minmax" else (values.mean(), values.std())
+            scale[i] = spread if np.ptp(values) > 0 else 1
+    return offset, scale

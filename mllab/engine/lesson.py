@@ -10,7 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Rng
 from mllab.engine.endings import Ending
 from mllab.engine.job import Job
-from mllab.scene.frame import Explanation, Plot, Pointer, Probe
+from mllab.scene.frame import Explanation, Plot, Pointer, Probe, View
 
 Measures = dict[str, float]
 
@@ -32,6 +32,7 @@ class Step(Generic[S]):
     state: S
     before: S  # at the first step, the state itself
     history: Sequence[Measures]
+    view: View
 
     @property
     def measures(self) -> Measures:

@@ -1,7 +1,6 @@
 """Records a run state by state, and makes the frame of any recorded step."""
 
 from collections.abc import Iterator
-from dataclasses import is_dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -79,9 +78,11 @@ class Recording:
     def progress(self) -> float | None:
         return self.lesson.progress(self.states[-1]) if self.states else None
 
-    def step(self, index: int) -> Step[Any]:
+    def step(self, index: int, view: View | None = None) -> Step[Any]:
         index = range(len(self))[index]
-        return Step(index, self.states[index], self.states[max(index - 1, 0)], Log(self.measures, index + 1))
+        return Step(
+            index, self.states[index], self.states[max(index - 1, 0)], Log(self.measures, index + 1), view or View()
+        )
 
     @quietly
     def explain(self, index: int) -> Explanation:
@@ -89,15 +90,15 @@ class Recording:
 
     @quietly
     def frame(self, index: int, view: View | None = None) -> Frame:
-        step = self.step(index)
-        plots, sampled = self._sampler.resolve(self.lesson.draw(step), view or View())
+        step = self.step(index, view)
+        plots, sampled = self._sampler.resolve(self.lesson.draw(step), step.view)
         shown = [s for s in self.experiment.about.scores if s.name in step.measures]
         scores = [(s.label, s.format(step.measures[s.name])) for s in shown]
         return Frame(step.index, plots, self.lesson.explain(step), scores, self.lesson.job.notes, sampled)
 
     @quietly
-    def probe(self, index: int, pointer: Pointer) -> Probe | None:
-        return self.lesson.probe(self.step(index), pointer)
+    def probe(self, index: int, pointer: Pointer, view: View | None = None) -> Probe | None:
+        return self.lesson.probe(self.step(index, view), pointer)
 
     @quietly
     def result(self) -> dict[str, Any]:
@@ -109,7 +110,7 @@ class Keeper:
 
     def __init__(self) -> None:
         self.size = 0
-        self._arrays: set[int] = set()
+        self._seen: set[int] = set()
         self._logs: dict[int, int] = {}
 
     def lock(self, value: Any) -> None:
@@ -117,14 +118,16 @@ class Keeper:
             value.flags.writeable = False
             if isinstance(value.base, np.ndarray):  # a read-only view still changes with its base
                 self.lock(value.base)
-            elif id(value) not in self._arrays:
-                self._arrays.add(id(value))
+            elif id(value) not in self._seen:
+                self._seen.add(id(value))
                 self.size += value.nbytes + OVERHEAD
         elif isinstance(value, Log):
             seen = self._logs.get(id(value.items), 0)
             self._logs[id(value.items)] = max(seen, len(value))
             self.lock(tuple(value.items[seen : len(value)]))
-        elif isinstance(value, tuple) or is_dataclass(value):
+        elif isinstance(value, tuple) or (hasattr(value, "__dataclass_fields__") and id(value) not in self._seen):
             self.size += OVERHEAD
+            if not isinstance(value, tuple):  # states share parts, such as the untouched branches of a tree
+                self._seen.add(id(value))
             for item in value if isinstance(value, tuple) else vars(value).values():
                 self.lock(item)

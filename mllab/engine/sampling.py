@@ -9,7 +9,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from mllab.arrays import Floats
-from mllab.scene.frame import Panel, Plot, Port, View
+from mllab.scene.frame import Panel, Plot, View
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Field, Raster
 
@@ -22,11 +22,11 @@ class Sampler:
         self._sample = lru_cache(maxsize=8)(sample)  # a landscape stays the same from step to step
 
     def resolve(self, plots: Mapping[str, Plot], view: View) -> tuple[dict[str, Plot], bool]:
-        """The plots with rasters in place of fields, and whether there were any."""
+        """The plots with rasters in place of fields, and whether they depend on the view."""
         resolved = dict(plots)
         with_fields = [key for key, plot in plots.items() if any(isinstance(m, Field) for m in plot.marks)]
         for key in with_fields:
-            port, plot = view.ports.get(key, Port()), plots[key]
+            port, plot = view.port(key), plots[key]
             bounds = self._panels[key].visible(port.bounds or plot.bounds, port.width, port.height)
             cells = min(FINE if view.fine else COARSE, port.width * port.height / (4 if view.fine else 16))
             columns = max(4, round(np.sqrt(cells * port.width / port.height)))
@@ -35,7 +35,7 @@ class Sampler:
             bounds = bounds.scaled(1 + 2 / columns, 1 + 2 / rows)
             marks = [self._sample(m, bounds, columns, rows) if isinstance(m, Field) else m for m in plot.marks]
             resolved[key] = replace(plot, marks=marks)
-        return resolved, bool(with_fields)
+        return resolved, bool(with_fields) or any(panel.tailored for panel in self._panels.values())
 
 
 def sample(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster:

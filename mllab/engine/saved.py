@@ -1,6 +1,6 @@
 """The .mllab file: an experiment, and where the user was in it. docs/files.md describes the format."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,6 +15,7 @@ from mllab.data.reading.options import check_size
 from mllab.disk import checked_file, file_errors, writing
 from mllab.engine.experiment import Experiment
 from mllab.engine.protocol import LAST
+from mllab.scene.frame import Outlook
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, say, tr
 
@@ -26,8 +27,7 @@ MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
 class Saved:
     experiment: Experiment
     step: int = 0  # from 0, or LAST
-    cameras: Mapping[str, Bounds] = field(default_factory=dict)
-    enlarged: str | None = None
+    outlook: Outlook = field(default_factory=Outlook)
 
 
 class _Stamp(msgspec.Struct):
@@ -53,6 +53,7 @@ class _Data(msgspec.Struct):
 class _View(msgspec.Struct):
     zoom: dict[str, tuple[float, float, float, float]] = msgspec.field(default_factory=dict)
     enlarged: str | None = None
+    folds: dict[str, bool] = msgspec.field(default_factory=dict)
 
 
 class _File(msgspec.Struct):
@@ -72,7 +73,7 @@ def save(path: Path, saved: Saved) -> None:
 
 def _lines(saved: Saved) -> Iterator[bytes]:
     """One line for each field and each column, so that people and diff tools can read it."""
-    experiment, data = saved.experiment, saved.experiment.data
+    experiment, data, outlook = saved.experiment, saved.experiment.data, saved.outlook
     head = {
         "format": FORMAT,
         "version": VERSION,
@@ -81,7 +82,9 @@ def _lines(saved: Saved) -> Iterator[bytes]:
         "seed": experiment.seed,
         "preset": experiment.preset,
         "step": "last" if saved.step == LAST else saved.step + 1,
-        "view": _View({key: (b.x0, b.x1, b.y0, b.y1) for key, b in saved.cameras.items()}, saved.enlarged),
+        "view": _View(
+            {key: (b.x0, b.x1, b.y0, b.y1) for key, b in outlook.cameras.items()}, outlook.enlarged, dict(outlook.folds)
+        ),
     }
     roles = {"name": say(data.name), "own": experiment.own_data, "features": data.features, "label": data.label}
     yield b"{\n"
@@ -128,13 +131,13 @@ def _restore(file: _File) -> Saved:
     about = entry.about()
     values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in file.parameters.items()}}
     experiment = Experiment(entry.id, _dataset(file.data), values, 0, file.data.own).with_seed(file.seed)
-    preset = file.preset if file.preset in (p.id for p in about.presets) else None
+    preset = file.preset if file.preset in [p.id for p in about.presets] else None
     panels = [panel.key for panel in about.panels]
     views = {key: Bounds(*box) for key, box in file.view.zoom.items() if key in panels}
     cameras = {key: b for key, b in views.items() if all(1e-200 < side < 1e200 for side in (b.width, b.height))}
     step = LAST if file.step == "last" else min(int(file.step) - 1, LAST)
     enlarged = file.view.enlarged if file.view.enlarged in panels else None
-    return Saved(replace(experiment, preset=preset), step, cameras, enlarged)
+    return Saved(replace(experiment, preset=preset), step, Outlook(cameras, enlarged, tuple(file.view.folds.items())))
 
 
 def _dataset(data: _Data) -> Dataset:

@@ -62,7 +62,7 @@ class Worker:
         if self._ask:
             ask, self._ask = self._ask, None
             if ask.step < len(recording):
-                self._reply(run, lambda: Answer(run, ask, recording.probe(ask.step, ask.pointer)))
+                self._reply(run, lambda: Answer(run, ask, recording.probe(ask.step, ask.pointer, self._view)))
         elif ready:
             self._wanted.remove(ready[0])
             step = min(ready[0], len(recording) - 1)

@@ -36,14 +36,15 @@ def step_picture(recording: Recording, saved: Saved, size: tuple[int, int], styl
     gap = round(style.px(GAP))
     page = QRectF(image.rect()).adjusted(gap, gap, -gap, -gap)
     board = page.adjusted(0, 0, -round(style.px(SHEET)) - gap, 0)
-    panels = [panel for panel in recording.experiment.about.panels if saved.enlarged in (None, panel.key)]
+    panels = [panel for panel in recording.experiment.about.panels if saved.outlook.enlarged in (None, panel.key)]
     slots = lay_out(panels, board, style)
-    frame = recording.frame(saved.step, View({key: slot.port(saved.cameras.get(key)) for key, slot in slots.items()}))
+    ports = {key: slot.port(saved.outlook.cameras.get(key)) for key, slot in slots.items()}
+    frame = recording.frame(saved.step, View(ports, folds=saved.outlook.folds))
     with QPainter(image) as painter:
         for key, slot in slots.items():
             notes = frame.notes if key == PLANE else ()
             data = recording.experiment.data
-            paint_panel(painter, style, slot, frame.plots.get(key), data, saved.cameras.get(key), notes)
+            paint_panel(painter, style, slot, frame.plots.get(key), data, saved.outlook.cameras.get(key), notes)
         _paint_sheet(painter, style, page.adjusted(board.width() + gap, 0, 0, 0), recording, frame)
     return image
 

@@ -36,7 +36,7 @@ class Metric:
         return index, distance
 
     def _options(self) -> dict[str, Any]:
-        extra = {"minkowski": {"p": self.r}, "mahalanobis": {"VI": self.precision}}
+        extra: dict[str, dict[str, Any]] = {"minkowski": {"p": self.r}, "mahalanobis": {"VI": self.precision}}
         return {"metric": self.name.replace("manhattan", "cityblock"), **extra.get(self.name, {})}
 
     def _defined(self, d: Floats) -> Floats:

@@ -2,27 +2,36 @@
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Floats
 
 
-def shares(counts: Ints) -> Floats:
-    return counts / counts.sum(axis=-1, keepdims=True)
+def shares(counts: Floats) -> Floats:
+    # A product with ones sums a short last axis several times faster than sum() does.
+    return counts / np.maximum(counts @ np.ones((counts.shape[-1], 1)), 1e-300)
 
 
-def gini(counts: Ints) -> Floats:
+def gini(counts: Floats) -> Floats:
     """The chance that two random draws differ in class."""
-    return 1 - (shares(counts) ** 2).sum(axis=-1)
+    p = shares(counts)
+    return (p * (1 - p)) @ np.ones(p.shape[-1])
 
 
-def entropy(counts: Ints) -> Floats:
+def entropy(counts: Floats) -> Floats:
     """The bits needed to name a random point's class; 0 log 0 counts as 0."""
     p = shares(counts)
     return (p * np.log2(1 / np.where(p > 0, p, 1))).sum(axis=-1)
 
 
-def classification_error(counts: Ints) -> Floats:
+def classification_error(counts: Floats) -> Floats:
     """The share of points that the majority class gets wrong."""
-    return 1 - shares(counts).max(axis=-1)
+    p = shares(counts)
+    return p.sum(axis=-1) - p.max(axis=-1)
 
 
-IMPURITIES = {"gini": gini, "entropy": entropy, "error": classification_error}
+def variance(sums: Floats) -> Floats:
+    """The impurity of numbers, from their count, their sum and the sum of their squares."""
+    n = np.maximum(sums[..., 0], 1e-300)
+    return np.maximum(sums[..., 2] / n - (sums[..., 1] / n) ** 2, 0)
+
+
+IMPURITIES = {"gini": gini, "entropy": entropy, "error": classification_error, "variance": variance}

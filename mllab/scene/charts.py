@@ -9,7 +9,9 @@ from mllab.arrays import Floats
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Paths, Points, Role
-from mllab.text import Words, number
+from mllab.text import Words, number, percent
+
+LINEAR, LOG, SHARE = Axis(), Axis(log=True), Axis(percent=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +22,12 @@ class Curve:
     dashed: bool = False
 
 
-def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "", log: bool = False) -> Plot:
+def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "", y: Axis = LINEAR) -> Plot:
     """Curves from x = 0 to at least `x_end`, each ending in its latest value."""
+    log = y.log
     marks: list[Mark] = []
     labels: list[Mark] = []
-    drawn = [np.empty((0, 2))]
+    drawn: list[Floats] = [np.empty((0, 2))]
     legend = []
     for i, curve in enumerate(curves):
         values = curve.xy[np.abs(curve.xy[:, 1]) < 1e150]
@@ -35,14 +38,12 @@ def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "
         shown = np.arange(len(xy))[::-1] if few else np.array([-1])  # the latest label has priority
         marks.append(Paths(key=f"curve{i}", lines=[xy], colour=curve.colour, width=2.4, dashed=curve.dashed))
         marks.append(Points(key=f"dots{i}", xy=xy[shown], colour=curve.colour, size=9, motion="cut"))
-        text = [number(v) for v in values[shown, 1]]
+        text = [percent(v) if y.percent else number(v) for v in values[shown, 1]]
         labels.append(Labels(key=f"values{i}", xy=xy[shown], text=text, anchor="above", motion="cut"))
         drawn.append(xy)
         legend.append(Key(curve.name, curve.colour, "dashes" if curve.dashed else "line"))
-    bounds = _bounds(np.concatenate(drawn), x_end, log)
-    return Plot(
-        marks + labels, bounds, Axis(x_name, whole=True), Axis(log=log), legend if len(curves) > 1 else (), title
-    )
+    bounds = _bounds(np.concatenate(drawn), x_end, y)
+    return Plot(marks + labels, bounds, Axis(x_name, whole=True), y, legend if len(curves) > 1 else (), title)
 
 
 def _logarithm(values: Floats) -> Floats:
@@ -51,9 +52,9 @@ def _logarithm(values: Floats) -> Floats:
     return np.log10(np.maximum(values, floor))
 
 
-def _bounds(xy: Floats, x_end: float, log: bool) -> Bounds:
+def _bounds(xy: Floats, x_end: float, y: Axis) -> Bounds:
     x_end = max(x_end, xy[:, 0].max(initial=1.0))
     low, high = (xy[:, 1].min(), xy[:, 1].max()) if len(xy) else (0.0, 1.0)
-    low = min(low, high - 1) if log else min(low, 0.0)
+    low, high = (min(low, 0.8), 1.0) if y.percent else (min(low, high - 1 if y.log else 0.0), high)
     span = (high - low) or abs(high) or 1.0
-    return Bounds(-0.04 * x_end, 1.05 * x_end, float(low - 0.08 * span), float(low + 1.4 * span))
+    return Bounds(-0.04 * x_end, 1.05 * x_end, float(low - 0.08 * span), float(low + 1.55 * span))

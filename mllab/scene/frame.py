@@ -26,6 +26,7 @@ class Panel:
     # "equal" where distance matters; "near" is equal unless the two spans differ a lot.
     aspect: Literal["equal", "near", "free"] = "free"
     gutters: bool = False  # tick labels stand outside the picture, as on a chart
+    tailored: bool = False  # the lesson draws it to suit the view, so another view needs another frame
 
     def visible(self, bounds: Bounds, width: float, height: float) -> Bounds:
         """What a picture of this size shows when asked for `bounds`."""
@@ -39,6 +40,8 @@ class Axis:
     name: Words = ""
     log: bool = False  # the plot's coordinates are powers of ten
     whole: bool = False  # ticks at whole numbers only
+    positive: bool = False  # no ticks below zero
+    percent: bool = False  # shares of one, with no ticks above it
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Plot:
     y: Axis | None = None
     legend: Sequence[Key] = ()
     title: Words = ""  # in place of the panel's
+    drawable: bool = True  # False where the plane shows something other than the points
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ class Frame:
     explanation: Explanation
     scores: Sequence[tuple[Words, str]] = ()
     notes: Sequence[Words] = ()  # about the data: rows left out, columns not drawn
-    sampled: bool = False  # it holds a field, so another viewport needs another frame
+    sampled: bool = False  # it was made for one view, and another needs another frame
 
 
 @dataclass(frozen=True)
@@ -102,12 +106,26 @@ class Port:
     width: float = 800.0
     height: float = 600.0
     bounds: Bounds | None = None
+    scale: float = 1.0  # pixels to one pixel at 16-pixel text
 
 
 @dataclass(frozen=True)
 class View:
     ports: Mapping[str, Port] = field(default_factory=dict)
     fine: bool = True
+    folds: tuple[tuple[str, bool], ...] = ()  # what the user has opened (True) or closed, the latest last
+
+    def port(self, panel: str) -> Port:
+        return self.ports.get(panel, Port())
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The part of a view that the user chose, whatever the size of the screen."""
+
+    cameras: Mapping[str, Bounds] = field(default_factory=dict)
+    enlarged: str | None = None
+    folds: tuple[tuple[str, bool], ...] = ()
 
 
 @dataclass(frozen=True)

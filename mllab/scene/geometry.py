@@ -58,6 +58,24 @@ class Bounds(NamedTuple):
         return np.column_stack([np.tile(x, rows), np.repeat(y, columns)])
 
 
+def convex_hull(xy: Floats) -> Floats:
+    """Andrew's monotone chain. Points on a line give its two ends."""
+
+    def chain(points: list[list[float]]) -> list[list[float]]:
+        kept: list[list[float]] = []
+        for x, y in points:
+            while len(kept) > 1:
+                (ax, ay), (bx, by) = kept[-2:]
+                if (bx - ax) * (y - ay) > (by - ay) * (x - ax):
+                    break
+                kept.pop()
+            kept.append([x, y])
+        return kept[:-1]
+
+    ordered = sorted(xy.tolist())
+    return np.array(chain(ordered) + chain(ordered[::-1]) or ordered)
+
+
 def voronoi(sites: Floats, box: Bounds) -> list[Floats]:
     """Each site's cell: the box, cut by the bisector between the site and every other."""
     cells = []
@@ -68,14 +86,14 @@ def voronoi(sites: Floats, box: Bounds) -> list[Floats]:
         for j in np.argsort((others**2).sum(axis=1), kind="stable").tolist():
             dx, dy = others[j].tolist()
             if dx or dy:
-                cell = _clipped(cell, dx, dy, (dx * dx + dy * dy) / 2)
+                cell = clipped(cell, dx, dy, (dx * dx + dy * dy) / 2)
             elif j < i:  # of two sites in one place, the first takes the cell
                 cell = []
         cells.append(np.array(cell).reshape(-1, 2) + site)
     return cells
 
 
-def _clipped(polygon: list[list[float]], a: float, b: float, c: float) -> list[list[float]]:
+def clipped(polygon: list[list[float]], a: float, b: float, c: float) -> list[list[float]]:
     """The part of a convex polygon where ax + by <= c."""
     excess = [a * x + b * y - c for x, y in polygon]
     if max(excess, default=0) <= 0:

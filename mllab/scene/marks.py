@@ -141,6 +141,7 @@ class Labels(Mark):
     anchor: Literal["centre", "above", "below", "left", "right"] = "centre"
     boxed: bool = False  # a node of a diagram
     bold: bool = False
+    folds: Sequence[tuple[str, bool] | None] = ()  # what a click on each opens (True) or closes
     gliding = ("xy",)
 
 
@@ -153,6 +154,23 @@ class Rule(Mark):
     text: Words = ""
     drag: Drag | None = None
     gliding = ("at",)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Matrix(Mark):
+    """Text in a grid of tinted cells. Row r spans y from -r-1 to -r; `colour` is one tint, or one a cell."""
+
+    cells: Sequence[Sequence[Words]]
+    edges: Sequence[float]  # the x of each column's left side, and of the last one's right
+    colour: Colour = Role.PAPER
+    header: bool = False
+    faint: Bools | None = None  # rows
+    size: float = 16.0  # at most: text shrinks with the rows
+    motion: Motion = "cut"
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(self.edges[0], self.edges[-1], -len(self.cells), 0).scaled(1.03, 1.03)
 
 
 Shading = Literal["classes", "heat", "signed"]

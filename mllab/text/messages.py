@@ -18,6 +18,9 @@ class Text:
     values: tuple[tuple[str, object], ...] = ()
     plural: str | None = None  # the English template for n != 1
 
+    def with_values(self, **values: object) -> "Text":
+        return Text(self.template, (*self.values, *values.items()), self.plural)
+
 
 @dataclass(frozen=True)
 class Joined:

@@ -45,14 +45,14 @@ def percent(share: float) -> str:
 
 
 def vector(values: Iterable[float], digits: int = 3) -> str:
-    return f"({', '.join(_shortened([number(v, digits) for v in values], '…'))})"
+    return "(" + ",\u00a0".join(_shortened([number(v, digits) for v in values], "…")) + ")"  # never wrapped
 
 
 def tex(value: float | Iterable[float], digits: int = 3) -> str:
     """A number or a vector for a formula."""
     if isinstance(value, Iterable):
         parts = _shortened([tex(v, digits) for v in value], r"\ldots")
-        return "(" + r",\,".join(parts) + ")"
+        return "(" + ",".join(parts) + ")"
     mantissa, _, power = number(value, digits).partition("e")
     # In \text, a minus sign is not spaced as a subtraction.
     return rf"\text{{{mantissa}}}" + (rf"{{\times}}10^{{\text{{{power}}}}}" if power else "")

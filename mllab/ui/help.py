@@ -16,7 +16,7 @@ KEYS = (
     ("1 … 9, 0, N", tr("Choose a class, no class, or a new one")),
     (tr("Shift+arrows"), tr("Move a cursor on the canvas")),
     (tr("Enter"), tr("Use the tool at that cursor; press again to end a drag")),
-    (tr("Tab"), tr("Go to the next control")),
+    ("Tab", tr("Go to the next control")),
 )
 
 

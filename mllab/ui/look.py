@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from mllab.text import Words
@@ -66,7 +66,7 @@ class Look(QObject):
 
     def action(self, parent: QWidget, text: Words, *keys: str) -> QAction:
         action = self.word(QAction(parent), text=text)
-        action.setShortcuts(list(keys))
+        action.setShortcuts([QKeySequence(key) for key in keys])
         parent.addAction(action)
         return action
 

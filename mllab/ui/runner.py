@@ -181,5 +181,5 @@ class Runner(QObject):
     def _fresh(self, step: int, view: View) -> bool:
         held = self._cache.get(step)
         return held is not None and (
-            not held.frame.sampled or (held.view.ports == view.ports and held.view.fine >= view.fine)
+            not held.frame.sampled or (replace(held.view, fine=view.fine) == view and held.view.fine >= view.fine)
         )

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from mllab.engine.endings import Ending, Remedy
 from mllab.engine.experiment import Experiment
 from mllab.engine.saved import Saved
-from mllab.scene.frame import Frame
+from mllab.scene.frame import Frame, Outlook
 from mllab.text import InputError
 from mllab.ui.canvas.banner import Banner
 from mllab.ui.canvas.canvas import Canvas
@@ -102,7 +102,8 @@ class Window(QMainWindow):
         for widget in (self.left, self._middle, self.explanation):
             self._columns.addWidget(widget)
         self._columns.setStretchFactor(1, 1)
-        self.setCentralWidget(stack(self._columns))
+        self._desk = stack(self._columns)
+        self.setCentralWidget(self._desk)
 
     def _connect(self) -> None:
         self.document.changed.connect(self._follow)
@@ -137,7 +138,11 @@ class Window(QMainWindow):
 
     def snapshot(self) -> Saved:
         stage = self.canvas.stage
-        return Saved(self.document.experiment, self.runner.wanted, dict(stage.cameras), stage.enlarged)
+        return Saved(
+            self.document.experiment,
+            self.runner.wanted,
+            Outlook(dict(stage.cameras), stage.enlarged, tuple(stage.folds.items())),
+        )
 
     def restore(self, saved: Saved) -> None:
         experiment = saved.experiment
@@ -145,7 +150,7 @@ class Window(QMainWindow):
         self.player.pause()
         self.document.apply(experiment, refit=True)
         self.runner.run(experiment, saved.step)
-        self.canvas.look_at(saved.cameras, saved.enlarged)
+        self.canvas.look_at(saved.outlook)
 
     def toggle_table(self) -> None:
         self.table.setVisible(not self.table.isVisible())
@@ -228,7 +233,7 @@ class Window(QMainWindow):
             gap = round(style.px(10))
             for splitter in (self.left, self.centre, self._columns):
                 splitter.setHandleWidth(gap)
-            self.centralWidget().setContentsMargins(gap, gap, gap, gap)
+            self._desk.setContentsMargins(gap, gap, gap, gap)
             if layout := self._middle.layout():
                 layout.setSpacing(gap)
             self._share_out()

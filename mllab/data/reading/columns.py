@@ -22,7 +22,7 @@ def make_columns(grid: Grid, options: Options, report: Report) -> list[Column]:
     sample = (cell for cells in grid.columns if not isinstance(cells, np.ndarray) for cell in cells[:200])
     evidence = options.decimal or decimal_mark(filter(None, map(amount, sample)))
     report.decimal = evidence or "."
-    made = []
+    made: list[Column] = []
     for name, cells in zip(unique_names(grid.names, report), grid.columns, strict=True):
         reached(0.75 + 0.25 * len(made) / len(grid.names))
         kind = options.kinds.get(name)

@@ -10,7 +10,8 @@ from mllab.data.dataset import Column, Dataset
 from mllab.text import Words
 
 _ID = re.compile(
-    r"(?i:(.*[\W_])?id|id[\W_].*|#|nr\.?|no\.?|idx|index|row ?(names?|number)?|unnamed: 0|.*(编号|序号|学号))|.*[a-z]I[dD]"
+    r"(?i:(.*[\W_])?id|id[\W_].*|#|nr\.?|no\.?|idx|index|row ?(names?|number)?|unnamed: 0|"
+    r".*(编号|序号|学号))|.*[a-z]I[dD]"
 )
 _COUNTER = re.compile(
     r"(?i)column 1|n|num(ber)?|day|obs\w*|case|instance|example|sample|subject|item|point|record|样本"

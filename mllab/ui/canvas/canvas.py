@@ -1,7 +1,5 @@
 """The widget that paints the stage and turns mouse and keys into gestures."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import (
@@ -20,8 +18,7 @@ from PySide6.QtWidgets import QWidget
 from mllab.arrays import Floats, Ints
 from mllab.engine.experiment import Experiment
 from mllab.engine.protocol import Answer
-from mllab.scene.frame import PLANE, Frame, Pointer, Probe
-from mllab.scene.geometry import Bounds
+from mllab.scene.frame import PLANE, Frame, Outlook, Pointer, Probe
 from mllab.text import tr
 from mllab.ui.canvas import overlays
 from mllab.ui.canvas.gestures import Gesture, Hand, Handle, Pan, handle_at, row_at
@@ -73,7 +70,7 @@ class Canvas(QWidget):
             self.stage.hold(PLANE)
         if refit:
             self.hand.selection = np.empty(0, int)
-            self.stage.cameras.clear()
+            self.stage.cameras, self.stage.folds = {}, {}
         if experiment.lesson != before.lesson:
             self._motion.stop()
             self.stage, self.probe = Stage(experiment), None
@@ -124,10 +121,11 @@ class Canvas(QWidget):
         self.select(self.hand.data.ids)
 
     def fit(self) -> None:
-        self.look_at({}, self.stage.enlarged)
+        self.look_at(Outlook(enlarged=self.stage.enlarged))
 
-    def look_at(self, cameras: Mapping[str, Bounds], enlarged: str | None) -> None:
-        self.stage.cameras, self.stage.enlarged = dict(cameras), enlarged
+    def look_at(self, outlook: Outlook) -> None:
+        stage = self.stage
+        stage.cameras, stage.enlarged, stage.folds = dict(outlook.cameras), outlook.enlarged, dict(outlook.folds)
         self._arrange()
 
     def picture(self) -> QImage:
@@ -181,7 +179,7 @@ class Canvas(QWidget):
 
     def _paint_overlays(self, painter: QPainter) -> None:
         stage, style, hand = self.stage, self._look.style, self.hand
-        for key, slot in stage.slots.items():
+        for slot in stage.slots.values():
             overlays.paint_enlarge_button(painter, style, slot, stage.enlarged is not None)
         overlays.paint_over(painter, style, stage, stage.data_lens(), overlays.selection_marks(hand))
         if self._gesture:
@@ -234,7 +232,7 @@ class Canvas(QWidget):
             self._by_keys = True
             self._hover(at if self.rect().contains(at.toPoint()) else at - step)
         elif key in ARROWS and modifiers & Qt.KeyboardModifier.AltModifier:
-            self.stage.pan(self.stage.panel_at(self._cursor or self._centre()) or PLANE, -3 * step)
+            self.stage.pan(self.stage.panel_at(self._cursor or self._centre()) or PLANE, step * -3)
             self._arrange()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._cursor, self._by_keys = self._cursor or self._centre(), True
@@ -262,6 +260,8 @@ class Canvas(QWidget):
             self.stage.enlarged = None if self.stage.enlarged else key
             self._arrange()
             return
+        if left and (fold := self.stage.fold_at(key, _pixels(position))):
+            self.stage.fold(*fold)
         self._gesture, self.probe = self._gesture_at(key, _pixels(position), left), None
         if self._gesture:
             self._held.start()
@@ -301,6 +301,8 @@ class Canvas(QWidget):
         shape = Qt.CursorShape.ArrowCursor
         if key and self._handle_at(key, at):
             shape = Qt.CursorShape.OpenHandCursor
+        elif key and self.stage.fold_at(key, at):
+            shape = Qt.CursorShape.PointingHandCursor
         elif key == PLANE and self.hand.tool != "move":
             shape = Qt.CursorShape.CrossCursor
         elif key == PLANE and lens and row_at(self.hand, lens, at) is not None:

@@ -82,7 +82,7 @@ class Gesture:
             return np.empty(0, int)
         rows, pixels = on_screen(self.hand.data, self.lens)
         path, offsets = at - self.last, pixels - self.last
-        along = np.clip(offsets @ path / max(path @ path, 1e-9), 0, 1)
+        along = np.clip(offsets @ path / max(float(path @ path), 1e-9), 0, 1)
         self.last = at
         return rows[np.hypot(*(offsets - along[:, None] * path).T) <= self.hand.radius]
 
@@ -238,7 +238,7 @@ class Handle(Gesture):
 def handle_at(hand: Hand, lens: Lens, at: Floats, marks: list[Mark]) -> Handle | None:
     for mark in reversed(marks):
         if isinstance(mark, Points) and mark.drag:
-            item = _nearest(lens.to_pixels(mark.xy), at, (np.max(mark.size) / 2 + 3) * hand.scale)
+            item = _nearest(lens.to_pixels(mark.xy), at, (float(np.max(mark.size)) / 2 + 3) * hand.scale)
             if item is not None:
                 return Handle(hand, lens, at, mark, mark.drag, item)
         elif isinstance(mark, Rule) and mark.drag:

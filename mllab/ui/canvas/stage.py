@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
+from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
 from mllab.engine.experiment import Experiment
 from mllab.scene.frame import PLANE, Axis, Frame, Panel, Plot, View
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
-from mllab.scene.marks import Cloud, Mark, Role, each
+from mllab.scene.marks import Cloud, Labels, Mark, Role, each
 from mllab.scene.tween import Tween
 from mllab.ui.paint.board import Slot, lay_out
 from mllab.ui.paint.style import Style
@@ -25,6 +26,7 @@ class Stage:
         self.slots: dict[str, Slot] = {}
         self.enlarged: str | None = None
         self.cameras: dict[str, Bounds] = {}  # panels that are not simply fitted
+        self.folds: dict[str, bool] = {}
         self.frame: Frame | None = None
         self.data = experiment.data  # as drawn; an edit shows here before its run comes back
         self.by_class = False  # colour the points by class, whatever the lesson says
@@ -32,14 +34,27 @@ class Stage:
         self._plots: dict[str, Plot] = {}
         self._plotted = experiment.data  # the data that the plots were made from
         self._tweens: dict[str, Tween] = {}
-        self.show_bare(experiment, coloured=experiment.about.takes == "classes")
+        self.show_bare(experiment, coloured=experiment.about.takes in ("classes", "table"))
 
     def arrange(self, area: QRectF, style: Style) -> None:
         panels = [p for p in self.panels if self.enlarged in (None, p.key)]
         self.slots = lay_out(panels, area, style)
 
     def view(self) -> View:
-        return View({key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()})
+        ports = {key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()}
+        return View(ports, folds=tuple(self.folds.items()))
+
+    def fold_at(self, key: str, at: Floats) -> tuple[str, bool] | None:
+        lens = self.lens(key)
+        for mark in self.marks(key):
+            if lens and isinstance(mark, Labels) and mark.folds:
+                offsets = np.abs(lens.to_pixels(mark.xy) - at) / (36, 14) / self.slots[key].scale
+                if (nearness := offsets.max(axis=1)).min() <= 1:
+                    return mark.folds[int(nearness.argmin())]
+        return None
+
+    def fold(self, name: str, opened: bool) -> None:
+        self.folds = {**{other: state for other, state in self.folds.items() if other != name}, name: opened}
 
     def show(self, frame: Frame, data: Dataset, moving: bool) -> None:
         old, self._plots = self._plots, dict(frame.plots)
@@ -93,7 +108,7 @@ class Stage:
 
     def data_lens(self) -> Lens | None:
         """The plane in the data's own units, for the tools."""
-        lens = self.lens(PLANE)
+        lens = self.lens(PLANE) if PLANE in self._plots and self._plots[PLANE].drawable else None
         cloud = next((m for m in self.marks(PLANE) if isinstance(m, Cloud)), None)
         return lens.unscaled(cloud.offset, cloud.scale) if lens and cloud else lens
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPen
 
 from mllab.scene.frame import Axis
 from mllab.scene.marks import Role
-from mllab.text import number
+from mllab.text import number, percent
 from mllab.ui.paint.surface import Surface
 from mllab.ui.paint.text import Align, write
 
@@ -26,8 +26,10 @@ def ticks(low: float, high: float, most: float, axis: Axis) -> list[tuple[float,
     values = [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
     if axis.log:
         return [(v, number(10.0**v)) for v in values if abs(v) < 300]
+    if axis.percent:
+        return [(v, percent(min(v, 1))) for v in values if 0 <= v <= 1 + 1e-9]
     digits = min(16, 2 + int(math.log10(max(abs(low), abs(high), step) / step)))
-    return [(v, number(v, digits)) for v in values if v >= 0 or not axis.whole]
+    return [(v, number(v, digits)) for v in values if v >= 0 or not (axis.whole or axis.positive)]
 
 
 def _y_ticks(s: Surface, axis: Axis, outside: bool) -> list[tuple[float, str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
@@ -27,13 +27,14 @@ class Slot:
     panel: Panel
     card: QRectF
     picture: QRectF
+    scale: float
 
     def lens(self, bounds: Bounds) -> Lens:
         p = self.picture
         return Lens(self.panel.visible(bounds, p.width(), p.height()), p.left(), p.top(), p.width(), p.height())
 
     def port(self, bounds: Bounds | None = None) -> Port:
-        return Port(self.picture.width(), self.picture.height(), bounds)
+        return Port(self.picture.width(), self.picture.height(), bounds, self.scale)
 
 
 def lay_out(panels: Sequence[Panel], area: QRectF, style: Style) -> dict[str, Slot]:
@@ -45,13 +46,13 @@ def lay_out(panels: Sequence[Panel], area: QRectF, style: Style) -> dict[str, Sl
             row, _shares([p.width for p in row], area.left(), area.width(), gap), strict=True
         ):
             card = QRectF(left, top, width, height)
-            slots[panel.key] = Slot(panel, card, _picture(panel, card, style))
+            slots[panel.key] = Slot(panel, card, _picture(panel, card, style), style.px(1))
     return slots
 
 
 def _shares(weights: Sequence[float], start: float, length: float, gap: int) -> list[tuple[int, int]]:
     edges = [round(start + (length + gap) * w / sum(weights)) for w in accumulate(weights, initial=0.0)]
-    return [(a, b - a - gap) for a, b in zip(edges, edges[1:], strict=False)]
+    return [(a, b - a - gap) for a, b in pairwise(edges)]
 
 
 def _picture(panel: Panel, card: QRectF, style: Style) -> QRectF:

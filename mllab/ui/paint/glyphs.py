@@ -117,7 +117,7 @@ def stamp(
     fields[:, 9] = opacity
     surface.painter.save()
     surface.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    surface.painter.drawPixmapFragments(*fragments.drawargs(), atlas)
+    surface.painter.drawPixmapFragments(*fragments.drawargs(), atlas)  # type: ignore[call-arg]
     surface.painter.restore()
 
 

@@ -13,6 +13,7 @@ from mllab.scene.geometry import voronoi
 from mllab.scene.marks import Role, each
 from mllab.ui.paint.cloud import paint_cloud
 from mllab.ui.paint.glyphs import draw_glyph, stamp
+from mllab.ui.paint.matrix import paint_matrix
 from mllab.ui.paint.raster import paint_raster
 from mllab.ui.paint.surface import Surface, draw_lines, polygon_of
 from mllab.ui.paint.text import Align, write
@@ -171,5 +172,6 @@ RENDERERS: dict[type[m.Mark], Callable[[Surface, Any], None]] = {
     m.Bars: _bars,
     m.Labels: _labels,
     m.Rule: _rule,
+    m.Matrix: paint_matrix,
     m.Raster: paint_raster,
 }

@@ -128,7 +128,7 @@ def _font(pixels: int, bold: bool) -> QFont:
     font = QFont()
     font.setFamilies(FAMILIES)
     font.setPixelSize(pixels)
-    font.setBold(bold)
+    font.setBold(bool(bold))
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # colour fringes show on a projector
     return font
 

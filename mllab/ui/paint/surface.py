@@ -84,7 +84,8 @@ class Surface:
 def polygon_of(pixels: Floats) -> QPolygonF:
     pixels = pixels[~np.isnan(pixels).any(axis=1)]
     polygon: QPolygonF = create_qpolygonf(len(pixels))
-    ndarray_from_qpolygonf(polygon)[:] = pixels
+    if len(pixels):
+        ndarray_from_qpolygonf(polygon)[:] = pixels
     return polygon
 
 

@@ -91,7 +91,9 @@ class LessonList(Card):
         if found := self._visible():
             self._pick(exact or found[0])
 
-    def _pick(self, item: QTreeWidgetItem) -> None:
+    def _pick(self, item: QTreeWidgetItem | None) -> None:
+        if item is None:
+            return
         if lesson := item.data(0, ID):
             self.search.clear()
             self.picked.emit(lesson)

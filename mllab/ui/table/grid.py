@@ -1,7 +1,7 @@
 """The grid of cells, with a spreadsheet's keys."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
@@ -40,8 +40,11 @@ class Grid(QTableView):
         self.verticalHeader().setDefaultSectionSize(round(self._look.style.px(27)))
         self.horizontalHeader().setDefaultSectionSize(round(self._look.style.px(96)))
 
+    def selected_parts(self) -> list[QItemSelectionRange]:
+        return self.selectionModel().selection().toList()
+
     def selected_rows(self) -> Ints:
-        spans = [np.arange(part.top(), part.bottom() + 1) for part in self.selectionModel().selection()]
+        spans = [np.arange(part.top(), part.bottom() + 1) for part in self.selected_parts()]
         rows = np.unique(np.concatenate([np.empty(0, int), *spans]))
         return rows[rows < len(self.cells.table)]
 
@@ -83,7 +86,7 @@ class Grid(QTableView):
             self.setCurrentIndex(self.cells.index(at.row() + 1, column))
 
     def _copy(self) -> None:
-        for part in list(self.selectionModel().selection())[:1]:
+        for part in self.selected_parts()[:1]:
             table = self.cells.table
             rows = range(part.top(), min(part.bottom() + 1, len(table)))
             if len(rows) * part.width() > MOST_COPIED:

@@ -115,7 +115,7 @@ class TablePanel(Card):
 
     def _without_selection(self, data: Dataset) -> Dataset:
         """Whole rows go; lesser selections are only emptied."""
-        parts = list(self.grid.selectionModel().selection())
+        parts = self.grid.selected_parts()
         if all(part.width() == len(data.columns) for part in parts):
             rows = self.grid.selected_rows()
             self.grid.clearSelection()
@@ -129,7 +129,7 @@ class TablePanel(Card):
     def _ask_name(self, column: int | None = None) -> None:
         index = max(0, self.grid.currentIndex().column()) if column is None else column
         say, old = self.look.say, self._data.columns[index].name
-        dialog = QInputDialog(self, windowTitle=say(tr("Rename…")))
+        dialog = self.look.word(QInputDialog(self), windowTitle=tr("Rename…"))
         dialog.setLabelText(say(tr("The column's name")))
         dialog.setOkButtonText(say(tr("OK")))
         dialog.setCancelButtonText(say(tr("Cancel")))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from mllab.data.dataset import Dataset, no_points
 from mllab.data.table_edits import with_roles
-from mllab.text import tr
+from mllab.text import Words, tr
 from mllab.ui.look import Look
 from mllab.ui.panels.widgets import Combo
 
@@ -24,7 +24,8 @@ class Roles(QWidget):
         self.use_all.clicked.connect(self._choose)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        for i, (title, combo) in enumerate(zip(("x", "y", tr("Label")), self.combos.values(), strict=True)):
+        titles: tuple[Words, ...] = ("x", "y", tr("Label"))
+        for i, (title, combo) in enumerate(zip(titles, self.combos.values(), strict=True)):
             grid.addWidget(look.label(title), i // 2, 2 * (i % 2))
             grid.addWidget(look.word(combo, accessibleName=title), i // 2, 2 * (i % 2) + 1)
             grid.setColumnStretch(2 * (i % 2) + 1, 1)

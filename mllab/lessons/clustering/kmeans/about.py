@@ -77,7 +77,8 @@ ABOUT = About(
             "empty",
             tr("A cluster runs empty"),
             tr(
-                "Centre 4 starts so far out that it wins no point. It has no mean, so it is given the worst-served point."
+                "Centre 4 starts so far out that it wins no point. It has no mean, so it is given "
+                "the worst-served point."
             ),
             {"centres": ((2.0, 2.0), (-2.0, 2.0), (-1.0, -1.0), (-7.0, 4.5))},
         ),

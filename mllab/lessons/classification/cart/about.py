@@ -1,0 +1,52 @@
+from mllab.data.builtin import TABLES
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset
+from mllab.lessons.classification.trees import choices
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(choices.CRITERION, choices.MAX_DEPTH, choices.MIN_LEAF, choices.MIN_GAIN),
+    pseudocode=choices.pseudocode(tr("find the two-way test of most gain")),
+    panels=choices.PANELS,
+    presets=(
+        Preset(
+            "staircase",
+            tr("A diagonal needs a staircase"),
+            tr(
+                "Every test looks at one attribute, so one slanted line takes many steps, and is still only "
+                "approximate."
+            ),
+            data=Recipe("diagonal", 300, 0.0).make,
+            fails=True,
+        ),
+        Preset(
+            "overfit",
+            tr("It memorises noise"),
+            tr(
+                "Grown until every leaf is pure, the tree fences in single noisy points. It is perfect on them, and "
+                "worse on held-out points than a small tree. Try a depth limit of 4."
+            ),
+            {"holdout": 0.5},
+            Recipe("moons", 500, 1.0, seed=1).make,
+            fails=True,
+        ),
+        Preset(
+            "weather",
+            tr("Nominal values, in subsets"),
+            tr("CART always splits in two, so it tries every way to part an attribute's values into two groups."),
+            data=TABLES["weather"].make,
+        ),
+    ),
+    card=Card(
+        idea=tr("Ask the yes-or-no question that best parts the classes, then do the same within each answer."),
+        strengths=tr("Easy to read, needs no scaling, and takes numbers, categories and missing values."),
+        limits=tr("It is greedy, its borders follow the axes, and a full-grown tree overfits and is unstable."),
+        cost=tr("O(d·n log n) for each level of the tree."),
+        origin=tr("Breiman, Friedman, Olshen and Stone (1984)."),
+    ),
+    scores=choices.SCORES,
+    data=Recipe("moons", 120, 0.4).make,
+    max_rows=100_000,
+    takes="table",
+    shared_source=choices.SOURCE,
+)

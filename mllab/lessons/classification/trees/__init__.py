@@ -1,0 +1,1 @@
+"""How the tree lessons draw and describe their trees."""

@@ -1,0 +1,45 @@
+"""What the tree lessons declare alike."""
+
+from mllab.engine.about import Score
+from mllab.engine.parameters import Choice, Integer, Number
+from mllab.lessons import supervised
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import Text, tr
+
+CRITERION = Choice(
+    "criterion",
+    tr("Impurity"),
+    tr("How mixed a node's classes are."),
+    "gini",
+    {"gini": tr("Gini"), "entropy": tr("Entropy"), "error": tr("Error rate")},
+)
+MAX_DEPTH = Integer(
+    "max_depth", tr("Depth limit"), tr("The most questions on any path; 0 for no limit."), 0, 0, 150, (0, 12)
+)
+MIN_LEAF = Integer(
+    "min_leaf", tr("Smallest leaf"), tr("The fewest rows that a split may leave on a side."), 1, 1, 100_000, (1, 30)
+)
+MIN_GAIN = Number(
+    "min_gain", tr("Least gain"), tr("A split must lower the impurity by this much."), 0.0, 0, 1e30, (0, 0.2)
+)
+
+PANELS = (
+    Panel(PLANE, height=3, tailored=True),
+    Panel("tree", tr("Tree"), width=1.1, tailored=True),
+    Panel("scores", tr("Candidates"), row=1, gutters=True),
+)
+SHAPE = (Score("leaves", tr("Leaves")), Score("depth", tr("Depth")))
+SCORES = (*supervised.SCORES, *SHAPE)
+SOURCE = ("mllab.maths.trees.growth", "mllab.maths.trees.nodes", "mllab.maths.trees.tests", "mllab.maths.impurity")
+
+
+def pseudocode(choose: Text, *then: Text) -> tuple[tuple[int, Text], ...]:
+    return (
+        (0, tr("put all the rows in the root")),
+        (0, tr("for each new node")),
+        (1, tr("if it cannot improve, make it a leaf")),
+        (1, choose),
+        (1, tr("split its rows among new nodes")),
+        *((0, line) for line in then),
+        (0, tr("each leaf answers for its rows")),
+    )

@@ -1,0 +1,84 @@
+from functools import partial
+
+import numpy as np
+
+from mllab.data import edits
+from mllab.data.dataset import Dataset
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Choice, Integer
+from mllab.lessons.clustering.common import SCORES
+from mllab.lessons.metric_choice import metric_parameters
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+MOST_CLUSTERS = 100
+_SIX = np.array([[1, 1], [2, 1], [2, 3], [6, 2], [7.5, 2], [7.5, 6]])
+
+
+def _bridged() -> Dataset:
+    """Two blobs, a thin trail of points between them, and one stray."""
+    blobs = Recipe("blobs", 70, 0.25, seed=1, groups=2).make()
+    ends = [blobs.xy[blobs.labels == c].mean(axis=0) for c in (0, 1)]
+    return edits.add_points(blobs, np.vstack([np.linspace(ends[0], ends[1], 16)[1:-1], [[3.5, 0.0]]]), -1)
+
+
+ABOUT = About(
+    own_parameters=(
+        Choice(
+            "linkage",
+            tr("Linkage"),
+            tr("How the distance between two clusters follows from the distances between their points."),
+            "average",
+            {"single": tr("Single"), "complete": tr("Complete"), "average": tr("Average"), "ward": tr("Ward")},
+        ),
+        Integer(
+            "k", tr("Clusters k"), tr("Where the tree is cut. You can also drag the cut."), 3, 1, MOST_CLUSTERS, (1, 12)
+        ),
+        *metric_parameters(),
+    ),
+    pseudocode=(
+        (0, tr("make each point a cluster")),
+        (0, tr("while more than one is left")),
+        (1, tr("merge the two closest clusters")),
+        (0, tr("cut the tree into k clusters")),
+    ),
+    panels=(Panel(PLANE, aspect="equal", height=3), Panel("tree", tr("Dendrogram"), row=1, height=2, gutters=True)),
+    presets=(
+        Preset(
+            "by-hand",
+            tr("Six points, by hand"),
+            tr("Few enough points to check every distance with a calculator. Switch the linkage and compare."),
+            {"k": 2, "linkage": "single"},
+            partial(Dataset.of_points, tr("Six points"), _SIX),
+        ),
+        Preset(
+            "moons",
+            tr("Single linkage follows shapes"),
+            tr("One close pair is enough to join two clusters, so each grows along its moon. Try the other linkages."),
+            {"k": 2, "linkage": "single"},
+            Recipe("moons", 160, 0.15).make,
+        ),
+        Preset(
+            "chain",
+            tr("A bridge chains two blobs"),
+            tr(
+                "A thin trail of points joins the two blobs, and the cut only parts a stray from the rest. "
+                "This is single linkage's chaining. Ward's linkage is not fooled."
+            ),
+            {"k": 2, "linkage": "single"},
+            _bridged,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr("Merge the two closest clusters again and again. The tree of merges holds a clustering for every k."),
+        strengths=tr("No random start, any distance, and k can be chosen after seeing the tree."),
+        limits=tr("A merge is never undone. Single linkage chains through noise; the others favour round clusters."),
+        cost=tr("O(n²) memory; O(n²) time as a rule, and O(n³) at worst."),
+        origin=tr("Sneath (1957); Sokal and Michener (1958); Ward (1963); Lance and Williams (1967)."),
+    ),
+    scores=(Score("clusters", tr("Clusters")), *SCORES),
+    data=Recipe("blobs", 30, 0.45, seed=2, groups=3).make,
+    max_rows=10_000,
+)

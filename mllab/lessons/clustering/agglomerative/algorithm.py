@@ -1,0 +1,105 @@
+"""Agglomerative clustering: merge the two closest clusters, until one is left."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.distances import Metric
+
+RIVALS = 5
+
+
+class Pair(NamedTuple):
+    """Points are clusters 0…n-1, and merge m makes cluster n + m."""
+
+    a: int
+    b: int
+    distance: float
+
+
+@dataclass(frozen=True)
+class Merge:
+    pair: Pair
+    rivals: tuple[Pair, ...]  # the next closest, of each cluster paired with its nearest
+
+
+def agglomerate(X: Floats, metric: Metric, linkage: str) -> Iterator[Merge]:
+    n = len(X)
+    table = DistanceTable(X, metric)
+    names, sizes = np.arange(n), np.ones(n, int)
+    # Remembering each cluster's nearest saves searching all pairs for every merge.
+    nearest, gap = np.zeros(n, int), np.zeros(n)
+    for i in range(n):
+        nearest[i], gap[i] = closest(table.row(i))
+
+    for m in range(n - 1):
+        a = int(gap.argmin())
+        b = int(nearest[a])
+        yield Merge(Pair(int(names[a]), int(names[b]), float(gap[a])), rivals(a, names, nearest, gap))
+
+        merged = lance_williams(linkage, table.row(a), table.row(b), gap[a], sizes[a], sizes[b], sizes)
+        table.merge(a, b, merged)  # the new cluster takes a's place
+        names[a], sizes[a], gap[b] = n + m, sizes[a] + sizes[b], np.inf
+
+        row = table.row(a)
+        bereft = ((nearest == a) | (nearest == b)) & table.alive
+        nearest[bereft] = a
+        for i in np.flatnonzero(bereft & (row > gap)).tolist():  # its nearest has moved away
+            nearest[i], gap[i] = closest(table.row(i))
+
+
+def lance_williams(linkage: str, to_a: Floats, to_b: Floats, ab: float, n_a: int, n_b: int, n: Ints) -> Floats:
+    """The distance from every cluster to A ∪ B, from its distances to A and to B."""
+    if linkage == "single":
+        return np.minimum(to_a, to_b)
+    if linkage == "complete":
+        return np.maximum(to_a, to_b)
+    if linkage == "average":
+        return (n_a * to_a + n_b * to_b) / (n_a + n_b)
+    return np.sqrt(((n + n_a) * to_a**2 + (n + n_b) * to_b**2 - n * ab**2) / (n + n_a + n_b))  # Ward
+
+
+def closest(distances: Floats) -> tuple[int, float]:
+    i = int(distances.argmin())
+    return i, float(distances[i])
+
+
+def rivals(winner: int, names: Ints, nearest: Ints, gap: Floats) -> tuple[Pair, ...]:
+    most = min(2 * RIVALS + 1, len(gap) - 1)
+    few = sorted(np.argpartition(gap, most)[: most + 1].tolist(), key=lambda i: (gap[i], i))
+    pairs = {frozenset((i, nearest[i])): i for i in few if gap[i] < np.inf}
+    pairs.pop(frozenset((winner, nearest[winner])), None)
+    return tuple(Pair(int(names[i]), int(names[nearest[i]]), float(gap[i])) for i in pairs.values())[:RIVALS]
+
+
+class DistanceTable:
+    """The distances between clusters. Only the upper triangle is stored, which halves the memory."""
+
+    def __init__(self, X: Floats, metric: Metric) -> None:
+        n = len(X)
+        self.alive = np.ones(n, bool)
+        self._distances = metric.among(X)
+        i = np.arange(n)
+        self._start = n * i - i * (i + 1) // 2 - i - 1  # the pair i < j is at _start[i] + j
+
+    def row(self, i: int) -> Floats:
+        """Infinite for the cluster itself, and for those merged away."""
+        others = self._others(i)
+        row = np.full(len(self.alive), np.inf)
+        row[others] = self._distances[self._places(i, others)]
+        return row
+
+    def merge(self, a: int, b: int, row: Floats) -> None:
+        self.alive[b] = False
+        others = self._others(a)
+        self._distances[self._places(a, others)] = row[others]
+
+    def _others(self, i: int) -> Ints:
+        alive = np.flatnonzero(self.alive)
+        return alive[alive != i]
+
+    def _places(self, i: int, others: Ints) -> Ints:
+        return self._start[np.minimum(i, others)] + np.maximum(i, others)

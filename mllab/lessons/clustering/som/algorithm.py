@@ -1,0 +1,83 @@
+"""Kohonen's self-organising map, learning from one point at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+from mllab.maths.distances import Metric, blocks
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, compete or adapt
+    t: int
+    weights: Floats  # each unit's place among the data
+    sample: int = 0
+    winner: int = 0
+    rate: float = 0.0
+    radius: float = 0.0
+
+
+@dataclass(frozen=True)
+class Decay:
+    first: float
+    last: float
+
+    def at(self, share: float) -> float:
+        return float(self.first * (self.last / self.first) ** share)
+
+
+def train(
+    X: Floats, apart: Floats, rate: Decay, radius: Decay, steps: int, metric: Metric, rng: Rng
+) -> Iterator[State]:
+    """`apart` holds the distances between units on the map, which never change."""
+    # A crumpled start: the units huddle near the mean, in no order.
+    weights = X.mean(axis=0) + 0.3 * X.std(axis=0) * rng.normal(size=(len(apart), X.shape[1]))
+    yield State("start", 0, weights)
+
+    for t in range(1, steps + 1):
+        eta, sigma = rate.at((t - 1) / steps), radius.at((t - 1) / steps)
+        i = int(rng.integers(len(X)))
+        winner = int(metric.between(X[[i]], weights).argmin())
+        yield State("compete", t, weights, i, winner, eta, sigma)
+
+        h = neighbourhood(apart[winner], sigma)
+        weights = weights + eta * h[:, None] * (X[i] - weights)
+        yield State("adapt", t, weights, i, winner, eta, sigma)
+
+
+def neighbourhood(apart: Floats, sigma: float) -> Floats:
+    """1 for the winner, fading with distance on the map. This is what makes neighbours learn alike."""
+    return np.exp(-(apart**2) / (2 * sigma**2))
+
+
+def lattice(rows: int, columns: int, ring: bool = False) -> Floats:
+    """The distances between the units of a grid. A chain is a grid of one row, and a ring joins its ends."""
+    row, column = np.divmod(np.arange(rows * columns), columns)
+    down, across = np.abs(row[:, None] - row), np.abs(column[:, None] - column)
+    return np.hypot(down, np.minimum(across, columns - across) if ring else across)
+
+
+def errors(X: Floats, weights: Floats, apart: Floats, metric: Metric) -> tuple[Ints, float, float]:
+    """Each point's winner, and the map's two errors.
+
+    Quantisation error is the mean distance from a point to its winner. Topographic error is the share
+    of points whose winner and runner-up do not touch on the map, even at a corner.
+    """
+    winners, distance, torn = [], 0.0, 0
+    for block in blocks(len(X), len(weights)):
+        d = metric.between(X[block], weights)
+        first, points = d.argmin(axis=1), np.arange(len(d))
+        distance += float(d[points, first].sum())
+        d[points, first] = np.inf
+        torn += int((apart[first, d.argmin(axis=1)] > 1.5).sum())
+        winners.append(first)
+    return np.concatenate(winners), distance / len(X), torn / len(X)
+
+
+def u_matrix(weights: Floats, apart: Floats, metric: Metric) -> Floats:
+    """Each unit's mean distance to the units beside it. It is high where the map stretches across a gap."""
+    beside = apart == 1
+    return (metric.between(weights, weights) * beside).sum(axis=1) / beside.sum(axis=1)

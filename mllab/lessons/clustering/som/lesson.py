@@ -1,0 +1,132 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+from mllab.engine.job import Job
+from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.clustering.common import agreement
+from mllab.lessons.clustering.som import story
+from mllab.lessons.clustering.som.algorithm import Decay, State, errors, lattice, neighbourhood, train, u_matrix
+from mllab.lessons.metric_use import chosen_metric
+from mllab.maths.history import checkpoints
+from mllab.maths.scores import sse
+from mllab.scene.charts import LOG, Curve, chart
+from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.geometry import Bounds
+from mllab.scene.legends import class_keys
+from mllab.scene.marks import Mark, Points, Raster, Role, Segments
+from mllab.text import tr
+
+NARRATED, SHOWN = 4, 50
+LAST_RADIUS, LAST_RATE = 0.5, 0.02
+
+
+class SelfOrganisingMap(Lesson[State]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        v = self.values
+        self.shape = (v["rows"], v["columns"]) if v["shape"] == "grid" else (1, v["units"])
+        self.apart = lattice(self.shape[0], self.shape[1], ring=v["shape"] == "ring")
+        self.edges = np.argwhere(np.triu(self.apart == 1))
+        self.cells = np.column_stack(np.divmod(np.arange(len(self.apart)), self.shape[1])[::-1]) + 0.5
+        self.metric = chosen_metric(job)
+
+    def run(self, rng: Rng) -> Iterator[State | None]:
+        v, total = self.values, self.values["iterations"]
+        sigma = v["radius"] * max(self.shape)
+        rate, radius = Decay(v["rate"], LAST_RATE * v["rate"]), Decay(sigma, min(sigma, LAST_RADIUS))
+        shown = checkpoints(total, SHOWN) | {8, 12, 18}
+        for state in train(self.job.X, self.apart, rate, radius, total, self.metric, rng):
+            if state.t <= NARRATED or (state.phase == "adapt" and state.t in shown):
+                yield state
+            elif state.t % 100 == 0:
+                yield None
+        yield replace(state, phase="done")
+
+    def progress(self, state: State) -> float:
+        return float(state.t / self.values["iterations"])
+
+    def _errors(self, state: State) -> tuple[Ints, float, float]:
+        return errors(self.job.X, state.weights, self.apart, self.metric)
+
+    def measure(self, state: State) -> Measures:
+        winners, quantisation, topographic = self._errors(state)
+        found = {"iterations": state.t, "quantisation_error": quantisation, "topographic_error": topographic}
+        if state.phase != "done":
+            return found
+        return {**found, "sse": sse(self.job.X, winners), **agreement(self.job, winners)}
+
+    def explain(self, step: Step[State]) -> Explanation:
+        return story.explain(step, self.job.X, self.apart, self.metric, self.job.digits)
+
+    def draw(self, step: Step[State]) -> dict[str, Plot]:
+        state, job = step.state, self.job
+        xy, learning = state.weights[:, :2], state.phase in ("compete", "adapt")
+        h = neighbourhood(self.apart[state.winner], state.radius) if learning else np.zeros(len(xy))
+        size = 8 if len(xy) <= 200 else 5
+        marks: list[Mark] = [
+            replace(job.cloud(job.y, job.test.y), opacity=0.55),
+            Segments(key="net", start=xy[self.edges[:, 0]], end=xy[self.edges[:, 1]], width=1.6),
+            Points(key="units", xy=xy, size=size + 9 * h, colour=np.where(h > 0.1, Role.WARNING, Role.INK)),
+        ]
+        legend = [Key(tr("unit"), Role.INK, "circle")]
+        if learning:
+            x = job.X[[state.sample], :2]
+            marks.append(
+                Segments(key="pull", start=xy[[state.winner]], end=x, colour=Role.WARNING, width=2.5, arrow=True)
+            )
+            marks.append(Points(key="sample", xy=x, shape="star", size=26, colour=Role.ACCENT, outlined=True))
+            legend += [Key(tr("neighbourhood"), Role.WARNING, "circle"), Key(tr("the point"), Role.ACCENT, "star")]
+        else:
+            legend += class_keys(job.data)
+        curves = [
+            Curve(tr("quantisation"), step.curve("iterations", "quantisation_error")),
+            Curve(tr("topographic"), step.curve("iterations", "topographic_error"), Role.WARNING, dashed=True),
+        ]
+        progress = chart(curves, tr("iteration"), self.values["iterations"], y=LOG)
+        return {PLANE: job.plane(marks, legend), "map": self._map(state, h), "errors": progress}
+
+    def _map(self, state: State, h: Floats) -> Plot:
+        u = u_matrix(state.weights, self.apart, self.metric).reshape(self.shape)
+        bounds = Bounds(0, self.shape[1], 0, self.shape[0])
+        marks: list[Mark] = [Raster(key="u", values=1 - u / (u.max() or 1), bounds=bounds, smooth=False, framed=True)]
+        if h.any():
+            near = h > 0.1
+            marks.append(
+                Points(key="near", xy=self.cells[near], size=3 + 9 * h[near], colour=Role.WARNING, motion="cut")
+            )
+        elif state.phase == "done" and (self.job.y >= 0).any() and len(self.job.data.classes) <= 100:
+            marks.append(self._commonest_classes(state))
+        return Plot(marks, bounds.scaled(1.06, 1.1))
+
+    def _commonest_classes(self, state: State) -> Mark:
+        y, counts = self.job.y, np.zeros((len(self.cells), len(self.job.data.classes)), int)
+        np.add.at(counts, (self._errors(state)[0][y >= 0], y[y >= 0]), 1)
+        hit = counts.any(axis=1)
+        return Points(key="classes", xy=self.cells[hit], colour=counts.argmax(axis=1)[hit], shape="class", size=8)
+
+    def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
+        weights = step.state.weights
+        if pointer.panel == PLANE and self.job.planar:
+            distances = self.metric.between(pointer.xy, weights)[0]
+            unit = int(distances.argmin())
+            text = tr("A point here is won by unit {unit}, at distance {d}.", unit=unit + 1, d=distances[unit])
+        elif pointer.panel == "map" and (cell := pointer.nearest(self.cells, 100)) is not None:
+            unit, gap = cell, u_matrix(weights, self.apart, self.metric)[cell]
+            text = tr("Unit {unit} is {d} from its neighbours on average.", unit=unit + 1, d=gap)
+        else:
+            return None
+        places = {PLANE: weights[[unit], :2], "map": self.cells[[unit]]}
+        rings = {
+            key: [Points(key="ring", xy=xy, shape="ring", size=24, colour=Role.ACCENT)] for key, xy in places.items()
+        }
+        return Probe([text], rings)
+
+    def result(self, state: State) -> dict[str, Any]:
+        return {"labels": self.job.per_row(self._errors(state)[0].tolist()), "weights": state.weights.tolist()}
+
+
+LESSON = SelfOrganisingMap

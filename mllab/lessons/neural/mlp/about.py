@@ -1,0 +1,133 @@
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Choice, Flag, Integer, Number, Sizes
+from mllab.lessons import supervised
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        Sizes(
+            "layers",
+            tr("Hidden layers"),
+            tr("The neurons in each hidden layer, such as 4, 3. Empty for none."),
+            (10, 10),
+            6,
+            32,
+        ),
+        Choice(
+            "activation",
+            tr("Activation"),
+            tr("What each hidden neuron does to its weighted sum."),
+            "tanh",
+            {"tanh": "tanh", "relu": "ReLU", "sigmoid": "Sigmoid", "linear": tr("Linear")},
+        ),
+        Choice(
+            "optimiser",
+            tr("Optimiser"),
+            tr("How a gradient becomes a step."),
+            "adam",
+            {"sgd": "SGD", "momentum": tr("Momentum"), "adam": "Adam"},
+        ),
+        Number("rate", tr("Learning rate"), tr("The size of each step."), 0.01, 1e-8, 1e6, (1e-4, 10), log=True),
+        Choice(
+            "loss",
+            tr("Loss"),
+            tr("What training makes small."),
+            "cross-entropy",
+            {"cross-entropy": tr("Cross-entropy"), "squared": tr("Squared error")},
+        ),
+        Choice(
+            "penalty",
+            tr("Regularisation"),
+            tr("A cost on large weights: L2 shrinks them all, and L1 drives some to zero."),
+            "none",
+            {"none": tr("None"), "l1": "L1", "l2": "L2"},
+        ),
+        Number(
+            "strength",
+            tr("Strength λ"),
+            tr("The weight of the penalty."),
+            0.003,
+            1e-9,
+            100,
+            (1e-5, 1),
+            log=True,
+            when={"penalty": ("l1", "l2")},
+        ),
+        Integer(
+            "batch", tr("Batch size"), tr("How many points each step learns from."), 32, 1, 100_000, (1, 512), log=True
+        ),
+        Integer("epochs", tr("Epochs"), tr("How many times every point is used."), 300, 1, 10_000, (1, 2000), log=True),
+        Flag(
+            "standardise",
+            tr("Standardise inputs"),
+            tr("The network first scales each input to mean 0 and deviation 1."),
+            True,
+        ),
+    ),
+    pseudocode=(
+        (0, tr("start with random weights")),
+        (0, tr("for each epoch, batch by batch")),
+        (1, tr("forward: outputs, and the loss")),
+        (1, tr("backward: the gradient")),
+        (1, tr("step against the gradient")),
+        (0, tr("answer with the likeliest class")),
+    ),
+    panels=(
+        Panel(PLANE, aspect="near", height=3, width=1.1),
+        Panel("network", tr("Network"), tailored=True),
+        Panel("loss", tr("Loss"), row=1, gutters=True),
+    ),
+    presets=(
+        Preset(
+            "xor",
+            tr("XOR with four neurons"),
+            tr(
+                "Each hidden neuron draws one soft line. The output combines the lines into what no single line can do."
+            ),
+            {"layers": (4,), "epochs": 80},
+            Recipe("xor", 200, 0.1).make,
+        ),
+        Preset(
+            "linear",
+            tr("Linear layers add nothing"),
+            tr(
+                "Linear maps of linear maps are linear, so however deep the network is, its border stays a straight "
+                "line."
+            ),
+            {"layers": (4, 4, 4), "activation": "linear", "epochs": 40},
+            Recipe("rings").make,
+            fails=True,
+        ),
+        Preset(
+            "overfit",
+            tr("Too long on too little"),
+            tr("Training loss keeps falling while test loss turns up: the network is learning the noise. Try L2."),
+            {"layers": (16, 16), "holdout": 0.6, "epochs": 600},
+            Recipe("moons", 300, 1.0, seed=1).make,
+            fails=True,
+        ),
+        Preset(
+            "explode",
+            tr("Too large a rate diverges"),
+            tr("Each step overshoots the minimum by more than the last, so the weights and the loss explode."),
+            {"activation": "relu", "optimiser": "sgd", "rate": 10},
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "Layers of simple neurons bend the plane until the classes can be parted. Gradients tune every weight."
+        ),
+        strengths=tr("With enough neurons it can draw any border, and it finds its own features."),
+        limits=tr("It needs tuning, can overfit or get stuck, and its weights explain little."),
+        cost=tr("O(n·w) an epoch, for n points and w weights."),
+        origin=tr("Rumelhart, Hinton and Williams (1986). Adam: Kingma and Ba (2015)."),
+    ),
+    scores=(Score("train_loss", tr("Loss")), *supervised.SCORES),
+    data=Recipe("spirals", 320, 0.2).make,
+    max_rows=20_000,
+    takes="classes",
+    shared_source=("mllab.maths.activations", "mllab.maths.optimisers"),
+)

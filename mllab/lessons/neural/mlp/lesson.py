@@ -1,0 +1,121 @@
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Rng
+from mllab.engine.endings import Ending, Remedy
+from mllab.engine.job import Job
+from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.neural.mlp import story
+from mllab.lessons.neural.mlp.algorithm import Network, State, train
+from mllab.lessons.neural.mlp.diagram import Diagram
+from mllab.lessons.supervised import accuracies, class_shares, labelled
+from mllab.maths.activations import ACTIVATIONS, LOSSES, softmax
+from mllab.maths.history import checkpoints
+from mllab.maths.optimisers import OPTIMISERS
+from mllab.scene.charts import LOG, Curve, chart
+from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
+from mllab.scene.legends import class_keys
+from mllab.scene.marks import Field, Mark, Points, Role
+from mllab.text import tr
+
+NARRATED, SHOWN = 2, 60  # batches, and epochs
+
+
+class Perceptron(Lesson[State]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        v, X = self.values, job.X
+        l1, l2 = (v["strength"] * (v["penalty"] == kind) for kind in ("l1", "l2"))
+        self.one_hot = np.eye(len(job.data.classes))
+        self.net = Network(
+            (X.shape[1], *v["layers"], len(self.one_hot)), ACTIVATIONS[v["activation"]], LOSSES[v["loss"]], l1, l2
+        )
+        deviation = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.abs(X[0]) + (X[0] == 0))
+        self.offset, self.scale = (X.mean(axis=0), deviation) if v["standardise"] else (0 * X[0], 1 + 0 * X[0])
+
+    def run(self, rng: Rng) -> Iterator[State | None]:
+        v, shown = self.values, checkpoints(self.values["epochs"], SHOWN)
+        X, T = (self.job.X - self.offset) / self.scale, self.one_hot[self.job.y]
+        for state in train(self.net, X, T, OPTIMISERS[v["optimiser"]](v["rate"]), v["batch"], v["epochs"], rng):
+            if state.phase in ("forward", "backward", "update"):
+                if state.updates - (state.phase == "update") < NARRATED:
+                    yield state
+                elif state.phase == "update" and state.updates % 20 == 0:
+                    yield None
+            elif state.phase != "epoch" or state.epoch in shown:
+                yield state
+
+    def progress(self, state: State) -> float:
+        return float(state.epoch / self.values["epochs"])
+
+    def ending(self, state: State) -> Ending:
+        if state.phase != "diverged":
+            return Ending("done")
+        rate = self.values["rate"]
+        remedies = [Remedy(tr("Use a tenth of the rate"), {"rate": max(1e-8, float(f"{rate / 10:.3g}"))})]
+        if not self.values["standardise"]:
+            remedies.append(Remedy(tr("Standardise inputs"), {"standardise": True}))
+        return Ending(
+            "diverged",
+            tr("Training diverged: a learning rate of {rate} is too large here.", rate=rate),
+            tuple(remedies),
+        )
+
+    def signals(self, state: State, X: Floats) -> list[Floats]:
+        return self.net.forward(state.theta, (X - self.offset) / self.scale)
+
+    def shares(self, state: State, X: Floats) -> Floats:
+        return softmax(self.signals(state, X)[-1])
+
+    def measure(self, state: State) -> Measures:
+        job, parts = self.job, {"train_loss": self.job.train, "test_loss": self.job.test}
+        losses = {
+            n: self.net.loss(self.signals(state, p.X)[-1], self.one_hot[p.y])[0] for n, p in parts.items() if len(p.y)
+        }
+        epochs = state.updates / -(-len(job.X) // self.values["batch"])
+        return {"epochs": epochs, **losses, **accuracies(job, lambda X: self.shares(state, X).argmax(axis=1))}
+
+    def explain(self, step: Step[State]) -> Explanation:
+        return story.explain(step, self.net, self.values)
+
+    def _diagram(self, step: Step[State]) -> Diagram:
+        return Diagram(self.job, self.net, lambda X: self.signals(step.state, X), step.view.port("network"))
+
+    def draw(self, step: Step[State]) -> dict[str, Plot]:
+        state, job = step.state, self.job
+        marks: list[Mark] = (
+            [Field(key="classes", at=lambda xy: self.shares(state, xy), soft=True)] if job.planar else []
+        )
+        marks.append(labelled(job))
+        if state.phase in ("forward", "backward", "update") and len(state.batch) <= 300:
+            marks.append(Points(key="batch", xy=job.xy[state.batch], shape="ring", size=20, motion="fade"))
+        curves = [Curve(tr("training"), step.curve("epochs", "train_loss"))]
+        if len(job.test.rows):
+            curves.append(Curve(tr("test"), step.curve("epochs", "test_loss"), Role.WARNING, dashed=True))
+        backward = state.phase == "backward"
+        return {
+            PLANE: job.plane(marks, class_keys(job.data)),
+            "network": self._diagram(step).plot(state.gradient if backward else state.theta, backward),
+            "loss": chart(curves, tr("epoch"), self.values["epochs"], y=LOG),
+        }
+
+    def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
+        if pointer.panel == "network":
+            return self._diagram(step).probe(step.state.theta, pointer)
+        if pointer.panel != PLANE:
+            return None
+        row = None if self.job.planar else pointer.nearest(self.job.xy)
+        if row is None and not self.job.planar:
+            return None
+        x = pointer.xy if row is None else self.job.X[[row]]
+        return Probe(
+            class_shares(self.job, self.shares(step.state, x)[0]), {"network": self._diagram(step).outputs_at(x)}
+        )
+
+    def result(self, state: State) -> dict[str, Any]:
+        return {"predictions": self.job.predictions(lambda X: self.shares(state, X).argmax(axis=1))}
+
+
+LESSON = Perceptron

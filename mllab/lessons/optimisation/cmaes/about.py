@@ -1,0 +1,92 @@
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Flag, Integer, Number, Positions
+from mllab.lessons.optimisation import choices
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        *choices.landscape_parameters("valley"),
+        Positions("start", tr("Start"), tr("The first mean. Drag it on the map."), ()),
+        Number(
+            "sigma",
+            tr("First step size"),
+            tr("σ at the start, as a share of the map's width."),
+            0.1,
+            1e-6,
+            1,
+            (0.001, 1),
+            log=True,
+        ),
+        Integer(
+            "population", tr("Population λ"), tr("How many points are sampled in each generation."), 6, 4, 500, (4, 100)
+        ),
+        Flag("rank_one", tr("Rank-one update"), tr("Stretch C along the path of the mean."), True),
+        Flag("rank_mu", tr("Rank-μ update"), tr("Stretch C along this generation's best steps."), True),
+        Number(
+            "tolerance",
+            tr("Tolerance"),
+            tr("Stop when the best value is this close to the minimum, where that is known."),
+            1e-8,
+            1e-20,
+            1,
+            (1e-12, 1),
+            log=True,
+        ),
+        Integer("generations", tr("Generations"), tr("Stop after this many generations."), 300, 1, 2000, (1, 300)),
+    ),
+    pseudocode=(
+        (0, tr("start with a mean and a circle")),
+        (0, tr("repeat")),
+        (1, tr("sample λ points")),
+        (1, tr("rank them, and keep the best μ")),
+        (1, tr("move the mean; extend the paths")),
+        (1, tr("adapt the covariance C")),
+        (1, tr("adapt the step size σ")),
+        (0, tr("until it has converged")),
+    ),
+    panels=(
+        Panel(PLANE, aspect="equal", height=5),
+        Panel("close", tr("Close-up"), row=1, height=3, aspect="equal"),
+        choices.PROGRESS,
+    ),
+    presets=(
+        Preset(
+            "banana",
+            tr("Round a curved valley"),
+            tr("The ellipse keeps turning to lie along the valley's floor, so the search can take long steps down it."),
+            {"objective": "rosenbrock", "start": ((-1.5, 2.5),), "sigma": 0.05},
+        ),
+        Preset(
+            "circle",
+            tr("Without C, it crawls"),
+            tr("With both updates off, the circle must shrink to the valley's width, and then creeps along it."),
+            {"rank_one": False, "rank_mu": False, "generations": 100},
+            fails=True,
+        ),
+        Preset(
+            "trapped",
+            tr("A small step gets trapped"),
+            tr(
+                "Small steps see only the nearest dip, and the search converges there. Try a larger step and "
+                "population."
+            ),
+            {"objective": "rastrigin", "sigma": 0.02},
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "Sample from a normal distribution, and reshape it so that the steps that did well become more likely."
+        ),
+        strengths=tr("It learns the landscape's scale and tilt without gradients, and needs almost no tuning."),
+        limits=tr("It is a local search unless the population is large, and it is slow in thousands of dimensions."),
+        cost=tr("λ evaluations a generation, and O(n²) for each in n dimensions."),
+        origin=tr("Hansen and Ostermeier (2001). Rank-μ update: Hansen, Müller and Koumoutsakos (2003)."),
+    ),
+    scores=(*choices.SCORES, Score("sigma", "σ")),
+    data=choices.first_painting,
+    max_rows=choices.MAX_ROWS,
+    uses_data_with=choices.PAINTED,
+    shared_source=("mllab.maths.objectives",),
+)

@@ -1,0 +1,72 @@
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Integer, Number
+from mllab.lessons.optimisation import choices
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        *choices.landscape_parameters("rastrigin"),
+        Integer("particles", tr("Particles"), tr("The size of the swarm."), 24, 1, 500, (2, 100)),
+        Number("inertia", tr("Inertia at first"), tr("How much of its velocity a particle keeps."), 0.9, 0, 1.5),
+        Number("last_inertia", tr("Inertia at last"), tr("The inertia changes evenly to this."), 0.3, 0, 1.5),
+        Number("c1", tr("Own pull c₁"), tr("The pull towards a particle's own best place."), 1.5, 0, 4),
+        Number("c2", tr("Swarm's pull c₂"), tr("The pull towards the swarm's best place."), 1.5, 0, 4),
+        Number(
+            "speed_limit",
+            tr("Speed limit"),
+            tr("The longest move along an axis, as a share of the range."),
+            0.3,
+            0.01,
+            1,
+        ),
+        Integer("iterations", tr("Iterations"), tr("Stop after this many moves."), 60, 1, 1000, (1, 200)),
+    ),
+    pseudocode=(
+        (0, tr("scatter the particles")),
+        (0, tr("repeat, as inertia falls")),
+        (1, tr("add three pulls for each velocity")),
+        (1, tr("move, and remember the bests")),
+        (0, tr("return the best ever seen")),
+    ),
+    panels=(Panel(PLANE, aspect="equal", height=3), choices.PROGRESS),
+    presets=(
+        Preset(
+            "four",
+            tr("Four minima, one winner"),
+            tr("The four minima are equally deep, but the swarm shares one best, so it gathers in just one of them."),
+            {"objective": "himmelblau"},
+        ),
+        Preset(
+            "herd",
+            tr("The herd follows too soon"),
+            tr(
+                "With little inertia and no memory of their own, the particles rush to the first good place, and "
+                "stay there."
+            ),
+            {"particles": 8, "inertia": 0.2, "last_inertia": 0.2, "c1": 0, "iterations": 25},
+            fails=True,
+        ),
+        Preset(
+            "restless",
+            tr("Too much inertia"),
+            tr("With inertia above 1, speed builds up and every particle overshoots. The swarm never settles."),
+            {"objective": "sphere", "inertia": 1.2, "last_inertia": 1.2, "iterations": 40},
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "Particles fly over the landscape, each drawn to the best place it has seen and the best any has seen."
+        ),
+        strengths=tr("A few lines of code, no gradient, and quick progress on bumpy landscapes."),
+        limits=tr("It may gather round a local minimum, and it slows in valleys that do not follow an axis."),
+        cost=tr("One evaluation for each particle in each iteration."),
+        origin=tr("Kennedy and Eberhart (1995). Inertia: Shi and Eberhart (1998)."),
+    ),
+    scores=choices.SCORES,
+    data=choices.first_painting,
+    max_rows=choices.MAX_ROWS,
+    uses_data_with=choices.PAINTED,
+    shared_source=("mllab.maths.objectives",),
+)

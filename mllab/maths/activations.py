@@ -1,0 +1,51 @@
+"""Activation functions and losses, each beside its derivative."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats
+
+
+class Activation(NamedTuple):
+    apply: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]  # in terms of the output, which the forward pass has kept
+
+
+def sigmoid(z: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(z / 2)  # 1 / (1 + e^-z), in a form that cannot overflow
+
+
+ACTIVATIONS = {
+    "tanh": Activation(np.tanh, lambda a: 1 - a**2),
+    "sigmoid": Activation(sigmoid, lambda a: a * (1 - a)),
+    "relu": Activation(lambda z: np.maximum(z, 0), lambda a: np.sign(a)),
+    "linear": Activation(lambda z: z, np.ones_like),
+}
+
+
+def log_softmax(Z: Floats) -> Floats:
+    Z = Z - Z.max(axis=1, keepdims=True)  # which changes nothing, but keeps exp in range
+    return Z - np.log(np.exp(Z).sum(axis=1, keepdims=True))
+
+
+def softmax(Z: Floats) -> Floats:
+    return np.exp(log_softmax(Z))
+
+
+def cross_entropy(Z: Floats, T: Floats) -> tuple[float, Floats]:
+    """The mean loss of scores Z against one-hot targets T, and its gradient with respect to Z."""
+    log_p = log_softmax(Z)
+    return -float(np.vdot(T, log_p)) / len(Z), (np.exp(log_p) - T) / len(Z)
+
+
+def squared_error(Z: Floats, T: Floats) -> tuple[float, Floats]:
+    """Its gradient passes through softmax's slope, so it fades where the answer is confidently wrong."""
+    P = softmax(Z)
+    error = P - T
+    return float(np.vdot(error, error) / (2 * len(Z))), P * (error - (error * P).sum(axis=1, keepdims=True)) / len(Z)
+
+
+Loss = Callable[[Floats, Floats], tuple[float, Floats]]
+LOSSES: dict[str, Loss] = {"cross-entropy": cross_entropy, "squared": squared_error}

@@ -1,0 +1,1 @@
+"""What the tree lessons share: nodes, prediction and growth."""

@@ -1,0 +1,93 @@
+"""Top-down growth, level by level. The algorithms differ only in how they decide at a node."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.trees.nodes import Cases, Node, Path, divide
+from mllab.maths.trees.tests import Test
+
+DEEPEST = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The training rows."""
+
+    X: Floats  # NaN where missing; a nominal value is its number
+    y: Ints | Floats
+    classes: int  # 0 in regression
+    levels: Sequence[int]  # how many values each nominal attribute has; 0 for a numeric one
+    gaps: bool = False  # some value is missing, here or in the rows to be predicted
+
+    @cached_property
+    def numeric(self) -> Ints:
+        return np.flatnonzero(np.equal(self.levels, 0))
+
+    def leaf(self, cases: Cases, parent: Node | None = None) -> Node:
+        rows, weights = cases
+        if parent and not len(rows):  # an empty branch answers as its parent would
+            return Node(0.0, parent.output, 0.0)
+        if not self.classes:
+            mean = np.average(self.y[rows], weights=weights)
+            return Node(float(weights.sum()), np.array([mean]), float(weights @ (self.y[rows] - mean) ** 2))
+        counts = np.bincount(self.y[rows].astype(int, copy=False), weights, self.classes)
+        plain = counts.tolist()
+        return Node(sum(plain), counts / sum(plain), sum(plain) - max(plain))
+
+
+class Candidate(NamedTuple):
+    """The best test on one attribute."""
+
+    test: Test
+    score: float  # higher is better
+    gain: float
+    eligible: bool = True
+
+
+class Decision(NamedTuple):
+    test: Test | None  # None: the node stays a leaf
+    reason: str = ""  # why it does: pure, empty, depth, small, exhausted or useless
+    candidates: tuple[Candidate, ...] = ()
+
+
+class Growth(NamedTuple):
+    phase: str  # start, search, split, leaf, or level when a whole level has been decided
+    tree: Node
+    path: Path
+    decision: Decision
+    cases: Cases
+
+
+Decide = Callable[[Node, Cases, int], Decision]
+
+
+def grow(sample: Sample, decide: Decide, cases: Cases | None = None) -> Iterator[Growth]:
+    cases = cases or Cases.all(len(sample.X))
+    tree = sample.leaf(cases)
+    yield Growth("start", tree, (), Decision(None), cases)
+
+    waiting: deque[tuple[Path, Node, Cases]] = deque([((), tree, cases)])
+    while waiting:
+        path, node, cases = waiting.popleft()
+        decision = decide(node, cases, len(path)) if len(path) < DEEPEST else Decision(None, "depth")
+        if decision.test is None:
+            yield Growth("leaf", tree, path, decision, cases)
+        else:
+            yield Growth("search", tree, path, decision, cases)
+            parts = divide(sample.X, cases, decision.test)
+            children = tuple([sample.leaf(part, node) for part in parts])
+            tree = tree.grafted(path, node.split(decision.test, children))
+            waiting.extend(((*path, i), children[i], part) for i, part in enumerate(parts))
+            yield Growth("split", tree, path, decision, cases)
+        if not waiting or len(waiting[0][0]) > len(path):
+            yield Growth("level", tree, path, decision, cases)
+
+
+def grown(sample: Sample, decide: Decide, cases: Cases | None = None) -> Node:
+    return deque(grow(sample, decide, cases), maxlen=1)[0].tree

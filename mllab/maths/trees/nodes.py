@@ -1,0 +1,125 @@
+"""A tree never changes: editing one makes a new root, which shares the untouched branches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.trees.tests import Test
+
+Path = tuple[int, ...]  # the branches taken from the root
+
+
+class Cases(NamedTuple):
+    """The rows that reach a node. A row that lacks a tested value may arrive only in part."""
+
+    rows: Ints
+    weights: Floats
+
+    @classmethod
+    def all(cls, n: int) -> "Cases":
+        return cls(np.arange(n), np.ones(n))
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    weight: float  # how many training rows reach it
+    output: Floats  # the share of each class; in regression, the mean
+    loss: float  # its training errors as a leaf; in regression, their squares
+    test: Test | None = None
+    children: tuple["Node", ...] = ()
+
+    @property
+    def counts(self) -> Floats:
+        return self.weight * self.output
+
+    @property
+    def label(self) -> int:
+        return best_class(self.output[None]).item()
+
+    @cached_property
+    def totals(self) -> tuple[int, int, int, float]:
+        """The subtree's size, leaves, depth and training loss."""
+        if not self.children:
+            return 1, 1, 0, self.loss
+        sizes, leaves, depths, losses = zip(*[child.totals for child in self.children], strict=True)
+        return 1 + sum(sizes), sum(leaves), 1 + max(depths), sum(losses)
+
+    size = property(lambda self: self.totals[0])
+    leaves = property(lambda self: self.totals[1])
+    depth = property(lambda self: self.totals[2])
+    subtree_loss = property(lambda self: self.totals[3])
+
+    def at(self, path: Path) -> "Node":
+        return self.children[path[0]].at(path[1:]) if path else self
+
+    def split(self, test: Test | None, children: tuple["Node", ...]) -> "Node":
+        return Node(self.weight, self.output, self.loss, test, children)
+
+    def as_leaf(self) -> "Node":
+        return self.split(None, ())
+
+    def grafted(self, path: Path, subtree: "Node") -> "Node":
+        if not path:
+            return subtree
+        children = list(self.children)
+        children[path[0]] = children[path[0]].grafted(path[1:], subtree)
+        return self.split(self.test, tuple(children))
+
+    def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Node"]]:
+        """Every node, children before their parent."""
+        for i, child in enumerate(self.children):
+            yield from child.walk((*path, i))
+        yield path, self
+
+
+def best_class(shares: Floats) -> Ints:
+    """Of classes that tie but for rounding, the first."""
+    return (shares >= shares.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
+
+
+def divide(X: Floats, cases: Cases, test: Test, sizes: Floats | None = None) -> list[Cases]:
+    """The cases of each branch. A row that the test cannot place goes down all, in proportion to their sizes."""
+    rows, weights = cases
+    branch = test.branch(X, rows)
+    if not len(rows) or branch.min() >= 0:
+        return [Cases(rows[here], weights[here]) for here in (branch == b for b in range(test.branches))]
+    if sizes is None:
+        sizes = np.bincount(branch + 1, weights, test.branches + 1)[1:]
+    shares = sizes / sizes.sum() if sizes.any() else np.full(len(sizes), 1 / len(sizes))
+    parts = (weights * np.where(branch < 0, share, branch == b) for b, share in enumerate(shares))
+    return [Cases(rows[part > 0], part[part > 0]) for part in parts]
+
+
+def route(node: Node, X: Floats, cases: Cases, path: Path = ()) -> Iterator[tuple[Path, Node, Cases]]:
+    """Send rows down a finished tree: every node that they reach, parents first."""
+    yield path, node, cases
+    if node.test:
+        parts = divide(X, cases, node.test, np.array([child.weight for child in node.children]))
+        for i, (child, part) in enumerate(zip(node.children, parts, strict=True)):
+            if len(part.rows):
+                yield from route(child, X, part, (*path, i))
+
+
+def reaching(tree: Node, X: Floats, path: Path) -> Cases:
+    node, cases = tree, Cases.all(len(X))
+    for i in path:
+        if node.test:
+            cases = divide(X, cases, node.test, np.array([child.weight for child in node.children]))[i]
+            node = node.children[i]
+    return cases
+
+
+def outputs(tree: Node, X: Floats) -> Floats:
+    total = np.zeros((len(X), len(tree.output)))
+    for _, node, (rows, weights) in route(tree, X, Cases.all(len(X))):
+        if not node.children:
+            total[rows] += weights[:, None] * node.output
+    return total
+
+
+def classify(tree: Node, X: Floats) -> Ints:
+    return best_class(outputs(tree, X))

@@ -1,0 +1,35 @@
+"""Text in a grid of cells."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from mllab.scene.marks import Matrix, Role
+from mllab.ui.paint.surface import Surface
+from mllab.ui.paint.text import Align, write
+
+SMALLEST = 7.5  # text that would be smaller is left out until the user zooms in
+
+
+def paint_matrix(s: Surface, mark: Matrix) -> None:
+    lens, style, rows = s.lens, s.style, len(mark.cells)
+    xs = lens.to_pixels(np.column_stack([mark.edges, np.zeros(len(mark.edges))]))[:, 0].round().tolist()
+    ys = lens.to_pixels(np.column_stack([np.zeros(rows + 1), -np.arange(rows + 1)]))[:, 1].round().tolist()
+    size = min(mark.size, 0.68 / lens.pixel[1] / style.px(1))
+    colours = np.broadcast_to(mark.colour, (rows, len(xs) - 1))
+    columns = [c for c in range(len(xs) - 1) if xs[c + 1] > lens.left and xs[c] < lens.left + lens.width]
+    rule = QPen(QColor(style.theme.line), 0) if size >= SMALLEST else QPen(Qt.PenStyle.NoPen)
+    s.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for r in range(rows):
+        if ys[r + 1] < lens.top or ys[r] > lens.top + lens.height or ys[r] == ys[r + 1]:
+            continue
+        s.painter.setOpacity(mark.opacity * (0.25 if mark.faint is not None and mark.faint[r] else 1))
+        heading = mark.header and r == 0
+        for c in columns:
+            box = QRectF(xs[c], ys[r], xs[c + 1] - xs[c], ys[r + 1] - ys[r])
+            s.painter.setPen(rule)
+            s.painter.setBrush(style.colour(int(colours[r, c]), 2.2 * style.theme.tint))
+            s.painter.drawRect(box)
+            if size >= SMALLEST and box.width() > style.px(SMALLEST):
+                text, ink = style.say(mark.cells[r][c]), Role.MUTED if heading else Role.INK
+                write(s.painter, style, box.adjusted(1, 0, -1, 0), text, size, ink, heading, Align.AlignHCenter)

@@ -1,0 +1,229 @@
+"""What every lesson in the catalogue must do. Checks are chosen by what a lesson declares, never by its name."""
+
+import copy
+import json
+import re
+from dataclasses import replace
+from functools import cache
+
+import msgspec
+import numpy as np
+import pytest
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from mllab import catalogue
+from mllab.data.builtin import built_in
+from mllab.data.dataset import no_points
+from mllab.data.generators import Recipe
+from mllab.engine.parameters import Choice, Flag, Number
+from mllab.engine.recorder import Recording
+from mllab.engine.typesetter import typeset
+from mllab.scene.frame import Pointer, View
+from mllab.scene.tween import Tween, same
+from mllab.text import LANGUAGES, say
+from mllab.ui.paint.board import lay_out, paint_panel
+from mllab.ui.paint.renderers import paint_marks
+from mllab.ui.paint.sheet import Sheet
+from mllab.ui.paint.style import DARK, Style
+from mllab.ui.paint.surface import Surface
+from mllab.ui.panels.source import source_of
+from tests.helpers import all_columns, experiment, noisy_classes, points, run, table
+
+pytestmark = [
+    pytest.mark.parametrize("lesson", [entry.id for entry in catalogue.ENTRIES]),
+    pytest.mark.usefixtures("qapp"),
+]
+STYLE = Style(DARK, 10, "zh")
+GOOD_ENDINGS = ("done", "converged", "limit", "diverged")
+_CLOUD = noisy_classes(0, 30)
+
+AWKWARD = {
+    "no points": no_points(),
+    "one point": points([[1, 2]], [0]),
+    "two points": points([[1, 2], [3, 1]], [0, 1]),
+    "identical": points([[1, 2]] * 12, [0, 1] * 6),
+    "all zero": points([[0, 0]] * 12, [0, 1] * 6),
+    "collinear": points([[i, 2 * i] for i in range(12)], [0] * 6 + [1] * 6),
+    "constant column": points([[i, 5] for i in range(12)], [0, 0, 1] * 4),
+    "two distinct": points([[0, 0], [1, 1]] * 6, [0, 1] * 6),
+    "one class": points(_CLOUD.xy, [0] * 30),
+    "a class of one": points(_CLOUD.xy, [0] * 29 + [1]),
+    "an empty class": points(_CLOUD.xy, [0, 2] * 15),
+    "unlabelled": points(_CLOUD.xy),
+    "partly labelled": points(_CLOUD.xy, [0, 1, -1] * 10),
+    "many classes": points(_CLOUD.xy, range(30)),
+    "tiny": points(_CLOUD.xy * 1e-12, _CLOUD.labels),
+    "huge": points(_CLOUD.xy * 1e12, _CLOUD.labels),
+    "far away": points(_CLOUD.xy + 1e12, _CLOUD.labels),
+    "lopsided": points(_CLOUD.xy * [1e12, 1e-12], _CLOUD.labels),
+    "beyond range": points(_CLOUD.xy * 1e200, _CLOUD.labels),
+    "missing": points(np.where(np.arange(60).reshape(30, 2) % 7, _CLOUD.xy, np.nan), _CLOUD.labels),
+    "nominal": built_in("weather"),
+    "four columns": all_columns(built_in("iris")),
+    "mixed": table(
+        "a,b,c,class\n" + "".join(f"{i % 5},{i * 7 % 11},{'pq?'[i % 3]},{'uv'[i % 2]}\n" for i in range(20))
+    ),
+    "one column": table("a,class\n1,u\n2,u\n3,v\n4,v\n"),
+    "odd names": table(
+        "<b>{x}</b>,\\frac{%s,class\n" + "".join(f"{i},{i % 3},{['$_^{', '&<i>'][i % 2]}\n" for i in range(9))
+    ),
+}
+
+
+def about(lesson):
+    return catalogue.entry(lesson).about()
+
+
+@cache
+def demonstrations(lesson):
+    return [run(lesson), *(run(lesson, preset=preset.id) for preset in about(lesson).presets)]
+
+
+def some_steps(recording):
+    """The first of each phase, one in the middle, and the last."""
+    firsts = {state.phase: i for i, state in reversed(list(enumerate(recording.states)))}
+    return sorted({*firsts.values(), len(recording) // 2, len(recording) - 1})
+
+
+def slots_of(recording):
+    slots = lay_out(recording.experiment.about.panels, QRectF(0, 0, 520, 400), STYLE)
+    return slots, View({key: slot.port() for key, slot in slots.items()}, fine=False)
+
+
+def check_words(explanation):
+    table_cells = [cell for row in explanation.table.rows for cell in row.cells] if explanation.table else []
+    for language in LANGUAGES:
+        assert say(explanation.heading, language)
+        assert say(explanation.caption, language)
+        assert all(isinstance(say(cell, language), str) for cell in table_cells)
+    assert "?" not in " ".join(explanation.filled), "a number in the formula is NaN"
+
+
+def look_at(recording):
+    """Draw, paint, tween, explain and probe a few steps, as the window would."""
+    (slots, view), data = slots_of(recording), recording.experiment.data
+    image, before = QImage(520, 400, QImage.Format.Format_RGB32), None
+    with QPainter(image) as painter:
+        for index in some_steps(recording):
+            frame = recording.frame(index, view)
+            assert frame.plots.keys() == slots.keys()
+            check_words(frame.explanation)
+            for block in Sheet(STYLE, 240).blocks(frame, recording.experiment.about.pseudocode, []):
+                block.paint(painter, QRectF(0, 0, 240, block.height))
+            for key, plot in frame.plots.items():
+                assert np.isfinite(plot.bounds).all()
+                assert plot.bounds.width > 0 and plot.bounds.height > 0
+                assert len({mark.key for mark in plot.marks}) == len(plot.marks)
+                paint_panel(painter, STYLE, slots[key], Tween((before or frame).plots[key], plot).at(0.5), data)
+                lens = slots[key].lens(plot.bounds)
+                for x, y in plot.bounds.grid(1, 2).tolist():
+                    if probe := recording.probe(index, Pointer(key, x, y, tuple(9 * p for p in lens.pixel)), view):
+                        assert all(say(line, "zh") for line in probe.text)
+                        paint_marks(Surface(painter, lens, STYLE, data), probe.marks.get(key, ()))
+            before = frame
+    result = json.loads(msgspec.json.encode(recording.result(), enc_hook=lambda array: array.tolist()))
+    assert all(len(result[name]) == len(data) for name in ("labels", "predictions") if name in result)
+
+
+def check_outcome(recording):
+    """A result that can be shown, or a message with a remedy."""
+    if recording.ending.name == "unsuitable":
+        assert all(say(recording.ending.message, language) for language in LANGUAGES)
+        assert recording.ending.remedies
+    else:
+        assert recording.ending.name in GOOD_ENDINGS
+        look_at(recording)
+
+
+def test_demonstrations_run_and_can_be_shown(lesson):
+    for recording in demonstrations(lesson):
+        assert recording.ending.name in GOOD_ENDINGS
+        assert len(recording) > 1
+        look_at(recording)
+        for index in range(len(recording)):
+            check_words(recording.explain(index))
+
+
+def test_it_has_presets_and_one_shows_a_failure(lesson):
+    assert len(about(lesson).presets) >= 2
+    assert any(preset.fails for preset in about(lesson).presets)
+
+
+def test_the_same_seed_gives_the_same_run(lesson):
+    first, second = demonstrations(lesson)[0], run(lesson)
+    assert first.measures == second.measures
+    assert same(first.result(), second.result())
+
+
+def test_states_never_change_and_frames_do_not_depend_on_order(lesson):
+    finished, recording = demonstrations(lesson)[0], Recording(experiment(lesson))
+    view, early = slots_of(finished)[1], {}
+    for index in some_steps(finished):
+        recording.finish(index)
+        early[index] = copy.deepcopy(recording.frame(index, view))
+    recording.finish()
+    for index in reversed(early):
+        assert same(recording.frame(index, view), early[index])
+        assert same(finished.frame(index, view), early[index])
+
+
+def test_every_line_of_the_pseudocode_is_reached(lesson):
+    """A line that only heads a block is reached with its body."""
+    indents = [indent for indent, _ in about(lesson).pseudocode]
+    heads = {i for i in range(1, len(indents)) if indents[i] > indents[i - 1]}
+    reached = {r.explain(i).line for r in demonstrations(lesson) for i in range(len(r))}
+    assert reached | heads == set(range(1, len(indents) + 1))
+
+
+def test_formulas_typeset_to_a_sane_size(lesson):
+    told = [r.explain(i) for r in demonstrations(lesson) for i in some_steps(r)]
+    assert all(explanation.symbols for explanation in told)
+    lines = (line for explanation in told for line in (*explanation.symbols, *explanation.filled))
+    for line in {re.sub(r"[\d.,−]+", "", line): line for line in lines}.values():
+        *_, width, height = map(float, re.search(r'viewBox="([^"]+)"', typeset(line))[1].split())
+        assert width < 560 and height < 110, line
+
+
+def test_every_choice_runs(lesson):
+    for parameter in about(lesson).parameters.values():
+        options = parameter.options if isinstance(parameter, Choice) else (True, False) * isinstance(parameter, Flag)
+        for option in (option for option in options if option != parameter.default):
+            needed = {name: allowed[0] for name, allowed in parameter.when.items()}
+            recording = run(lesson, **needed, **{parameter.name: option})
+            assert recording.ending.name in GOOD_ENDINGS, (parameter.name, option)
+            look_at(recording)
+
+
+def test_both_ends_of_every_slider_run(lesson):
+    small = None if about(lesson).uses_data_with else Recipe("blobs", 24, groups=2).make()
+    for parameter in about(lesson).parameters.values():
+        if isinstance(parameter, Number):
+            needed = {name: allowed[0] for name, allowed in parameter.when.items()}
+            for value in (parameter.low, (parameter.slider or (0, parameter.high))[1]):
+                check_outcome(run(lesson, small, **needed, **{parameter.name: value}))
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_data_gives_a_result_or_a_message(lesson, case):
+    check_outcome(run(lesson, AWKWARD[case]))
+
+
+def test_prepared_data_runs(lesson):
+    recording = run(lesson, all_columns(built_in("iris")), normalise="zscore", sample=60, holdout=0.3)
+    assert recording.ending.name in GOOD_ENDINGS
+    look_at(recording)
+
+
+def test_too_much_data_is_refused_with_a_remedy_that_works(lesson, monkeypatch):
+    smaller = replace(about(lesson), max_rows=40)
+    monkeypatch.setattr(catalogue.Entry, "about", lambda entry: smaller)
+    data = noisy_classes(0, 41)
+    ending = run(lesson, data).ending
+    assert ending.name == "unsuitable"
+    assert run(lesson, data, **ending.remedies[0].values).ending.name in GOOD_ENDINGS
+
+
+def test_its_source_can_be_read(lesson):
+    modules = (f"{catalogue.entry(lesson).package}.algorithm", *about(lesson).shared_source)
+    assert all("def " in source_of(module) for module in modules)

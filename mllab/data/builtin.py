@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from mllab.data.dataset import MY_POINTS, Dataset
+from mllab.data.dataset import Dataset
 from mllab.data.generators import GENERATORS, Recipe
 from mllab.paths import RESOURCES
-from mllab.text import Text, Words, tr
+from mllab.text import Text, tr
 
 PASTED = tr("Pasted cells")
 
@@ -32,9 +32,3 @@ NAMES = (*GENERATORS, *TABLES)
 
 def built_in(name: str) -> Dataset:
     return TABLES[name].make() if name in TABLES else Recipe(name).make()
-
-
-def title_named(english: str) -> Words:
-    """A saved data set's name: translatable again if it is one of ours."""
-    titles = [MY_POINTS, PASTED, *(kind.title for kind in GENERATORS.values()), *(t.title for t in TABLES.values())]
-    return next((title for title in titles if title.template == english), english)

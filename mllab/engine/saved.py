@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 
 from mllab import catalogue
-from mllab.data.builtin import title_named
 from mllab.data.dataset import Column, Dataset
 from mllab.data.reading.options import check_size
 from mllab.disk import checked_file, file_errors, writing
@@ -17,7 +16,7 @@ from mllab.engine.experiment import Experiment
 from mllab.engine.protocol import LAST
 from mllab.scene.frame import Outlook
 from mllab.scene.geometry import Bounds
-from mllab.text import InputError, say, tr
+from mllab.text import InputError, Text, say, tr
 
 SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 1
 MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
@@ -48,6 +47,7 @@ class _Data(msgspec.Struct):
     features: tuple[int, ...]
     label: int | None
     columns: Annotated[list[_Column], msgspec.Meta(min_length=1)]
+    translate_name: bool = False
 
 
 class _View(msgspec.Struct):
@@ -86,7 +86,13 @@ def _lines(saved: Saved) -> Iterator[bytes]:
             {key: (b.x0, b.x1, b.y0, b.y1) for key, b in outlook.cameras.items()}, outlook.enlarged, dict(outlook.folds)
         ),
     }
-    roles = {"name": say(data.name), "own": experiment.own_data, "features": data.features, "label": data.label}
+    roles = {
+        "name": say(data.name),
+        "translate_name": isinstance(data.name, Text),
+        "own": experiment.own_data,
+        "features": data.features,
+        "label": data.label,
+    }
     yield b"{\n"
     yield from (b'  "%s": %s,\n' % (name.encode(), _json(value)) for name, value in head.items())
     yield b'  "data": {\n'
@@ -152,4 +158,5 @@ def _dataset(data: _Data) -> Dataset:
         codes = c.values[~np.isnan(c.values)]
         if c.levels is not None and ((codes < 0) | (codes >= len(c.levels)) | (codes % 1 != 0)).any():
             raise ValueError(f"a value of column {c.name} is not one of its levels")
-    return Dataset(title_named(data.name), columns, data.features, data.label)
+    name = Text(data.name.replace("{", "{{").replace("}", "}}")) if data.translate_name else data.name
+    return Dataset(name, columns, data.features, data.label)

@@ -31,11 +31,11 @@ def test_training_follows_scikit_learn_from_the_same_weights(optimiser):
     start, end = (recording.lesson.net.layers(recording.states[i].theta) for i in (0, -1))
     theirs = MLPClassifier((4,), "tanh", alpha=0, learning_rate_init=0.05, nesterovs_momentum=False)
     theirs.set_params(solver="adam" if optimiser == "adam" else "sgd", momentum=0.9 * (optimiser == "momentum"))
-    theirs.partial_fit(data.xy, data.labels, [0, 1, 2])
+    theirs.partial_fit(data.xy, data.labels, classes=[0, 1, 2])
     del theirs._optimizer  # that call only made its arrays
     theirs.coefs_, theirs.intercepts_ = ([layer[i].copy() for layer in start] for i in (0, 1))
     for _ in range(20):
-        theirs.partial_fit(data.xy, data.labels, [0, 1, 2])
+        theirs.partial_fit(data.xy, data.labels, classes=[0, 1, 2])
     assert end[0][0] == pytest.approx(theirs.coefs_[0], abs=1e-3)
 
 

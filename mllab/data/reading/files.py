@@ -33,12 +33,20 @@ def read_file(path: Path, options: Options | None = None) -> Reading:
 
 def _decode(raw: bytes, options: Options, report: Report) -> str:
     allowed = [options.encoding] if options.encoding else list(ENCODINGS)
-    match = from_bytes(raw, cp_isolation=allowed, threshold=1.0 if options.encoding else 0.5).best()
+    matches = from_bytes(raw, cp_isolation=allowed, threshold=1.0 if options.encoding else 0.6)
+    # Other text is almost never valid UTF-8 by accident, so that match outranks the library's scores.
+    match = min(matches, key=lambda found: found.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             tr("This is not a text file in {encodings}.", encodings=", ".join(ENCODINGS[e] for e in allowed))
         )
     report.encoding = match.encoding
+    if match.encoding != "utf_8" and sum(other.chaos < match.chaos + 0.05 for other in matches) > 1:
+        message = tr(
+            "The text is read as {encoding}. If it looks wrong, change the encoding.",
+            encoding=ENCODINGS[match.encoding],
+        )
+        report.warnings.append(message)
     return str(match)
 
 

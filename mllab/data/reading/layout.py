@@ -177,7 +177,7 @@ def is_footer(row: Row, above: Sequence[Row], numeric: list[int]) -> bool:
     i, word = words[0]
     if any(other.at([i]) == row.at([i]) for other in above):
         return False
-    note = len(row.filled) == 1 and len(above[0].filled) > (1 if i in numeric else 2)
+    note = len(row.filled) == 1 and (i == 0 or i in numeric) and len(above[0].filled) > (1 if i in numeric else 2)
     return note or (bool(numeric) and word == row.filled[0] and bool(SUMMARY.fullmatch(word.rstrip(":："))))
 
 

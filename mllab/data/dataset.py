@@ -142,6 +142,7 @@ class Dataset:
     def with_default_features(self) -> Self:
         """The first two numeric columns; in a table without two, every column."""
         numeric = [i for i in self.candidates() if self.columns[i].levels is None]
+        numeric.sort(key=lambda i: 0 < self.columns[i].missing == len(self))  # empty columns come last
         return replace(self, features=tuple(numeric[:2] if len(numeric) >= 2 else self.candidates()))
 
 

@@ -78,18 +78,17 @@ def convex_hull(xy: Floats) -> Floats:
 
 def voronoi(sites: Floats, box: Bounds) -> list[Floats]:
     """Each site's cell: the box, cut by the bisector between the site and every other."""
-    cells = []
-    for i, site in enumerate(sites):
+    cells, places, corners = [], sites.tolist(), box.corners().tolist()
+    for i, (x, y) in enumerate(places):
         # Measuring from the site keeps precision when the coordinates are huge.
-        cell = (box.corners() - site).tolist()
-        others = sites - site
-        for j in np.argsort((others**2).sum(axis=1), kind="stable").tolist():
-            dx, dy = others[j].tolist()
-            if dx or dy:
-                cell = clipped(cell, dx, dy, (dx * dx + dy * dy) / 2)
+        cell = [[cx - x, cy - y] for cx, cy in corners]
+        others = sorted(((u - x) * (u - x) + (v - y) * (v - y), j, u - x, v - y) for j, (u, v) in enumerate(places))
+        for square, j, dx, dy in others:
+            if square:
+                cell = clipped(cell, dx, dy, square / 2)
             elif j < i:  # of two sites in one place, the first takes the cell
                 cell = []
-        cells.append(np.array(cell).reshape(-1, 2) + site)
+        cells.append(np.array([[cx + x, cy + y] for cx, cy in cell]).reshape(-1, 2))
     return cells
 
 

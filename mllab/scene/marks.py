@@ -90,7 +90,7 @@ class Paths(Mark):
     """Polylines: trails and curves."""
 
     lines: Sequence[Floats]
-    width: float = 1.5
+    width: float = 1.5  # 0 is a hairline
     dashed: bool = False
     motion: Motion = "cut"
 
@@ -208,4 +208,4 @@ class Field(Mark):
 
 def each(value: Colour | Size, n: int) -> np.ndarray:
     """A mark's colour or size, once for each of its items."""
-    return np.broadcast_to(np.asarray(value), (n,))
+    return value if isinstance(value, np.ndarray) and value.shape == (n,) else np.full(n, value)

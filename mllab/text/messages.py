@@ -61,6 +61,8 @@ def listed(items: Iterable[Words]) -> Joined:
 
 
 def say(words: object, language: str = "en") -> str:
+    if isinstance(words, str):
+        return words
     if isinstance(words, Joined):
         return words.separators[language == "zh"].join(say(p, language) for p in words.parts)
     if isinstance(words, Text):

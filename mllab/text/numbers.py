@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from numbers import Integral
 
 MINUS = "−"
@@ -14,6 +15,7 @@ def number(value: float, digits: int = 3) -> str:
     return _plain(float(value), digits).replace("-", MINUS)
 
 
+@lru_cache(maxsize=1024)
 def _plain(value: float, digits: int) -> str:
     if math.isnan(value):
         return "?"

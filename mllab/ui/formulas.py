@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Sequence
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mllab.engine.child import Child
 
 KEPT = 400
 RESTARTS = 5
+PAUSE = 40  # milliseconds: steps that pass faster than this are not worth typesetting
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,8 @@ class Formulas(QObject):
         self._svg: dict[str, str] = {}  # empty for a line that cannot be typeset
         self._wanted: list[str] = []
         self._restarts = 0
+        self._pause = QTimer(self, interval=PAUSE, singleShot=True)
+        self._pause.timeout.connect(self._send)
 
     def get(self, latex: str) -> str | None:
         return self._svg.get(latex)
@@ -32,12 +35,16 @@ class Formulas(QObject):
         """The lines to have ready, most urgent first."""
         missing = [line for line in dict.fromkeys(lines) if line not in self._svg]
         if missing and missing != self._wanted and self._restarts <= RESTARTS:
-            # Started on first need, so that it does not compete with the worker for the first frame.
-            self.child = self.child or Child("mllab.engine.typesetter", self._news.emit)
-            self.child.send(missing)
             self._wanted = missing
+            self._pause.start()
+
+    def _send(self) -> None:
+        # Started on first need, so that it does not compete with the worker for the first frame.
+        self.child = self.child or Child("mllab.engine.typesetter", self._news.emit)
+        self.child.send(self._wanted)
 
     def close(self) -> None:
+        self._pause.stop()
         if self.child:
             self.child.stop()
         self.child, self._wanted = None, []

@@ -44,8 +44,9 @@ class Player(QObject):
             self._tick()
 
     def pause(self) -> None:
-        self._timer.stop()
-        self.changed.emit()
+        if self.playing:
+            self._timer.stop()
+            self.changed.emit()
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed

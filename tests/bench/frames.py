@@ -1,8 +1,11 @@
 """From asking for another k-means step to its painted frame, beside a stock scatter plot recolouring its points."""
 
+from statistics import median
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QEventLoop, QObject
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mllab.data.generators import Recipe
@@ -13,7 +16,8 @@ from mllab.ui.window import Window
 from tests.bench.timing import median_ms
 
 SIZES = (1000, 10_000, 100_000, 1_000_000)
-REPEATS, K = 15, 8
+ROUNDS, STEPS = 7, 7  # the two take turns, so a busy spell on the machine slows both
+K = 4
 
 
 def wait_until(condition):
@@ -37,50 +41,61 @@ class Painted(QObject):
 
 def open_settled(experiment):
     window = Window(experiment, Style())
-    window.resize(1600, 900)
+    window.resize(1200, 900)
     window.show()
     window.player.animated = False
     wait_until(lambda: window.settled)
     return window, Painted(window.canvas)
 
 
-def ours(data):
-    window, painted = open_settled(Experiment.start("kmeans").with_data(data).with_values({"k": K, "max_rounds": 12}))
-
-    def show_next(i):
+def stepper(window, painted):
+    def show_next(_):
         step = (window.runner.step + 1) % window.runner.steps
         window.player.go(step)
         wait_until(lambda: painted.frame and painted.frame.step == step)
 
-    took, size = median_ms(show_next, REPEATS), window.canvas.size()
-    window.close()
-    return took, size
+    return show_next
 
 
 def stock(data, size):
-    plot, scatter = pg.PlotWidget(), pg.ScatterPlotItem(pos=data.xy, size=6, pen=None)
+    plot, scatter = pg.PlotWidget(), pg.ScatterPlotItem(pos=data.xy)
     plot.addItem(scatter)
     plot.resize(size)
     plot.show()
-    brushes = np.array([pg.mkBrush(colour) for colour in LIGHT.classes[:K]])
-    labels = np.random.default_rng(0).integers(K, size=len(data))
+    brushes, rng = np.array([pg.mkBrush(colour) for colour in LIGHT.classes[:K]]), np.random.default_rng(0)
 
-    def recolour(i):
-        scatter.setBrush(brushes[(labels + i) % K])
+    def recolour(_):
+        scatter.setBrush(brushes[rng.integers(K, size=len(data))])
         QApplication.processEvents()
 
-    recolour(-1)
-    took = median_ms(recolour, REPEATS if len(data) < 100_000 else 5 if len(data) < 1_000_000 else 1)
+    recolour(0)
+    return plot, recolour
+
+
+def compare(points):
+    data = Recipe("uniform", points).make()  # k-means takes many rounds on it, so each step is a new one
+    experiment = (
+        Experiment.start("kmeans").with_data(data).with_values({"k": K, "max_rounds": 40 if points < 100_000 else 12})
+    )
+    window, painted = open_settled(experiment)
+    plot, recolour = stock(data, window.size())
+    ours, theirs = [], []
+    for _ in range(ROUNDS if points < 1_000_000 else 1):
+        bring_forward(window)
+        ours.append(median_ms(stepper(window, painted), STEPS))
+        bring_forward(plot)
+        theirs.append(median_ms(recolour, STEPS if points < 100_000 else 1))
+    window.close()
     plot.close()
-    return took
+    frame_ms, stock_ms = median(ours), median(theirs)
+    return {"points": points, "frame_ms": frame_ms, "stock_ms": stock_ms, "ratio": frame_ms / stock_ms}
+
+
+def bring_forward(widget):
+    widget.raise_()
+    QTest.qWait(50)
 
 
 def measure():
     application()
-    rows = []
-    for points in SIZES:
-        data = Recipe("blobs", points, 0.6).make()
-        frame_ms, size = ours(data)
-        stock_ms = stock(data, size)
-        rows.append({"points": points, "frame_ms": frame_ms, "stock_ms": stock_ms, "ratio": frame_ms / stock_ms})
-    return rows
+    return [compare(points) for points in SIZES]

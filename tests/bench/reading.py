@@ -19,10 +19,11 @@ def measure():
         for kind, last in LAST_COLUMNS.items():
             lines = (f"{x:.6f},{y:.6f},{last[i % 3]}\n" for i, (x, y) in enumerate(xy))
             paths[kind].write_text("x,y,class\n" + "".join(lines))
-        # loadtxt reads only the first kind, so that is the baseline for all three.
-        baseline = median_ms(lambda _: np.loadtxt(paths["numbers"], delimiter=",", skiprows=1), 5)
-        times = {kind: median_ms(lambda _, path=path: read_file(path), 3) for kind, path in paths.items()}
-    return [
-        {"third column": kind, "read_ms": ms, "loadtxt_ms": baseline, "ratio": ms / baseline}
-        for kind, ms in times.items()
-    ]
+        return [compare(kind, path, paths["numbers"]) for kind, path in paths.items()]
+
+
+def compare(kind, path, plain):
+    """loadtxt reads only plain numbers, so that file is the baseline for every kind. The two take turns."""
+    jobs = (lambda _: read_file(path), lambda _: np.loadtxt(plain, delimiter=",", skiprows=1))
+    ours, theirs = np.median([[median_ms(job, 1) for job in jobs] for _ in range(5)], axis=0).tolist()
+    return {"third column": kind, "read_ms": ours, "loadtxt_ms": theirs, "ratio": ours / theirs}

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, repeat
 
 import numpy as np
 
@@ -175,7 +175,7 @@ class Converter:
         return {cell: preferred.get(text, text) for cell, text in spellings.items()}
 
     def _spread(self, meanings: dict[str, float] | dict[str, int]) -> Floats:
-        return np.array([meanings.get(cell, np.nan) for cell in self.cells], float)
+        return np.fromiter(map(meanings.get, self.cells, repeat(np.nan)), float, len(self.cells))
 
     def _warn(self, message: Words) -> None:
         if len(self.report.warnings) < 200:

@@ -52,7 +52,7 @@ def _decode(raw: bytes, options: Options, report: Report) -> str:
 
 def read_text(name: Words, text: str, options: Options | None = None, report: Report | None = None) -> Reading:
     options, report = options or Options(), report or Report()
-    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    text = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).lstrip("\ufeff")
     start = text[:4000]
     if sum(character < " " and character not in "\n\t\x1b" for character in start) > 2 + len(start) / 25:
         raise InputError(tr("This is a binary file, not a table."))

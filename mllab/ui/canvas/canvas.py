@@ -1,5 +1,7 @@
 """The widget that paints the stage and turns mouse and keys into gestures."""
 
+from functools import reduce
+
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import (
@@ -10,6 +12,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QRegion,
     QResizeEvent,
     QWheelEvent,
 )
@@ -172,7 +175,12 @@ class Canvas(QWidget):
 
     def _paint_panels(self, painter: QPainter) -> None:
         stage, style = self.stage, self._look.style
+        gaps = reduce(
+            QRegion.subtracted, (QRegion(slot.card.toRect()) for slot in stage.slots.values()), QRegion(self.rect())
+        )
+        painter.setClipRegion(gaps)
         painter.fillRect(self.rect(), QColor(style.theme.desk))
+        painter.setClipping(False)
         for key, slot in stage.slots.items():
             notes = stage.frame.notes if stage.frame and key == PLANE else ()
             paint_panel(painter, style, slot, stage.plot(key), stage.data, stage.cameras.get(key), notes)

@@ -1,6 +1,7 @@
 """Tick labels and axis names."""
 
 import math
+from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPen
@@ -9,12 +10,13 @@ from mllab.scene.frame import Axis
 from mllab.scene.marks import Role
 from mllab.text import number, percent
 from mllab.ui.paint.surface import Surface
-from mllab.ui.paint.text import Align, write
+from mllab.ui.paint.text import Align, laid, write
 
 SIZE = 13.5
 LEFT_GUTTER, BOTTOM_GUTTER = 52, 24
 
 
+@lru_cache(maxsize=64)
 def ticks(low: float, high: float, most: float, axis: Axis) -> list[tuple[float, str]]:
     """Round values between the two ends, with just enough digits to differ."""
     rough = (high - low) / max(most, 1.5)
@@ -48,12 +50,12 @@ def paint_x_axis(s: Surface, axis: Axis, outside: bool) -> None:
     lens, b, px = s.lens, s.lens.bounds, s.style.px
     top = lens.top + lens.height - (0 if outside else px(BOTTOM_GUTTER))
     right, name = lens.left + lens.width - px(10), s.style.say(axis.name)
-    name_width = min(s.style.metrics(SIZE, True).horizontalAdvance(name), lens.width / 2.5)
+    name_width = min(laid(s.style, name, SIZE, True).width, lens.width / 2.5)
     name_box = QRectF(right - name_width, top, name_width, px(BOTTOM_GUTTER))
     write(s.painter, s.style, name_box, name, SIZE, Role.MUTED, True, Align.AlignRight)
     free = lens.left + (-px(20) if outside else px(26))
     for value, text in ticks(b.x0, b.x1, lens.width / px(75), axis):
-        x, width = lens.left + (value - b.x0) / lens.pixel[0], s.style.metrics(SIZE).horizontalAdvance(text)
+        x, width = lens.left + (value - b.x0) / lens.pixel[0], laid(s.style, text, SIZE).width
         box = QRectF(x - width / 2, top, width, px(BOTTOM_GUTTER))
         if box.left() > free and box.right() < name_box.left() - px(8):
             write(s.painter, s.style, box, text, SIZE, Role.MUTED)

@@ -1,7 +1,7 @@
 """Lays a lesson's panels out in a rectangle, and paints each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -13,6 +13,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Role
 from mllab.text import Words, join
 from mllab.ui.paint import axes
+from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.legend import note_box, paint_legend, paint_note
 from mllab.ui.paint.renderers import paint_marks
 from mllab.ui.paint.style import Style
@@ -20,6 +21,7 @@ from mllab.ui.paint.surface import Lens, Surface
 from mllab.ui.paint.text import write
 
 GAP, RADIUS, HEADER = 10, 8, 30
+_trimmings = Kept(5)
 
 
 @dataclass(frozen=True)
@@ -76,20 +78,12 @@ def paint_panel(
         painter.setClipRect(slot.card, Qt.ClipOperation.IntersectClip)
         painter.fillRect(slot.card, style.colour(Role.PAPER))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        title_end = slot.card.right() - style.px(34)
-        if plot is not None:
-            surface = Surface(painter, slot.lens(bounds or plot.bounds), style, data)
-            _paint_plot(surface, plot, slot.panel.gutters)
-            if plot.legend:
-                room = slot.card.adjusted(slot.card.width() * 0.22, style.px(5), -style.px(30), 0)
-                title_end = paint_legend(surface, plot.legend, room) - style.px(6)
-        left = slot.card.left() + style.px(12)
-        title = style.say(plot.title if plot and plot.title else slot.panel.title)
-        box = QRectF(left, slot.card.top() + style.px(2), title_end - left, style.px(HEADER))
-        write(painter, style, box, title, 15, Role.MUTED, bold=True)
-        if notes:
-            _paint_notes(painter, style, slot.picture, style.say(join(*notes)))
-        _round_off(painter, style, slot.card)
+        plot = plot or Plot((), Bounds(0, 1, 0, 1))
+        surface = Surface(painter, slot.lens(bounds or plot.bounds), style, data)
+        _paint_plot(surface, plot, slot.panel.gutters)
+        # Axes, legend and title seldom change from one picture to the next.
+        key = (surface.lens, slot.panel, style, plot.x, plot.y, tuple(plot.legend), plot.title, tuple(notes))
+        _trimmings.paint(painter, slot.card, key, lambda own: _trim(replace(surface, painter=own), slot, plot, notes))
     finally:
         painter.restore()
 
@@ -101,10 +95,23 @@ def _paint_plot(surface: Surface, plot: Plot, gutters: bool) -> None:
     surface.painter.setClipRect(surface.lens.rect, Qt.ClipOperation.IntersectClip)
     paint_marks(surface, plot.marks)
     surface.painter.restore()
+
+
+def _trim(surface: Surface, slot: Slot, plot: Plot, notes: Sequence[Words]) -> None:
+    painter, style, card = surface.painter, surface.style, slot.card
     if plot.x:
-        axes.paint_x_axis(surface, plot.x, gutters)
+        axes.paint_x_axis(surface, plot.x, slot.panel.gutters)
     if plot.y:
-        axes.paint_y_axis(surface, plot.y, gutters)
+        axes.paint_y_axis(surface, plot.y, slot.panel.gutters)
+    left, right = card.left() + style.px(12), card.right() - style.px(34)
+    if plot.legend:
+        room = card.adjusted(card.width() * 0.22, style.px(5), -style.px(30), 0)
+        right = paint_legend(surface, plot.legend, room) - style.px(6)
+    box = QRectF(left, card.top() + style.px(2), right - left, style.px(HEADER))
+    write(painter, style, box, style.say(plot.title or slot.panel.title), 15, Role.MUTED, bold=True)
+    if notes:
+        _paint_notes(painter, style, slot.picture, style.say(join(*notes)))
+    _round_off(painter, style, card)
 
 
 def _paint_notes(painter: QPainter, style: Style, picture: QRectF, text: str) -> None:

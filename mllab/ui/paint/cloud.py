@@ -36,11 +36,11 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
         stamp(surface, pixels[order], colours[rows[order]], size, hollow=hollow, opacity=opacity)
         return
     cover = _coverage(surface.data, lens, max(1, round(size * surface.ratio)), surface.ratio)
-    argb = rgb_table(surface.style.theme)[look_of(colours[cover.rows])]
+    argb = rgb_table(surface.style.theme).take(look_of(colours.take(cover.rows)))
     for mask in (mark.dimmed, mark.hollow):  # a few pixels cannot be hollow, so they are pale
         if mask is not None:
             argb = np.where(mask[cover.rows], (argb >> 2) & 0x3F3F3F3F, argb)
-    cover.canvas.reshape(-1)[cover.pixels] = argb[cover.owner]
+    cover.canvas.reshape(-1)[cover.pixels] = argb.take(cover.owner)
     height, width = cover.canvas.shape
     image = QImage(cover.canvas.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(surface.ratio)

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from mllab.scene.frame import Key
 from mllab.scene.marks import Role
 from mllab.text import tr
-from mllab.ui.paint.glyphs import draw_glyph
+from mllab.ui.paint.glyphs import put_glyph
 from mllab.ui.paint.style import Style
 from mllab.ui.paint.surface import Surface
-from mllab.ui.paint.text import paragraph, paragraph_height, write
+from mllab.ui.paint.text import laid, paragraph, paragraph_height, write
 
 SIZE, MOST_KEYS = 14, 14
 
@@ -24,7 +24,7 @@ def paint_legend(s: Surface, keys: Sequence[Key], room: QRectF) -> float:
     lines: list[list[tuple[Key, str, float]]] = [[]]
     for key in keys:
         text = style.say(key.text)
-        width = min(style.metrics(SIZE).horizontalAdvance(text), px(170)) + px(33)
+        width = min(laid(style, text, SIZE).width, px(170)) + px(33)
         if lines[-1] and sum(w for *_, w in lines[-1]) + width > room.width():
             lines.append([])
         lines[-1].append((key, text, width))
@@ -40,14 +40,14 @@ def paint_legend(s: Surface, keys: Sequence[Key], room: QRectF) -> float:
                 s.painter.setPen(s.pen(key.colour, 2.4, key.shape == "dashes"))
                 s.painter.drawLine(QLineF(x + px(1), y, x + px(19), y))
             else:
-                draw_glyph(s.painter, style.theme, QPointF(x + px(11), y), px(13), key.colour, key.shape, key.hollow)
+                put_glyph(s.painter, style.theme, QPointF(x + px(11), y), px(13), key.colour, key.shape, key.hollow)
             write(s.painter, style, QRectF(x + px(24), y - px(11), width - px(32), px(22)), text, SIZE)
             x += width
     return left
 
 
 def note_box(style: Style, text: str, room: float, size: float) -> QRectF:
-    longest = max(style.metrics(size).horizontalAdvance(line) for line in text.split("\n"))
+    longest = max(laid(style, line, size).width for line in text.split("\n"))
     width = min(longest + 2, room - style.px(20))
     return QRectF(0, 0, width + style.px(20), paragraph_height(style, width, text, size) + style.px(10))
 

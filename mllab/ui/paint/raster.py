@@ -1,44 +1,29 @@
 """Grids of values as pictures, with their contour lines."""
 
-from collections import OrderedDict
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from mllab.arrays import Floats
 from mllab.scene.marks import Raster, Role, each
 from mllab.ui.paint.glyphs import look_of, rgb_table
+from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.style import Theme
 from mllab.ui.paint.surface import Surface, draw_lines
 
 LARGE = 2500  # cells; such a raster is slow to scale and outline, so its picture is kept
-KEPT = 4
-_pictures: OrderedDict[object, QImage] = OrderedDict()
+_pictures = Kept(4)
 
 
 def paint_raster(surface: Surface, mark: Raster) -> None:
     if mark.values.size < LARGE:
         _draw(surface.painter, surface, mark)
         return
-    lens, ratio = surface.lens, surface.ratio
     content = hash((mark.values.tobytes(), np.asarray(mark.colour).tobytes()))
-    key = (content, mark.bounds, lens, surface.style, ratio)
-    if key not in _pictures:
-        size = (lens.rect.size() * ratio).toSize()
-        picture = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
-        picture.setDevicePixelRatio(ratio)
-        picture.fill(0)
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.translate(-lens.left, -lens.top)
-            _draw(painter, surface, mark)
-        _pictures[key] = picture
-    _pictures.move_to_end(key)
-    while len(_pictures) > KEPT:
-        _pictures.popitem(last=False)
-    surface.painter.drawImage(QPointF(lens.left, lens.top), _pictures[key])
+    key = (content, mark.bounds, surface.lens, surface.style)
+    _pictures.paint(surface.painter, surface.lens.rect, key, lambda painter: _draw(painter, surface, mark))
 
 
 def _draw(painter: QPainter, surface: Surface, mark: Raster) -> None:

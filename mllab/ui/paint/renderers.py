@@ -1,6 +1,7 @@
 """One renderer for each kind of mark."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,16 @@ from mllab.scene import marks as m
 from mllab.scene.geometry import voronoi
 from mllab.scene.marks import Role, each
 from mllab.ui.paint.cloud import paint_cloud
-from mllab.ui.paint.glyphs import draw_glyph, stamp
+from mllab.ui.paint.glyphs import put_glyph, stamp
 from mllab.ui.paint.matrix import paint_matrix
 from mllab.ui.paint.raster import paint_raster
+from mllab.ui.paint.style import Theme
 from mllab.ui.paint.surface import Surface, draw_lines, polygon_of
-from mllab.ui.paint.text import Align, write
+from mllab.ui.paint.text import Align, laid, write
 
-MANY_POINTS = 60  # more are stamped
+MANY_POINTS = 24  # more are stamped
 MANY_LINES = 1500  # more are drawn as hairlines: wide antialiased lines cost twenty times as much
+MANY_THIN_LINES = 40
 MANY_LABELS = 150
 
 
@@ -40,28 +43,41 @@ def _points(s: Surface, mark: m.Points) -> None:
     if len(seen) > MANY_POINTS and not mark.text and not isinstance(mark.size, np.ndarray):
         stamp(s, pixels[seen], colours[seen], s.style.px(mark.size), mark.shape, mark.hollow, outlined=mark.outlined)
         return
-    sizes = each(mark.size, len(pixels))
-    for i in seen.tolist():
-        at, size, colour = QPointF(*pixels[i]), s.style.px(float(sizes[i])), int(colours[i])
-        draw_glyph(s.painter, s.style.theme, at, size, colour, mark.shape, mark.hollow, mark.outlined)
+    sizes = each(mark.size, len(pixels))[seen].tolist()
+    for i, (x, y), size, colour in zip(
+        seen.tolist(), pixels[seen].tolist(), sizes, colours[seen].tolist(), strict=True
+    ):
+        put_glyph(
+            s.painter, s.style.theme, QPointF(x, y), s.style.px(size), colour, mark.shape, mark.hollow, mark.outlined
+        )
         if mark.text:
-            s.painter.setFont(s.style.font(sizes[i] * (0.58 if len(mark.text[i]) < 2 else 0.46), bold=True))
-            s.painter.setPen(s.style.colour(colour) if mark.hollow else _legible_on(s.style.colour(colour)))
-            s.painter.drawText(
-                QRectF(at.x() - size, at.y() - size, 2 * size, 2 * size), Align.AlignCenter, mark.text[i]
+            ink = colour if mark.hollow else _legible_on(s.style.theme, colour)
+            height = size * (0.58 if len(mark.text[i]) < 2 else 0.46)
+            write(
+                s.painter,
+                s.style,
+                QRectF(x - 99, y - 99, 198, 198),
+                mark.text[i],
+                height,
+                ink,
+                True,
+                Align.AlignHCenter,
             )
 
 
-def _legible_on(fill: QColor) -> QColor:
-    luma = 0.299 * fill.redF() + 0.587 * fill.greenF() + 0.114 * fill.blueF()
-    return QColor("#10141b" if luma > 0.55 else "#ffffff")
+@lru_cache(maxsize=256)
+def _legible_on(theme: Theme, colour: int) -> Role:
+    def is_light(fill: QColor) -> bool:
+        return 0.299 * fill.redF() + 0.587 * fill.greenF() + 0.114 * fill.blueF() > 0.55
+
+    return Role.INK if is_light(QColor(theme.hex(colour))) == is_light(QColor(theme.paper)) else Role.PAPER
 
 
 def _segments(s: Surface, mark: m.Segments) -> None:
     start, end = s.lens.to_pixels(mark.start), s.lens.to_pixels(mark.end)
     colours, widths = each(mark.colour, len(start)), np.round(each(mark.width, len(start)) * 4) / 4
-    if len(start) > MANY_LINES:
-        widths = np.zeros(len(start))
+    if len(start) > MANY_THIN_LINES:
+        widths = np.where((widths < 1.3) | (len(start) > MANY_LINES), 0, widths)
     for width, colour in sorted(set(zip(widths.tolist(), colours.tolist(), strict=True))):
         alike = (colours == colour) & (widths == width)
         a, b = start[alike], end[alike]
@@ -85,31 +101,36 @@ def _arrowheads(s: Surface, start: Floats, end: Floats, colour: int, size: float
 
 def _paths(s: Surface, mark: m.Paths) -> None:
     many = sum(map(len, mark.lines)) > MANY_LINES
-    for line, colour in zip(mark.lines, each(mark.colour, len(mark.lines)).tolist(), strict=True):
+    for pixels, colour in zip(s.each_in_pixels(mark.lines), each(mark.colour, len(mark.lines)).tolist(), strict=True):
         s.painter.setPen(s.pen(colour, 0 if many else mark.width, mark.dashed))
-        if mark.dashed or len(line) < 30:
-            s.painter.drawPolyline(s.polygon(line))
+        if mark.dashed or len(pixels) < 30:
+            s.painter.drawPolyline(polygon_of(pixels))
         else:  # Qt strokes a long wide polyline far more slowly than its pieces
-            pixels = s.lens.to_pixels(line)
             draw_lines(s.painter, pixels[:-1], pixels[1:])
 
 
 def _regions(s: Surface, mark: m.Regions) -> None:
     # Without antialiasing, neighbours meet with no seam, and large areas fill much faster.
     s.painter.setRenderHint(QPainter.RenderHint.Antialiasing, mark.outline > 0)
-    for polygon, colour in zip(mark.polygons, each(mark.colour, len(mark.polygons)).tolist(), strict=True):
+    colours = each(mark.colour, len(mark.polygons)).tolist()
+    for pixels, colour in zip(s.each_in_pixels(mark.polygons), colours, strict=True):
         s.painter.setPen(s.pen(colour, mark.outline) if mark.outline else Qt.PenStyle.NoPen)
         s.painter.setBrush(s.style.colour(colour, mark.fill * s.style.theme.tint))
-        s.painter.drawPolygon(s.polygon(polygon))
+        s.painter.drawPolygon(polygon_of(pixels))
 
 
 def _cells(s: Surface, mark: m.Cells) -> None:
-    cells = voronoi(mark.sites, s.lens.bounds.scaled(1.02, 1.02))
-    _regions(s, m.Regions(key=mark.key, polygons=cells, colour=mark.colour))
+    cells = list(map(polygon_of, s.each_in_pixels(voronoi(mark.sites, s.lens.bounds.scaled(1.02, 1.02)))))
+    s.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    s.painter.setPen(Qt.PenStyle.NoPen)
+    for cell, colour in zip(cells, each(mark.colour, len(cells)).tolist(), strict=True):
+        s.painter.setBrush(s.style.tinted_paper(colour))  # cells are the ground, and opaque paint is twice as fast
+        s.painter.drawConvexPolygon(cell)
     s.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    start, end = np.vstack(cells), np.vstack([np.roll(cell, 1, axis=0) for cell in cells])
     s.painter.setPen(s.pen(Role.NONE, 0))
-    draw_lines(s.painter, s.lens.to_pixels(start), s.lens.to_pixels(end))
+    s.painter.setBrush(Qt.BrushStyle.NoBrush)
+    for cell in cells:
+        s.painter.drawConvexPolygon(cell)
 
 
 def _ellipses(s: Surface, mark: m.Ellipses) -> None:
@@ -133,18 +154,19 @@ _ANCHORS = {"centre": (0, 0), "above": (0, -1), "below": (0, 1), "left": (-1, 0)
 
 def _labels(s: Surface, mark: m.Labels) -> None:
     pixels, style = s.lens.to_pixels(mark.xy), s.style
-    metrics, colours = style.metrics(mark.size, mark.bold), each(mark.colour, len(pixels))
+    colours = each(mark.colour, len(pixels))
     dx, dy = _ANCHORS[mark.anchor]
     for i in np.flatnonzero(s.lens.sees(pixels, 2))[:MANY_LABELS].tolist():
-        text = metrics.elidedText(style.say(mark.text[i]), Qt.TextElideMode.ElideMiddle, style.px(260))
-        width = metrics.horizontalAdvance(text) + style.px(12 if mark.boxed else 5)
+        if not (text := style.say(mark.text[i])[:200]):
+            continue
+        width = min(laid(style, text, mark.size, mark.bold).width, style.px(260)) + style.px(12 if mark.boxed else 5)
         height = style.px(mark.size + (10 if mark.boxed else 3))
-        x = pixels[i, 0] + dx * (width / 2 + style.px(7)) - width / 2
-        y = pixels[i, 1] + dy * (height / 2 + style.px(6)) - height / 2
+        x = pixels.item(i, 0) + dx * (width / 2 + style.px(7)) - width / 2
+        y = pixels.item(i, 1) + dy * (height / 2 + style.px(6)) - height / 2
         # A label near the edge slides in.
         x = min(max(x, s.lens.left + 1), s.lens.left + s.lens.width - width - 1)
         box = QRectF(x, min(max(y, s.lens.top + 1), s.lens.top + s.lens.height - height - 1), width, height)
-        if not text or any(box.intersects(other) for other in s.taken):
+        if any(box.intersects(other) for other in s.taken):
             continue
         s.taken.append(box)
         s.painter.setPen(s.pen(int(colours[i]), 2.2 if mark.bold else 1.4) if mark.boxed else Qt.PenStyle.NoPen)

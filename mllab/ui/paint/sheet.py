@@ -3,18 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from mllab.scene.frame import Frame, Row, Table
 from mllab.scene.marks import Role
 from mllab.text import Text, Words, tr
 from mllab.ui.paint.formula import formula_image
-from mllab.ui.paint.glyphs import draw_glyph
+from mllab.ui.paint.glyphs import put_glyph
+from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.style import Style
-from mllab.ui.paint.text import Align, paragraph, paragraph_height, write
+from mllab.ui.paint.text import Align, laid, paragraph, paragraph_height, write
 
 MOST_ROWS, ROW, CAPTION = 8, 26, 18
+_listings, _washes = Kept(10), Kept(6)
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Sheet:
         placed, x, y = [], 0.0, 0.0
         for label, value in scores:
             name = style.say(label)
-            widths = style.metrics(14).horizontalAdvance(name), style.metrics(16, True).horizontalAdvance(value)
+            widths = laid(style, name, 14).width, laid(style, value, 16, True).width
             if x and x + sum(widths) + px(6) > self.width:
                 x, y = 0.0, y + px(23)
             placed.append((name, value, x, y, *widths))
@@ -91,24 +93,19 @@ class Sheet:
     def pseudocode(self, lines: Sequence[tuple[int, Text]], current: int) -> Block:
         style, px = self.style, self.style.px
 
-        def paint(painter: QPainter, rect: QRectF) -> None:
+        def draw(painter: QPainter, rect: QRectF) -> None:
             self._title(painter, rect, tr("Pseudocode"))
             for number, (indent, text) in enumerate(lines, 1):
                 row = QRectF(rect.left(), rect.top() + px(4 + ROW * number), rect.width(), px(ROW))
                 now = number == current
+                faint, ink = (Role.ACCENT, Role.ACCENT) if now else (Role.MUTED, Role.INK)
                 if now:
                     self._wash(painter, row, style.theme.accent_wash)
-                write(
-                    painter,
-                    style,
-                    row.adjusted(px(8), 0, 0, 0),
-                    str(number),
-                    14,
-                    Role.ACCENT if now else Role.MUTED,
-                    now,
-                )
-                box = row.adjusted(px(28 + 15 * indent), 0, -px(3), 0)
-                write(painter, style, box, style.say(text), 15.5, Role.ACCENT if now else Role.INK, now)
+                write(painter, style, row.adjusted(px(8), 0, 0, 0), str(number), 14, faint, now)
+                write(painter, style, row.adjusted(px(28 + 15 * indent), 0, -px(3), 0), style.say(text), 15.5, ink, now)
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            _listings.paint(painter, rect, (tuple(lines), current, style), lambda own: draw(own, rect))
 
         return Block("pseudocode", px(ROW * (len(lines) + 1) + 8), paint)
 
@@ -117,25 +114,19 @@ class Sheet:
         rows = _abridged(table.rows)
         cells = [[style.say(cell) for cell in row] for row in (table.header, *(row.cells for row in rows))]
         swatch = px(22) if any(row.colour is not None for row in rows) else 0.0
-        needs = [
-            max(map(style.metrics(15, True).horizontalAdvance, column)) + px(10) for column in zip(*cells, strict=True)
-        ]
+        longest = (max(column, key=len) for column in zip(*cells, strict=True))
+        needs = [1.06 * laid(style, text, 15).width + px(10) for text in longest]
         widths = [(self.width - swatch - px(6)) * need / sum(needs) for need in needs]
         hidden = len(table.rows) - len(rows)
 
         def paint(painter: QPainter, rect: QRectF) -> None:
             self._title(painter, rect, table.title)
             if hidden:
-                more = style.say(tr("{count} more", count=hidden))
-                write(
-                    painter,
-                    style,
+                more, box = (
+                    tr("{count} more", count=hidden),
                     QRectF(rect.left(), rect.top() + px(4), rect.width(), px(ROW)),
-                    more,
-                    13,
-                    Role.MUTED,
-                    align=Align.AlignRight,
                 )
+                write(painter, style, box, style.say(more), 13, Role.MUTED, align=Align.AlignRight)
             for i, (row, texts) in enumerate(zip([Row(()), *rows], cells, strict=True)):
                 line = QRectF(rect.left(), rect.top() + px(2 + ROW * (i + 1)), rect.width(), px(ROW))
                 self._row(painter, line, row, swatch)
@@ -152,19 +143,22 @@ class Sheet:
             self._wash(painter, line, self.style.theme.accent_wash)
         if row.colour is not None:
             at = QPointF(line.left() + swatch * 0.62, line.center().y())
-            draw_glyph(painter, self.style.theme, at, self.style.px(13), row.colour)
-        painter.setPen(QPen(QColor(self.style.theme.line), 0))
-        y = round(line.bottom()) + 0.5
-        painter.drawLine(QLineF(line.left(), y, line.right(), y))
+            put_glyph(painter, self.style.theme, at, self.style.px(13), row.colour)
+        painter.fillRect(
+            round(line.left()), round(line.bottom()), round(line.width()), 1, QColor(self.style.theme.line)
+        )
 
     def _title(self, painter: QPainter, rect: QRectF, title: Words) -> None:
         box = QRectF(rect.left(), rect.top() + self.style.px(4), rect.width() * 0.8, self.style.px(ROW))
         write(painter, self.style, box, self.style.say(title), 14.5, Role.MUTED, bold=True)
 
     def _wash(self, painter: QPainter, rect: QRectF, colour: str) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawRoundedRect(rect, self.style.px(6), self.style.px(6))
+        def draw(own: QPainter) -> None:
+            own.setPen(Qt.PenStyle.NoPen)
+            own.setBrush(QColor(colour))
+            own.drawRoundedRect(rect, self.style.px(6), self.style.px(6))
+
+        _washes.paint(painter, rect, (colour, self.style.em), draw)
 
 
 def _abridged(rows: Sequence[Row]) -> list[Row]:

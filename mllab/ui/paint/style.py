@@ -1,7 +1,7 @@
 """Themes, fonts and the language: all that decides how a frame looks."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtGui import QColor, QFont, QFontMetricsF
 
@@ -11,7 +11,7 @@ from mllab.text import say
 FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Theme:
     name: str
     desk: str
@@ -112,15 +112,25 @@ class Style:
         return say(words, self.language)
 
     def colour(self, colour: int, opacity: float = 1.0) -> QColor:
-        made = QColor(self.theme.hex(colour))
-        made.setAlphaF(min(1.0, opacity))
-        return made
+        return _colour(self.theme, colour, opacity)
+
+    def tinted_paper(self, colour: int) -> QColor:
+        paper, tint, share = self.colour(Role.PAPER), self.colour(colour), self.theme.tint
+        channels = ((paper.redF(), tint.redF()), (paper.greenF(), tint.greenF()), (paper.blueF(), tint.blueF()))
+        return QColor.fromRgbF(*(under + share * (over - under) for under, over in channels))
 
     def font(self, size: float = 16, bold: bool = False) -> QFont:
         return _font(max(6, round(self.px(size))), bold)
 
     def metrics(self, size: float = 16, bold: bool = False) -> QFontMetricsF:
         return _metrics(max(6, round(self.px(size))), bold)
+
+
+@lru_cache(maxsize=1024)
+def _colour(theme: Theme, colour: int, opacity: float) -> QColor:
+    made = QColor(theme.hex(colour))
+    made.setAlphaF(min(1.0, opacity))
+    return made
 
 
 @cache

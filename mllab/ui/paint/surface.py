@@ -1,12 +1,14 @@
 """The map between a panel's units and pixels, and what a renderer draws on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from mllab.arrays import Floats
@@ -38,7 +40,7 @@ class Lens(NamedTuple):
         b, (sx, sy) = self.bounds, self.pixel
         with np.errstate(all="ignore"):
             pixels = (np.asarray(xy, float) - (b.x0, b.y1)) / (sx, -sy) + (self.left, self.top)
-        return np.clip(pixels, -FAR, FAR, out=pixels)
+        return np.minimum(np.maximum(pixels, -FAR, out=pixels), FAR, out=pixels)
 
     def to_units(self, pixels: Floats) -> Floats:
         b, (sx, sy) = self.bounds, self.pixel
@@ -72,16 +74,22 @@ class Surface:
     def pen(self, colour: int, width: float, dashed: bool = False) -> QPen:
         pen = QPen(self.style.colour(colour), self.style.px(width))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
         if dashed:
             pen.setDashPattern([3.0, 2.2])
         return pen
+
+    def each_in_pixels(self, shapes: Sequence[Floats]) -> list[Floats]:
+        pixels = self.lens.to_pixels(np.concatenate([np.empty((0, 2)), *shapes]))
+        return [pixels[start:end] for start, end in pairwise(accumulate(map(len, shapes), initial=0))]
 
     def polygon(self, xy: Floats) -> QPolygonF:
         return polygon_of(self.lens.to_pixels(xy))
 
 
 def polygon_of(pixels: Floats) -> QPolygonF:
+    if len(pixels) < 16:  # too few to be worth sharing memory
+        return QPolygonF([QPointF(x, y) for x, y in pixels.tolist() if x == x and y == y])
     pixels = pixels[~np.isnan(pixels).any(axis=1)]
     polygon: QPolygonF = create_qpolygonf(len(pixels))
     if len(pixels):

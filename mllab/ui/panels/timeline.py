@@ -75,6 +75,8 @@ class Timeline(Card):
             (self.speed, 76),
         ):
             widget.setFixedWidth(round(style.px(width)))
+        for label in (self.position, self.ending):  # or each new text would lay the whole window out again
+            label.setFixedHeight(round(style.px(28)))
 
     def _follow(self) -> None:
         runner = self._runner

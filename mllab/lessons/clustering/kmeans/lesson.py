@@ -58,7 +58,7 @@ class KMeans(Lesson[State]):
         state = step.state
         marks = [*self._regions(state), self.job.cloud(Role.NONE if state.labels is None else state.labels)]
         marks += [*self._changes(state, step.before), *self._trails(state), self._centres(state)]
-        legend = [Key(tr("centre"), Role.INK, "ring"), Key(tr("its path"), Role.MUTED, "dashes")]
+        legend = [Key(tr("centre"), Role.INK, "ring"), Key(tr("its path"), Role.MUTED, "line")]
         bounds = self.job.bounds
         if self.values["start"] == "manual":
             bounds = Bounds.around(np.vstack([bounds.scaled(0.92, 0.92).corners(), state.trail[0][:, :2]]), 0.05)
@@ -79,7 +79,7 @@ class KMeans(Lesson[State]):
         if state.labels is None or state.phase == "move":
             return []
         changed = np.flatnonzero(state.labels != (-1 if before.labels is None else before.labels))
-        if len(changed) > 1000:
+        if len(changed) > 400:
             return []
         xy, labels = self.job.X[changed, :2], state.labels[changed]
         opacity = 0.8 if len(changed) < 40 else 0.35
@@ -93,9 +93,14 @@ class KMeans(Lesson[State]):
             return []
         trail = np.array(list(state.trail))[:, :, :2]
         return [
-            Paths(key="trails", lines=list(trail[:-1].swapaxes(0, 1)), colour=Role.MUTED, dashed=True),
+            Paths(
+                key="trails",
+                lines=list(trail[:-1].swapaxes(0, 1)),
+                colour=Role.MUTED,
+                width=1.5 if len(trail) <= 10 else 0,
+            ),
             Segments(key="moves", start=trail[-2], end=trail[-1], width=2.2, motion="grow"),
-            Points(key="stops", xy=trail[:-1].reshape(-1, 2), hollow=True, size=10, motion="cut"),
+            Points(key="stops", xy=trail[-5:-1].reshape(-1, 2), hollow=True, size=10, motion="cut"),
         ]
 
     def _centres(self, state: State) -> Mark:

@@ -24,7 +24,8 @@ class Curve:
 
 def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "", y: Axis = LINEAR) -> Plot:
     """Curves from x = 0 to at least `x_end`, each ending in its latest value."""
-    log = y.log
+    log, heights = y.log, np.concatenate([curve.xy[:, 1] for curve in curves])
+    floor = np.min(heights, where=heights > 0, initial=1.0)  # zero has no place on a log axis, so it rests here
     marks: list[Mark] = []
     labels: list[Mark] = []
     drawn: list[Floats] = [np.empty((0, 2))]
@@ -33,7 +34,7 @@ def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "
         values = curve.xy[np.abs(curve.xy[:, 1]) < 1e150]
         if not len(values):
             continue
-        xy = np.column_stack([values[:, 0], _logarithm(values[:, 1])]) if log else values
+        xy = np.column_stack([values[:, 0], np.log10(np.maximum(values[:, 1], floor))]) if log else values
         few = len(xy) <= 14 and len(curves) == 1
         shown = np.arange(len(xy))[::-1] if few else np.array([-1])  # the latest label has priority
         marks.append(Paths(key=f"curve{i}", lines=[xy], colour=curve.colour, width=2.4, dashed=curve.dashed))
@@ -44,12 +45,6 @@ def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "
         legend.append(Key(curve.name, curve.colour, "dashes" if curve.dashed else "line"))
     bounds = _bounds(np.concatenate(drawn), x_end, y)
     return Plot(marks + labels, bounds, Axis(x_name, whole=True), y, legend if len(curves) > 1 else (), title)
-
-
-def _logarithm(values: Floats) -> Floats:
-    """Zero has no place on a log axis, so it rests on the lowest value that has."""
-    floor = np.min(values, where=values > 0, initial=1.0)
-    return np.log10(np.maximum(values, floor))
 
 
 def _bounds(xy: Floats, x_end: float, y: Axis) -> Bounds:

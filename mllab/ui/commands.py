@@ -81,7 +81,7 @@ class Commands(QObject):
         self._add("paste", tr("Paste cells as data"), window.files.paste, "Ctrl+V")
         self._add("select-all", tr("Select all points"), window.canvas.select_all, "Ctrl+A")
         self._add("delete", tr("Delete the selection"), window.canvas.hand.delete_selection, "Del", "Backspace")
-        self._add("clear", tr("Clear"), window.data_menu.clear_points, "Ctrl+L")
+        self._add("clear", tr("Clear"), window.start_drawing, "Ctrl+L")
 
     def _tools_menu(self) -> None:
         menu, window, group = self._menu(tr("Tools")), self._window, QActionGroup(self)

@@ -68,7 +68,7 @@ class Player(QObject):
         self.go(self._runner.step - 1)
 
     def forward(self) -> None:
-        self.go(self._runner.step + 1)
+        self.go(min(self._runner.wanted + 1, LAST))  # a step not yet recorded is shown when it comes
 
     def last(self) -> None:
         self.go(LAST)

@@ -80,7 +80,7 @@ class Runner(QObject):
 
     def seek(self, step: int) -> None:
         at_end = step == LAST or (self.ending is not None and self.steps > 1 and step >= self.steps - 1)
-        self.wanted = LAST if at_end else max(0, min(step, self.steps - 1))
+        self.wanted = LAST if at_end else max(0, min(step, self.steps - 1) if self.ending else step)
         self._refresh()
         self.progressed.emit()
 

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QSplitter,
 )
 
+from mllab.engine.advice import advice
 from mllab.engine.endings import Ending, Remedy
 from mllab.engine.experiment import Experiment
 from mllab.engine.saved import Saved
@@ -171,6 +172,11 @@ class Window(QMainWindow):
             self.player.pause()
             self.banner.hide()
             self.lessons.show_lesson(now.lesson)
+        if refit and now.preset is None and (tip := advice(now)):
+            self._told = None
+            self.banner.tell(tip[0], [tip[1]], calm=True)
+        elif refit and not self._told:
+            self.banner.hide()
         self.explanation.follow(now)
         self.runner.run(now, 0 if restart else None)
         self.canvas.follow(before, refit)
@@ -204,6 +210,11 @@ class Window(QMainWindow):
         if remedy.action:
             actions[remedy.action]()
         self.document.set_values(remedy.values)
+
+    def start_drawing(self) -> None:
+        self.data_menu.clear_points()
+        self.canvas.select(self.document.experiment.data.ids)
+        self._ready_to_draw()
 
     def _ready_to_draw(self) -> None:
         """Picking a class relabels the selection, or else takes up a tool that uses the class."""

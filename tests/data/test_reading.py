@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mllab.data.dataset import MAX_COLUMNS
-from mllab.data.reading import files, options
+from mllab.data.reading import delimited, files, options
 from mllab.data.reading.files import read_file, read_text
 from mllab.data.reading.options import Options
 from mllab.text import InputError, say
@@ -76,6 +76,19 @@ def test_a_table_reads_the_same_however_it_was_saved(read, spelling):
     assert [column.name for column in data.columns] == HEADER
     assert cells(data) == [list(map(str, row)) for row in ROWS]
     assert (data.label, data.drawn) == (2, (0, 1))
+
+
+@pytest.mark.parametrize(
+    "late", ["", ",,", "# note", ",".join(HEADER), "1,NA,tea", '1,2,"tea"', '1, 2, "tea"', "inf,1,tea"]
+)
+@pytest.mark.parametrize("dialect", [{}, {"number": european, "delimiter": ";"}])
+def test_the_quick_path_agrees_with_the_careful_one(monkeypatch, late, dialect):
+    late = late.replace(",", dialect.get("delimiter", ","))
+    text = written([HEADER, *ROWS * 70], **dialect) + late + "\n" + written(ROWS * 9, **dialect)
+    quick = read_text("", text)
+    monkeypatch.setattr(delimited, "_read_quickly", lambda *arguments: None)
+    careful = read_text("", text)
+    assert (cells(quick.data), quick.report) == (cells(careful.data), careful.report)
 
 
 def test_gbk(read):

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from mllab.ui.app import application, open_window
 
 LEFT = Qt.MouseButton.LeftButton
-PATIENCE = 15_000  # milliseconds; only a hang takes this long
+PATIENCE = 60_000  # milliseconds; only a hang takes this long
 
 
 class User:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
@@ -32,7 +32,7 @@ def answer_dialog(user, path):
 def test_a_clear_file_just_opens_when_dropped(user, csv):
     mime, drag = QMimeData(), (Qt.DropAction.CopyAction, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     mime.setUrls([QUrl.fromLocalFile(str(csv()))])
-    QApplication.sendEvent(user.window, QDragEnterEvent(user.canvas.pos(), drag[0], mime, *drag[1:]))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPoint(), drag[0], mime, *drag[1:]))
     QApplication.sendEvent(user.window, QDropEvent(QPointF(), drag[0], mime, *drag[1:]))
     assert len(user.data) == 5 and user.window.files.preview is None
     assert user.window.files.recent() == [csv()]
@@ -85,6 +85,15 @@ def test_rows_left_out_are_counted_on_screen(user, csv):
     user.window.files.open(csv("x,y\n1,2\n,3\n4,NA\n5,6\n7,8\n9,9\n"))
     user.wait()
     assert "2 rows with missing values" in user.window.look.say(user.canvas.stage.frame.notes[0])
+
+
+def test_columns_in_unlike_units_bring_an_offer_to_normalise(user, csv):
+    user.window.files.open(csv("age,income\n20,1000\n30,5000\n40,2000\n50,9000\n60,3000\n"))
+    user.wait()
+    assert "“income”" in user.message
+    user.click(user.window.banner.buttons[0])
+    user.wait()
+    assert (user.experiment.values["normalise"], user.message) == ("zscore", "")
 
 
 def test_an_exam_question_is_typed_into_the_table(user):

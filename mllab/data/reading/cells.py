@@ -17,6 +17,7 @@ def _pattern(mark: str, groups: str) -> re.Pattern[str]:
 
 
 _WITH_POINT, _WITH_COMMA = _pattern(".", ", '’"), _pattern(",", ". '’")
+_SIMPLE = re.compile(r"-?\d{1,20}([.,])(?:\d\d?|\d{4,})", re.ASCII)  # its mark cannot be grouping thousands
 _UNIT = re.compile(r"([+-]?)([$€£¥₹]?) ?([+\-(]?[\d.,' ]*\d(?:[eE][+-]?\d+)?[)-]?) ?([^\d\s.,+\-][^\d,]{0,9}[23]?)?")
 
 
@@ -49,6 +50,8 @@ def amount(cell: str) -> Amount | None:
     """None unless the cell is a finite number, in any usual spelling and perhaps with a unit."""
     if len(cell) > 400:
         return None
+    if found := _SIMPLE.fullmatch(cell):
+        return Amount(float(cell), None) if found[1] == "." else Amount(None, float(cell.replace(",", ".")))
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").replace("–", "-")
     if plain := _plain(text):
         return plain

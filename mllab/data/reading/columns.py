@@ -4,13 +4,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, repeat
+from itertools import count
 
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.data.dataset import Column
 from mllab.data.reading.cells import MISSING, Amount, amount, is_blank, tidy
+from mllab.data.reading.coded import Coded
 from mllab.data.reading.options import Grid, Options, Report
 from mllab.progress import reached
 from mllab.text import Words, tr
@@ -62,9 +63,10 @@ class Converter:
     chosen_decimal: str | None = None
 
     def convert(self, kind: str | None) -> Column:
+        self.cells = Coded.of(self.cells)
         if kind != "nominal" and (values := self._plain_numbers()) is not None:
             return Column(self.name, values)
-        counts = Counter(self.cells)
+        counts = self.cells.counts()
         if kind == "nominal" or (kind is None and not self._some_numbers(counts)):
             return self._nominal(counts)
         amounts = {cell: amount(cell) for cell in counts if not is_blank(cell)}
@@ -87,13 +89,17 @@ class Converter:
 
     def _plain_numbers(self) -> Floats | None:
         """The quick way, for a column that float() reads as a person would."""
-        if self.file_decimal == "," or (self.file_decimal is None and self.report.separator == ";"):
+        coded, comma = Coded.of(self.cells), self.file_decimal == ","
+        text = "".join(coded.distinct)
+        doubtful_point = "." in text and (comma or (self.file_decimal is None and self.report.separator == ";"))
+        if doubtful_point or "_" in text:
             return None
+        cells = (cell.replace(",", ".") for cell in coded.distinct) if comma else coded.distinct
         try:
-            values = np.array([float(cell) if cell not in ("", "NA", "?") else np.nan for cell in self.cells])
+            values = np.array([float(cell) if cell not in ("", "NA", "?") else np.nan for cell in cells])
         except ValueError:
             return None
-        return None if np.isinf(values).any() or "_" in "".join(self.cells) else values
+        return None if np.isinf(values).any() else values[coded.codes]
 
     def _some_numbers(self, counts: Counter[str]) -> bool:
         present = [cell for cell, _ in zip(counts, range(500), strict=False) if not is_blank(cell)]
@@ -175,7 +181,7 @@ class Converter:
         return {cell: preferred.get(text, text) for cell, text in spellings.items()}
 
     def _spread(self, meanings: dict[str, float] | dict[str, int]) -> Floats:
-        return np.fromiter(map(meanings.get, self.cells, repeat(np.nan)), float, len(self.cells))
+        return Coded.of(self.cells).spread(meanings)
 
     def _warn(self, message: Words) -> None:
         if len(self.report.warnings) < 200:

@@ -2,12 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
 
+from mllab.arrays import Floats
 from mllab.data.reading.cells import amount, is_number
+from mllab.data.reading.coded import Coded, numbering
 from mllab.data.reading.columns import decimal_mark
 from mllab.data.reading.layout import COMMENT, SAMPLE, Row, is_footer, numeric_columns, tabulate, usual
 from mllab.data.reading.options import SEPARATORS, Grid, Options, Report, check_size
@@ -83,45 +85,59 @@ def _find_separator(lines: list[str]) -> str:
 
 
 def _read_quickly(lines: list[str], head: list[Row], options: Options, report: Report) -> Grid | None:
-    """A long, regular table goes through numpy's parser. None if it has anything that needs a closer look."""
-    trial = Report(separator=report.separator)
-    separator, tail = str(report.separator), lines[-20:]
-    if options.decimal == "," or any(line.count('"') % 2 for line in tail):
+    """A long, regular table goes through numpy's parser. None if its rows need a closer look."""
+    trial, separator, tail = Report(separator=report.separator), str(report.separator), lines[-20:]
+    numeric = numeric_columns(head)
+    if any(line.count('"') % 2 for line in tail) or any(
+        is_footer(row, head, numeric) for row in _rows(tail, separator)
+    ):
         return None
     top = tabulate(head, options.header, trial)
-    numbers = [
-        options.kinds.get(name) is None and _all_floats(cells)
-        for name, cells in zip(top.names, top.columns, strict=True)
-    ]
-    mark = decimal_mark(filter(None, (amount(cell) for row in head[-50:] for cell in row.cells[:50])))
-    if not any(numbers) or options.kinds or mark == "," or (mark is None and separator == ";"):
-        return None
-    numeric = numeric_columns(head)
-    if any(is_footer(row, head, numeric) for row in _rows(tail, separator)):
-        return None
+    mark = options.decimal or decimal_mark(
+        filter(None, (amount(cell) for row in head[-50:] for cell in row.cells[:50]))
+    )
+    as_python_writes = not options.kinds and (mark == "." or (mark is None and separator != ";"))
+    plain = [as_python_writes and _all_floats(cells) for cells in top.columns]
     first = top.lines[0] - 1
+    # If a later cell is not a plain number after all, every column is taken as text and judged cell by cell.
+    columns = _load(lines, first, separator, plain) or (
+        any(plain) and _load(lines, first, separator, [False] * len(plain))
+    )
+    if (
+        not columns
+        or not numeric
+        or any(lines[first + len(columns[0]) :])
+        or not all(lines[first : first + len(columns[0])])
+    ):
+        return None
+    if isinstance(start := columns[0], Coded) and (
+        top.names[0] in start.distinct or any(map(COMMENT.match, start.distinct))
+    ):
+        return None
+    if all(isinstance(column, Coded) and "" in column.distinct for column in columns):  # a row may be all empty
+        return None
+    report.header = trial.header
+    report.warnings += trial.warnings
+    return Grid(top.names, columns, range(first + 1, first + 1 + len(columns[0])))
+
+
+def _load(lines: list[str], first: int, separator: str, plain: list[bool]) -> list[Sequence[str] | Floats] | None:
+    words = {i: numbering() for i, is_plain in enumerate(plain) if not is_plain}
     try:
         table = np.loadtxt(
             _counted(lines, first),
-            dtype=[("", float if plain else object) for plain in numbers],
+            converters={i: codes.__getitem__ for i, codes in words.items()},
+            ndmin=2,
             delimiter=None if separator == " " else separator,
             quotechar='"',
             comments=None,
         )
     except ValueError:
         return None
-    body = lines[first:]
-    places = range(first + 1, first + 1 + len(table))
-    columns = [table[name] for name in table.dtype.names or ()]
-    no_gaps = not any(body[len(table) :]) and all(body[: len(table)])
-    if not no_gaps or any(np.isinf(column).any() for column, plain in zip(columns, numbers, strict=True) if plain):
+    quotes = any('"' in "".join(codes) for codes in words.values())  # numpy misses one that follows a space
+    if quotes or table.shape[1] != len(plain) or np.isinf(table).any():
         return None
-    texts = [column if plain else column.tolist() for column, plain in zip(columns, numbers, strict=True)]
-    if any('"' in cell for cells, plain in zip(texts, numbers, strict=True) if not plain for cell in cells[:SAMPLE]):
-        return None  # numpy does not see a quote that follows a space
-    report.header = trial.header
-    report.warnings += trial.warnings
-    return Grid(top.names, texts, places)
+    return [Coded(list(words[i]), column.astype(int)) if i in words else column for i, column in enumerate(table.T)]
 
 
 def _all_floats(cells: Iterable[str | float]) -> bool:

@@ -116,7 +116,7 @@ class Sheet:
         swatch = px(22) if any(row.colour is not None for row in rows) else 0.0
         longest = (max(column, key=len) for column in zip(*cells, strict=True))
         needs = [1.06 * laid(style, text, 15).width + px(10) for text in longest]
-        widths = [(self.width - swatch - px(6)) * need / sum(needs) for need in needs]
+        widths = _shared_out(needs, self.width - swatch - px(6))
         hidden = len(table.rows) - len(rows)
 
         def paint(painter: QPainter, rect: QRectF) -> None:
@@ -167,3 +167,12 @@ def _abridged(rows: Sequence[Row]) -> list[Row]:
     if not any(row.chosen for row in shown):
         shown[-1:] = [row for row in rows if row.chosen][:1] or shown[-1:]
     return shown
+
+
+def _shared_out(needs: Sequence[float], room: float) -> list[float]:
+    """When room is short the widest columns give way, so that numbers stay whole."""
+    if sum(needs) <= room:
+        return [need * room / sum(needs) for need in needs]
+    narrowest = sorted(needs)
+    cap = max((room - sum(narrowest[:i])) / (len(needs) - i) for i in range(len(needs)))
+    return [min(need, cap) for need in needs]

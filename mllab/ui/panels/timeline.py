@@ -71,7 +71,7 @@ class Timeline(Card):
             (self.play, 74),
             (self.position, 128),
             (self.ending, 122),
-            (self.recording, 122),
+            (self.bar, 42),
             (self.speed, 76),
         ):
             widget.setFixedWidth(round(style.px(width)))

@@ -67,5 +67,9 @@ def gain_lines(
 def branch_table(
     words: Wording, test: Test, counts: Floats, impurity: Callable[[Floats], Floats], name: Words
 ) -> Table:
-    rows = [Row([words.outcome(test, b), words.counts(part), float(impurity(part))]) for b, part in enumerate(counts)]
-    return Table(tr("The branches"), [words.subject(test), tr("Holds"), name], rows)
+    classes = sorted(np.argsort(-counts.sum(axis=0), kind="stable")[: min(4, np.count_nonzero(counts.sum(axis=0)))])
+    rows = [
+        Row([words.outcome(test, b), *map(count, part[classes]), float(impurity(part))])
+        for b, part in enumerate(counts)
+    ]
+    return Table(tr("The branches"), [words.subject(test), *(words.job.data.classes[c] for c in classes), name], rows)

@@ -40,7 +40,10 @@ class Diagram:
         if node.children:
             return "", ""
         wrong = len(node.output) > 1 and node.loss > 0.005
-        return self.words.answer(node), count(node.weight) + (f"/{count(node.loss)}" if wrong else "")
+        answer = self.words.answer(node)
+        if len(answer) > 9 and len(node.output) > 1:  # a long name costs room, and beside the plane the legend has it
+            answer = answer[:8] + "…" if self.words.job.tabular else ""
+        return answer, count(node.weight) + (f"/{count(node.loss)}" if wrong else "")
 
     def _edge(self, path: Path) -> Words:
         test = self.tree.at(path[:-1]).test
@@ -99,7 +102,13 @@ class Diagram:
                 size=small,
             ),
             Labels(key="answers", xy=xy - (0, 20 / level), text=answers, size=small, bold=True),
-            Labels(key="sizes", xy=xy - (0, 37 / level), text=sizes, size=small, colour=Role.MUTED),
+            Labels(
+                key="sizes",
+                xy=xy - np.outer([37 if answer else 20 for answer in answers], (0, 1 / level)),
+                text=sizes,
+                size=small,
+                colour=Role.MUTED,
+            ),
         ]
         if self.focus in self._index and not self.tree.at(self.focus).children:
             marks.append(

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.arrays import Floats, Ints
 from mllab.engine.job import Job
+from mllab.lessons.neural.mlp.about import ABOUT
 from mllab.lessons.neural.mlp.algorithm import Network
 from mllab.maths.activations import softmax
-from mllab.scene.frame import PLANE, Key, Plot, Pointer, Port, Probe
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, View
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Raster, Role, Segments
 from mllab.text import number, tr, vector
@@ -21,8 +22,12 @@ POSITIVE, NEGATIVE = 0, 1  # the colours that signed rasters use
 class Diagram:
     """Its units are pixels, so the tiles are square."""
 
-    def __init__(self, job: Job, net: Network, signals: Callable[[Floats], list[Floats]], port: Port) -> None:
-        self.job, self.net, self.signals = job, net, signals
+    def __init__(
+        self, job: Job, net: Network, classes: Ints, signals: Callable[[Floats], list[Floats]], view: View
+    ) -> None:
+        self.job, self.net, self.classes, self.signals = job, net, classes.tolist(), signals
+        port, plane = view.port("network"), view.port(PLANE)
+        self.visible = ABOUT.panels[0].visible(plane.bounds or job.bounds, plane.width, plane.height)
         self.width, self.height = port.width / port.scale, port.height / port.scale
         self.sizes = [min(size, MOST) for size in net.sizes]
         widest = 0.55 * self.width / len(self.sizes)
@@ -42,7 +47,9 @@ class Diagram:
         side, key = round(len(values) ** 0.5), f"neuron {layer} {unit}"
         values = values.reshape(side, side)
         if layer == len(self.sizes) - 1:
-            return Raster(key=key, values=values, bounds=bounds, shading="classes", colour=unit, framed=True)
+            return Raster(
+                key=key, values=values, bounds=bounds, shading="classes", colour=self.classes[unit], framed=True
+            )
         return Raster(
             key=key, values=values / max(1, np.abs(values).max()), bounds=bounds, shading="signed", framed=True
         )
@@ -60,7 +67,7 @@ class Diagram:
                 marks.append(
                     Points(key=f"layer {layer}", xy=places, size=min(side, 22), hollow=True, colour=Role.MUTED)
                 )
-        for layer, names in ((0, self.job.names), (-1, self.job.data.classes)):
+        for layer, names in ((0, self.job.names), (-1, [self.job.data.classes[c] for c in self.classes])):
             xy = self.places[layer] - (0, self.sides[layer] / 2 + 11 if outputs else 20)
             marks.append(Labels(key=f"names {layer}", xy=xy, text=names[:MOST], bold=True, motion="cut"))
         legend = [Key("+", POSITIVE, "line"), Key("−", NEGATIVE, "line")]
@@ -110,5 +117,5 @@ class Diagram:
         )
         if not self.job.planar:
             return Probe(text, {"network": [ring]})
-        large = self._map(self._outputs(self.job.bounds.grid(48, 48))[layer][:, unit], layer, unit, self.job.bounds)
+        large = self._map(self._outputs(self.visible.grid(48, 48))[layer][:, unit], layer, unit, self.visible)
         return Probe(text, {"network": [ring], PLANE: [large, self.job.cloud(Role.INK, Role.INK)]})

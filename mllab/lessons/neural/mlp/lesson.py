@@ -28,9 +28,10 @@ class Perceptron(Lesson[State]):
         super().__init__(job)
         v, X = self.values, job.X
         l1, l2 = (v["strength"] * (v["penalty"] == kind) for kind in ("l1", "l2"))
-        self.one_hot = np.eye(len(job.data.classes))
+        self.classes = np.unique(job.y)  # an output for each that has points
+        self.one_hot = np.eye(len(job.data.classes))[:, self.classes]
         self.net = Network(
-            (X.shape[1], *v["layers"], len(self.one_hot)), ACTIVATIONS[v["activation"]], LOSSES[v["loss"]], l1, l2
+            (X.shape[1], *v["layers"], len(self.classes)), ACTIVATIONS[v["activation"]], LOSSES[v["loss"]], l1, l2
         )
         deviation = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.abs(X[0]) + (X[0] == 0))
         self.offset, self.scale = (X.mean(axis=0), deviation) if v["standardise"] else (0 * X[0], 1 + 0 * X[0])
@@ -67,7 +68,7 @@ class Perceptron(Lesson[State]):
         return self.net.forward(state.theta, (X - self.offset) / self.scale)
 
     def shares(self, state: State, X: Floats) -> Floats:
-        return softmax(self.signals(state, X)[-1])
+        return softmax(self.signals(state, X)[-1]) @ self.one_hot.T
 
     def measure(self, state: State) -> Measures:
         job, parts = self.job, {"train_loss": self.job.train, "test_loss": self.job.test}
@@ -81,7 +82,7 @@ class Perceptron(Lesson[State]):
         return story.explain(step, self.net, self.values)
 
     def _diagram(self, step: Step[State]) -> Diagram:
-        return Diagram(self.job, self.net, lambda X: self.signals(step.state, X), step.view.port("network"))
+        return Diagram(self.job, self.net, self.classes, lambda X: self.signals(step.state, X), step.view)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job = step.state, self.job

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from mllab.engine.lesson import Lesson
 
 FAMILIES = {
+    "evaluation": tr("Evaluation"),
     "classification": tr("Classification"),
+    "regression": tr("Regression"),
     "clustering": tr("Clustering"),
     "neural": tr("Neural networks"),
     "optimisation": tr("Optimisation"),
@@ -24,6 +26,7 @@ class Entry:
     family: str
     title: Text
     also: str = ""  # further words that the search box finds it by
+    classifier: bool = False  # the evaluation lessons can train it
 
     @property
     def package(self) -> str:
@@ -38,11 +41,30 @@ class Entry:
 
 
 ENTRIES = (
-    Entry("cart", "classification", tr("Decision tree (CART)"), "gini entropy split"),
+    Entry("metrics", "evaluation", tr("Precision, recall and ROC"), "confusion matrix auc f1 threshold 混淆矩阵"),
+    Entry("validation", "evaluation", tr("Cross-validation"), "hold-out k-fold leave-one-out bootstrap 留出 自助"),
+    Entry("overfitting", "evaluation", tr("Overfitting"), "underfitting learning curve risk 欠拟合"),
+    Entry("vc-dimension", "evaluation", tr("VC dimension"), "shatter structural risk 打散"),
+    Entry("knn", "classification", tr("k nearest neighbours"), "neighbors", classifier=True),
+    Entry("id3", "classification", tr("Decision tree (ID3)"), "entropy information gain", classifier=True),
+    Entry("c45", "classification", tr("Decision tree (C4.5)"), "j48 gain ratio", classifier=True),
+    Entry("cart", "classification", tr("Decision tree (CART)"), "gini entropy split", classifier=True),
+    Entry(
+        "pruning", "classification", tr("Pruning a tree"), "reduced error pessimistic cost complexity", classifier=True
+    ),
+    Entry("rules", "classification", tr("Rules from a tree"), classifier=True),
+    Entry("oblique-tree", "classification", tr("Oblique tree"), "oc1 multivariate", classifier=True),
+    Entry("random-forest", "classification", tr("Random forest"), "bagging ensemble", classifier=True),
+    Entry("naive-bayes", "classification", tr("Naive Bayes"), "posterior prior map", classifier=True),
+    Entry("logistic-regression", "classification", tr("Logistic regression"), "softmax 对数几率", classifier=True),
+    Entry("svm", "classification", tr("Support vector machine"), "smo margin kernel", classifier=True),
+    Entry("kernel-trick", "classification", tr("The kernel trick"), "feature map", classifier=True),
+    Entry("linear-regression", "regression", tr("Linear regression"), "least squares polynomial 最小二乘"),
+    Entry("regression-tree", "regression", tr("Regression tree"), "cart"),
     Entry("kmeans", "clustering", tr("k-means"), "lloyd centroid voronoi"),
     Entry("agglomerative", "clustering", tr("Agglomerative clustering"), "hierarchical dendrogram linkage agnes 层次"),
     Entry("som", "clustering", tr("Self-organising map"), "kohonen self-organizing"),
-    Entry("mlp", "neural", tr("Multilayer perceptron"), "backpropagation deep learning"),
+    Entry("mlp", "neural", tr("Multilayer perceptron"), "backpropagation deep learning", classifier=True),
     Entry("ga", "optimisation", tr("Genetic algorithm"), "evolution crossover mutation optimization"),
     Entry("pso", "optimisation", tr("Particle swarm"), "optimization"),
     Entry("cmaes", "optimisation", tr("CMA-ES"), "evolution strategy covariance optimization 进化策略"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from mllab.data.dataset import Dataset
-from mllab.data.generators import GENERATORS, Recipe
+from mllab.data.generators import GENERATORS, Recipe, hill
 from mllab.paths import RESOURCES
 from mllab.text import Text, tr
 
@@ -27,8 +27,10 @@ TABLES = {
     "iris": Table(tr("Iris (Fisher, 1936)"), "iris.csv"),
     "weather": Table(tr("Weather (Quinlan, 1986)"), "weather.csv"),
 }
-NAMES = (*GENERATORS, *TABLES)
+NAMES = (*GENERATORS, *TABLES, "hill")
 
 
 def built_in(name: str) -> Dataset:
+    if name == "hill":
+        return hill()
     return TABLES[name].make() if name in TABLES else Recipe(name).make()

@@ -96,8 +96,9 @@ class Dataset:
 
     @cached_property
     def drawn(self) -> tuple[int, ...]:
-        """The two columns on the plane, or none if the features do not include two numbers."""
-        numeric = [i for i in self.features if self.columns[i].levels is None]
+        """The two columns on the plane: features, or one feature and a numeric label. None if there are no two."""
+        columns = (*self.features, self.label) if len(self.features) == 1 else self.features
+        numeric = [i for i in columns if i is not None and self.columns[i].levels is None]
         return tuple(numeric[:2]) if len(numeric) >= 2 else ()
 
     @cached_property

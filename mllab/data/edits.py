@@ -50,8 +50,10 @@ def remove(data: Dataset, rows: Ints) -> Dataset:
 
 def relabel(data: Dataset, rows: Ints, label: int) -> Dataset:
     """Give rows a class, making the class if it is new. The label -1 takes their class away."""
-    if label < 0 and data.label is None:
+    if (label < 0 and data.label is None) or data.label in data.drawn:
         return data
+    if data.label is not None and data.columns[data.label].levels is None:
+        return with_values(data, data.label, rows, np.nan if label < 0 else _numeric_label(data.classes, label))
     index = len(data.columns) if data.label is None else data.label
     if data.label is None:
         column = Column(unused_name(data, "class"), np.full(len(data), np.nan), ())
@@ -60,6 +62,13 @@ def relabel(data: Dataset, rows: Ints, label: int) -> Dataset:
     column = replace(column, levels=class_names(data, label + 1))
     data = replace(with_column(data, index, column), label=index)
     return with_values(data, index, rows, np.nan if label < 0 else label)
+
+
+def _numeric_label(classes: tuple[str, ...], label: int) -> float:
+    """A numeric label stays numeric. Among many values, the first five classes run from the least to the greatest."""
+    if len(classes) > 20:
+        return float(classes[min(label, 4) * (len(classes) - 1) // 4])
+    return float(classes[label]) if label < len(classes) else float(("-1", *classes)[-1]) + 1
 
 
 def class_names(data: Dataset, at_least: int) -> tuple[str, ...]:

@@ -1,12 +1,12 @@
 """Seeded point clouds. Each fits roughly in the square from -5 to 5."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.data.dataset import Dataset
+from mllab.data.dataset import Column, Dataset
 from mllab.text import Text, tr
 
 Cloud = tuple[Floats, Ints | None]
@@ -111,6 +111,14 @@ def _curve(f: Callable[[Floats], Floats]) -> Callable[[Ints, float, Rng], Cloud]
         return np.column_stack([x, f(x) + rng.normal(0, 1.5 * noise, len(x))]), None
 
     return make
+
+
+def hill(size: int = 400) -> Dataset:
+    """Two inputs and a numeric label."""
+    data = Recipe("uniform", size).make()
+    x, y = data.xy.T
+    height = 10 * np.exp(-((x - 1) ** 2 + y**2) / 8) + np.random.default_rng(1).normal(0, 0.3, size)
+    return replace(data, name=tr("Hill"), columns=(*data.columns, Column("z", height.round(2))), label=2)
 
 
 @dataclass(frozen=True)

@@ -73,8 +73,8 @@ class About:
     scores: tuple[Score, ...]
     data: Callable[[], Dataset]
     max_rows: int
-    # "classes" needs a label; "table" also takes nominal columns and missing values.
-    takes: Literal["points", "classes", "table"] = "points"
+    # "classes" needs a label; "table" also takes nominal columns and missing values; "values" is regression.
+    takes: Literal["points", "classes", "table", "values"] = "points"
     uses_data_with: Values = field(default_factory=dict)  # it ignores the data without these values
     seed: int = 0
     shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py

@@ -7,56 +7,67 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints, Rng
-from mllab.data.dataset import Dataset
-from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.arrays import Bools, Floats, Ints
+from mllab.engine import preparation
 from mllab.engine.experiment import Experiment
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud, Colour, Mark, Role
-from mllab.text import Words, tr, trn
-
-LARGEST, SMALLEST = 1e100, 1e-100  # beyond these, squares overflow or vanish
-MAX_CLASSES = 100
+from mllab.text import Words, tr
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     rows: Ints  # their numbers in the data set
     X: Floats
-    y: Ints  # class indices; -1 where there is none
+    y: Ints  # class indices, with -1 where there is none; in regression, the target values
 
 
 class Job:
-    def __init__(self, experiment: Experiment) -> None:
-        self.data = data = experiment.data
-        self.values = experiment.values
+    def __init__(self, experiment: Experiment, split: tuple[Ints, Ints] | None = None) -> None:
+        """`split` names the training and test rows, for a lesson that runs another."""
+        self.experiment, self.data, self.values = experiment, experiment.data, experiment.values
         self.notes: list[Words] = []
         self.takes = experiment.about.takes
-        features = _any_features if self.takes == "table" else _numeric_features
-        self.columns = features(data, self.notes) if experiment.uses_data else ()
-        self.levels = tuple(data.columns[i].levels for i in self.columns)  # None for a numeric column
-        self._all = np.column_stack([data.columns[i].values for i in self.columns] or [np.full((len(data), 2), np.nan)])
+        self.columns, self._target = self._choose_columns() if experiment.uses_data else ((), None)
+        columns = [self.data.columns[i] for i in self.columns]
+        self.levels = tuple(column.levels for column in columns)  # None for a numeric column
+        self._all = np.column_stack([c.values for c in columns] or [np.full((len(self.data), 2), np.nan)])
+        self._y = self.data.labels if self._target is None else self.data.columns[self._target].values
         train = test = np.empty(0, int)
-        if experiment.uses_data:
+        if split:
+            train, test = (rows[self._complete[rows]] for rows in split)
+            preparation.check_size(len(train), experiment.about.max_rows)
+        elif experiment.uses_data:
             train, test = self._choose_rows(experiment)
-        self._offset, self._scale = _normalisation(self._all[train], self.values["normalise"], self.levels)
+        self.offset, self.scale = preparation.normalisation(self._all[train], self.values["normalise"], self.levels)
         self.train, self.test = self._part(train), self._part(test)
         self.X, self.y = self.train.X, self.train.y
 
+    def _choose_columns(self) -> tuple[tuple[int, ...], int | None]:
+        if self.takes == "values":
+            return preparation.inputs_and_target(self.data, self.notes)
+        choose = preparation.any_features if self.takes == "table" else preparation.numeric_features
+        return choose(self.data, self.notes), None
+
     def _choose_rows(self, experiment: Experiment) -> tuple[Ints, Ints]:
-        supervised = self.takes != "points"
-        rows = _usable_rows(self.data, self._complete, supervised, self.notes)
-        # A ticket a row, so that drawing one more point does not reshuffle the sample or the split.
-        tickets = np.random.default_rng([experiment.seed, 1]).random
+        data, classified, regression = self.data, self.takes in ("classes", "table"), self.takes == "values"
+        usable = self._complete & ~np.isnan(self._y) if regression else self._complete
+        rows = preparation.usable_rows(data, usable, classified, self.notes)
+
+        def tickets(purpose: int) -> Floats:
+            """One a row, so that drawing one more point does not reshuffle the sample or the split."""
+            return np.random.default_rng([experiment.seed, purpose]).random(len(data))[rows]
+
         if 0 < self.values["sample"] < len(rows):
             self.notes.append(tr("A sample of {size} of {rows} rows.", size=self.values["sample"], rows=len(rows)))
-            rows = np.sort(rows[np.argsort(tickets(len(self.data))[rows])[: self.values["sample"]]])
-        held = _held_out(self.data, rows, self.values["holdout"], np.random.default_rng([experiment.seed, 2]))
-        _check_size(int((~held).sum()), experiment.about.max_rows)
-        _check_range(self._all[rows])
-        if supervised:
-            _check_classes(self.data, rows[~held])
+            rows = np.sort(rows[np.argsort(tickets(1))[: self.values["sample"]]])
+        strata = 0 * rows if regression else data.labels[rows]
+        held = preparation.held_out(strata, tickets(2), self.values["holdout"])
+        preparation.check_size(int((~held).sum()), experiment.about.max_rows)
+        preparation.check_range(np.column_stack([self._all[rows], self._y[rows]]) if regression else self._all[rows])
+        if classified:
+            preparation.check_classes(data, rows[~held])
         return rows[~held], rows[held]
 
     @cached_property
@@ -69,9 +80,9 @@ class Job:
         return bool(np.isnan(self._all).any())
 
     def _part(self, rows: Ints) -> Part:
-        X = (self._all[rows] - self._offset) / self._scale
+        X = (self._all[rows] - self.offset) / self.scale
         X.flags.writeable = False
-        return Part(rows, X, self.data.labels[rows])
+        return Part(rows, X, self._y[rows])
 
     @property
     def names(self) -> list[str]:
@@ -79,16 +90,24 @@ class Job:
 
     @property
     def target_name(self) -> str:
-        return "" if self.data.label is None else self.data.columns[self.data.label].name
+        target = self.data.label if self._target is None else self._target
+        return "" if target is None else self.data.columns[target].name
 
-    def target(self, row: int) -> str:
-        """A training row's class."""
-        return self.data.classes[self.y[row]]
+    @property
+    def curve(self) -> bool:
+        """Whether the plane shows a target against its one input."""
+        return self.takes == "values" and len(self.columns) == 1
 
     @property
     def xy(self) -> Floats:
         """Where the training rows are on the plane."""
-        return self.X[:, :2]
+        return np.column_stack([self.X, self.y]) if self.curve else self.X[:, :2]
+
+    @cached_property
+    def _plane_units(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The offset and scale of the two axes. A target is never normalised."""
+        (x, y), (width, height) = [*self.offset.tolist(), 0.0][:2], [*self.scale.tolist(), 1.0][:2]
+        return (x, y), (width, height)
 
     @property
     def planar(self) -> bool:
@@ -98,13 +117,12 @@ class Job:
     @property
     def tabular(self) -> bool:
         """Whether the rows must take the plane's place."""
-        return len(self.levels) == 1 or any(levels is not None for levels in self.levels)
+        return (len(self.levels) == 1 and not self.curve) or any(levels is not None for levels in self.levels)
 
     @cached_property
     def bounds(self) -> Bounds:
-        if not self.data.drawn:
-            return Bounds.around(np.empty((0, 2)))
-        return Bounds.around((self._all[:, :2] - self._offset[:2]) / self._scale[:2])
+        offset, scale = self._plane_units
+        return Bounds.around((self.data.xy - offset) / scale)
 
     @cached_property
     def digits(self) -> int:
@@ -119,9 +137,9 @@ class Job:
         colours[self._training] = colour
         colours[self.test.rows] = test_colour
         hollow = self._mask(self.test.rows) if len(self.test.rows) else None
-        (x, y), (width, height) = self._offset[:2].tolist(), self._scale[:2].tolist()
+        offset, scale = self._plane_units
         faded = None if dimmed is None else self._mask(self.train.rows[dimmed])
-        return Cloud(colour=colours, hollow=hollow, dimmed=faded, offset=(x, y), scale=(width, height))
+        return Cloud(colour=colours, hollow=hollow, dimmed=faded, offset=offset, scale=scale)
 
     @cached_property
     def _training(self) -> Ints | slice:
@@ -134,111 +152,17 @@ class Job:
 
     def plane(self, marks: Sequence[Mark], legend: Sequence[Key] = (), bounds: Bounds | None = None) -> Plot:
         held_out = [Key(tr("held out"), Role.MUTED, "circle", hollow=True)] if len(self.test.rows) else []
-        x, y = self.names[:2] or ("x", "y")
+        x, y = [*self.names, self.target_name][:2] if self.columns else ("x", "y")
         return Plot(marks, bounds or self.bounds, Axis(x), Axis(y), [*legend, *held_out])
 
-    def per_row(self, values: Sequence[Any], rows: Ints | None = None) -> list[Any]:
+    def per_row(self, values: Sequence[Any] | Floats, rows: Ints | None = None) -> list[Any]:
         """Values for the training rows, spread over the whole data set with None for the rest."""
         spread = np.full(len(self.data), None)
         spread[self.train.rows if rows is None else rows] = values
         return list(spread)
 
-    def predictions(self, predict: Callable[[Floats], Ints]) -> list[str | None]:
-        """The predicted class of every row that has all its features, trained on or not."""
+    def predictions(self, predict: Callable[[Floats], Ints]) -> list[Any]:
+        """The predicted class or value of every row that has all its features, trained on or not."""
         part = self._part(np.flatnonzero(self._complete))
-        return self.per_row([self.data.classes[c] for c in predict(part.X).tolist()], part.rows)
-
-
-def _numeric_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
-    if not data.drawn:
-        raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
-    numeric = tuple(i for i in data.features if data.columns[i].levels is None)
-    if nominal := len(data.features) - len(numeric):
-        notes.append(trn("{n} nominal column is not used.", "{n} nominal columns are not used.", nominal))
-    if len(numeric) > 2:
-        notes.append(tr("{count} columns are used; two are drawn.", count=len(numeric)))
-    return numeric
-
-
-def _any_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
-    if not data.features:
-        raise Unsuitable(tr("There is no column to learn from."), LESSON_DATA)
-    if len(data.features) > 2 and all(data.columns[i].levels is None for i in data.features):
-        return _numeric_features(data, notes)
-    return data.features
-
-
-def _usable_rows(data: Dataset, usable: Bools, supervised: bool, notes: list[Words]) -> Ints:
-    if not len(data):
-        raise Unsuitable(tr("There are no points yet. Draw some, or load data."), LESSON_DATA)
-    if not usable.any():
-        raise Unsuitable(tr("Every row lacks a value in one of the chosen columns."), LESSON_DATA)
-    if missing := int((~usable).sum()):
-        notes.append(
-            trn("{n} row with a missing value is left out.", "{n} rows with missing values are left out.", missing)
-        )
-    if supervised:
-        if unlabelled := int((usable & (data.labels < 0)).sum()):
-            notes.append(
-                trn("{n} row without a class is left out.", "{n} rows without a class are left out.", unlabelled)
-            )
-        usable = usable & (data.labels >= 0)
-    return np.flatnonzero(usable)
-
-
-def _held_out(data: Dataset, rows: Ints, share: float, rng: Rng) -> Bools:
-    """The same share of each class, which always keeps at least one row to learn from."""
-    held = np.zeros(len(rows), bool)
-    if share > 0:
-        labels = data.labels[rows]
-        order = np.lexsort((rng.random(len(data))[rows], labels))
-        for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
-            held[members[: min(round(share * len(members)), len(members) - 1)]] = True
-    return held
-
-
-def _check_size(rows: int, most: int) -> None:
-    if rows > most:
-        size = min(most, 2000)
-        message = tr("This lesson takes at most {most} points, and the data has {rows}.", most=most, rows=rows)
-        raise Unsuitable(message, Remedy(tr("Take a sample of {size}", size=size), {"sample": size}))
-
-
-def _check_range(X: Floats) -> None:
-    sizes = [float(np.fmax.reduce(np.abs(column), initial=0)) for column in X.T]
-    if any(size > LARGEST or 0 < size < SMALLEST for size in sizes):
-        message = tr(
-            "A column's values are above 1e100 or all below 1e−100, too extreme to compute with. Change its unit."
-        )
-        raise Unsuitable(message, LESSON_DATA)
-
-
-def _check_classes(data: Dataset, rows: Ints) -> None:
-    add_class = Remedy(tr("Draw another class"), action="new-class")
-    present = np.unique(data.labels[rows])
-    if not len(present):
-        message = tr("This lesson learns classes, and no point has one. Choose a label column, or relabel points.")
-        raise Unsuitable(message, LESSON_DATA)
-    if len(present) == 1:
-        message = tr(
-            "Every point is of class {name}, so there is nothing to tell apart.", name=data.classes[present[0]]
-        )
-        raise Unsuitable(message, add_class, LESSON_DATA)
-    if len(data.classes) > MAX_CLASSES:
-        message = tr(
-            "The label column has {count} different values; this lesson takes at most {most} classes.",
-            count=len(data.classes),
-            most=MAX_CLASSES,
-        )
-        raise Unsuitable(message, LESSON_DATA)
-
-
-def _normalisation(X: Floats, method: str, levels: Sequence[object]) -> tuple[Floats, Floats]:
-    """The offset and scale of each column, learnt from the training rows alone."""
-    offset, scale = np.zeros(X.shape[1]), np.ones(X.shape[1])
-    for i in range(len(levels)) if method != "none" else ():
-        values = X[~np.isnan(X[:, i]), i]
-        if levels[i] is None and len(values):
-            offset[i], spread = (values.min(), np.ptp(values)) if method == "minmax" else (values.mean(), values.std())
-            scale[i] = spread if np.ptp(values) > 0 else 1
-    return offset, scale
+        found = predict(part.X)
+        return self.per_row(found if self.takes == "values" else np.array(self.data.classes, object)[found], part.rows)

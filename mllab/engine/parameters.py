@@ -16,7 +16,7 @@ Values = Mapping[str, Any]
 @dataclass(frozen=True, eq=False)
 class Parameter(ABC):
     name: str
-    label: Text
+    label: Words
     help: Text
     default: Any
     _: KW_ONLY

@@ -11,7 +11,7 @@ from contourpy import contour_generator
 from mllab.arrays import Floats
 from mllab.scene.frame import Panel, Plot, View
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Field, Raster
+from mllab.scene.marks import Contours, Field, Paths, Raster
 
 FINE, COARSE = 60_000, 12_000  # cells in a grid
 
@@ -38,7 +38,14 @@ class Sampler:
         return resolved, bool(with_fields) or any(panel.tailored for panel in self._panels.values())
 
 
-def sample(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster:
+def sample(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster | Paths:
+    raster = _raster(field, bounds, columns, rows)
+    if not isinstance(field, Contours):
+        return raster
+    return Paths(key=field.key, lines=raster.contours, colour=field.colour, width=field.width, dashed=field.dashed)
+
+
+def _raster(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster:
     xy = bounds.grid(columns, rows)
     found = field.at(xy)
     blank = Raster(key=field.key, values=np.empty((0, 0)), bounds=bounds, opacity=field.opacity)
@@ -51,7 +58,8 @@ def sample(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster:
         z = np.where(np.isfinite(found), found, np.nan).reshape(rows, columns)
         shade = np.interp(z, field.levels, np.linspace(0, 1, len(field.levels)))
         shade[np.isnan(z)] = np.nan
-        return replace(blank, values=shade.astype(np.float32), contours=contours(z, field.levels[1:-1].tolist()))
+        levels = field.levels if isinstance(field, Contours) else field.levels[1:-1]
+        return replace(blank, values=shade.astype(np.float32), contours=contours(z, levels.tolist()))
 
     scores = np.nan_to_num(found).reshape(rows, columns, -1)
     winner, best = scores.argmax(axis=2), scores.max(axis=2)

@@ -24,3 +24,13 @@ def chosen_metric(job: Job) -> Metric:
         message = tr("The points lie on a line or plane, so their covariance has no inverse for Mahalanobis distance.")
         raise Unsuitable(message, USE_EUCLIDEAN)
     return Metric(name, precision=precision)
+
+
+DISTANCE_FORMULAS = {
+    "euclidean": r"d=\sqrt{\Sigma_j(x_j-z_j)^2}",
+    "manhattan": r"d=\sum_j|x_j-z_j|",
+    "chebyshev": r"d=\max_j|x_j-z_j|",
+    "minkowski": r"d=(\Sigma_j|x_j-z_j|^r)^{1/r}",
+    "mahalanobis": r"d=\sqrt{(x-z)^{T}S^{\text{−1}}(x-z)}",
+    "cosine": r"d=1-\frac{x\cdot z}{\Vert x\Vert\,\Vert z\Vert}",
+}

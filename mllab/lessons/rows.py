@@ -11,7 +11,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Matrix, Regions, Role
 from mllab.text import number
 
-MOST_ROWS, ROW, COLUMN = 200, 25, 76  # and the least pixels for a row and a column
+MOST_ROWS, ROW, COLUMN = 200, 25, 66  # and the least pixels for a row and a column
 
 
 class Rows:
@@ -36,11 +36,14 @@ class Rows:
     def plot(self) -> Plot:
         job, rows = self.job, self.rows
         header = ["#", *(job.names[c] for c in self.columns), job.target_name]
-        cells = [[str(job.train.rows[r] + 1), *(self._cell(r, c) for c in self.columns), job.target(r)] for r in rows]
+        cells = [
+            [str(job.train.rows[r] + 1), *(self._cell(r, c) for c in self.columns), job.data.classes[job.y[r]]]
+            for r in rows
+        ]
         widths = [min(12, max(3, *map(len, column))) + 2.0 for column in zip(header, *cells[:30], strict=True)]
         widths[-1] *= 1.4  # the class matters most
         colours = np.full((len(rows) + 1, len(header)), Role.PAPER)
-        colours[1:, -1] = job.y[rows] if job.takes != "values" else Role.PAPER
+        colours[1:, -1] = job.y[rows]
         colours[:, [self.columns.index(c) + 1 for c in self._marked]] = Role.FAINT
         edges = (np.cumsum([0, *widths]) / sum(widths)).tolist()
         faint = np.concatenate([[False], ~self._active[rows]])

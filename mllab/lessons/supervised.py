@@ -9,6 +9,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.engine.about import Score
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
+from mllab.engine.parameters import Choice, Number, Parameter, Positions, Values
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import Plot
 from mllab.scene.marks import Cloud, Role
@@ -57,3 +58,34 @@ def class_shares(job: Job, shares: Floats) -> list[Words]:
         tr("Predicted: {name}", name=names[order[0]]),
         *(f"{names[c]}: {percent(shares[c])}" for c in order if shares[c]),
     ]
+
+
+QUERY = Positions("query", tr("Query point"), tr("The point to classify. Drag it on the plane."), ())
+
+
+def penalty_parameters(strength: float) -> tuple[Parameter, ...]:
+    return (
+        Choice(
+            "penalty",
+            tr("Regularisation"),
+            tr("A cost on large weights: L2 shrinks them all, and L1 drives some to zero."),
+            "none",
+            {"none": tr("None"), "l1": "L1", "l2": "L2"},
+        ),
+        Number(
+            "strength",
+            tr("Strength λ"),
+            tr("The weight of the penalty."),
+            strength,
+            1e-9,
+            100,
+            (1e-5, 1),
+            log=True,
+            when={"penalty": ("l1", "l2")},
+        ),
+    )
+
+
+def penalties(values: Values) -> tuple[float, float]:
+    """The strengths of L1 and L2."""
+    return values["strength"] * (values["penalty"] == "l1"), values["strength"] * (values["penalty"] == "l2")

@@ -36,3 +36,9 @@ def checkpoints(total: int, most: int) -> set[int]:
     """About `most` of the numbers 1…total: close together at first, when most changes."""
     spaced = np.ceil(total * np.linspace(0, 1, most + 1)[1:] ** 2).astype(int)
     return set(range(1, total + 1)) if total <= most else set(spaced.tolist())
+
+
+def thinning(first: int, factor: float, total: int) -> set[int]:
+    """The first few of 1…total, then each about `factor` times the one before: for runs that may stop early."""
+    later = first * factor ** np.arange(np.log(max(total / first, 1)) / np.log(factor))
+    return {*range(1, first + 1), *np.ceil(later).astype(int).tolist()}

@@ -34,4 +34,4 @@ def variance(sums: Floats) -> Floats:
     return np.maximum(sums[..., 2] / n - (sums[..., 1] / n) ** 2, 0)
 
 
-IMPURITIES = {"gini": gini, "entropy": entropy, "error": classification_error, "variance": variance}
+IMPURITIES = {"gini": gini, "entropy": entropy, "error": classification_error}

@@ -1,14 +1,14 @@
 """Line charts of a run's progress, made of ordinary marks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Labels, Mark, Paths, Points, Role
+from mllab.scene.marks import Bars, Colour, Labels, Mark, Paths, Points, Role
 from mllab.text import Words, number, percent
 
 LINEAR, LOG, SHARE = Axis(), Axis(log=True), Axis(percent=True)
@@ -35,7 +35,7 @@ def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "
         if not len(values):
             continue
         xy = np.column_stack([values[:, 0], np.log10(np.maximum(values[:, 1], floor))]) if log else values
-        few = len(xy) <= 14 and len(curves) == 1
+        few = len(xy) <= 14 and sum(len(c.xy) > 0 for c in curves) == 1
         shown = np.arange(len(xy))[::-1] if few else np.array([-1])  # the latest label has priority
         marks.append(Paths(key=f"curve{i}", lines=[xy], colour=curve.colour, width=2.4, dashed=curve.dashed))
         marks.append(Points(key=f"dots{i}", xy=xy[shown], colour=curve.colour, size=9, motion="cut"))
@@ -44,12 +44,30 @@ def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "
         drawn.append(xy)
         legend.append(Key(curve.name, curve.colour, "dashes" if curve.dashed else "line"))
     bounds = _bounds(np.concatenate(drawn), x_end, y)
-    return Plot(marks + labels, bounds, Axis(x_name, whole=True), y, legend if len(curves) > 1 else (), title)
+    return Plot(marks + labels, bounds, Axis(x_name, whole=True), y, legend if len(legend) > 1 else (), title)
 
 
 def _bounds(xy: Floats, x_end: float, y: Axis) -> Bounds:
     x_end = max(x_end, xy[:, 0].max(initial=1.0))
     low, high = (xy[:, 1].min(), xy[:, 1].max()) if len(xy) else (0.0, 1.0)
-    low, high = (min(low, 0.8), 1.0) if y.percent else (min(low, high - 1 if y.log else 0.0), high)
+    low, high = (
+        ((min(low, 0.8), 1.0) if high > 0.6 else (0.0, max(high, 0.1)))
+        if y.percent
+        else (min(low, high - 1 if y.log else 0.0), high)
+    )
     span = (high - low) or abs(high) or 1.0
     return Bounds(-0.04 * x_end, 1.05 * x_end, float(low - 0.08 * span), float(low + 1.55 * span))
+
+
+def bars(names: Sequence[Words], heights: Floats, colours: Colour, y: Axis = LINEAR, title: Words = "") -> Plot:
+    """Bars with their values above and their names below, as many as there is room for."""
+    x, top, low = np.arange(len(heights), dtype=float), heights.max(initial=0), heights.min(initial=0)
+    span = 1.0 if y.percent else float(top - low) or 1.0
+    values = [percent(v) if y.percent else number(v) for v in heights.tolist()]
+    marks = [
+        Bars(key="bars", x=x, height=heights, colour=colours, width=0.62),
+        Labels(key="names", xy=np.column_stack([x, low + 0 * x]), text=names, anchor="below", size=13.5, motion="cut"),
+        Labels(key="values", xy=np.column_stack([x, np.maximum(heights, 0)]), text=values, anchor="above", size=13.5),
+    ]
+    bounds = Bounds(-0.6, max(len(x), 2) - 0.4, low - 0.36 * span, low + 1.4 * span)
+    return Plot(marks, bounds, None, replace(y, positive=low >= 0), title=title)

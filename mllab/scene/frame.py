@@ -143,7 +143,7 @@ class Pointer:
 
     def nearest(self, xy: Floats, within: float = 30.0) -> int | None:
         """The point closest to the cursor on screen, if it is within so many pixels."""
-        distance = np.hypot(*((xy - self.xy) / self.pixel).T)
+        distance = np.nan_to_num(np.hypot(*((xy - self.xy) / self.pixel).T), nan=np.inf)
         return int(distance.argmin()) if len(xy) and distance.min() <= within else None
 
 

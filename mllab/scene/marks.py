@@ -24,6 +24,14 @@ class Role(IntEnum):
     PAPER = -7
 
 
+SHADES = 9  # colours for amounts, which follow the roles
+
+
+def shade(share: Floats) -> Ints:
+    """The colours for values from 0 to 1."""
+    return -len(Role) - 1 - np.rint(np.clip(share, 0, 1) * (SHADES - 1)).astype(int)
+
+
 Colour = int | Ints  # a role or class index, for the whole mark or for each item
 Size = float | Floats
 Shape = Literal["class", "circle", "square", "triangle", "diamond", "star", "cross", "ring"]
@@ -204,6 +212,14 @@ class Field(Mark):
     at: Callable[[Floats], Floats]
     levels: Floats | None = None
     soft: bool = False  # the scores are probabilities, and the tint shows how sure they are
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Contours(Field):
+    """Only a field's lines: its levels, or the borders between its classes. The engine turns it into Paths."""
+
+    width: float = 2.0
+    dashed: bool = False
 
 
 def each(value: Colour | Size, n: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Words and numbers as people read them, in every language of the app."""
 
 from mllab.text.messages import LANGUAGES, InputError, Text, Words, join, listed, say, tr, trn
-from mllab.text.numbers import apart, number, percent, tex, vector
+from mllab.text.numbers import apart, number, percent, superscript, tex, vector
 
 __all__ = [
     "LANGUAGES",
@@ -14,6 +14,7 @@ __all__ = [
     "number",
     "percent",
     "say",
+    "superscript",
     "tex",
     "tr",
     "trn",

@@ -51,9 +51,9 @@ def trn(singular: str, plural: str, /, n: int, **values: object) -> Text:
     return Text(singular, (("n", n), *values.items()), plural)
 
 
-def join(*sentences: Words | None) -> Joined:
+def join(*sentences: Words | None) -> Text:
     """Sentences in a row, skipping the absent ones."""
-    return Joined(tuple(s for s in sentences if s), (" ", ""))
+    return Text("{all}", (("all", Joined(tuple(s for s in sentences if s), (" ", ""))),))
 
 
 def listed(items: Iterable[Words]) -> Joined:

@@ -62,3 +62,8 @@ def tex(value: float | Iterable[float], digits: int = 3) -> str:
 
 def _shortened(parts: list[str], dots: str) -> list[str]:
     return parts if len(parts) <= 4 else [*parts[:3], dots]
+
+
+def superscript(power: int) -> str:
+    """An exponent; nothing for 1."""
+    return "" if power == 1 else str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))

@@ -131,6 +131,8 @@ def check_outcome(recording):
     if recording.ending.name == "unsuitable":
         assert all(say(recording.ending.message, language) for language in LANGUAGES)
         assert recording.ending.remedies
+        for remedy in recording.ending.remedies:
+            recording.experiment.with_values(remedy.values)
     else:
         assert recording.ending.name in GOOD_ENDINGS
         look_at(recording)
@@ -206,18 +208,20 @@ def test_both_ends_of_every_slider_run(lesson):
 
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_data_gives_a_result_or_a_message(lesson, case):
-    check_outcome(run(lesson, AWKWARD[case]))
+    check_outcome(run(lesson, AWKWARD[case], sample=min(about(lesson).max_rows, 1000)))
 
 
 def test_prepared_data_runs(lesson):
-    recording = run(lesson, all_columns(built_in("iris")), normalise="zscore", sample=60, holdout=0.3)
+    recording = run(
+        lesson, all_columns(built_in("iris")), normalise="zscore", sample=min(60, about(lesson).max_rows), holdout=0.3
+    )
     assert recording.ending.name in GOOD_ENDINGS
     look_at(recording)
 
 
 def test_too_much_data_is_refused_with_a_remedy_that_works(lesson, monkeypatch):
-    smaller = replace(about(lesson), max_rows=40)
-    monkeypatch.setattr(catalogue.Entry, "about", lambda entry: smaller)
+    smaller = replace(about(lesson), max_rows=min(40, about(lesson).max_rows))
+    monkeypatch.setattr(f"{catalogue.entry(lesson).package}.about.ABOUT", smaller)
     data = noisy_classes(0, 41)
     ending = run(lesson, data).ending
     assert ending.name == "unsuitable"

@@ -29,6 +29,11 @@ class Sample:
     def numeric(self) -> Ints:
         return np.flatnonzero(np.equal(self.levels, 0))
 
+    def counts(self, cases: Cases, test: Test) -> Floats:
+        """The classes in each branch, among the rows that have the tested value."""
+        cells = (test.branch(self.X, cases.rows) + 1) * self.classes + self.y[cases.rows]
+        return np.bincount(cells, cases.weights, (test.branches + 1) * self.classes).reshape(-1, self.classes)[1:]
+
     def leaf(self, cases: Cases, parent: Node | None = None) -> Node:
         rows, weights = cases
         if parent and not len(rows):  # an empty branch answers as its parent would

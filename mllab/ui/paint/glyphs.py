@@ -8,14 +8,14 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.scene.marks import Role
+from mllab.scene.marks import SHADES, Role
 from mllab.ui.paint.style import LIGHT, Theme
 from mllab.ui.paint.surface import Surface, polygon_of
 
 # Seven shapes and ten colours share no factor, so seventy classes all look different.
 CLASS_SHAPES = ("circle", "square", "triangle", "diamond", "nabla", "plus", "pentagon")
 LOOKS = len(CLASS_SHAPES) * len(LIGHT.classes)
-ROLES = len(Role)
+ROLES = len(Role) + SHADES
 
 
 def _star(radii: list[float], turn: float) -> Floats:

@@ -9,6 +9,8 @@ from mllab.scene.marks import Role
 from mllab.text import say
 
 FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+# From little to much, in even steps of lightness.
+AMOUNTS = ("#3b2a8c", "#3a4fa3", "#2f72ab", "#2391a3", "#2cab8f", "#5fc070", "#9bcd4c", "#d3d23a", "#f7cf2e")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Theme:
     def hex(self, colour: int) -> str:
         if colour >= 0:
             return self.classes[colour % len(self.classes)]
+        if colour < -len(Role):
+            return AMOUNTS[-len(Role) - 1 - colour]
         return str(getattr(self, Role(colour).name.lower()))
 
 

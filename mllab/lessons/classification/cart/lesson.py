@@ -21,10 +21,13 @@ class CartLesson(Growing):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        v = self.values
-        self.criterion = v.get("criterion", "variance")
-        self.cart = Cart(self.sample, IMPURITIES[self.criterion], v["max_depth"], v["min_leaf"], v["min_gain"])
+        self.cart = self.make_cart()
         self.decide = self.cart.decide
+
+    def make_cart(self) -> Cart:
+        v = self.values
+        self.criterion = v["criterion"]
+        return Cart(self.sample, IMPURITIES[self.criterion], v["max_depth"], v["min_leaf"], v.get("min_gain", 0.0))
 
     def _statistics(self, state: Growth) -> Floats:
         return statistics(self.sample.y[state.cases.rows], self.sample.classes)

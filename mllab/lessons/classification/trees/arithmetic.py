@@ -44,10 +44,6 @@ def branch_sums(sample: Sample, state: Growth, test: Test, stats: Floats) -> Flo
     )
 
 
-def class_counts(sample: Sample, state: Growth, test: Test) -> Floats:
-    return branch_sums(sample, state, test, np.equal(sample.y[state.cases.rows, None], np.arange(sample.classes)) * 1.0)
-
-
 def gain_lines(
     letter: str, sizes: Floats, impurities: Floats, before: float, rows: float
 ) -> tuple[list[str], list[str]]:

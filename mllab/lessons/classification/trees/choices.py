@@ -1,5 +1,12 @@
 """What the tree lessons declare alike."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.data.builtin import TABLES
+from mllab.data.dataset import Column, Dataset
+from mllab.data.edits import with_values
 from mllab.engine.about import Score
 from mllab.engine.parameters import Choice, Integer, Number
 from mllab.lessons import supervised
@@ -43,3 +50,13 @@ def pseudocode(choose: Text, *then: Text) -> tuple[tuple[int, Text], ...]:
         *((0, line) for line in then),
         (0, tr("each leaf answers for its rows")),
     )
+
+
+def weather_with_days() -> Dataset:
+    data = TABLES["weather"].make()
+    days = Column("day", np.arange(len(data), dtype=float), tuple(f"D{i + 1}" for i in range(len(data))))
+    return replace(data, columns=(*data.columns, days), features=(len(data.columns), *data.features))
+
+
+def weather_with_gaps() -> Dataset:
+    return with_values(with_values(TABLES["weather"].make(), 0, np.array([11]), np.nan), 3, np.array([4]), np.nan)

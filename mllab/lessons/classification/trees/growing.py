@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from mllab.arrays import Floats, Rng
 from mllab.engine.endings import Ending
 from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.engine.lesson import Measures, Step
 from mllab.lessons.classification.trees import strip
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording
+from mllab.lessons.classifier import Classifier
 from mllab.lessons.supervised import accuracies, accuracy_chart, accuracy_lines, verdict
 from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Sample, grow
-from mllab.maths.trees.nodes import Node, classify
+from mllab.maths.trees.nodes import Node, classify, outputs
 from mllab.maths.trees.tests import Intervals, Test, primary
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Table
 from mllab.text import Words, join, tr, trn
@@ -62,9 +63,10 @@ def tree_result(job: Job, tree: Node) -> dict[str, Any]:
     return {"predictions": job.predictions(lambda X: classify(tree, X)), "tree": tree_facts(job, tree)}
 
 
-class Growing(Lesson[Growth]):
+class Growing(Classifier[Growth]):
     decide: Decide
     score_name: Words
+    curve_name: Words = ""  # where thresholds are compared by something else
     picture = Picture
     last_line = 6
 
@@ -113,19 +115,24 @@ class Growing(Lesson[Growth]):
     def measure(self, state: Growth) -> Measures:
         return tree_measures(self.job, state.tree)
 
+    def shares(self, state: Growth, X: Floats) -> Floats:
+        return outputs(state.tree, X)
+
     def result(self, state: Growth) -> dict[str, Any]:
         return tree_result(self.job, state.tree)
 
-    def _picture(self, step: Step[Growth]) -> Picture:
+    def picture_of(self, step: Step[Growth]) -> Picture:
         state = step.state
-        focus = None if state.phase in ("level", "done") else state.path
+        focus = None if state.phase in ("level", "collapse", "done") else state.path
         tests = [c.test for c in ranked(state)] if state.phase in ("search", "split") else []
         return self.picture(self.job, state.tree, step.view, focus, tests)
 
     def draw(self, step: Step[Growth]) -> dict[str, Plot]:
-        picture, state = self._picture(step), step.state
+        picture, state = self.picture_of(step), step.state
         if state.phase in ("search", "split"):
-            scores = strip.candidates(self.words, ranked(state), self.threshold_curves(state), self.score_name)
+            scores = strip.candidates(
+                self.words, ranked(state), self.threshold_curves(state), self.score_name, self.curve_name
+            )
         else:
             scores = self.progress_chart(step)
         return {PLANE: picture.plane(), "tree": picture.diagram.plot(), "scores": scores}
@@ -134,7 +141,7 @@ class Growing(Lesson[Growth]):
         return accuracy_chart(step, "leaves", tr("leaves"), 8)
 
     def probe(self, step: Step[Growth], pointer: Pointer) -> Probe | None:
-        return self._picture(step).probe(pointer)
+        return self.picture_of(step).probe(pointer)
 
     def explain(self, step: Step[Growth]) -> Explanation:
         state, words = step.state, self.words

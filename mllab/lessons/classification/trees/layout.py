@@ -11,7 +11,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.maths.trees.nodes import Node, Path
 
-LEVEL, GAP = 44, 8  # the least pixels between levels, and between neighbours
+LEVEL, GAP = 50, 8  # the least pixels between levels, and between neighbours
 MOST_OPEN = 80
 
 Outline = list[tuple[float, float]]  # a subtree's left and right edge at each level

@@ -14,9 +14,9 @@ from mllab.lessons.rows import Rows
 from mllab.lessons.supervised import class_shares, labelled
 from mllab.maths.trees.nodes import Cases, Node, Path, outputs, reaching, route
 from mllab.maths.trees.tests import Slanted, Test, primary
-from mllab.scene.frame import PLANE, Plot, Pointer, Probe, View
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, View
 from mllab.scene.legends import class_keys
-from mllab.scene.marks import Mark, Points, Regions, Role, Segments
+from mllab.scene.marks import Cloud, Mark, Points, Regions, Role, Segments
 from mllab.text import Words, tr
 
 
@@ -25,7 +25,7 @@ class Picture:
 
     def __init__(self, job: Job, tree: Node, view: View, focus: Path | None = None, tests: Sequence[Test] = ()) -> None:
         self.job, self.tree, self.view, self.focus, self.tests = job, tree, view, focus, tests
-        self.words = Wording(job)
+        self.words, self.flat = Wording(job), job.planar or job.curve
         self.box = (view.port(PLANE).bounds or job.bounds).scaled(1.3, 1.3)
 
     @cached_property
@@ -46,12 +46,15 @@ class Picture:
         used = [test.attribute for test in map(primary, tests) if not isinstance(test, Slanted)]
         return Rows(self.job, self.view.port(PLANE), self.active, used, marked=bool(self.tests))
 
-    def plane(self, over: Sequence[Mark] = ()) -> Plot:
+    def plane(self) -> Plot:
         if self.job.tabular:
             return self.rows.plot()
-        marks = [*self.partition(), *self._focus_marks()] if self.job.planar else []
-        cloud = labelled(self.job, None if self.active is None else ~self.active)
-        return self.job.plane([*marks, cloud, *over], class_keys(self.job.data))
+        marks = [*self.partition(), *self._focus_marks()] if self.flat else []
+        cloud, legend = self.cloud(None if self.active is None else ~self.active)
+        return self.job.plane([*marks, cloud], legend)
+
+    def cloud(self, dimmed: Bools | None) -> tuple[Cloud, list[Key]]:
+        return labelled(self.job, dimmed), class_keys(self.job.data)
 
     def partition(self) -> list[Mark]:
         parts = list(regions(self.tree, self.box.corners().tolist()))
@@ -94,20 +97,20 @@ class Picture:
             if len(ends) == 1
             else [tr("A value is missing, so it reaches {count} leaves.", count=len(ends))]
         )
-        marks = {"tree": self.diagram.lit(ends), PLANE: self._lit(ends[0]) if self.job.planar else []}
+        marks = {"tree": self.diagram.lit(ends), PLANE: self._lit(ends[0]) if self.flat else []}
         return Probe([*way, *self.answer(outputs(self.tree, x)[0])], marks)
 
     def point_at(self, pointer: Pointer) -> Floats | None:
-        if self.job.planar:
-            return pointer.xy
-        row = self.rows.at(pointer) if self.job.tabular else pointer.nearest(self.job.X[:, :2])
+        if self.flat:
+            return pointer.xy[:, : self.job.X.shape[1]]
+        row = self.rows.at(pointer) if self.job.tabular else pointer.nearest(self.job.xy)
         return None if row is None else self.job.X[[row]]
 
     def answer(self, output: Floats) -> list[Words]:
         return class_shares(self.job, output)
 
     def contents(self, node: Node) -> Words:
-        return self.words.counts(node.counts)
+        return self.words.counts(node.counts) if node.weight else tr("Predicted: {name}", name=self.words.answer(node))
 
     def _way(self, path: Path) -> list[Words]:
         conditions = self.words.conditions(self.tree, path)
@@ -121,7 +124,7 @@ class Picture:
         return Probe(text, {"tree": self.diagram.lit([path]), PLANE: self._lit(path)})
 
     def _lit(self, path: Path) -> list[Mark]:
-        if self.job.planar:
+        if self.flat:
             polygon = np.reshape(region(self.tree, path, self.box), (-1, 2))
             return [Regions(key="lit", polygons=[polygon], colour=Role.ACCENT, outline=3)]
         rows = reaching(self.tree, self.job.X, path).rows

@@ -8,37 +8,26 @@ from mllab.arrays import Floats
 from mllab.lessons.classification.trees.wording import Wording
 from mllab.maths.trees.growth import Candidate
 from mllab.maths.trees.tests import Intervals
+from mllab.scene.charts import bars
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Bars, Labels, Mark, Paths, Points, Role
-from mllab.text import Words, number, tr
+from mllab.scene.marks import Labels, Mark, Paths, Points, Role
+from mllab.text import Words, tr
 
 MOST_BARS = 8
 
 
-def candidates(words: Wording, ranked: Sequence[Candidate], curves: Mapping[int, Floats], name: Words) -> Plot:
-    top = max(candidate.score for candidate in ranked) or 1.0
+def candidates(
+    words: Wording, ranked: Sequence[Candidate], curves: Mapping[int, Floats], name: Words, curve_name: Words
+) -> Plot:
     best = ranked[0]
     if curves and len(curves) == len(ranked) <= 2 and isinstance(best.test, Intervals):
-        return _thresholds(words, best.test, curves, name)
+        return _thresholds(words, best.test, curves, curve_name or name)
     shown = ranked[:MOST_BARS]
-    x, scores = np.arange(len(shown), dtype=float), np.array([c.score for c in shown])
     colours = np.array([Role.ACCENT if c is best else Role.NONE if c.eligible else Role.FAINT for c in shown])
-    marks: list[Mark] = [
-        Bars(key="bars", x=x, height=scores, colour=colours, width=0.6, motion="cut"),
-        Labels(
-            key="values", xy=np.column_stack([x, scores]), text=list(map(number, scores)), anchor="above", motion="cut"
-        ),
-        Labels(
-            key="names",
-            xy=np.column_stack([x, 0 * x]),
-            text=[_short(words.subject(c.test), 96 // max(len(shown), 4)) for c in shown],
-            anchor="below",
-            motion="cut",
-        ),
-    ]
-    bounds = Bounds(-0.6, max(len(shown), 4) - 0.4, -0.4 * top, 1.45 * top)
-    return Plot(marks, bounds, None, Axis(positive=True), title=tr("{score} of each attribute's best test", score=name))
+    names = [_short(words.subject(c.test), 96 // max(len(shown), 4)) for c in shown]
+    title = tr("{score} of each attribute's best test", score=name)
+    return bars(names, np.array([c.score for c in shown]), colours, title=title)
 
 
 def _thresholds(words: Wording, best: Intervals, curves: Mapping[int, Floats], name: Words) -> Plot:

@@ -22,7 +22,9 @@ class Wording:
         test = primary(test)
         if not isinstance(test, Slanted):
             return self.names[test.attribute]
-        terms = [f"{number(w, 2)} {name}" for w, name in zip(test.weights, self.names, strict=True) if w]
+        terms = [
+            (f"{number(w)} " if w != 1 else "") + name for w, name in zip(test.weights, self.names, strict=True) if w
+        ]
         return " + ".join(terms[:3] + ["…"] * (len(terms) > 3)).replace("+ −", "− ")
 
     def outcome(self, test: Test, branch: int) -> str:

@@ -49,7 +49,7 @@ class Story:
 
     def _assign(self, state: State, before: State, labels: Ints) -> Explanation:
         if before.labels is None:
-            caption: Words = tr(
+            caption = tr(
                 "Each of the {count} points joins its nearest centre, which makes its error least. "
                 "The errors add up to {cost}.",
                 count=len(labels),

@@ -37,24 +37,7 @@ ABOUT = About(
             "cross-entropy",
             {"cross-entropy": tr("Cross-entropy"), "squared": tr("Squared error")},
         ),
-        Choice(
-            "penalty",
-            tr("Regularisation"),
-            tr("A cost on large weights: L2 shrinks them all, and L1 drives some to zero."),
-            "none",
-            {"none": tr("None"), "l1": "L1", "l2": "L2"},
-        ),
-        Number(
-            "strength",
-            tr("Strength λ"),
-            tr("The weight of the penalty."),
-            0.003,
-            1e-9,
-            100,
-            (1e-5, 1),
-            log=True,
-            when={"penalty": ("l1", "l2")},
-        ),
+        *supervised.penalty_parameters(0.003),
         Integer(
             "batch", tr("Batch size"), tr("How many points each step learns from."), 32, 1, 100_000, (1, 512), log=True
         ),

@@ -1,40 +1,40 @@
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.engine.endings import Ending, Remedy
 from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.engine.lesson import Measures, Step
+from mllab.lessons.classifier import Classifier
 from mllab.lessons.neural.mlp import story
 from mllab.lessons.neural.mlp.algorithm import Network, State, train
 from mllab.lessons.neural.mlp.diagram import Diagram
-from mllab.lessons.supervised import accuracies, class_shares, labelled
+from mllab.lessons.supervised import class_shares, labelled, penalties
 from mllab.maths.activations import ACTIVATIONS, LOSSES, softmax
 from mllab.maths.history import checkpoints
 from mllab.maths.optimisers import OPTIMISERS
+from mllab.maths.scaling import standard_units
 from mllab.scene.charts import LOG, Curve, chart
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
 from mllab.scene.legends import class_keys
-from mllab.scene.marks import Field, Mark, Points, Role
+from mllab.scene.marks import Points, Role
 from mllab.text import tr
 
 NARRATED, SHOWN = 2, 60  # batches, and epochs
 
 
-class Perceptron(Lesson[State]):
+class Perceptron(Classifier[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         v, X = self.values, job.X
-        l1, l2 = (v["strength"] * (v["penalty"] == kind) for kind in ("l1", "l2"))
+        l1, l2 = penalties(v)
         self.classes = np.unique(job.y)  # an output for each that has points
         self.one_hot = np.eye(len(job.data.classes))[:, self.classes]
         self.net = Network(
             (X.shape[1], *v["layers"], len(self.classes)), ACTIVATIONS[v["activation"]], LOSSES[v["loss"]], l1, l2
         )
-        deviation = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.abs(X[0]) + (X[0] == 0))
-        self.offset, self.scale = (X.mean(axis=0), deviation) if v["standardise"] else (0 * X[0], 1 + 0 * X[0])
+        self.offset, self.scale = standard_units(X if v["standardise"] else 0 * X)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         v, shown = self.values, checkpoints(self.values["epochs"], SHOWN)
@@ -76,7 +76,7 @@ class Perceptron(Lesson[State]):
             n: self.net.loss(self.signals(state, p.X)[-1], self.one_hot[p.y])[0] for n, p in parts.items() if len(p.y)
         }
         epochs = state.updates / -(-len(job.X) // self.values["batch"])
-        return {"epochs": epochs, **losses, **accuracies(job, lambda X: self.shares(state, X).argmax(axis=1))}
+        return {"epochs": epochs, **losses, **self.accuracies(state)}
 
     def explain(self, step: Step[State]) -> Explanation:
         return story.explain(step, self.net, self.values)
@@ -86,9 +86,7 @@ class Perceptron(Lesson[State]):
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job = step.state, self.job
-        marks: list[Mark] = (
-            [Field(key="classes", at=lambda xy: self.shares(state, xy), soft=True)] if job.planar else []
-        )
+        marks = self.regions(state)
         marks.append(labelled(job))
         if state.phase in ("forward", "backward", "update") and len(state.batch) <= 300:
             marks.append(Points(key="batch", xy=job.xy[state.batch], shape="ring", size=20, motion="fade"))
@@ -105,18 +103,11 @@ class Perceptron(Lesson[State]):
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         if pointer.panel == "network":
             return self._diagram(step).probe(step.state.theta, pointer)
-        if pointer.panel != PLANE:
+        if (x := self.point_at(pointer)) is None:
             return None
-        row = None if self.job.planar else pointer.nearest(self.job.xy)
-        if row is None and not self.job.planar:
-            return None
-        x = pointer.xy if row is None else self.job.X[[row]]
         return Probe(
             class_shares(self.job, self.shares(step.state, x)[0]), {"network": self._diagram(step).outputs_at(x)}
         )
-
-    def result(self, state: State) -> dict[str, Any]:
-        return {"predictions": self.job.predictions(lambda X: self.shares(state, X).argmax(axis=1))}
 
 
 LESSON = Perceptron

@@ -25,7 +25,7 @@ def explain(step: Step[State], net: Network, values: Values) -> Explanation:
     state, loss = step.state, step.measures["train_loss"]
     symbols = [LOSSES[values["loss"]]]
     if state.phase == "start":
-        caption: Words = tr(
+        caption = tr(
             "All {count} weights and biases start at random, so the border is arbitrary. Each tile maps one neuron's "
             "output over the plane.",
             count=len(state.theta),

@@ -5,7 +5,7 @@ import numpy as np
 from mllab.lessons.optimisation.cmaes.algorithm import Rates, State
 from mllab.lessons.optimisation.search import improvement
 from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, apart, join, percent, tex, tr, vector
+from mllab.text import apart, join, percent, tex, tr, vector
 
 SAMPLE = r"x_i=m+\sigma\,y_i,\quad y_i\sim N(0,C)"
 
@@ -45,7 +45,7 @@ def _select(state: State, before: State, r: Rates, digits: int) -> Explanation:
     rows = [Row([i + 1, value, r.weights[i] if i < mu else 0], chosen=i < mu) for i, value in enumerate(state.values)]
     table = Table(tr("This generation"), [tr("Rank"), "f", tr("Weight")], rows)
     if state.phase == "rank":
-        caption: Words = join(
+        caption = join(
             tr("The best {mu} of the {count} are kept, weighted by rank alone.", mu=mu, count=len(state.X)),
             improvement(before.tally, state.tally),
         )

@@ -9,7 +9,7 @@ from mllab.lessons.optimisation.pso.algorithm import Settings, State, swarm
 from mllab.lessons.optimisation.search import Search, improvement, spread
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Row, Table
 from mllab.scene.marks import Mark, Paths, Points, Role, Segments
-from mllab.text import Words, join, tex, tr, trn, vector
+from mllab.text import join, tex, tr, trn, vector
 
 TRAIL = 4  # moves
 PULLS = ((tr("inertia"), 3), (tr("own best"), 2), (tr("swarm's best"), 5))
@@ -69,7 +69,7 @@ class ParticleSwarm(Search[State]):
         if state.phase == "done":
             return self.verdict(state, tr("The swarm's spread ends at {spread}.", spread=spread(state.X)), 5)
         if state.phase == "start":
-            caption: Words = tr(
+            caption = tr(
                 "{count} particles start at random places, with random velocities. The best place so far has value "
                 "{value}.",
                 count=len(state.X),

@@ -1,0 +1,84 @@
+from mllab.data.builtin import TABLES
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Choice, Flag, Integer, Number
+from mllab.lessons.classification.trees import choices
+from mllab.text import tr
+
+_PRUNED = {"prune": (True,)}
+
+ABOUT = About(
+    own_parameters=(
+        Choice(
+            "measure",
+            tr("Measure"),
+            tr("How attributes are compared."),
+            "ratio",
+            {"ratio": tr("Gain ratio"), "gain": tr("Information gain")},
+        ),
+        Integer(
+            "min_leaf",
+            tr("Smallest leaf"),
+            tr("At least two branches must get this many rows."),
+            2,
+            1,
+            100_000,
+            (1, 30),
+        ),
+        Flag("prune", tr("Prune"), tr("Cut back the subtrees that are not expected to help on new rows."), True),
+        Number(
+            "confidence",
+            tr("Confidence"),
+            tr("Smaller values are more pessimistic, and prune more."),
+            0.25,
+            0.001,
+            0.5,
+            when=_PRUNED,
+        ),
+        Flag("raising", tr("Raise subtrees"), tr("A node may be replaced by its largest branch."), True, when=_PRUNED),
+    ),
+    pseudocode=choices.pseudocode(tr("find the test of best gain ratio"), tr("prune, from the leaves up")),
+    panels=choices.PANELS,
+    presets=(
+        Preset(
+            "id",
+            tr("An id column fools plain gain"),
+            tr(
+                "Plain gain picks the day's name, which predicts nothing new. Set the smallest leaf to 2, and C4.5 "
+                "refuses it."
+            ),
+            {"measure": "gain", "min_leaf": 1, "prune": False},
+            choices.weather_with_days,
+            fails=True,
+        ),
+        Preset(
+            "missing",
+            tr("Missing values, in fractions"),
+            tr("Two rows lack a value. Each goes down every branch, in proportion to the branch's size."),
+            {"prune": False},
+            choices.weather_with_gaps,
+        ),
+        Preset(
+            "noise",
+            tr("Thresholds, then pruning"),
+            tr(
+                "On noisy points the tree grows small leaves. Their pessimistic error estimates are high, so some "
+                "are cut."
+            ),
+            {"confidence": 0.1},
+            Recipe("moons", 600, 1.0, seed=1).make,
+        ),
+    ),
+    card=Card(
+        idea=tr("ID3 for real data: gain ratio, thresholds on numbers, fractional rows for gaps, and pruning."),
+        strengths=tr("It takes mixed tables with missing values, and prunes without setting rows aside."),
+        limits=tr("It is greedy, and its error estimate is a rule of thumb that often leaves trees too large."),
+        cost=tr("O(d·n log n) for each level of the tree."),
+        origin=tr("Quinlan (1993); release 8, Quinlan (1996)."),
+    ),
+    scores=choices.SCORES,
+    data=TABLES["weather"].make,
+    max_rows=50_000,
+    takes="table",
+    shared_source=("mllab.maths.trees.pruning", *choices.SOURCE),
+)

@@ -1,0 +1,145 @@
+"""C4.5, release 8: gain ratio, thresholds, fractional rows, and error-based pruning."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.maths.impurity import entropy
+from mllab.maths.trees.growth import Candidate, Decision, Sample
+from mllab.maths.trees.nodes import Cases, Node, Path, divide
+from mllab.maths.trees.pruning import Cut, Pruning, pessimistic_errors
+from mllab.maths.trees.tests import Intervals, Levels
+
+TINY = 1e-6  # sums of fractional rows that differ by less are equal
+
+
+@dataclass(frozen=True, eq=False)
+class C45:
+    sample: Sample
+    min_leaf: int = 2
+    by_ratio: bool = True
+    confidence: float = 0.25
+    raising: bool = True
+
+    def decide(self, node: Node, cases: Cases, depth: int) -> Decision:
+        if node.loss < TINY:
+            return Decision(None, "pure" if node.weight else "empty")
+        if node.weight < 2 * self.min_leaf - TINY:
+            return Decision(None, "small")
+        levels = self.sample.levels
+        tried = {a: (self.by_value if n else self.by_threshold)(a, cases) for a, n in enumerate(levels)}
+        found = {a: candidate for a, candidate in tried.items() if candidate}
+        # An attribute with nearly as many values as there are rows would inflate the average.
+        modest = [n < 0.3 * len(self.sample.X) - TINY for n in levels]
+        gains = [candidate.gain for a, candidate in found.items() if modest[a] or not any(modest)]
+        if not gains:
+            return Decision(None, "useless")
+        # A test that barely splits has tiny split information, and so a flattering ratio. Hence this bar.
+        candidates = tuple(c._replace(eligible=c.gain >= np.mean(gains) - 1e-3) for c in found.values())
+        best, highest = None, 0.0
+        for candidate in candidates:
+            if candidate.eligible and candidate.score > highest + TINY:
+                best, highest = candidate.test, candidate.score
+        return Decision(best, "" if best else "useless", candidates)
+
+    def by_value(self, attribute: int, cases: Cases) -> Candidate | None:
+        test = Levels(attribute, tuple(range(self.sample.levels[attribute])))
+        counts, rows = self.sample.counts(cases, test), float(cases.weights.sum())
+        if (counts.sum(axis=1) > self.min_leaf - TINY).sum() < 2:
+            return None
+        return self.candidate(test, float(gain(counts, rows)), counts, rows)
+
+    def by_threshold(self, attribute: int, cases: Cases) -> Candidate | None:
+        lows, highs, splits = self.cuts(attribute, cases)
+        if not len(lows):
+            return None
+        rows = float(cases.weights.sum())
+        gains = gain(splits, rows)
+        i = int((gains > gains.max() - TINY).argmax())
+        # Choosing among many thresholds costs bits, which are taken off the gain.
+        earned = float(gains[i] - np.log2(len(gains)) / rows)
+        if earned < TINY:
+            return None
+        # The threshold is the largest value in the whole table that is not beyond the midpoint.
+        values, middle = self.sample.X[:, attribute], (lows[i] + highs[i]) / 2 + 0.1 * self.resolution[attribute]
+        threshold = float(values.max(where=(values <= middle) & (values < highs[i]), initial=lows[i]))
+        return self.candidate(Intervals(attribute, (threshold,)), earned, splits[i], rows)
+
+    def cuts(self, attribute: int, cases: Cases) -> tuple[Floats, Floats, Floats]:
+        """For each allowed cut: the values on its two sides, and the class counts of its two branches."""
+        values = self.sample.X[cases.rows, attribute]
+        order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+        values, weights, classes = values[order], cases.weights[order], self.sample.classes
+        left = ((self.sample.y[cases.rows[order], None] == np.arange(classes)) * weights[:, None]).cumsum(axis=0)
+        splits = np.stack([left, left[-1:] - left], axis=1)[:-1]
+        least = max(self.min_leaf, min(25, 0.1 * weights.sum() / classes))
+        allowed = (values[:-1] + self.resolution[attribute] < values[1:]) & (
+            splits.sum(axis=2).min(axis=1) > least - TINY
+        )
+        return values[:-1][allowed], values[1:][allowed], splits[allowed]
+
+    @cached_property
+    def resolution(self) -> Floats:
+        """Values closer than this are one value: 1e-5, or less in a column of tiny numbers."""
+        X = self.sample.X
+        return np.fmin(1e-5, 1e-3 * (np.fmax.reduce(X) - np.fmin.reduce(X)))
+
+    def candidate(self, test: Intervals | Levels, earned: float, counts: Floats, rows: float) -> Candidate:
+        return Candidate(test, earned / split_information(counts, rows) if self.by_ratio else earned, earned)
+
+    def collapse(self, node: Node) -> Node:
+        """Undo the splits that do not lower the training errors."""
+        if not node.children or node.subtree_loss >= node.loss - 1e-3:
+            return node.as_leaf()
+        return node.split(node.test, tuple(map(self.collapse, node.children)))
+
+    def prune(self, tree: Node, path: Path, cases: Cases) -> Pruning:
+        """From the leaves up, a subtree gives way to a leaf or to its largest branch, if that should err no more."""
+        node = tree.at(path)
+        if node.test is None:
+            return tree
+        for i, part in enumerate(divide(self.sample.X, cases, node.test)):
+            tree = yield from self.prune(tree, (*path, i), part)
+        node = tree.at(path)
+        heaviest = max(child.weight for child in node.children)
+        largest = [child for child in node.children if child.weight > heaviest - TINY][-1]
+        raised = self.refit(largest, cases, node) if self.raising else None
+        as_leaf, as_is = self.estimate(node.as_leaf()), self.estimate(node)
+        as_branch = self.estimate(raised) if raised else np.inf
+        if as_leaf < min(as_is, as_branch) + 0.1 + TINY:
+            yield Cut("prune", tree, path, as_leaf, as_is, as_branch)
+            return tree.grafted(path, node.as_leaf())
+        if raised and as_branch < as_is + 0.1 + TINY:
+            yield Cut("raise", tree, path, as_leaf, as_is, as_branch)
+            return (yield from self.prune(tree.grafted(path, raised), path, cases))
+        yield Cut("keep", tree, path, as_leaf, as_is, as_branch)
+        return tree
+
+    def estimate(self, node: Node) -> float:
+        if node.children:
+            return sum(map(self.estimate, node.children))
+        return pessimistic_errors(node.weight, node.loss, self.confidence)
+
+    def refit(self, node: Node, cases: Cases, parent: Node) -> Node:
+        """The same tests, with other rows sent through them."""
+        fresh = self.sample.leaf(cases, parent)
+        if node.test is None:
+            return fresh
+        parts = zip(node.children, divide(self.sample.X, cases, node.test), strict=True)
+        return fresh.split(node.test, tuple(self.refit(child, part, fresh) for child, part in parts))
+
+
+def gain(counts: Floats, rows: float) -> Floats:
+    """The last two axes are branch and class. Rows that lack the value gain nothing."""
+    sizes = counts.sum(axis=-1)
+    return (
+        np.maximum(sizes.sum(axis=-1) * entropy(counts.sum(axis=-2)) - (sizes * entropy(counts)).sum(axis=-1), 0) / rows
+    )
+
+
+def split_information(counts: Floats, rows: float) -> float:
+    """The entropy of the branches' sizes. Missing values count as one more branch."""
+    sizes = counts.sum(axis=1)
+    return float(entropy(np.append(sizes, max(rows - sizes.sum(), 0))))

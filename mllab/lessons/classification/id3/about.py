@@ -1,0 +1,64 @@
+from mllab.data.builtin import TABLES
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Choice, Integer
+from mllab.lessons.classification.trees import choices
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        Choice(
+            "measure",
+            tr("Measure"),
+            tr("How attributes are compared."),
+            "gain",
+            {"gain": tr("Information gain"), "mantaras": tr("Mántaras distance")},
+        ),
+        Integer(
+            "bins",
+            tr("Bins"),
+            tr("Each numeric column is cut into this many intervals of equal width."),
+            3,
+            2,
+            30,
+            (2, 10),
+        ),
+    ),
+    pseudocode=choices.pseudocode(tr("find the most informative attribute")),
+    panels=choices.PANELS,
+    presets=(
+        Preset(
+            "id",
+            tr("An id column fools it"),
+            tr(
+                "The day's name puts every row in a pure branch, so its gain is the highest possible. It predicts "
+                "nothing new."
+            ),
+            data=choices.weather_with_days,
+            fails=True,
+        ),
+        Preset(
+            "bins",
+            tr("Numbers must be binned"),
+            tr(
+                "The bins are fixed before any class is seen, so their borders miss the real one. C4.5 searches for "
+                "thresholds."
+            ),
+            {"bins": 4},
+            Recipe("moons", 200).make,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr("Split on the attribute that removes most uncertainty about the class, with a branch for each value."),
+        strengths=tr("Short, readable trees from nominal data, with arithmetic that can be done by hand."),
+        limits=tr("It favours attributes with many values, needs numbers binned, and never prunes."),
+        cost=tr("O(d·n) for each level of the tree."),
+        origin=tr("Quinlan (1986). The distance measure: López de Mántaras (1991)."),
+    ),
+    scores=choices.SCORES,
+    data=TABLES["weather"].make,
+    max_rows=50_000,
+    takes="table",
+    shared_source=choices.SOURCE,
+)

@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Flag, Number, Positions
+from mllab.lessons import supervised
+from mllab.lessons.classification.svm.about import C
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        Number("turn", tr("Turn"), tr("Turns the lifted view, in degrees."), 0.0, -180, 180),
+        replace(C, default=100.0),
+        Flag("centre", tr("Centre the points"), tr("Measure each point from the mean, not from the origin."), True),
+        Positions("pair", tr("Two points"), tr("The points x and z. Drag them on the plane."), ()),
+    ),
+    pseudocode=(
+        (0, tr("start with points on the plane")),
+        (0, tr("lift each by the map φ")),
+        (0, tr("get inner products from the kernel")),
+        (0, tr("cut the lifted points with a plane")),
+        (0, tr("drop the cut back to the plane")),
+    ),
+    panels=(Panel(PLANE, aspect="equal"), Panel("lifted", tr("The lifted space"), width=1.3, aspect="equal")),
+    presets=(
+        Preset(
+            "xor",
+            tr("XOR needs one product"),
+            tr("The sign of x₁x₂ alone tells the classes apart, and that product is one of the three new axes."),
+            data=Recipe("xor", 160, 0.0).make,
+        ),
+        Preset(
+            "moons",
+            tr("The wrong map"),
+            tr(
+                "This map sends x and −x to the same place. Each moon is the other turned round, so no plane can "
+                "part them."
+            ),
+            data=Recipe("moons", 160).make,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "Classes that no line can part may be parted by a plane in more dimensions. A kernel works there without "
+            "going there."
+        ),
+        strengths=tr("Any method that needs only inner products becomes non-linear, at almost no cost."),
+        limits=tr("The map must suit the data, and the kernel is needed for every pair of points."),
+        cost=tr("O(d) for each kernel value, however large the lifted space."),
+        origin=tr("Aizerman, Braverman and Rozonoer (1964); Boser, Guyon and Vapnik (1992)."),
+    ),
+    scores=supervised.SCORES,
+    data=Recipe("rings", 160).make,
+    max_rows=3000,
+    takes="classes",
+    shared_source=("mllab.lessons.classification.svm.algorithm",),
+)

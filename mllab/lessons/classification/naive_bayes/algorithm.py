@@ -1,0 +1,82 @@
+"""Naive Bayes: within a class, treat the attributes as independent, so that their likelihoods multiply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Gaussian:
+    """A numeric attribute: a bell curve for each class."""
+
+    mean: Floats
+    variance: Floats
+
+    def log_likelihood(self, values: Floats) -> Floats:
+        return -0.5 * (np.log(2 * np.pi * self.variance) + (values[:, None] - self.mean) ** 2 / self.variance)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A nominal attribute: how often each value comes with each class."""
+
+    counts: Floats
+    m: float
+
+    @property
+    def chances(self) -> Floats:
+        """The m-estimate adds m imaginary rows, spread evenly over the values, so that no chance is 0."""
+        totals = self.counts.sum(axis=0) + self.m
+        return np.where(totals > 0, (self.counts + self.m / len(self.counts)) / totals, 1 / len(self.counts))
+
+    def log_likelihood(self, values: Floats) -> Floats:
+        return np.log(self.chances)[values.astype(int)]
+
+
+@dataclass(frozen=True)
+class Model:
+    prior: Floats
+    attributes: tuple[Gaussian | Counts, ...]
+
+    def log_likelihood(self, X: Floats) -> Floats:
+        """Logarithms add where chances would multiply and underflow. A missing value says nothing."""
+        total = np.zeros((len(X), len(self.prior)))
+        for attribute, values in zip(self.attributes, X.T, strict=True):
+            missing = np.isnan(values)
+            terms = attribute.log_likelihood(np.where(missing, 0, values))
+            terms[missing] = 0
+            total += terms
+        return total
+
+    def posterior(self, X: Floats, with_prior: bool = True) -> Floats:
+        """With the prior, the likeliest class is the MAP answer; without, it is the ML one."""
+        log_prior = np.log(self.prior if with_prior else self.prior > 0, dtype=float)
+        scores = np.ascontiguousarray((self.log_likelihood(X) + log_prior).T)
+        scores[:, np.isinf(scores.max(axis=0))] = log_prior[:, None]  # every class is ruled out: fall back
+        joint = np.exp(scores - scores.max(axis=0))
+        return (joint / joint.sum(axis=0)).T
+
+
+def fit(X: Floats, y: Ints, classes: int, levels: Sequence[int], m: float) -> Model:
+    attributes: list[Gaussian | Counts] = []
+    for column, count in zip(X.T, levels, strict=True):
+        known = ~np.isnan(column)
+        values, labels = column[known], y[known]
+        if count:
+            cells = np.bincount(values.astype(int) * classes + labels, minlength=count * classes)
+            attributes.append(Counts(cells.reshape(count, classes), m))
+        else:
+            attributes.append(fit_gaussian(values, labels, classes))
+    return Model(np.bincount(y, minlength=classes) / len(y), tuple(attributes))
+
+
+def fit_gaussian(values: Floats, y: Ints, classes: int) -> Gaussian:
+    if not len(values) or not np.ptp(values):  # it cannot tell the classes apart
+        return Gaussian(np.full(classes, values[0] if len(values) else 0.0), np.ones(classes))
+    n = np.bincount(y, minlength=classes)
+    mean = np.where(n > 0, np.bincount(y, values, classes) / n, values.mean())
+    variance = np.where(n > 0, np.bincount(y, (values - mean[y]) ** 2, classes) / n, values.var())
+    return Gaussian(mean, variance + 1e-9 * values.var())  # a class of one point has no spread of its own

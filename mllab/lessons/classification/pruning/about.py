@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Choice, Number
+from mllab.lessons.classification.trees import choices
+from mllab.text import tr
+
+_NOISY = Recipe("moons", 500, 1.0, seed=1).make
+
+ABOUT = About(
+    own_parameters=(
+        Choice(
+            "method",
+            tr("Method"),
+            tr("How a subtree is judged."),
+            "reduced-error",
+            {
+                "reduced-error": tr("Reduced error"),
+                "pessimistic": tr("Pessimistic"),
+                "cost-complexity": tr("Cost-complexity"),
+                "early": tr("Early stopping"),
+            },
+        ),
+        Number(
+            "share",
+            tr("Pruning share"),
+            tr("The share of the training rows set aside to judge the cuts."),
+            0.33,
+            0.05,
+            0.9,
+            when={"method": ("reduced-error",)},
+        ),
+        Number(
+            "alpha",
+            tr("Cost of a leaf α"),
+            tr("What each extra leaf must earn."),
+            0.01,
+            0,
+            10,
+            (0, 0.1),
+            when={"method": ("cost-complexity",)},
+        ),
+        replace(choices.MIN_GAIN, default=0.03, when={"method": ("early",)}),
+        choices.CRITERION,
+    ),
+    pseudocode=(
+        (0, tr("grow the tree in full")),
+        (0, tr("for each subtree in turn")),
+        (1, tr("if a leaf would do as well, cut it")),
+        (1, tr("otherwise keep it")),
+        (0, tr("each leaf answers for its rows")),
+    ),
+    panels=choices.PANELS,
+    presets=(
+        Preset(
+            "path",
+            tr("The whole pruning path"),
+            tr(
+                "As the weakest links go, training error only rises, but test error first falls. α picks a tree on "
+                "the path."
+            ),
+            {"method": "cost-complexity", "holdout": 0.5, "alpha": 0.015},
+            _NOISY,
+        ),
+        Preset(
+            "xor",
+            tr("Early stopping misses XOR"),
+            tr(
+                "No first split of XOR gains much, so early stopping gives up at the root. Pruning sees what lies "
+                "below."
+            ),
+            {"method": "early"},
+            Recipe("xor", 400, 0.1).make,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr("Grow a tree too large, then cut back the subtrees that fit only noise."),
+        strengths=tr("Smaller trees that do better on new rows, without giving up on splits that pay off later."),
+        limits=tr("Reduced error needs rows set aside, the pessimistic rule is a rule of thumb, and α must be chosen."),
+        cost=tr("Little, beside growing the tree."),
+        origin=tr("Breiman, Friedman, Olshen and Stone (1984); Quinlan (1987)."),
+    ),
+    scores=choices.SCORES,
+    data=Recipe("moons", 240, 0.9, seed=3).make,
+    max_rows=20_000,
+    takes="table",
+    shared_source=("mllab.lessons.classification.cart.algorithm", *choices.SOURCE),
+)

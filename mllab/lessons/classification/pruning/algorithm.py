@@ -1,0 +1,89 @@
+"""Four ways to keep a tree small."""
+
+from collections.abc import Callable
+from functools import cache
+from math import sqrt
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.trees.nodes import Cases, Node, Path, route
+from mllab.maths.trees.pruning import Cut, Pruning
+
+Impurity = Callable[[Floats], Floats]
+
+
+def reduced_error(tree: Node, X: Floats, y: Ints) -> Pruning:
+    """From the leaves up, cut wherever a leaf makes no more errors on rows that the tree did not grow from."""
+    wrong = {
+        path: float(weights @ (y[rows] != node.label))
+        for path, node, (rows, weights) in route(tree, X, Cases.all(len(X)))
+    }
+    least: dict[Path, float] = {}
+    for path, node in list(tree.walk()):
+        as_leaf = wrong.get(path, 0.0)
+        as_is = sum(least[(*path, i)] for i in range(len(node.children))) if node.children else as_leaf
+        least[path] = min(as_leaf, as_is)
+        if node.children:
+            yield Cut("prune" if as_leaf <= as_is else "keep", tree, path, as_leaf, as_is)
+            tree = tree.grafted(path, node.as_leaf()) if as_leaf <= as_is else tree
+    return tree
+
+
+def pessimistic(tree: Node, path: Path = ()) -> Pruning:
+    """From the root down, charge half an error a leaf, and keep a subtree only if it wins by a standard error."""
+    node = tree.at(path)
+    if not node.children:
+        return tree
+    as_leaf, as_is = node.loss + 0.5, node.subtree_loss + 0.5 * node.leaves
+    error = sqrt(max(as_is * (node.weight - as_is), 0) / node.weight)
+    if as_leaf <= as_is + error:
+        yield Cut("prune", tree, path, as_leaf, as_is, error)
+        return tree.grafted(path, node.as_leaf())
+    yield Cut("keep", tree, path, as_leaf, as_is, error)
+    for i in range(len(node.children)):
+        tree = yield from pessimistic(tree, (*path, i))
+    return tree
+
+
+def cost_complexity(tree: Node, impurity: Impurity, alpha: float) -> Pruning:
+    """Cut the weakest link until only the root is left. The answer is the tree whose turn came at α."""
+    total = tree.weight
+
+    def risk(node: Node) -> float:
+        return node.weight / total * float(impurity(node.counts))
+
+    @cache  # a cut leaves most nodes as they were
+    def weakest(node: Node) -> tuple[float, Path, float]:
+        """The subtree's least gain for each extra leaf, where that is, and the risk of all its leaves."""
+        if not node.children:
+            return np.inf, (), risk(node)
+        below = [weakest(child) for child in node.children]
+        as_is = sum(leaves for *_, leaves in below)
+        own = max(risk(node) - as_is, 0) / (node.leaves - 1)
+        return min([(own, (), as_is), *((gain, (i, *path), as_is) for i, (gain, path, _) in enumerate(below))])
+
+    chosen = tree
+    while tree.children:
+        gain, path, _ = weakest(tree)
+        node = tree.at(path)
+        yield Cut("prune", tree, path, risk(node), weakest(node)[2], gain)
+        tree = tree.grafted(path, node.as_leaf())
+        chosen = tree if gain <= alpha else chosen
+    return chosen
+
+
+def early_stopping(tree: Node, impurity: Impurity, min_gain: float, path: Path = ()) -> Pruning:
+    """The tree that growth would leave if it stopped at the first weak split, blind to what lies below."""
+    node = tree.at(path)
+    if not node.children:
+        return tree
+    before = float(impurity(node.counts))
+    after = sum(child.weight / node.weight * float(impurity(child.counts)) for child in node.children)
+    if before - after < min_gain:
+        yield Cut("prune", tree, path, before, after, min_gain)
+        return tree.grafted(path, node.as_leaf())
+    yield Cut("keep", tree, path, before, after, min_gain)
+    for i in range(len(node.children)):
+        tree = yield from early_stopping(tree, impurity, min_gain, (*path, i))
+    return tree

@@ -1,0 +1,64 @@
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Flag, Integer
+from mllab.lessons import supervised
+from mllab.lessons.classification.trees import choices
+from mllab.text import percent, tr
+
+_NOISY = Recipe("moons", 500, 1.0, seed=1).make
+
+ABOUT = About(
+    own_parameters=(
+        Integer("trees", tr("Trees"), tr("How many trees vote."), 40, 1, 500, (1, 100)),
+        Integer(
+            "features",
+            tr("Attributes a node"),
+            tr("How many each node may choose from; 0 takes the square root."),
+            0,
+            0,
+            2000,
+            (0, 10),
+        ),
+        Flag("bootstrap", tr("Bootstrap"), tr("Give each tree its own sample, drawn with replacement."), True),
+        choices.MAX_DEPTH,
+        choices.MIN_LEAF,
+        choices.CRITERION,
+    ),
+    pseudocode=(
+        (0, tr("for each tree")),
+        (1, tr("draw n rows, with replacement")),
+        (1, tr("grow it on random attributes")),
+        (1, tr("add it to the vote")),
+        (0, tr("answer with the most votes")),
+    ),
+    panels=choices.PANELS,
+    presets=(
+        Preset(
+            "smooth",
+            tr("The vote smooths out noise"),
+            tr("Each tree overfits in its own way, so their mistakes cancel. Out-of-bag error tracks the test error."),
+            {"holdout": 0.5},
+            _NOISY,
+        ),
+        Preset(
+            "clones",
+            tr("Clones do not help"),
+            tr("With the same rows and every attribute, the trees are all but identical, and so are their mistakes."),
+            {"holdout": 0.5, "bootstrap": False, "features": 2, "trees": 20},
+            _NOISY,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr("Grow many deep trees that differ by chance, and let them vote."),
+        strengths=tr("Accurate with almost no tuning, and it estimates its own error for free."),
+        limits=tr("It cannot be read as one tree can, and it is slower to predict."),
+        cost=tr("One tree's cost, for each tree."),
+        origin=tr("Breiman (2001); random subspaces: Ho (1995)."),
+    ),
+    scores=(Score("trees", tr("Trees")), Score("oob_error", tr("Out-of-bag error"), percent), *supervised.SCORES),
+    data=Recipe("moons", 160, 0.7).make,
+    max_rows=10_000,
+    takes="table",
+    shared_source=("mllab.lessons.classification.cart.algorithm", *choices.SOURCE),
+)

@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+from mllab.data.builtin import TABLES
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Flag, Number
+from mllab.lessons import supervised
+from mllab.lessons.classification.trees import choices
+from mllab.scene.frame import Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        replace(
+            choices.MAX_DEPTH,
+            help=tr("The depth of the tree that the rules come from."),
+            default=5,
+            low=1,
+            high=8,
+            slider=None,
+        ),
+        choices.MIN_LEAF,
+        Flag("simplify", tr("Simplify"), tr("Drop the conditions and the rules that do not help."), True),
+        Number(
+            "confidence", tr("Confidence"), tr("Smaller values are more pessimistic, and prune more."), 0.25, 0.001, 0.5
+        ),
+    ),
+    pseudocode=(
+        (0, tr("grow a tree")),
+        (0, tr("turn each path into a rule")),
+        (0, tr("drop conditions that do not help")),
+        (0, tr("order the rules; add a default")),
+        (0, tr("drop rules that do not help")),
+        (0, tr("answer by the first rule that fits")),
+    ),
+    panels=(*choices.PANELS[:2], Panel("rules", tr("Rules"), row=1, height=2)),
+    presets=(
+        Preset(
+            "weather",
+            tr("Rules from a table"),
+            tr("A test near the root is in every rule below it, whether that rule needs it or not. Rules can shed it."),
+            data=TABLES["weather"].make,
+        ),
+        Preset(
+            "overlap",
+            tr("A rule alone misleads"),
+            tr(
+                "In an ordered list, a late rule holds only where the earlier ones fail. Read alone, it can be badly "
+                "wrong."
+            ),
+            {"max_depth": 4, "confidence": 0.01},
+            Recipe("spirals", 200).make,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr("Each path of a tree is an if-then rule. Rules can be simplified one by one, which branches cannot."),
+        strengths=tr("Fewer and shorter statements than the tree, often as accurate."),
+        limits=tr("Simplified rules overlap and leave gaps, so they need an order and a default."),
+        cost=tr("O(r·c²·n) to shorten r rules of c conditions."),
+        origin=tr("Quinlan (1987, 1993)."),
+    ),
+    scores=(Score("rules", tr("Rules")), Score("conditions", tr("Conditions")), *supervised.SCORES),
+    data=Recipe("moons", 120, 0.4).make,
+    max_rows=10_000,
+    takes="table",
+    shared_source=("mllab.maths.trees.pruning", *choices.SOURCE),
+)

@@ -1,0 +1,15 @@
+"""How an evaluation lesson names the classifier that it judges."""
+
+from mllab import catalogue
+from mllab.engine.parameters import Choice, Line, Parameter
+from mllab.text import tr
+
+
+def classifier_parameters(usual: str) -> tuple[Parameter, ...]:
+    titles = {entry.id: entry.title for entry in catalogue.ENTRIES if entry.classifier}
+    return (
+        Choice("classifier", tr("Model"), tr("The classifier to judge."), usual, titles, implies={"settings": ""}),
+        Line(
+            "settings", tr("Its settings"), tr("Its parameters, such as k=1 or max_depth=3, with spaces between."), ""
+        ),
+    )

@@ -1,0 +1,86 @@
+"""Trains another lesson's classifier on chosen rows, without showing its steps."""
+
+import re
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+
+from mllab import catalogue
+from mllab.arrays import Floats, Ints, Rng
+from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.engine.experiment import Experiment
+from mllab.engine.job import Job
+from mllab.engine.parameters import Values
+from mllab.lessons.classifier import Classifier
+from mllab.maths.trees.nodes import best_class
+from mllab.scene.marks import Field, Mark
+from mllab.text import InputError, tr
+
+USE_CART = Remedy(tr("Use a decision tree"), {"classifier": "cart", "settings": ""})
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """`job` holds its own training and test rows, normalised from those training rows alone."""
+
+    job: Job
+    lesson: Classifier[Any] | None  # None when the rows are all of one class
+    state: Any = None
+
+    def shares(self, X: Floats) -> Floats:
+        if self.lesson is None or not len(X):
+            return np.eye(len(self.job.data.classes))[np.full(len(X), self.job.y[0])]
+        return self.lesson.shares(self.state, X)
+
+    def right(self, test: bool = True) -> Floats:
+        part = self.job.test if test else self.job.train
+        return best_class(self.shares(part.X)) == part.y
+
+    def shares_on(self, outer: Job, xy: Floats) -> Floats:
+        """At places on the plane of the lesson that asked for it."""
+        return self.shares((xy * outer.scale + outer.offset - self.job.offset) / self.job.scale)
+
+    def regions(self, outer: Job) -> list[Mark]:
+        return [Field(key="classes", at=lambda xy: self.shares_on(outer, xy))] if outer.planar else []
+
+
+def configured(outer: Job, lesson: str, values: Values) -> Experiment:
+    about = catalogue.entry(lesson).about()
+    defaults = {**about.defaults(), "normalise": outer.values["normalise"]}
+    return replace(outer.experiment, lesson=lesson, values=defaults).with_values(values)
+
+
+def chosen_classifier(outer: Job) -> Experiment:
+    settings = outer.values["settings"].replace("＝", "=")
+    first, *parts = re.split(r"(\w+)\s*=", settings)
+    try:
+        if first.strip():
+            raise InputError(tr("Write each setting as name=value."))
+        values = {name: text.strip(" ,;，；") for name, text in zip(parts[::2], parts[1::2], strict=True)}
+        experiment = configured(outer, outer.values["classifier"], values)
+    except InputError as error:
+        raise Unsuitable(error.message, Remedy(tr("Clear the settings"), {"settings": ""})) from None
+    if experiment.about.takes != "table" and outer.tabular:
+        raise Unsuitable(tr("This classifier needs two or more columns, all numeric."), USE_CART, LESSON_DATA)
+    return experiment
+
+
+def fit(
+    experiment: Experiment, train: Ints, test: Ints, rng: Rng, remedy: Remedy = USE_CART
+) -> Generator[None, None, Fitted]:
+    """Rows are numbered as in the data set."""
+    try:
+        job = Job(experiment, (train, test))
+        if not len(job.y):
+            raise Unsuitable(tr("Every row lacks a value in one of the chosen columns."))
+        if job.y.min() == job.y.max():
+            return Fitted(job, None)
+        lesson, last = cast(Classifier[Any], catalogue.entry(experiment.lesson).lesson()(job)), None
+        for state in lesson.run(rng):
+            last = state or last
+            yield None
+    except Unsuitable as error:  # its own remedies set parameters that the outer lesson does not have
+        raise Unsuitable(error.message, *([r for r in error.remedies if "sample" in r.values] or [remedy])) from None
+    return Fitted(job, lesson, last)

@@ -1,0 +1,77 @@
+"""What a threshold makes of a classifier's scores."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints
+
+
+def ratio(part: float, whole: float) -> float:
+    """Undefined when there is nothing to divide by: precision, say, when nothing is called positive."""
+    return part / whole if whole else np.nan
+
+
+class Confusion(NamedTuple):
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+
+    @classmethod
+    def of(cls, called: Bools, actual: Bools) -> "Confusion":
+        return cls(
+            *(int(cell.sum()) for cell in (called & actual, called & ~actual, ~called & actual, ~called & ~actual))
+        )
+
+    def rates(self, beta: float = 1.0) -> dict[str, float]:
+        tp, fp, fn, tn = self
+        return {
+            "accuracy": ratio(tp + tn, tp + fp + fn + tn),
+            "precision": ratio(tp, tp + fp),  # of those called positive, how many are
+            "recall": ratio(tp, tp + fn),  # of the positives, how many are found
+            "specificity": ratio(tn, tn + fp),  # of the negatives, how many are left alone
+            "fpr": ratio(fp, tn + fp),  # 1 - specificity
+            # The harmonic mean of precision and recall, with recall β times as important.
+            "f": ratio((1 + beta**2) * tp, (1 + beta**2) * tp + beta**2 * fn + fp),
+        }
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The counts as the threshold falls through each distinct score."""
+
+    thresholds: Floats
+    tp: Ints
+    fp: Ints
+
+    @classmethod
+    def of(cls, scores: Floats, actual: Bools) -> "Sweep":
+        order = np.argsort(-scores, kind="stable")
+        last = np.flatnonzero(np.diff(scores[order], append=-np.inf))  # equal scores pass together
+        return cls(scores[order][last], actual[order].cumsum()[last], (~actual[order]).cumsum()[last])
+
+    @property
+    def roc(self) -> Floats:
+        return np.vstack([(0, 0), np.column_stack([self.fp / self.fp[-1], self.tp / self.tp[-1]])])
+
+    @property
+    def pr(self) -> Floats:
+        return np.column_stack([self.tp / self.tp[-1], self.tp / (self.tp + self.fp)])
+
+    @property
+    def auc(self) -> float:
+        """Also the chance that a random positive scores above a random negative."""
+        return float(np.trapezoid(self.roc[:, 1], self.roc[:, 0]))
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.pr[:, 0], prepend=0) @ self.pr[:, 1])
+
+
+def averages(each: list[Confusion], beta: float) -> tuple[dict[str, float], dict[str, float]]:
+    """Macro averages the classes' rates, so a rare class counts in full. Micro pools their counts first."""
+    rates = [confusion.rates(beta) for confusion in each]
+    macro = {name: float(np.nan_to_num([r[name] for r in rates]).mean()) for name in rates[0]}
+    return macro, Confusion(*np.sum(each, axis=0).tolist()).rates(beta)

@@ -1,0 +1,54 @@
+"""Ways to split rows into a part to train on and a part to test on."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Ints, Rng
+
+
+class Split(NamedTuple):
+    train: Ints
+    test: Ints
+
+
+def shuffled(strata: Ints, rng: Rng) -> Ints:
+    """In random order within each stratum. Dealt out in this order, every hand gets its share of each."""
+    return np.lexsort((rng.random(len(strata)), strata))
+
+
+def random_splits(strata: Ints, share: float, repeats: int, rng: Rng) -> Iterator[Split]:
+    """Hold-out, once or many times. A row may be tested often, or never."""
+    n = len(strata)
+    count = int(np.clip(round(share * n), 1, n - 1))
+    for _ in range(repeats):
+        test = shuffled(strata, rng)[((np.arange(count) + 0.5) * n / count).astype(int)]
+        yield Split(np.setdiff1d(np.arange(n), test), np.sort(test))
+
+
+def k_fold(strata: Ints, k: int, rng: Rng) -> Iterator[Split]:
+    """Every row is tested exactly once."""
+    fold = np.empty(len(strata), int)
+    fold[shuffled(strata, rng)] = np.arange(len(strata)) % k
+    for i in range(k):
+        yield Split(np.flatnonzero(fold != i), np.flatnonzero(fold == i))
+
+
+def leave_one_out(n: int) -> Iterator[Split]:
+    for i in range(n):
+        yield Split(np.delete(np.arange(n), i), np.array([i]))
+
+
+def bootstrap(n: int, repeats: int, rng: Rng) -> Iterator[Split]:
+    """Train on n rows drawn with replacement, and test on the 37% or so that were never drawn."""
+    while repeats:
+        train = np.sort(rng.integers(n, size=n))
+        if len(test := np.setdiff1d(np.arange(n), train)):
+            repeats -= 1
+            yield Split(train, test)
+
+
+def point_632(test_accuracy: float, train_accuracy: float) -> float:
+    """A bootstrap model sees only 63.2% of the rows, so its test score is gloomy. This leans the other way."""
+    return 0.632 * test_accuracy + 0.368 * train_accuracy

@@ -1,0 +1,68 @@
+"""Shattering, the VC bound, and structural risk minimisation."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linprog
+
+from mllab.arrays import Bools, Floats
+
+DIMENSIONS = {"lines": 3, "rectangles": 4, "circles": 3}
+
+
+def labellings(n: int) -> Bools:
+    return (np.arange(2**n)[:, None] >> np.arange(n)) & 1 == 1
+
+
+def separator(X: Floats, positive: Bools, circle: bool) -> Floats | None:
+    """(w₁, w₂, b, c) with w·x + b - c‖x‖² > 0 exactly on the positives, or None. X lies within the unit circle.
+
+    A line has c = 0. With c > 0 the positive side is the inside of a circle. Either way the condition is
+    linear in the unknowns, so a linear program finds the widest margin.
+    """
+    features = np.column_stack([X, np.ones(len(X)), -(X**2).sum(axis=1)])
+    constraints = np.column_stack([-np.where(positive, 1, -1)[:, None] * features, np.ones(len(X))])
+    box = [(-1, 1), (-1, 1), (-2, 2), (0, int(circle)), (0, 1)]
+    *shape, margin = linprog([0, 0, 0, 0, -1], constraints, np.zeros(len(X)), bounds=box).x
+    if margin < 1e-6:
+        return None
+    return np.array([*shape[:3], max(shape[3], margin / 2) * circle])  # even a half-plane's points fit in a huge circle
+
+
+def rectangle(X: Floats, positive: Bools) -> Floats | None:
+    """The lower and upper corner. If the tightest box round the positives holds a negative, so does every box."""
+    if not positive.any():
+        return np.full((2, 2), 9.0)
+    low, high = X[positive].min(axis=0), X[positive].max(axis=0)
+    gap = np.maximum(low - X[~positive], X[~positive] - high).max(axis=1).min(initial=0.3)
+    return np.array([low, high]) + min(gap, 0.3) / 2 * np.array([[-1], [1]]) if gap > 0 else None
+
+
+def confidence(h: float, n: int, eta: float) -> float:
+    """With probability 1 - η, the expected risk exceeds the empirical risk by no more than this. It needs h ≤ n."""
+    h = min(h, n)
+    return float(np.sqrt((h * (np.log(2 * n / h) + 1) - np.log(eta / 4)) / n))
+
+
+class Level(NamedTuple):
+    degree: int
+    h: int
+    empirical: float
+    confidence: float
+    weights: Floats
+
+
+def monomials(X: Floats, degree: int) -> Floats:
+    return np.column_stack(
+        [X[:, 0] ** (total - b) * X[:, 1] ** b for total in range(degree + 1) for b in range(total + 1)]
+    )
+
+
+def structure(X: Floats, positive: Bools, eta: float, highest: int) -> Iterator[Level]:
+    """Polynomial borders of rising degree: each family holds the one before, and its h is its number of weights."""
+    for degree in range(1, highest + 1):
+        F = monomials(X, degree)
+        weights = np.linalg.lstsq(F, np.where(positive, 1.0, -1.0))[0]
+        error = float(((F @ weights > 0) != positive).mean())
+        yield Level(degree, F.shape[1], error, confidence(F.shape[1], len(X), eta), weights)

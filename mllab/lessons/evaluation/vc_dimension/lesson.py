@@ -1,0 +1,259 @@
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Rng
+from mllab.data.generators import Recipe
+from mllab.engine.job import Job
+from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.evaluation.vc_dimension.about import FAMILIES
+from mllab.lessons.evaluation.vc_dimension.algorithm import (
+    DIMENSIONS,
+    confidence,
+    labellings,
+    monomials,
+    rectangle,
+    separator,
+    structure,
+)
+from mllab.maths.history import Log, checkpoints, so_far
+from mllab.scene.charts import Curve, chart
+from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.geometry import Bounds, clipped
+from mllab.scene.marks import Field, Mark, Points, Regions, Role
+from mllab.text import Words, join, tex, tr
+
+SHOWN, DEGREES = 64, 7
+PLUS, MINUS = 0, 1  # colours
+BOUND = r"R\le R_{\text{emp}}+\sqrt{\frac{h(\ln(2N/h)+1)-\ln(\eta/4)}{N}}"
+TILE = Bounds(-1.3, 1.3, -1.3, 1.3)
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # try, count, bound, structure or done
+    shapes: Log[Floats | None]
+    degree: int = 0
+
+
+class VcDimension(Lesson[State]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.family, self.N, self.eta = self.values["family"], self.values["N"], self.values["eta"]
+        self.centre = job.xy.mean(axis=0)
+        self.reach = float(np.linalg.norm(job.xy - self.centre, axis=1).max()) or job.bounds.width / 4
+        self.X, self.labellings = (job.xy - self.centre) / self.reach, labellings(len(job.X))
+        self.across = 2 ** ((len(job.X) + 1) // 2)
+
+    def run(self, rng: Rng) -> Iterator[State | None]:
+        shapes: list[Floats | None] = []
+        shown = checkpoints(len(self.labellings), SHOWN)
+        for positive in self.labellings:
+            shapes.append(
+                rectangle(self.X, positive)
+                if self.family == "rectangles"
+                else separator(self.X, positive, self.family == "circles")
+            )
+            yield State("try", so_far(shapes)) if len(shapes) in shown else None
+        yield from (State(phase, so_far(shapes)) for phase in ("count", "bound"))
+        self.sample = Recipe("moons", self.N, 0.6, int(rng.integers(2**31))).make()
+        self.levels = list(structure(self.sample.xy / 5, self.sample.labels == PLUS, self.eta, DEGREES))
+        yield from (State("structure", so_far(shapes), level.degree) for level in self.levels)
+        yield State(
+            "done", so_far(shapes), min(self.levels, key=lambda level: level.empirical + level.confidence).degree
+        )
+
+    def measure(self, state: State) -> Measures:
+        found = {"tried": len(state.shapes), "realised": sum(shape is not None for shape in state.shapes)}
+        return found | (
+            {"confidence": confidence(DIMENSIONS[self.family], self.N, self.eta)} if state.phase != "try" else {}
+        )
+
+    def result(self, state: State) -> dict[str, Any]:
+        possible = [shape is not None for shape in state.shapes]
+        counts = {"labellings": len(possible), "realised": sum(possible), "shattered": all(possible)}
+        return {**counts, "vc_dimension": DIMENSIONS[self.family], "degree": state.degree}
+
+    def _outline(self, shape: Floats, box: Bounds) -> Floats:
+        """The positive side, within a box, in the units of self.X."""
+        if self.family == "rectangles":
+            polygon = Bounds(*shape.T.ravel().tolist()).corners().tolist()
+        elif self.family == "lines":
+            polygon = clipped(box.corners().tolist(), -shape[0], -shape[1], shape[2])
+        else:
+            middle = shape[:2] / (2 * shape[3])
+            square = shape[2] / shape[3] + middle @ middle
+            # Corners crowd on the side that faces the points, which is all that shows of a huge circle.
+            turns = np.pi * np.linspace(-1, 1, 160) ** 3 + np.arctan2(-middle[1], -middle[0])
+            polygon = (middle + np.sqrt(max(square, 0)) * np.column_stack([np.cos(turns), np.sin(turns)])).tolist()
+        for a, b, c in ((1, 0, box.x1), (-1, 0, -box.x0), (0, 1, box.y1), (0, -1, -box.y0)):
+            polygon = clipped(polygon, a, b, c)
+        return np.reshape(polygon, (-1, 2))
+
+    def _labelled(self, state: State, i: int) -> list[Mark]:
+        shape, positive = state.shapes[i], self.labellings[i]
+        area = [] if shape is None else [self._outline(shape, TILE.scaled(6, 6)) * self.reach + self.centre]
+        signs = ["+" if p else "−" for p in positive]
+        return [
+            Regions(key="shape", polygons=area, colour=PLUS, fill=1.6, outline=2.5),
+            Points(
+                key="signs",
+                xy=self.job.xy,
+                colour=np.where(positive, PLUS, MINUS),
+                size=30,
+                text=signs,
+                outlined=True,
+                motion="cut",
+            ),
+        ]
+
+    def _tiles(self, count: int) -> Floats:
+        return np.column_stack(np.divmod(np.arange(count), self.across)[::-1]) * (2.9, -2.9)
+
+    def _gallery(self, state: State) -> Plot:
+        places, n = self._tiles(len(state.shapes)), len(self.X)
+        areas = [
+            self._outline(shape, TILE) + place
+            for shape, place in zip(state.shapes, places, strict=True)
+            if shape is not None
+        ]
+        frames = np.array([Role.WARNING if shape is None else Role.FAINT for shape in state.shapes])
+        colours = np.where(self.labellings[: len(places)].ravel(), PLUS, MINUS)
+        marks = [
+            Regions(
+                key="tiles",
+                polygons=[TILE.corners() + place for place in places],
+                colour=frames,
+                fill=1.5,
+                outline=1.6,
+                motion="cut",
+            ),
+            Regions(key="areas", polygons=areas, colour=PLUS, fill=2, motion="cut"),
+            Points(
+                key="points",
+                xy=(places[:, None] + self.X).reshape(-1, 2),
+                colour=colours,
+                shape="class",
+                size=max(4, 22 - 2.6 * n),
+                motion="cut",
+            ),
+        ]
+        everything = self._tiles(len(self.labellings))
+        return Plot(
+            marks,
+            Bounds.around(np.vstack([everything - 1.4, everything + 1.4]), 0.02),
+            legend=[Key(tr("impossible"), Role.WARNING, "square", hollow=True)],
+        )
+
+    def _fit(self, state: State) -> Plot:
+        level, some = self.levels[state.degree - 1], slice(None, None, 1 + self.N // 600)
+        marks = [
+            Field(key="border", at=lambda xy: np.outer(monomials(xy / 5, level.degree) @ level.weights, (1, -1))),
+            Points(
+                key="sample",
+                xy=self.sample.xy[some],
+                colour=self.sample.labels[some],
+                shape="class",
+                size=7,
+                motion="cut",
+            ),
+        ]
+        return Plot(marks, Bounds.around(self.sample.xy[some]), title=tr("A generated sample of {n}", n=self.N))
+
+    def draw(self, step: Step[State]) -> dict[str, Plot]:
+        state = step.state
+        failed = [i for i, shape in enumerate(state.shapes) if shape is None]
+        shown = failed[0] if failed and state.phase != "try" else len(state.shapes) - 1
+        box = Bounds(*(np.array(TILE.scaled(1.1, 1.1)) * self.reach + self.centre.repeat(2)).tolist())
+        plane = self.job.plane([self.job.cloud(Role.NONE), *self._labelled(state, shown)], bounds=box)
+        if not state.degree:
+            terms = np.array([(h, confidence(h, self.N, self.eta)) for h in range(1, 37)])
+            bound = chart([Curve("", terms)], "h", 36, tr("How far the risk may exceed the training error"))
+            here = Points(key="here", xy=terms[[DIMENSIONS[self.family] - 1]], colour=Role.WARNING, size=14)
+            return {PLANE: plane, "all": self._gallery(state), "bound": replace(bound, marks=[*bound.marks, here])}
+        h, empirical, term = np.array(
+            [level[1:4] for level in self.levels[: state.degree if state.phase == "structure" else None]]
+        ).T
+        curves = [
+            Curve(tr("their sum"), np.column_stack([h, empirical + term]), Role.WARNING),
+            Curve(tr("training error"), np.column_stack([h, empirical])),
+            Curve(tr("capacity term"), np.column_stack([h, term]), Role.MUTED, dashed=True),
+        ]
+        return {PLANE: plane, "all": self._fit(state), "bound": chart(curves, "h", 36)}
+
+    def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
+        state = step.state
+        i = pointer.nearest(self._tiles(len(state.shapes)), 60) if pointer.panel == "all" and not state.degree else None
+        if i is None:
+            return None
+        cover = Regions(
+            key="cover", polygons=[TILE.scaled(6, 6).corners() * self.reach + self.centre], colour=Role.PAPER, fill=10
+        )
+        return Probe([self._outcome(state.shapes[i])], {PLANE: [cover, *self._labelled(state, i)]})
+
+    def _outcome(self, shape: Floats | None) -> Words:
+        if shape is None:
+            return tr("No shape of this family holds every + and leaves out every −.")
+        return tr("This shape holds every + and leaves out every −.")
+
+    def explain(self, step: Step[State]) -> Explanation:
+        state, n, total, h = step.state, len(self.X), len(self.labellings), DIMENSIONS[self.family]
+        counts = [r"2^n"], [f"2^{{{n}}}={total}"]
+        tally = tr("Possible so far: {count} of {tried}.", count=step.measures["realised"], tried=len(state.shapes))
+        if state.phase == "try":
+            return Explanation(
+                tr("Labelling {i} of {total}", i=len(state.shapes), total=total),
+                join(self._outcome(state.shapes[-1]), tally),
+                2,
+                *counts,
+            )
+        if state.phase == "count":
+            shattered = step.measures["realised"] == total
+            caption = join(
+                tr("All {total} labellings are possible, so these points are shattered.", total=total)
+                if shattered
+                else tr(
+                    "Only {count} of the {total} labellings are possible, so these points are not shattered.",
+                    count=step.measures["realised"],
+                    total=total,
+                ),
+                tr(
+                    "{family} can shatter some set of {h} points and no set of more, so h = {h}.",
+                    family=FAMILIES[self.family],
+                    h=h,
+                ),
+            )
+            return Explanation(tr("Shattered?"), caption, 3, *counts)
+        level = self.levels[state.degree - 1] if state.degree else None
+        h = min(level.h if level else h, self.N)
+        term = confidence(h, self.N, self.eta)
+        filled = rf"\sqrt{{\frac{{{h}(\ln({2 * self.N}/{h})+1)-\ln({tex(self.eta)}/4)}}{{{self.N}}}}}={tex(term)}"
+        if level is None:
+            caption = tr(
+                "With {n} training rows and h = {h}, the true risk is very likely within {term} of the training error.",
+                n=self.N,
+                h=h,
+                term=term,
+            )
+            return Explanation(tr("The bound"), caption, 4, [BOUND], [filled])
+        seen = self.levels[: state.degree if state.phase == "structure" else None]
+        rows = [Row([v.degree, v.h, v.empirical, v.empirical + v.confidence], chosen=v is level) for v in seen]
+        table = Table(tr("Polynomial borders"), [tr("Degree"), "h", tr("Error rate"), tr("Bound")], rows)
+        values = {"degree": level.degree, "h": level.h, "error": level.empirical, "bound": level.empirical + term}
+        caption = tr(
+            "Degree {degree} has h = {h} and training error {error}. More capacity fits better but promises less: "
+            "its bound is {bound}.",
+            **values,
+        )
+        if state.phase == "done":
+            caption = tr(
+                "Degree {degree} has the least bound, {bound}: the best balance of fit ({error}) and capacity (h = "
+                "{h}).",
+                **values,
+            )
+        return Explanation(tr("Structural risk minimisation"), caption, 5, [BOUND], [filled], table)
+
+
+LESSON = VcDimension

@@ -1,0 +1,45 @@
+"""What the regression lessons share."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints
+from mllab.engine.about import Score
+from mllab.engine.job import Job
+from mllab.engine.lesson import Measures
+from mllab.scene.frame import Key
+from mllab.scene.marks import Cloud, Role, shade
+from mllab.text import Words, join, number, tr
+
+SCORES = (Score("train_mse", tr("Training MSE")), Score("test_mse", tr("Test MSE")), Score("r2", "R²"))
+MSE = r"\text{MSE}=\frac{1}{n}\sum_i(y_i-\hat y_i)^2"
+
+
+def errors(job: Job, predict: Callable[[Floats], Floats]) -> Measures:
+    parts = {"train_mse": job.train, "test_mse": job.test}
+    found = {name: float(((predict(part.X) - part.y) ** 2).mean()) for name, part in parts.items() if len(part.y)}
+    return found | ({"r2": 1 - found["train_mse"] / float(job.y.var())} if np.ptp(job.y) else {})
+
+
+def verdict(measures: Measures) -> Words:
+    train = tr("Its mean squared error on the training rows is {mse}.", mse=measures["train_mse"])
+    return join(
+        train, tr("On the held-out rows it is {mse}.", mse=measures["test_mse"]) if "test_mse" in measures else None
+    )
+
+
+def shades(job: Job, values: Floats) -> Ints:
+    return shade((values - job.y.min()) / (np.ptp(job.y) or 1))
+
+
+def target_cloud(job: Job, dimmed: Bools | None = None) -> tuple[Cloud, list[Key]]:
+    """With two inputs on the plane, colour has to carry the target."""
+    if job.curve:
+        return job.cloud(Role.MUTED, Role.MUTED, dimmed), []
+    levels = np.linspace(job.y.min(), job.y.max(), 3)
+    keys = [
+        Key(f"{job.target_name} = {number(v)}", c, "circle")
+        for v, c in zip(levels, shades(job, levels).tolist(), strict=True)
+    ]
+    return job.cloud(shades(job, job.y), shades(job, job.test.y), dimmed), keys

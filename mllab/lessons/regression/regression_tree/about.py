@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+from mllab.data.generators import Recipe, hill
+from mllab.engine.about import About, Card, Preset
+from mllab.lessons.classification.trees import choices
+from mllab.lessons.regression.common import SCORES
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(replace(choices.MAX_DEPTH, default=3), choices.MIN_LEAF, choices.MIN_GAIN),
+    pseudocode=choices.pseudocode(tr("find the cut of least squared error")),
+    panels=choices.PANELS,
+    presets=(
+        Preset(
+            "tiles",
+            tr("Two inputs make tiles"),
+            tr("With a numeric label, both axes are inputs and colour is the target. Each leaf is one flat tile."),
+            {"max_depth": 5},
+            hill,
+        ),
+        Preset(
+            "noise",
+            tr("A step for every point"),
+            tr(
+                "With no depth limit the staircase passes through every training point, noise and all, and misses "
+                "new ones."
+            ),
+            {"max_depth": 0, "holdout": 0.5},
+            Recipe("sine", 200, 0.7).make,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr("Cut the inputs into parts in which the target varies little, and answer with each part's mean."),
+        strengths=tr("It fits any shape with no formula, and is easy to read."),
+        limits=tr("Its answer jumps in steps, and is flat beyond the data."),
+        cost=tr("O(d·n log n) for each level of the tree."),
+        origin=tr("Morgan and Sonquist (1963); Breiman, Friedman, Olshen and Stone (1984)."),
+    ),
+    scores=(*SCORES, *choices.SHAPE),
+    data=Recipe("sine", 100).make,
+    max_rows=100_000,
+    takes="values",
+    shared_source=("mllab.lessons.classification.cart.algorithm", *choices.SOURCE),
+)

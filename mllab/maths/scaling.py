@@ -1,0 +1,10 @@
+"""Units in which every column counts alike."""
+
+import numpy as np
+
+from mllab.arrays import Floats
+
+
+def standard_units(X: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and deviation. A constant column gets a unit that leaves it at 0."""
+    return X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.abs(X[0]) + (X[0] == 0))

@@ -41,7 +41,8 @@ class Recording:
 
     def _run(self) -> Iterator[Any]:
         self.lesson = catalogue.entry(self.experiment.lesson).lesson()(Job(self.experiment))
-        yield from self.lesson.run(np.random.default_rng(self.experiment.seed))
+        # A stream of its own: with the bare seed, it would draw the very numbers that placed generated points.
+        yield from self.lesson.run(np.random.default_rng([self.experiment.seed, 3]))
 
     @quietly
     def advance(self) -> None:

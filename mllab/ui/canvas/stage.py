@@ -32,7 +32,7 @@ class Stage:
         self.by_class = False  # colour the points by class, whatever the lesson says
         self.motion = 1.0  # from 0 to 1
         self._plots: dict[str, Plot] = {}
-        self._plotted = experiment.data  # the data that the plots were made from
+        self.plotted = experiment.data  # the data that the plots were made from
         self._tweens: dict[str, Tween] = {}
         self.show_bare(experiment, coloured=experiment.about.takes in ("classes", "table"))
 
@@ -61,13 +61,13 @@ class Stage:
         if moving:
             self._tweens = {key: Tween(old[key], plot) for key, plot in self._plots.items() if key in old}
             self.motion = 0.0
-        elif self.frame is None or self.frame.step != frame.step or data is not self._plotted:
+        elif self.frame is None or self.frame.step != frame.step or data is not self.plotted:
             self.motion = 1.0
-        self.frame, self._plotted = frame, data
+        self.frame, self.plotted = frame, data
 
     def show_bare(self, experiment: Experiment, coloured: bool = True) -> None:
         """Only the points, when the lesson has nothing to show."""
-        data = self.data = self._plotted = experiment.data
+        data = self.data = self.plotted = experiment.data
         x, y = [data.columns[i].name for i in data.drawn] or ("", "")
         marks = [Cloud(colour=data.labels if coloured else Role.NONE)] if experiment.uses_data else []
         legend = class_keys(data) if coloured and marks else []
@@ -77,14 +77,14 @@ class Stage:
     def plot(self, key: str) -> Plot | None:
         moving = self.motion < 1 and key in self._tweens
         plot = self._tweens[key].at(self.motion) if moving else self._plots.get(key)
-        if plot is None or key != PLANE or (self.data is self._plotted and not self.by_class):
+        if plot is None or key != PLANE or (self.data is self.plotted and not self.by_class):
             return plot
         marks: list[Mark] = [self._updated(m) if isinstance(m, Cloud) else m for m in plot.marks]
         return replace(plot, marks=marks, legend=class_keys(self.data) if self.by_class else plot.legend)
 
     def _updated(self, cloud: Cloud) -> Cloud:
         """Points that the frame knows keep their colours; new ones wear their class's."""
-        old, new = self._plotted, self.data
+        old, new = self.plotted, self.data
         if self.by_class or not len(old):
             return replace(cloud, colour=new.labels, hollow=None, dimmed=None)
         if new.ids is old.ids:

@@ -45,7 +45,7 @@ ABOUT = About(
                 "thresholds."
             ),
             {"bins": 4},
-            Recipe("moons", 200).make,
+            Recipe("diagonal", 200, 0.0).make,
             fails=True,
         ),
     ),

@@ -22,13 +22,14 @@ ABOUT = About(
         (0, tr("cut the lifted points with a plane")),
         (0, tr("drop the cut back to the plane")),
     ),
-    panels=(Panel(PLANE, aspect="equal"), Panel("lifted", tr("The lifted space"), width=1.3, aspect="equal")),
+    panels=(Panel(PLANE, aspect="equal"), Panel("lifted", tr("The lifted space"), width=1.6, aspect="equal")),
     presets=(
         Preset(
             "xor",
             tr("XOR needs one product"),
             tr("The sign of x₁x₂ alone tells the classes apart, and that product is one of the three new axes."),
-            data=Recipe("xor", 160, 0.0).make,
+            {"centre": False, "C": 1000},
+            Recipe("xor", 160, 0.0).make,
         ),
         Preset(
             "moons",

@@ -96,7 +96,7 @@ class KernelTrick(Classifier[State]):
                 marks.append(
                     Points(key="pair", xy=xy, colour=Role.PAPER, size=26, outlined=True, text=["x", "z"], drag=drag)
                 )
-        return {PLANE: job.plane(plane, class_keys(job.data)), "lifted": Plot(lifted, Bounds(-1, 1, -0.9, 0.9))}
+        return {PLANE: job.plane(plane, class_keys(job.data)), "lifted": Plot(lifted, Bounds(-0.86, 0.86, -0.86, 0.86))}
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         if pointer.panel != PLANE:

@@ -18,13 +18,13 @@ class Camera:
     tilt: float = 0.3
 
     def project(self, lifted: Floats) -> Floats:
-        """Lifted points are at most 1 from the origin."""
+        """Lifted points are at most 1 from the origin. Height is stretched a little, to fill the panel."""
         u, v, up = (lifted @ UPRIGHT.T).T
         across, depth = np.cos(self.turn) * u + np.sin(self.turn) * v, np.cos(self.turn) * v - np.sin(self.turn) * u
-        return np.column_stack([across, (up - 0.4) * np.cos(self.tilt) + depth * np.sin(self.tilt)])
+        return np.column_stack([across, (1.4 * up - 0.5) * np.cos(self.tilt) + depth * np.sin(self.tilt)])
 
     def frame(self) -> list[Mark]:
-        ends, angles = self.project(1.05 * np.eye(3)), np.linspace(0, 2 * np.pi, 61)
+        ends, angles = self.project(np.diag([1.05, 0.7, 1.05])), np.linspace(0, 2 * np.pi, 61)
         rim = np.column_stack([np.cos(angles), np.sin(angles), np.ones(61)]) @ UPRIGHT / np.sqrt(2)
         return [
             Paths(key="rim", lines=[self.project(rim)], colour=Role.FAINT),

@@ -130,11 +130,12 @@ class LogisticRegression(Classifier[State]):
         old, new = apart(step.history[step.index - 1]["objective"], step.measures["objective"])
         caption = join(
             tr(
-                "Each point pulls on the weights by its error p − y. With any penalty, the loss goes from {old} to "
+                "Each point pulls on the weights by its error p − y. The loss, penalty included, goes from {old} to "
                 "{new}.",
                 old=old,
                 new=new,
             ),
+            tr("Momentum carries w ahead first.") if self.values["momentum"] and state.t > 1 else None,
             sparse,
         )
         symbols = [r"g=\frac{1}{n}\sum_i(p_i-y_i)\,x_i" + (r"+\lambda w" if self.l2 else ""), r"w\leftarrow w-\eta\,g"]

@@ -39,7 +39,7 @@ ABOUT = About(
             tr("The climb gets stuck"),
             tr("With no random jumps, the climb stops where no single coefficient helps, short of the perfect line."),
             {"jumps": 0},
-            Recipe("diagonal", 300, 0.0, seed=1).make,
+            Recipe("diagonal", 300, 0.0, seed=2).make,
             fails=True,
         ),
     ),

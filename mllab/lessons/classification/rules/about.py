@@ -48,8 +48,8 @@ ABOUT = About(
                 "In an ordered list, a late rule holds only where the earlier ones fail. Read alone, it can be badly "
                 "wrong."
             ),
-            {"max_depth": 4, "confidence": 0.01},
-            Recipe("spirals", 200).make,
+            {"max_depth": 4},
+            Recipe("xor", 200).make,
             fails=True,
         ),
     ),

@@ -15,7 +15,7 @@ from mllab.maths.distances import blocks
 from mllab.maths.kernels import Kernel
 
 TOLERANCE = 1e-3
-CACHE = 20_000_000  # kernel values
+CACHE = 10_000_000  # pairs of points
 
 
 class Iterate(NamedTuple):
@@ -33,28 +33,35 @@ class Iterate(NamedTuple):
 
 def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
     """y is +1 or -1. Two multipliers are the fewest that can move while their sum stays 0."""
-    row = lru_cache(CACHE // len(X))(lambda i: kernel(X[i : i + 1], X)[0])
-    diagonal, low, high = kernel.diagonal(X), np.minimum(0, C * y), np.maximum(0, C * y)
+    diagonal, low, high = kernel.diagonal(X), np.minimum(0, C * y).tolist(), np.maximum(0, C * y).tolist()
+
+    @lru_cache(CACHE // len(X))
+    def row(i: int) -> tuple[Floats, Floats]:
+        """The kernel of point i with every point j, and the root of W's curvature along the pair (i, j)."""
+        k = kernel(X[i : i + 1], X)[0]
+        return k, np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * k, 1e-12 * abs(diagonal[i]) + 1e-100))
+
     beta, wanted, t, move = np.zeros(len(X)), y.astype(float), 0, 0.0
+    full, empty = np.where(y < 0, np.inf, 0), np.where(y > 0, np.inf, 0)  # infinite where β cannot rise, or fall
     pair: tuple[int, ...] = ()
     while True:
-        rising, falling = np.where(beta < high, wanted, -np.inf), np.where(beta > low, wanted, np.inf)
-        i = int(rising.argmax())  # the point that most needs a higher bias
-        yield (now := Iterate(t, beta, wanted, (rising.item(i), float(falling.min())), pair, move))
+        i = int((wanted - full).argmax())  # the point that most needs a higher bias
+        needed, falling = wanted.item(i) - full.item(i), wanted + empty
+        yield (now := Iterate(t, beta, wanted, (needed, falling.item(falling.argmin())), pair, move))
         if not now.violation > TOLERANCE:  # one bias suits every point: the KKT conditions hold
             return
 
         # Along a pair, W is a parabola. The partner is the one whose peak is highest.
-        slope = np.maximum(wanted[i] - falling, 0)
-        curvature = np.maximum(diagonal[i] + diagonal - 2 * row(i), 1e-12 * abs(diagonal[i]) + 1e-100)
-        j = int((slope * slope / curvature).argmax())
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        move = float(min(slope[j] / curvature[j], room_i, room_j))  # to the peak, or to the edge of the box
+        slope, (k_i, bend) = needed - falling, row(i)
+        j = int((slope / bend).argmax())
+        beta_i, beta_j = beta.item(i), beta.item(j)
+        room_i, room_j = high[i] - beta_i, beta_j - low[j]
+        move = min(slope.item(j) / bend.item(j) ** 2, room_i, room_j)  # to the peak, or to the edge of the box
 
         beta = beta.copy()
-        beta[i] = high[i] if move == room_i else beta[i] + move
-        beta[j] = low[j] if move == room_j else beta[j] - move
-        wanted, pair, t = wanted - move * (row(i) - row(j)), (i, j), t + 1
+        beta[i], full[i], empty[i] = (high[i], np.inf, 0) if move == room_i else (beta_i + move, 0, 0)
+        beta[j], full[j], empty[j] = (low[j], 0, np.inf) if move == room_j else (beta_j - move, 0, 0)
+        wanted, pair, t = wanted - move * (k_i - row(j)[0]), (i, j), t + 1
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def _pair(step: Step[State], job: Job, kernel: Kernel, origin: Floats) -> Explan
     caption = join(
         trn("{n} pair goes by.", "{n} pairs go by.", passed) if passed else None,
         tr(
-            "The two ringed points disagree most usefully about the border. Both multipliers move by {move}.",
+            "The ringed pair breaks the KKT conditions, and promises the most gain. Both multipliers move by {move}.",
             move=now.move,
         ),
         tr("One stops at 0 or C.") if clipped else None,

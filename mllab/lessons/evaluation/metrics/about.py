@@ -1,6 +1,5 @@
 import numpy as np
 
-from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Preset, Score
@@ -16,7 +15,8 @@ def _rare_positives() -> Dataset:
 
 
 def _one_small_class() -> Dataset:
-    return edits.remove(Recipe("densities", 450, 1.0).make(), np.arange(160, 300))
+    full, rows = Recipe("densities", 450, 1.0).make(), np.r_[:160, 300:450]
+    return Dataset.of_points(full.name, full.xy[rows], full.labels[rows])
 
 
 ABOUT = About(

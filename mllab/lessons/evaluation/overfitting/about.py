@@ -1,8 +1,18 @@
+import numpy as np
+
+from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Preset, Score
 from mllab.engine.parameters import Choice, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
+
+
+def _mislabelled() -> Dataset:
+    """Moons in which one label in eight is wrong."""
+    moons = Recipe("moons", 700, 0.4).make()
+    return Dataset.of_points(moons.name, moons.xy, moons.labels ^ (np.arange(700) % 8 == 0))
+
 
 ABOUT = About(
     own_parameters=(
@@ -26,7 +36,7 @@ ABOUT = About(
         (0, tr("set the test rows aside")),
         (0, tr("train ever more complex models")),
         (0, tr("pick the least test error")),
-        (0, tr("give the most complex more data")),
+        (0, tr("give one model more and more data")),
         (0, tr("compare the two risks")),
     ),
     panels=(
@@ -66,7 +76,7 @@ ABOUT = About(
         origin=tr("Vapnik and Chervonenkis (1971); Geman, Bienenstock and Doursat (1992)."),
     ),
     scores=(Score("train_error", tr("Training error"), percent), Score("test_error", tr("Test error"), percent)),
-    data=Recipe("moons", 600, 1.0, seed=1).make,
+    data=_mislabelled,
     max_rows=10_000,
     takes="table",
 )

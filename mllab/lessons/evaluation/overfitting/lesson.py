@@ -72,8 +72,10 @@ class Overfitting(Lesson[State]):
         self.curve = [state.errors for state in self.states]
         chosen = self.states[best(self.curve)]
         yield from (replace(self.states[0], phase="split"), *self.states, replace(chosen, phase="choose"))
-        for some in growing_samples(job.y[~aside], 8, 9, rng):
-            yield (yield from self._train("data", self.states[-1].setting, np.sort(train[some]), rng))
+        middling = self.settings[len(self.settings) // 2]
+        for some in growing_samples(job.y[~aside], 14, 9, rng):
+            setting = min(middling, len(some)) if self.parameter == "k" else middling
+            yield (yield from self._train("data", setting, np.sort(train[some]), rng))
         yield replace(chosen, phase="done")
 
     def measure(self, state: State) -> Measures:
@@ -154,9 +156,15 @@ class Overfitting(Lesson[State]):
         if state.phase == "data":
             caption = join(
                 both,
-                tr("The more rows it must fit, the less its own noise can sway it, and the test error tends to fall."),
+                tr("With more rows, one model can no longer fit their noise, so the two errors tend to close in."),
             )
-            return Explanation(tr("The most complex model, on {n} rows", n=n), caption, 4, [RISKS], filled)
+            return Explanation(
+                tr("{name} = {value}, on {n} rows", name=self.name, value=state.setting, n=n),
+                caption,
+                4,
+                [RISKS],
+                filled,
+            )
         if state.phase == "complexity":
             title, advice = DIAGNOSES[diagnosis(self.curve, [s.setting for s in self.states].index(state.setting), m)]
             return Explanation(

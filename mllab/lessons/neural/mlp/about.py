@@ -67,10 +67,10 @@ ABOUT = About(
             "xor",
             tr("XOR with four neurons"),
             tr(
-                "Each hidden neuron draws one soft line. The output combines the lines into what no single line can do."
+                "Each hidden neuron draws one line. The output combines the lines into what no single line can do."
             ),
-            {"layers": (4,), "epochs": 80},
-            Recipe("xor", 200, 0.1).make,
+            {"layers": (4,), "activation": "relu", "epochs": 200},
+            Recipe("xor", 200, 0.0).make,
         ),
         Preset(
             "linear",

@@ -36,6 +36,7 @@ ABOUT = About(
             tr("Four minima, one winner"),
             tr("The four minima are equally deep, but the swarm shares one best, so it gathers in just one of them."),
             {"objective": "himmelblau"},
+            seed=3,
         ),
         Preset(
             "herd",

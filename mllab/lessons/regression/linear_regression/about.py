@@ -11,7 +11,7 @@ from mllab.text import tr
 
 
 def _one_outlier() -> Dataset:
-    return edits.add_points(Recipe("line", 14, 0.15).make(), np.array([[9.0, -9.0]]), -1)
+    return edits.add_points(Recipe("line", 14, 0.15).make(), np.array([[11.0, -13.0]]), -1)
 
 
 ABOUT = About(

@@ -1,0 +1,36 @@
+"""From moving one of 300 points to the painted final regions, in the real window."""
+
+from statistics import median
+
+import numpy as np
+
+from mllab.data import edits
+from mllab.data.generators import Recipe
+from mllab.engine.experiment import Experiment
+from mllab.ui.app import application
+from tests.bench.frames import open_settled, wait_until
+from tests.bench.timing import median_ms
+
+LESSONS = ("knn", "cart", "naive-bayes", "svm")
+
+
+def drag(lesson):
+    window, painted = open_settled(Experiment.start(lesson).with_data(Recipe("moons", 300, 0.6).make()))
+    window.player.last()
+    wait_until(lambda: window.settled)
+
+    def nudge(_):
+        data, before = window.document.experiment.data, painted.frame
+        window.document.edit(edits.move(data, np.array([0]), data.xy[:1] + 0.05))
+        wait_until(
+            lambda: painted.frame is not before and window.canvas.stage.plotted is window.document.experiment.data
+        )
+
+    took = median(median_ms(nudge, 5) for _ in range(5))
+    window.close()
+    return {"lesson": lesson, "update_ms": took, "frames_at_60_hz": took * 60 / 1000}
+
+
+def measure():
+    application()
+    return [drag(lesson) for lesson in LESSONS]

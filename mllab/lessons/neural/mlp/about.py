@@ -66,9 +66,7 @@ ABOUT = About(
         Preset(
             "xor",
             tr("XOR with four neurons"),
-            tr(
-                "Each hidden neuron draws one line. The output combines the lines into what no single line can do."
-            ),
+            tr("Each hidden neuron draws one line. The output combines the lines into what no single line can do."),
             {"layers": (4,), "activation": "relu", "epochs": 200},
             Recipe("xor", 200, 0.0).make,
         ),

@@ -86,13 +86,15 @@ class Dataset:
 
     @classmethod
     def of_points(cls, name: Words, xy: Floats, labels: Ints | None = None) -> Self:
-        xy = np.asarray(xy, float).reshape(-1, 2)
-        columns = [Column("x", xy[:, 0].copy()), Column("y", xy[:, 1].copy())]
+        X = np.asarray(xy, float)
+        X = X if X.ndim == 2 else X.reshape(-1, 2)
+        features = tuple(range(X.shape[1]))
+        columns = [Column("xy"[i] if len(features) == 2 else f"x{i + 1}", X[:, i].copy()) for i in features]
         if labels is None:
-            return cls(name, tuple(columns), (0, 1))
+            return cls(name, tuple(columns), features)
         levels = tuple(class_name(i) for i in range(int(np.max(labels, initial=-1)) + 1))
         columns.append(Column("class", np.where(labels < 0, np.nan, labels), levels))
-        return cls(name, tuple(columns), (0, 1), 2)
+        return cls(name, tuple(columns), features, len(features))
 
     @cached_property
     def drawn(self) -> tuple[int, ...]:

@@ -105,6 +105,47 @@ def uniform(labels: Ints, noise: float, rng: Rng) -> Cloud:
     return rng.uniform(-4, 4, (len(labels), 2)) + _jitter(len(labels), 0.3 * noise, rng), None
 
 
+def _disc(n: int, rng: Rng) -> Floats:
+    return _polar(np.sqrt(rng.random(n)), rng.uniform(0, 2 * np.pi, n))
+
+
+def _with_strays(xy: Floats, classes: Ints, share: float, rng: Rng) -> Cloud:
+    """The last points are strewn evenly over the picture, and have no class."""
+    stray = np.arange(len(xy)) >= len(xy) * (1 - share)
+    xy[stray] = rng.uniform(-1, 1, (stray.sum(), 2)) * [6, 4.6]
+    return xy, np.where(stray, -1, classes)
+
+
+def sizes(labels: Ints, noise: float, rng: Rng) -> Cloud:
+    """A large disc, two small ones and two long ellipses: centres suit none of them."""
+    classes = rng.choice(5, len(labels), p=[0.4, 0.1, 0.1, 0.2, 0.2])
+    centres = np.array([[-1.8, -1.2], [3.6, -0.2], [3.6, -2.6], [-2.8, 3.3], [2.8, 3.3]])
+    radii = np.array([[2.7, 2.7], [0.7, 0.7], [0.7, 0.7], [2.1, 0.65], [2.1, 0.65]])
+    return _with_strays(centres[classes] + radii[classes] * _disc(len(labels), rng), classes, 0.1 * noise, rng)
+
+
+def shapes(labels: Ints, noise: float, rng: Rng) -> Cloud:
+    """A ring with a disc inside it, a wave and a bar."""
+    n = len(labels)
+    classes, t = rng.choice(4, n, p=[0.38, 0.12, 0.32, 0.18]), rng.random(n)
+    ring, disc = _polar(2.5, 2 * np.pi * t) + np.array([-2.6, 1.2]), 0.6 * _disc(n, rng) + [-2.6, 1.2]
+    wave = np.column_stack([3.4 + 1.3 * np.sin(3 * np.pi * t), 7.6 * t - 3.8])
+    bar = np.column_stack([5.6 * t - 5.2, np.full(n, -3.3)])
+    xy = np.array([ring, disc, wave, bar])[classes, np.arange(n)] + 0.45 * _disc(n, rng)
+    return _with_strays(xy, classes, 0.2 * noise, rng)
+
+
+def subspaces(labels: Ints, noise: float, rng: Rng) -> Cloud:
+    """Ten columns. Each class is tight in two to four of them, and even in the rest."""
+    X = rng.uniform(-5, 5, (len(labels), 10))
+    classes = np.where(rng.random(len(labels)) < 0.15 * noise, -1, labels)
+    for c in range(_groups(labels)):
+        columns = rng.permutation(10)[: 2 + c % 3] if c else np.array([0, 1])  # the first shows on the plane
+        centre, rows = rng.uniform(-4, 4, len(columns)), np.flatnonzero(classes == c)
+        X[np.ix_(rows, columns)] = rng.normal(centre, 0.05 + 0.4 * noise, (len(rows), len(columns)))
+    return X, classes
+
+
 def _curve(f: Callable[[Floats], Floats]) -> Callable[[Ints, float, Rng], Cloud]:
     def make(labels: Ints, noise: float, rng: Rng) -> Cloud:
         x = np.sort(rng.uniform(-4.5, 4.5, len(labels)))
@@ -138,6 +179,9 @@ GENERATORS = {
     "stretched": Generator(tr("Stretched"), stretched, 3, any_groups=True),
     "densities": Generator(tr("Unequal densities"), densities, 3),
     "outliers": Generator(tr("Outliers"), outliers, 3, any_groups=True),
+    "sizes": Generator(tr("Unequal sizes"), sizes, 5),
+    "shapes": Generator(tr("Shapes in noise"), shapes, 4),
+    "subspaces": Generator(tr("Subspaces, in 10 columns"), subspaces, 3, any_groups=True),
     "diagonal": Generator(tr("Diagonal"), diagonal, 2),
     "uniform": Generator(tr("Uniform"), uniform),
     "line": Generator(tr("Noisy line"), _curve(lambda x: 0.6 * x + 0.5)),

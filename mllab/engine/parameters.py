@@ -73,18 +73,24 @@ class Number(Parameter):
     high: float
     slider: tuple[float, float] | None = None  # the useful part of the range, if not all of it
     log: bool = False
+    auto: bool = False  # 0, typed as "auto", lets the lesson choose from the data
+    length: bool = False  # it is in the data's unit, so the slider's ends are shares of the data's extent
 
     def expected(self) -> Words:
+        numbers = self._numbers()
+        return tr("auto, or {numbers}", numbers=numbers) if self.auto else numbers
+
+    def _numbers(self) -> Words:
         return tr("a number from {low} to {high}", low=self.low, high=self.high)
 
     def describe(self, language: str) -> dict[str, Any]:
         return {**super().describe(language), "min": self.low, "max": self.high}
 
     def typed(self, value: Any) -> str:
-        return repr(value).removesuffix(".0")
+        return "auto" if self.auto and not value else repr(value).removesuffix(".0")
 
     def _convert(self, value: Any) -> float:
-        real = _real(value)
+        real = 0.0 if self.auto and str(value).strip().lower() in ("auto", "自动", "") else _real(value)
         if not self.low <= real <= self.high:
             raise ValueError
         return real
@@ -92,7 +98,7 @@ class Number(Parameter):
 
 @dataclass(frozen=True, eq=False)
 class Integer(Number):
-    def expected(self) -> Words:
+    def _numbers(self) -> Words:
         return tr("a whole number from {low} to {high}", low=self.low, high=self.high)
 
     def _convert(self, value: Any) -> int:

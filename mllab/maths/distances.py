@@ -27,7 +27,7 @@ class Metric:
 
     def nearest(self, X: Floats, centres: Floats) -> tuple[Ints, Floats]:
         """For each point, its nearest centre and the distance to it."""
-        index = np.empty(len(X), np.int16)
+        index = np.empty(len(X), np.int16 if len(centres) < 2**15 else int)  # states keep these, so they are small
         distance = np.empty(len(X))
         for block in blocks(len(X), len(centres)):
             d = self.between(X[block], centres)
@@ -45,7 +45,7 @@ class Metric:
 
 
 def blocks(rows: int, columns: int) -> list[slice]:
-    size = max(1, BLOCK // columns)
+    size = max(1, BLOCK // max(columns, 1))
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 

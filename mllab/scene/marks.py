@@ -15,13 +15,14 @@ from mllab.text import Words
 class Role(IntEnum):
     """Colours by meaning. They are negative so that one array can mix them with class indices."""
 
-    NONE = -1  # no class, no cluster, noise
+    NONE = -1  # no class, or no cluster yet
     INK = -2
     ACCENT = -3
     MUTED = -4
     FAINT = -5
     WARNING = -6
     PAPER = -7
+    NOISE = -8  # drawn as a cross
 
 
 SHADES = 9  # colours for amounts, which follow the roles
@@ -66,6 +67,7 @@ class Cloud(Mark):
     key: str = "data"
     hollow: Bools | None = None
     dimmed: Bools | None = None
+    blend: Ints | None = None  # rows × colours: shares out of 255, mixed over `colour`
     # Normalisation: a point is drawn at (xy - offset) / scale.
     offset: tuple[float, float] = (0.0, 0.0)
     scale: tuple[float, float] = (1.0, 1.0)

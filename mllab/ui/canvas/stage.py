@@ -86,14 +86,15 @@ class Stage:
         """Points that the frame knows keep their colours; new ones wear their class's."""
         old, new = self.plotted, self.data
         if self.by_class or not len(old):
-            return replace(cloud, colour=new.labels, hollow=None, dimmed=None)
+            return replace(cloud, colour=new.labels, hollow=None, dimmed=None, blend=None)
         if new.ids is old.ids:
             return cloud
         at = np.minimum(np.searchsorted(old.ids, new.ids), len(old) - 1)
         known = old.ids[at] == new.ids
         hollow, dimmed = (None if mask is None else mask[at] & known for mask in (cloud.hollow, cloud.dimmed))
         colour = np.where(known, each(cloud.colour, len(old))[at], new.labels)
-        return replace(cloud, colour=colour, hollow=hollow, dimmed=dimmed)
+        blend = None if cloud.blend is None else cloud.blend[at] * known[:, None]
+        return replace(cloud, colour=colour, hollow=hollow, dimmed=dimmed, blend=blend)
 
     def marks(self, key: str) -> list[Mark]:
         return list(self._plots[key].marks) if key in self._plots else []

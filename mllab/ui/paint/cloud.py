@@ -33,10 +33,15 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
         order = np.argsort(colours[rows] != Role.FAINT, kind="stable")  # rows left out go underneath
         n = len(rows)
         hollow, opacity = np.broadcast_to(hollow, n)[order], np.broadcast_to(opacity, n)[order]
-        stamp(surface, pixels[order], colours[rows[order]], size, hollow=hollow, opacity=opacity)
+        shape = "class" if mark.blend is None else "circle"
+        stamp(surface, pixels[order], colours[rows[order]], size, shape, hollow, opacity)
+        if mark.blend is not None:
+            _blend(surface, pixels, mark.blend[rows], size)
         return
     cover = _coverage(surface.data, lens, max(1, round(size * surface.ratio)), surface.ratio)
     argb = rgb_table(surface.style.theme).take(look_of(colours.take(cover.rows)))
+    if mark.blend is not None:
+        argb = _mixed(argb, mark.blend[cover.rows], rgb_table(surface.style.theme))
     for mask in (mark.dimmed, mark.hollow):  # a few pixels cannot be hollow, so they are pale
         if mask is not None:
             argb = np.where(mask[cover.rows], (argb >> 2) & 0x3F3F3F3F, argb)
@@ -45,6 +50,20 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
     image = QImage(cover.canvas.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(surface.ratio)
     surface.painter.drawImage(QPointF(lens.left, lens.top), image)
+
+
+def _blend(surface: Surface, pixels: Floats, shares: Ints, size: float) -> None:
+    """Each coat is as opaque as its part of all the coats so far, which leaves every colour its share."""
+    point, colour = np.nonzero(shares)
+    opacity = shares[point, colour] / shares.cumsum(axis=1)[point, colour]
+    stamp(surface, pixels[point], colour, size, "circle", opacity=opacity)
+
+
+def _mixed(argb: Ints, shares: Ints, table: Ints) -> Ints:
+    channels = table[look_of(np.arange(shares.shape[1]))].view(np.uint8).reshape(-1, 4).astype(np.float32)
+    total = shares.sum(axis=1, dtype=np.float32)
+    mixed = np.rint(shares @ channels / np.maximum(total, 1)[:, None]).astype(np.uint8)
+    return np.where(total > 0, mixed.view(np.uint32)[:, 0], argb)
 
 
 @lru_cache(maxsize=2)

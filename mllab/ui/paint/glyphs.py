@@ -58,7 +58,9 @@ def draw_glyph(
     hollow: bool = False,
     outlined: bool = False,
 ) -> None:
-    if shape == "class":
+    if shape == "class" and colour == Role.NOISE:
+        shape, size = "cross", 0.85 * size
+    elif shape == "class":
         shape = CLASS_SHAPES[max(colour, 0) % len(CLASS_SHAPES)]
     own, paper = QColor(theme.hex(colour)), QColor(theme.paper)
     if shape == "ring" or hollow:

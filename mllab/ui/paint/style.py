@@ -32,6 +32,10 @@ class Theme:
     heat: tuple[str, ...]
     tint: float  # the opacity of a class's region
 
+    @property
+    def noise(self) -> str:
+        return self.muted
+
     def hex(self, colour: int) -> str:
         if colour >= 0:
             return self.classes[colour % len(self.classes)]

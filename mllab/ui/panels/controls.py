@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 from mllab.engine.about import PREPARATION, SEED
 from mllab.engine.experiment import Experiment
 from mllab.engine.parameters import Parameter
+from mllab.scene.geometry import Bounds
 from mllab.text import tr
 from mllab.ui.document import Document
 from mllab.ui.look import Look
-from mllab.ui.panels.editors import EDITORS, Editor, TextEditor
+from mllab.ui.panels.editors import EDITORS, Editor, NumberEditor, TextEditor
 from mllab.ui.panels.widgets import Card, Fold, scrolling, stack
 
 
@@ -80,7 +81,10 @@ class Controls(Card):
     def _show_values(self, before: Experiment | None) -> None:
         now = self._document.experiment
         for name, editor in self.editors.items():
-            if before is None or before.values[name] != now.values[name]:
+            if isinstance(editor, NumberEditor) and editor.follows_data:
+                editor.rescale(_extent(now))
+                editor.show_value(now.values[name])
+            elif before is None or before.values[name] != now.values[name]:
                 editor.show_value(now.values[name])
                 if editor.parameter in PREPARATION and now.values[name] != editor.parameter.default:
                     self.preparation.button.setChecked(True)  # what is in force is never hidden
@@ -99,3 +103,11 @@ class Controls(Card):
     def _try(self, preset: str) -> None:
         self._document.apply(self._document.experiment.with_preset(preset), refit=True)
         self.presets[preset].setChecked(True)
+
+
+def _extent(experiment: Experiment) -> float:
+    """About how wide the points lie, in the units that the lesson sees."""
+    if experiment.values["normalise"] != "none":
+        return 1.0 if experiment.values["normalise"] == "minmax" else 4.0
+    box = Bounds.around(experiment.data.xy, 0)
+    return min(max(box.width, box.height), 1e100)

@@ -82,8 +82,9 @@ class NumberEditor(TextEditor):
     def __init__(self, parameter: Number, look: Look) -> None:
         super().__init__(parameter, look)
         self._whole = isinstance(parameter, Integer)
-        self._log = parameter.log
-        self._low, self._high = map(self._warp, parameter.slider or (parameter.low, parameter.high))
+        self._log, self._auto = parameter.log, parameter.auto
+        self.follows_data, self._ends = parameter.length, parameter.slider or (parameter.low, parameter.high)
+        self.rescale(1.0)
         self._gesture: object = None
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.grid.setColumnStretch(0, 7)
@@ -94,6 +95,9 @@ class NumberEditor(TextEditor):
         self.slider.valueChanged.connect(self._slid)
         self.slider.sliderPressed.connect(self._grabbed)
         self.grid.addWidget(self.slider, 1, 0, 1, 2)
+
+    def rescale(self, unit: float) -> None:
+        self._low, self._high = (self._warp(end * unit) for end in self._ends)
 
     def show_value(self, value: Any) -> None:
         super().show_value(value)
@@ -107,6 +111,8 @@ class NumberEditor(TextEditor):
         return math.log10(value) if self._log else value
 
     def _value_at(self, notch: int) -> float:
+        if self._auto and notch == 0:
+            return 0
         at = self._low + (self._high - self._low) * notch / self.slider.maximum()
         value = float(f"{10**at:.2g}") if self._log else at
         return round(value) if self._whole else float(f"{value:.3g}")

@@ -83,6 +83,7 @@ ABOUT = About(
     ),
     scores=(*supervised.SCORES, Score("loo_accuracy", tr("Leave-one-out"), percent)),
     data=Recipe("blobs", 90, 1.0, seed=1, groups=3).make,
+    shared_source=("mllab.maths.neighbours",),
     max_rows=50_000,
     takes="classes",
 )

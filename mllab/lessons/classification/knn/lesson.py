@@ -7,12 +7,13 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
-from mllab.lessons.classification.knn.algorithm import Neighbours, vote, weights
+from mllab.lessons.classification.knn.algorithm import vote, weights
 from mllab.lessons.classifier import Classifier, query_mark
 from mllab.lessons.metric_use import DISTANCE_FORMULAS, chosen_metric
 from mllab.lessons.supervised import accuracy_lines, class_shares, labelled, verdict
 from mllab.maths.distances import blocks
 from mllab.maths.history import checkpoints
+from mllab.maths.neighbours import Neighbours
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE, Curve, bars, chart
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table

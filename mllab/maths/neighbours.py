@@ -1,0 +1,56 @@
+"""Finding near points without measuring the distance to every one."""
+
+from itertools import chain
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from mllab.arrays import Bools, Floats, Ints
+from mllab.maths.distances import Metric
+
+
+class Neighbours:
+    """A k-d tree over the rows of X."""
+
+    def __init__(self, X: Floats, metric: Metric) -> None:
+        self.metric = metric
+        self.r = {"manhattan": 1, "chebyshev": np.inf, "minkowski": metric.r}.get(metric.name, 2)
+        self.index = KDTree(self.straightened(X))
+
+    def straightened(self, X: Floats) -> Floats:
+        """The tree knows only Minkowski distances, so move the points to where those give the same order."""
+        if self.metric.precision is not None:
+            return X @ np.linalg.cholesky(self.metric.precision)
+        if self.metric.name == "cosine":  # the origin has no direction, and gets an axis of its own
+            lengths = np.linalg.norm(X, axis=1, keepdims=True)
+            return np.hstack([X / np.where(lengths > 0, lengths, 1), lengths == 0])
+        return X
+
+    def nearest(self, X: Floats, k: int) -> tuple[Floats, Ints]:
+        """For each row of X, its k neighbours from near to far: their distances and their rows."""
+        return self._query(X, list(range(1, k + 1)))
+
+    def kth_distance(self, X: Floats, k: int) -> Floats:
+        """Infinite if there are fewer than k points."""
+        return self._query(X, [k])[0][:, 0]
+
+    def _query(self, X: Floats, ranks: list[int]) -> tuple[Floats, Ints]:
+        distances, rows = self.index.query(self.straightened(X), ranks, p=self.r)
+        return (distances**2 / 2 if self.metric.name == "cosine" else distances), rows
+
+    def within(self, X: Floats, eps: float) -> Ints:
+        """The rows at most eps from any row of X, once for each."""
+        found = self.index.query_ball_point(self.straightened(X), self._radius(eps), self.r, return_sorted=False)
+        return np.fromiter(chain.from_iterable(found), int)
+
+    def count_within(self, X: Floats, eps: float) -> Ints:
+        return self.index.query_ball_point(self.straightened(X), self._radius(eps), self.r, return_length=True)
+
+    def has_within(self, X: Floats, eps: float, k: int, kth: Floats) -> Bools:
+        """Whether k rows lie within eps of each of X. Rounding could go either way on the rim, so there we count."""
+        enough, on_rim = kth <= eps, np.isclose(kth, eps, rtol=1e-12, atol=0)
+        enough[on_rim] = self.count_within(X[on_rim], eps) >= k
+        return enough
+
+    def _radius(self, eps: float) -> float:
+        return float(np.sqrt(2 * eps)) if self.metric.name == "cosine" else eps

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from mllab.engine.lesson import Lesson
 
 FAMILIES = {
+    "measures": tr("Data and measures"),
     "evaluation": tr("Evaluation"),
     "classification": tr("Classification"),
     "regression": tr("Regression"),
@@ -41,6 +42,7 @@ class Entry:
 
 
 ENTRIES = (
+    Entry("mapreduce", "measures", tr("MapReduce"), "hadoop spark storm distributed big data 分布式 大数据"),
     Entry("metrics", "evaluation", tr("Precision, recall and ROC"), "confusion matrix auc f1 threshold 混淆矩阵"),
     Entry("validation", "evaluation", tr("Cross-validation"), "hold-out k-fold leave-one-out bootstrap 留出 自助"),
     Entry("overfitting", "evaluation", tr("Overfitting"), "underfitting learning curve risk 欠拟合"),
@@ -62,7 +64,17 @@ ENTRIES = (
     Entry("linear-regression", "regression", tr("Linear regression"), "least squares polynomial 最小二乘"),
     Entry("regression-tree", "regression", tr("Regression tree"), "cart"),
     Entry("kmeans", "clustering", tr("k-means"), "lloyd centroid voronoi"),
+    Entry("kmedoids", "clustering", tr("k-medoids (PAM)")),
+    Entry("gmm", "clustering", tr("Gaussian mixture (EM)"), "expectation maximization soft 期望最大化"),
     Entry("agglomerative", "clustering", tr("Agglomerative clustering"), "hierarchical dendrogram linkage agnes 层次"),
+    Entry("divisive", "clustering", tr("Divisive clustering"), "diana hierarchical dendrogram"),
+    Entry("cure", "clustering", tr("CURE"), "representatives hierarchical 代表点"),
+    Entry("chameleon", "clustering", tr("CHAMELEON"), "graph min-cut hierarchical"),
+    Entry("dbscan", "clustering", tr("DBSCAN"), "density noise core 密度"),
+    Entry("optics", "clustering", tr("OPTICS"), "density reachability 密度 可达"),
+    Entry("denclue", "clustering", tr("DENCLUE"), "kernel density mean shift 密度"),
+    Entry("clique", "clustering", tr("CLIQUE"), "grid subspace apriori 网格 子空间"),
+    Entry("proclus", "clustering", tr("PROCLUS"), "projected subspace medoid 投影 子空间"),
     Entry("som", "clustering", tr("Self-organising map"), "kohonen self-organizing"),
     Entry("mlp", "neural", tr("Multilayer perceptron"), "backpropagation deep learning", classifier=True),
     Entry("ga", "optimisation", tr("Genetic algorithm"), "evolution crossover mutation optimization"),

@@ -22,7 +22,9 @@ class Curve:
     dashed: bool = False
 
 
-def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "", y: Axis = LINEAR) -> Plot:
+def chart(
+    curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "", y: Axis = LINEAR, from_zero: bool = True
+) -> Plot:
     """Curves from x = 0 to at least `x_end`, each ending in its latest value."""
     log, heights = y.log, np.concatenate([curve.xy[:, 1] for curve in curves])
     floor = np.min(heights, where=heights > 0, initial=1.0)  # zero has no place on a log axis, so it rests here
@@ -43,17 +45,17 @@ def chart(curves: Sequence[Curve], x_name: Words, x_end: float, title: Words = "
         labels.append(Labels(key=f"values{i}", xy=xy[shown], text=text, anchor="above", motion="cut"))
         drawn.append(xy)
         legend.append(Key(curve.name, curve.colour, "dashes" if curve.dashed else "line"))
-    bounds = _bounds(np.concatenate(drawn), x_end, y)
+    bounds = _bounds(np.concatenate(drawn), x_end, y, from_zero)
     return Plot(marks + labels, bounds, Axis(x_name, whole=True), y, legend if len(legend) > 1 else (), title)
 
 
-def _bounds(xy: Floats, x_end: float, y: Axis) -> Bounds:
+def _bounds(xy: Floats, x_end: float, y: Axis, from_zero: bool) -> Bounds:
     x_end = max(x_end, xy[:, 0].max(initial=1.0))
     low, high = (xy[:, 1].min(), xy[:, 1].max()) if len(xy) else (0.0, 1.0)
     low, high = (
         ((min(low, 0.8), 1.0) if high > 0.6 else (0.0, max(high, 0.1)))
         if y.percent
-        else (min(low, high - 1 if y.log else 0.0), high)
+        else (min(low, high - 1 if y.log else 0.0 if from_zero else low), high)
     )
     span = (high - low) or abs(high) or 1.0
     return Bounds(-0.04 * x_end, 1.05 * x_end, float(low - 0.08 * span), float(low + 1.55 * span))

@@ -60,6 +60,10 @@ def tex(value: float | Iterable[float], digits: int = 3) -> str:
     return rf"\text{{{mantissa}}}" + (rf"{{\times}}10^{{\text{{{power}}}}}" if power else "")
 
 
+def fraction(above: float, below: float) -> str:
+    return rf"\frac{{{tex(above)}}}{{{tex(below)}}}"
+
+
 def _shortened(parts: list[str], dots: str) -> list[str]:
     return parts if len(parts) <= 4 else [*parts[:3], dots]
 

@@ -7,10 +7,56 @@ from mllab.engine.about import Score
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures
+from mllab.engine.parameters import Choice, Integer, Parameter, Positions
 from mllab.maths.scores import adjusted_rand
 from mllab.text import tr, trn
 
 SCORES = (Score("sse", tr("SSE")), Score("ari", tr("ARI against the classes")))
+CLUSTERS, NOISE_COUNT = Score("clusters", tr("Clusters")), Score("noise", tr("Noise"))
+MOST_CLUSTERS = 100
+PROJECTION: tuple[Parameter, ...] = (
+    Integer(
+        "across",
+        tr("Column across"),
+        tr("The number of the column on the x axis. Auto follows the subspace in question."),
+        0,
+        0,
+        1000,
+        (0, 10),
+        auto=True,
+        refits=True,
+    ),
+    Integer(
+        "up",
+        tr("Column up"),
+        tr("The number of the column on the y axis."),
+        0,
+        0,
+        1000,
+        (0, 10),
+        auto=True,
+        refits=True,
+    ),
+)
+MIN_POINTS = Integer(
+    "min_points",
+    tr("Least points m"),
+    tr("How many points a core point has in its neighbourhood, counting itself."),
+    5,
+    1,
+    1000,
+    (1, 30),
+)
+START: tuple[Parameter, ...] = (
+    Choice(
+        "start",
+        tr("Start"),
+        tr("Where the centres begin. Drag a centre to place it yourself."),
+        "random",
+        {"random": tr("Random points"), "kmeans++": "k-means++", "manual": tr("Placed by hand")},
+    ),
+    Positions("centres", tr("Starting centres"), tr("The centres placed by hand."), (), implies={"start": "manual"}),
+)
 
 
 def agreement(job: Job, labels: Ints) -> Measures:

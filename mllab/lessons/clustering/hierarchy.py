@@ -10,7 +10,7 @@ from mllab.arrays import Floats, Ints
 class Hierarchy:
     """Points are nodes 0…n-1, and merge m makes node n + m. In leaf order, every node is one stretch of points."""
 
-    def __init__(self, n: int, merges: Sequence[tuple[int, int, float]]) -> None:
+    def __init__(self, n: int, merges: Sequence[tuple[int, int, float]], first_keeps_colour: bool = False) -> None:
         self.n = n
         self.children = np.array([merge[:2] for merge in merges], int).reshape(-1, 2)
         self.height = np.concatenate([np.zeros(n), [merge[2] for merge in merges]])
@@ -19,8 +19,8 @@ class Hierarchy:
             sizes.append(sizes[a] + sizes[b])
         self._closes = np.zeros(n - 1, int)  # for each gap between two leaves, the merge that bridges it
         for m in reversed(range(n - 1)):
-            # The larger child keeps its parent's colour, so the top k clusters have the first k colours.
-            large, small = sorted(self.children[m].tolist(), key=lambda node: -sizes[node])
+            # One child keeps its parent's colour, so the top k clusters have the first k colours.
+            large, small = sorted(self.children[m].tolist(), key=lambda node: 0 if first_keeps_colour else -sizes[node])
             first[large], first[small] = first[n + m], first[n + m] + sizes[large]
             colour[large], colour[small] = colour[n + m], n - 1 - m
             self._closes[first[small] - 1] = m
@@ -30,6 +30,11 @@ class Hierarchy:
         for a, b, _ in merges:
             x.append((x[a] + x[b]) / 2)
         self.xy = np.column_stack([x, self.height])
+
+    def linkage(self) -> list[list[float]]:
+        """Each merge's two children, height and size."""
+        heights, sizes = self.height[self.n :].tolist(), self.size[self.n :].tolist()
+        return [[*pair, d, size] for pair, d, size in zip(self.children.tolist(), heights, sizes, strict=True)]
 
     def members(self, node: int) -> Ints:
         return self.order[self.first[node] : self.first[node] + self.size[node]]

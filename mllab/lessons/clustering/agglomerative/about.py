@@ -5,14 +5,13 @@ import numpy as np
 from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.about import About, Card, Preset
 from mllab.engine.parameters import Choice, Integer
-from mllab.lessons.clustering.common import SCORES
+from mllab.lessons.clustering.common import CLUSTERS, MOST_CLUSTERS, SCORES
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
-MOST_CLUSTERS = 100
 _SIX = np.array([[1, 1], [2, 1], [2, 3], [6, 2], [7.5, 2], [7.5, 6]])
 
 
@@ -78,7 +77,8 @@ ABOUT = About(
         cost=tr("O(n²) memory; O(n²) time as a rule, and O(n³) at worst."),
         origin=tr("Sneath (1957); Sokal and Michener (1958); Ward (1963); Lance and Williams (1967)."),
     ),
-    scores=(Score("clusters", tr("Clusters")), *SCORES),
+    scores=(CLUSTERS, *SCORES),
     data=Recipe("blobs", 30, 0.45, seed=2, groups=3).make,
     max_rows=10_000,
+    shared_source=("mllab.lessons.clustering.agglomerative.spanning",),
 )

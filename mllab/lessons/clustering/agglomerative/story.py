@@ -7,10 +7,11 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.engine.job import Job
 from mllab.lessons.clustering.agglomerative.algorithm import Merge
+from mllab.lessons.clustering.dendrogram import Dendrogram
 from mllab.lessons.clustering.hierarchy import Hierarchy
 from mllab.maths.distances import Metric, blocks
 from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, apart, join, tex, tr, trn
+from mllab.text import Words, join, tex, tr, trn
 
 FORMULAS = {
     "single": r"D(A,B)=\min_{a\in A,\,b\in B}\ d(a,b)",
@@ -36,9 +37,6 @@ class State:
 class Story:
     def __init__(self, job: Job, metric: Metric) -> None:
         self.job, self.metric, self.linkage, self.n = job, metric, job.values["linkage"], len(job.X)
-
-    def numbers(self, points: Ints) -> list[str]:
-        return [str(row + 1) for row in self.job.train.rows[points].tolist()]
 
     def measured_between(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         """The ends of the distances that the linkage looks at; for the average, a spread of them."""
@@ -77,7 +75,7 @@ class Story:
         )
         pairs = (merge.pair, *merge.rivals)
         rows = [Row([self._name(tree, p.a), self._name(tree, p.b), p.distance], chosen=p is merge.pair) for p in pairs]
-        table = Table(tr("Clusters and their nearest"), ["A", "B", "D(A, B)"], rows)
+        table = Table(tr("Close pairs"), ["A", "B", "D(A, B)"], rows)
         heading = tr("Merge {m} of {total}", m=number, total=self.n - 1)
         return Explanation(heading, caption, 3, [FORMULAS[self.linkage]], [self._filled(tree, a, b, d)], table)
 
@@ -93,30 +91,7 @@ class Story:
 
     def _name(self, tree: Hierarchy, node: int) -> Words:
         members = np.sort(tree.members(node))
+        numbers = Dendrogram(self.job).numbers(members[:3])
         if len(members) <= 3:
-            return "{" + ", ".join(self.numbers(members)) + "}"
-        return tr("{{{first} and {more} more}}", first=self.numbers(members[:1])[0], more=len(members) - 1)
-
-    def cut(self, tree: Hierarchy, k: int) -> Explanation:
-        low = tree.height[2 * self.n - k - 1]
-        high = tree.height[2 * self.n - k] if k > 1 else np.inf
-        below, above = apart(low, high)
-        if k == 1:
-            caption = tr("A cut above {low} leaves every point in one cluster. Drag the cut down.", low=below)
-        elif low == high:
-            caption = tr(
-                "Several merges tie at height {low}, so which {k} clusters remain is arbitrary.", low=below, k=k
-            )
-        else:
-            caption = tr(
-                "A cut between heights {low} and {high} leaves {k} clusters. The wider that gap, the more distinct "
-                "they are. Drag the cut to try another k.",
-                low=below,
-                high=above,
-                k=k,
-            )
-        rows = [Row([j + 1, size], j) for j, size in enumerate(np.bincount(tree.labels(self.n - k)))]
-        table = Table(tr("Clusters"), [tr("Cluster"), tr("Points")], rows)
-        symbols = r"k=n-|\{m:D_m\le h\}|"
-        filled = rf"k={self.n}-{self.n - k}={k}"
-        return Explanation(tr("Cut the tree"), caption, 4, [symbols], [filled], table)
+            return "{" + ", ".join(numbers) + "}"
+        return tr("{{{first} and {more} more}}", first=numbers[0], more=len(members) - 1)

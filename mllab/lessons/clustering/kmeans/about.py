@@ -1,33 +1,17 @@
-import numpy as np
-
-from mllab.data import edits
-from mllab.data.dataset import MAX_ROWS, Dataset
+from mllab.data.dataset import MAX_ROWS
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Flag, Integer, Positions
-from mllab.lessons.clustering.common import SCORES
+from mllab.engine.parameters import Flag, Integer
+from mllab.lessons.clustering.common import SCORES, START
+from mllab.lessons.clustering.examples import one_outlier
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
-
-def _one_outlier() -> Dataset:
-    return edits.add_points(Recipe("blobs", 14, 0.2, seed=1, groups=2).make(), np.array([[1.0, 16.0]]), -1)
-
-
 ABOUT = About(
     own_parameters=(
         Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12)),
-        Choice(
-            "start",
-            tr("Start"),
-            tr("Where the centres begin. Drag a centre to place it yourself."),
-            "random",
-            {"random": tr("Random points"), "kmeans++": "k-means++", "manual": tr("Placed by hand")},
-        ),
-        Positions(
-            "centres", tr("Starting centres"), tr("The centres placed by hand."), (), implies={"start": "manual"}
-        ),
+        *START,
         *metric_parameters("euclidean", "manhattan", "mahalanobis", "cosine"),
         Flag(
             "refill", tr("Refill empty clusters"), tr("Give an empty cluster the point farthest from its centre."), True
@@ -70,7 +54,7 @@ ABOUT = About(
                 "Manhattan distance uses the median, which stays."
             ),
             {"k": 2, "centres": ((-0.5, 2.0), (0.0, -2.0))},
-            _one_outlier,
+            one_outlier,
             fails=True,
         ),
         Preset(

@@ -3,9 +3,10 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats, Rng
+from mllab.arrays import Rng
 from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres, placed_centres
 from mllab.lessons.clustering.common import agreement, require_distinct
 from mllab.lessons.clustering.kmeans.algorithm import State, choose_centres, kmeans
 from mllab.lessons.clustering.kmeans.story import Story
@@ -14,7 +15,7 @@ from mllab.maths.scores import sse
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Cells, Drag, Field, Mark, Paths, Points, Role, Segments
+from mllab.scene.marks import Drag, Mark, Paths, Points, Role, Segments
 from mllab.text import tr
 
 NARRATED = 15  # rounds shown as two steps; later ones take one
@@ -30,17 +31,9 @@ class KMeans(Lesson[State]):
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         X, start = self.job.X, self.values["start"]
-        centres = choose_centres(X, self.k, self._placed(), start != "random", self.metric, rng)
+        centres = choose_centres(X, self.k, placed_centres(self.job, self.k), start != "random", self.metric, rng)
         for state in kmeans(X, centres, self.metric, self.values["max_rounds"], self.values["refill"]):
             yield None if state.phase == "assign" and state.round > NARRATED else state
-
-    def _placed(self) -> Floats:
-        """Dragging gives two coordinates; any others are those of the nearest point."""
-        X = self.job.X
-        places = np.reshape(self.values["centres"] if self.values["start"] == "manual" else (), (-1, 2))[: self.k]
-        centres = X[[int(((X[:, :2] - place) ** 2).sum(axis=1).argmin()) for place in places]]
-        centres[:, :2] = places
-        return centres
 
     def measure(self, state: State) -> Measures:
         if state.labels is None:
@@ -56,8 +49,15 @@ class KMeans(Lesson[State]):
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state
-        marks = [*self._regions(state), self.job.cloud(Role.NONE if state.labels is None else state.labels)]
-        marks += [*self._changes(state, step.before), *self._trails(state), self._centres(state)]
+        marks = [
+            *nearest_regions(self.job, state.centres, self.metric),
+            self.job.cloud(Role.NONE if state.labels is None else state.labels),
+        ]
+        marks += [
+            *self._changes(state, step.before),
+            *self._trails(state),
+            numbered_centres(state.centres, Drag("centres", rewind=True)),
+        ]
         legend = [Key(tr("centre"), Role.INK, "ring"), Key(tr("its path"), Role.MUTED, "line")]
         bounds = self.job.bounds
         if self.values["start"] == "manual":
@@ -66,13 +66,6 @@ class KMeans(Lesson[State]):
         curve = Curve("", step.curve("rounds", "sse" if plain else "cost"))
         title = "" if plain else tr("Cost")
         return {PLANE: self.job.plane(marks, legend, bounds), "cost": chart([curve], tr("round"), 6, title)}
-
-    def _regions(self, state: State) -> list[Mark]:
-        if not self.job.planar:
-            return []
-        if self.metric.name == "euclidean":
-            return [Cells(key="cells", sites=state.centres, colour=np.arange(self.k))]
-        return [Field(key="cells", at=lambda xy: -self.metric.between(xy, state.centres))]
 
     def _changes(self, state: State, before: State) -> list[Mark]:
         """Ties from the points that just changed cluster to their new centres."""
@@ -103,30 +96,8 @@ class KMeans(Lesson[State]):
             Points(key="stops", xy=trail[-5:-1].reshape(-1, 2), hollow=True, size=10, motion="cut"),
         ]
 
-    def _centres(self, state: State) -> Mark:
-        return Points(
-            key="centres",
-            xy=state.centres[:, :2],
-            colour=np.arange(self.k),
-            size=29 if self.k <= 20 else 22,
-            outlined=True,
-            text=[str(j + 1) for j in range(self.k)],
-            drag=Drag("centres", rewind=True),
-        )
-
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
-        if pointer.panel != PLANE or not self.job.planar:
-            return None
-        centres = step.state.centres
-        distances = self.metric.between(pointer.xy, centres)[0]
-        order = np.argsort(distances, kind="stable")[:4]
-        text = [tr("A point here joins cluster {j}.", j=int(order[0]) + 1)]
-        text += [tr("Distance to centre {j}: {d}", j=int(j) + 1, d=distances[j]) for j in order]
-        width = np.where(order == order[0], 3.5, 1.2)
-        ties = Segments(
-            key="ties", start=pointer.xy.repeat(len(order), 0), end=centres[order], colour=order, width=width
-        )
-        return Probe(text, {PLANE: [ties]})
+        return nearest_probe(self.job, step.state.centres, self.metric, pointer)
 
     def result(self, state: State) -> dict[str, Any]:
         labels = [] if state.labels is None else self.job.per_row(state.labels.tolist())

@@ -1,0 +1,86 @@
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Integer, Number
+from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, SCORES
+from mllab.lessons.metric_choice import metric_parameters
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12)),
+        Integer(
+            "neighbours", tr("Neighbours"), tr("How many nearest points each point is joined to."), 15, 1, 100, (1, 30)
+        ),
+        Integer(
+            "part_size",
+            tr("Largest part"),
+            tr("The graph is cut until no part is larger. Auto is 2% of the points, and at least 12."),
+            0,
+            0,
+            100_000,
+            (0, 200),
+            auto=True,
+        ),
+        Number(
+            "alpha",
+            tr("Closeness weight α"),
+            tr("Above 1, closeness counts for more than interconnectivity."),
+            2.0,
+            0,
+            10,
+            (0, 5),
+        ),
+        Number(
+            "smallest",
+            tr("Smallest cluster"),
+            tr("A cluster counts towards k only if it has this share of n/k points. What is left over is noise."),
+            0.15,
+            0,
+            1,
+        ),
+        *metric_parameters(),
+    ),
+    pseudocode=(
+        (0, tr("join each point to its neighbours")),
+        (0, tr("while some part is large")),
+        (1, tr("bisect it, cutting least weight")),
+        (0, tr("while more than k are left")),
+        (1, tr("merge the pair with best RI·RCᵅ")),
+        (0, tr("leave small remnants as noise")),
+    ),
+    panels=(Panel(PLANE, aspect="equal"),),
+    presets=(
+        Preset(
+            "densities",
+            tr("Each cluster sets its own scale"),
+            tr("A border is judged against the insides of the two clusters, so dense and sparse ones are both found."),
+            {"k": 3},
+            Recipe("densities", 450).make,
+        ),
+        Preset(
+            "shattered",
+            tr("Too few neighbours"),
+            tr("With two neighbours the graph falls into many pieces. Clusters that share no edge can never merge."),
+            {"neighbours": 2},
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "Cut the neighbour graph into small parts. Merge two when their border is as strong and as close as their "
+            "own insides."
+        ),
+        strengths=tr("It finds clusters of any shape, size and density, side by side."),
+        limits=tr(
+            "A wrong cut or merge is never undone. Noise mostly joins the nearest cluster, and the graph must suit "
+            "the data."
+        ),
+        cost=tr("About O(n·m + n·log n + m²·log m), for m parts."),
+        origin=tr("Karypis, Han and Kumar (1999)."),
+    ),
+    scores=(CLUSTERS, NOISE_COUNT, *SCORES),
+    data=Recipe("shapes", 800, 0.1).make,
+    max_rows=100_000,
+    shared_source=("mllab.maths.bisection",),
+)

@@ -1,0 +1,170 @@
+"""CURE: hierarchical clustering of a sample, with each cluster held by a few scattered representatives."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+from mllab.maths.distances import Metric
+from mllab.maths.labels import NOISE
+from mllab.maths.neighbours import Neighbours
+
+
+@dataclass(frozen=True)
+class Cluster:
+    members: Ints
+    scattered: Floats
+    representatives: Floats  # the scattered points, moved towards the mean
+
+
+@dataclass(frozen=True)
+class Merge:
+    a: Cluster
+    b: Cluster
+    distance: float
+    merged: Cluster
+    rivals: tuple[tuple[Cluster, Cluster, float], ...]  # the next closest pairs
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # sample, partition, partial, thin, merge, sweep or label
+    clusters: tuple[Cluster, ...]
+    merge: Merge | None = None
+    dropped: tuple[Cluster, ...] = ()  # just removed as outliers
+    least: int = 0  # for having fewer points than this
+    parts: tuple[Ints, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    k: int
+    c: int  # representatives in a cluster
+    alpha: float  # how far they shrink
+    sample: int
+    partitions: int
+    outliers: bool
+    metric: Metric
+
+
+def cure(X: Floats, s: Settings, rng: Rng) -> Iterator[State | None]:
+    sample = rng.permutation(len(X))[: max(s.sample, s.k)]
+    yield State("sample", (), parts=(sample,))
+    parts = tuple(np.array_split(sample, min(s.partitions, len(sample))))
+    yield State("partition", (), parts=parts)
+
+    # Merging costs more than n², so small partitions do the bulk of it. Each stops at a third of its size.
+    clusters: tuple[Cluster, ...] = ()
+    for part in parts:
+        pool = Pool(X, [Cluster(row, X[row], X[row]) for row in part[:, None]], s)
+        while len(pool) > max(len(part) // 3, s.k):
+            pool.merge_closest()
+            yield None
+        clusters += pool.clusters()
+    yield State("partial", clusters, parts=parts)
+
+    if s.outliers:  # outliers are far from everything, so they are still alone when most points have merged
+        clusters = yield from merge_down(X, clusters, max(len(sample) // 10, 3 * s.k), s)
+        clusters, dropped = without_small(clusters, 2, 2 * s.k)
+        yield State("thin", clusters, dropped=dropped, least=2)
+        # Those that found each other form only small groups.
+        clusters = yield from merge_down(X, clusters, 2 * s.k, s)
+        least = min(6, max(2, len(sample) // (10 * s.k)))
+        clusters, dropped = without_small(clusters, least, s.k)
+        yield State("sweep", clusters, dropped=dropped, least=least)
+    yield State("label", (yield from merge_down(X, clusters, s.k, s)))
+
+
+def merge_down(
+    X: Floats, clusters: tuple[Cluster, ...], count: int, s: Settings
+) -> Generator[State, None, tuple[Cluster, ...]]:
+    pool = Pool(X, list(clusters), s)
+    while len(pool) > count:
+        merge = pool.merge_closest()
+        yield State("merge", pool.clusters(), merge)
+    return pool.clusters()
+
+
+def represent(X: Floats, members: Ints, s: Settings) -> Cluster:
+    """Each scattered point is the one farthest from those before it; the first is farthest from the mean."""
+    points = X[members]
+    mean, scattered = points.mean(axis=0), points
+    if len(points) > s.c:
+        chosen = [int(s.metric.between(mean[None], points).argmax())]
+        gap = np.full(len(points), np.inf)
+        while len(chosen) < s.c:
+            gap = np.minimum(gap, s.metric.between(points[chosen[-1:]], points)[0])
+            chosen.append(int(gap.argmax()))
+        scattered = points[chosen]
+    return Cluster(members, scattered, scattered + s.alpha * (mean - scattered))
+
+
+def without_small(
+    clusters: tuple[Cluster, ...], least: float, keep: int
+) -> tuple[tuple[Cluster, ...], tuple[Cluster, ...]]:
+    """The clusters of at least this size (but no fewer than `keep` of them), and the rest."""
+    by_size = tuple(sorted(clusters, key=lambda cluster: -len(cluster.members)))
+    count = max(keep, sum(len(cluster.members) >= least for cluster in clusters))
+    return by_size[:count], by_size[count:]
+
+
+def label(X: Floats, clusters: Sequence[Cluster], sample: Ints, s: Settings) -> Ints:
+    """Each point joins its nearest representative, unless its nearest sampled point was removed as an outlier."""
+    owner = np.repeat(np.arange(len(clusters)), [len(cluster.representatives) for cluster in clusters])
+    nearest = s.metric.nearest(X, np.vstack([cluster.representatives for cluster in clusters]))[0]
+    kept = np.isin(sample, np.concatenate([cluster.members for cluster in clusters]))
+    twin = Neighbours(X[sample], s.metric).nearest(X, 1)[1][:, 0]
+    twin[sample] = np.arange(len(sample))
+    return np.where(kept[twin], owner[nearest], NOISE)
+
+
+class Pool:
+    """Clusters that remember their nearest. The distance between two is that of their closest representatives."""
+
+    def __init__(self, X: Floats, clusters: list[Cluster], s: Settings) -> None:
+        self.X, self.s, self.alive = X, s, dict(enumerate(clusters))
+        self.points = np.vstack([cluster.representatives for cluster in clusters])
+        self.owner = np.repeat(np.arange(len(clusters)), [len(cluster.representatives) for cluster in clusters])
+        self.nearest, self.gap = np.zeros(len(clusters), int), np.full(len(clusters), np.inf)
+        for i in self.alive:
+            self._look_round(i)
+
+    def __len__(self) -> int:
+        return len(self.alive)
+
+    def clusters(self) -> tuple[Cluster, ...]:
+        return tuple(self.alive.values())
+
+    def merge_closest(self) -> Merge:
+        i = int(self.gap.argmin())
+        j, distance = int(self.nearest[i]), float(self.gap[i])
+        rivals = self._runners_up(i, j)
+        a, b = sorted([self.alive[i], self.alive.pop(j)], key=lambda cluster: -len(cluster.members))
+        merged = self.alive[i] = represent(self.X, np.concatenate([a.members, b.members]), self.s)
+        others = (self.owner != i) & (self.owner != j)
+        self.points = np.vstack([self.points[others], merged.representatives])
+        self.owner = np.concatenate([self.owner[others], np.full(len(merged.representatives), i)])
+
+        self.gap[j], self.nearest[j] = np.inf, -1
+        bereft = (self.nearest == i) | (self.nearest == j)
+        to_merged = self._look_round(i)
+        closer = (to_merged <= self.gap) & (to_merged < np.inf)
+        self.nearest[closer], self.gap[closer] = i, to_merged[closer]
+        for other in np.flatnonzero(bereft & ~closer).tolist():
+            self._look_round(other)
+        return Merge(a, b, distance, merged, rivals)
+
+    def _runners_up(self, i: int, j: int) -> tuple[tuple[Cluster, Cluster, float], ...]:
+        few = np.argpartition(self.gap, min(9, len(self.gap) - 1))[:10].tolist()
+        pairs = {(self.gap[p], *sorted((p, self.nearest[p]))) for p in few if p in self.alive and p not in (i, j)}
+        return tuple((self.alive[p], self.alive[q], float(gap)) for gap, p, q in sorted(pairs)[:4])
+
+    def _look_round(self, i: int) -> Floats:
+        distances = np.full(len(self.gap), np.inf)
+        np.minimum.at(
+            distances, self.owner, self.s.metric.between(self.alive[i].representatives, self.points).min(axis=0)
+        )
+        distances[i] = np.inf
+        self.nearest[i], self.gap[i] = distances.argmin(), distances.min()
+        return distances

@@ -1,0 +1,78 @@
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Number
+from mllab.lessons.clustering.common import CLUSTERS, MIN_POINTS, NOISE_COUNT, SCORES
+from mllab.lessons.clustering.examples import moons_in_noise, two_scales
+from mllab.lessons.metric_choice import metric_parameters
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        Number(
+            "eps",
+            tr("Radius ε"),
+            tr(
+                "How far a neighbourhood reaches. Auto reads it from the bend of the k-distance plot, where you can "
+                "also drag it."
+            ),
+            0.0,
+            0,
+            1e100,
+            (0.003, 0.5),
+            log=True,
+            auto=True,
+            length=True,
+        ),
+        MIN_POINTS,
+        *metric_parameters(),
+    ),
+    pseudocode=(
+        (0, tr("choose ε")),
+        (0, tr("mark the core points")),
+        (0, tr("while a core point has no cluster")),
+        (1, tr("start one with its neighbourhood")),
+        (1, tr("spread from each new core point")),
+        (0, tr("what is left is noise")),
+    ),
+    panels=(
+        Panel(PLANE, aspect="equal", height=3),
+        Panel("distances", tr("k-distance of each point, sorted"), row=1, gutters=True),
+    ),
+    presets=(
+        Preset(
+            "shapes",
+            tr("Any shape, amid noise"),
+            tr("A cluster follows the dense points wherever they lead, even round another cluster."),
+            {"min_points": 8, "eps": 0.4},
+            Recipe("shapes", 1200).make,
+        ),
+        Preset(
+            "densities",
+            tr("No ε suits all densities"),
+            tr(
+                "This ε parts the two dense clusters, but leaves much of the sparse one as noise. Drag it up, and the "
+                "dense ones merge. OPTICS shows both scales."
+            ),
+            {"eps": 0.3},
+            two_scales,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "A point with enough neighbours is a core point. Core points within reach of each other form a cluster, "
+            "with their neighbours."
+        ),
+        strengths=tr("It finds any shape, needs no k, and sets noise apart."),
+        limits=tr(
+            "One ε must suit every cluster. A thin bridge joins two, and a border point goes to whichever cluster "
+            "comes first."
+        ),
+        cost=tr("About O(n·log n) with a spatial index and a small ε; O(n²) at worst."),
+        origin=tr("Ester, Kriegel, Sander and Xu (1996)."),
+    ),
+    scores=(CLUSTERS, NOISE_COUNT, *SCORES),
+    data=moons_in_noise,
+    max_rows=200_000,
+)

@@ -1,0 +1,117 @@
+"""DENCLUE: every point climbs the density to an attractor, and attractors joined by high ground form a cluster."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.distances import Metric, blocks
+from mllab.maths.labels import NOISE, UNSEEN
+from mllab.maths.neighbours import Neighbours
+from mllab.maths.scores import cluster_sums
+
+MOST_CUBES = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Density:
+    """A Gaussian bump of width σ on each site."""
+
+    sites: Floats
+    counts: Ints
+    sigma: float
+
+    def influences(self, X: Floats) -> Floats:
+        return self.counts * np.exp(-((Metric().between(X, self.sites) / self.sigma) ** 2) / 2)
+
+    def at(self, X: Floats) -> Floats:
+        return np.concatenate(
+            [[], *(self.influences(X[block]).sum(axis=1) for block in blocks(len(X), len(self.sites)))]
+        )
+
+    def uphill(self, X: Floats) -> Floats:
+        """The mean of the sites, weighted by influence, lies along the gradient and is never lower."""
+        weights, origin = self.influences(X), self.sites[0]  # measuring from a site keeps precision
+        total = weights.sum(axis=1, keepdims=True)
+        return np.where(total > 0, origin + weights @ (self.sites - origin) / total, X)
+
+
+class Pass(NamedTuple):
+    """The highest way found from one attractor's hill to another's."""
+
+    height: float
+    a: int
+    b: int
+    at: Floats
+
+
+def usual_bandwidth(X: Floats) -> float:
+    """Two σ should cover about √n neighbours. A rule that uses the overall spread would blur close clusters."""
+    places = np.unique(X, axis=0)
+    k = min(len(places), 3 + int(np.sqrt(len(places))))
+    reach = Neighbours(places, Metric()).kth_distance(places[:: len(places) // 500 + 1], k)
+    return 0.5 * float(np.median(reach)) or 1.0
+
+
+def summarise(X: Floats, sigma: float) -> tuple[Density, Ints]:
+    """The density, and each point's site. With many points, those in one small cube act as one, at their mean."""
+    site, side = np.arange(len(X)), max(sigma / 6, 1e-6 * np.ptp(X, axis=0).max())
+    while site.max() >= MOST_CUBES:
+        site = np.zeros(len(X), int)
+        for column in ((X - X.min(axis=0)) / side).astype(int).T:
+            site = np.unique(site * (column.max() + 1) + column, return_inverse=True)[1]
+        side *= 1.3
+    counts = np.bincount(site)
+    return Density(cluster_sums(X, site, len(counts)) / counts[:, None], counts, sigma), site
+
+
+def climb(density: Density, X: Floats, max_rounds: int = 400) -> Iterator[Floats]:
+    """Where the climbers are after each round, until none moves."""
+    moving = np.arange(len(X))
+    for _ in range(max_rounds):
+        higher = density.uphill(X[moving])
+        still = np.linalg.norm(higher - X[moving], axis=1) > 1e-4 * density.sigma
+        X = X.copy()
+        X[moving], moving = higher, moving[still]
+        yield X
+        if not len(moving):
+            return
+
+
+def attractors(density: Density, ends: Floats) -> tuple[Floats, Ints]:
+    """The summits, highest first, and the one that each climber reached. Climbers within σ/4 share a summit."""
+    hill, summits = np.full(len(ends), UNSEEN), list[Floats]()
+    for i in np.argsort(-density.at(ends), kind="stable").tolist():
+        if hill[i] == UNSEEN:
+            hill[(hill == UNSEEN) & (np.linalg.norm(ends - ends[i], axis=1) <= density.sigma / 4)] = len(summits)
+            summits.append(ends[i])
+    return np.array(summits), hill
+
+
+def passes(density: Density, summits: Floats, hill: Ints) -> list[Pass]:
+    """Try straight ways between near points of different hills. A way is as high as its lowest place."""
+    best: dict[tuple[int, int], Pass] = {}
+    for places, owner, k in ((density.sites, hill, 10), (summits, np.arange(len(summits)), 4)):
+        near = Neighbours(places, Metric()).nearest(places, min(k, len(places)))[1]
+        start, rank = np.nonzero(owner[:, None] != owner[near])
+        end = near[start, rank]
+        ways = np.linspace(places[start], places[end], 9, axis=1)
+        heights = density.at(ways.reshape(-1, places.shape[1])).reshape(-1, 9)
+        for way, along, p, q in zip(ways, heights, owner[start].tolist(), owner[end].tolist(), strict=True):
+            ends = min(p, q), max(p, q)
+            if ends not in best or along.min() > best[ends].height:
+                best[ends] = Pass(float(along.min()), *ends, way[along.argmin()])
+    return sorted(best.values(), key=lambda found: -found.height)
+
+
+def link(heights: Floats, ways: Sequence[Pass], level: float) -> Iterator[tuple[Pass | None, Ints]]:
+    """Each attractor's cluster, named after its highest: without the noise, and after each pass that joins two."""
+    cluster = np.where(heights >= level, np.arange(len(heights)), NOISE)
+    yield None, cluster
+    for way in ways:
+        a, b = sorted((cluster[way.a], cluster[way.b]))
+        if way.height >= level and NOISE < a < b:
+            cluster = np.where(cluster == b, a, cluster)
+            yield way, cluster

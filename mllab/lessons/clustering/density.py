@@ -1,0 +1,30 @@
+"""What DBSCAN and OPTICS share: a radius chosen from the data, and its picture."""
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.engine.job import Job
+from mllab.maths.distances import Metric
+from mllab.scene.marks import Mark, Regions
+
+
+def knee_radius(kth: Floats) -> float:
+    """A little above where the sorted k-distances bend: below are the clusters, and above is noise."""
+    rising = np.sort(kth[np.isfinite(kth) & (kth > 0)])
+    if not len(rising):
+        return 1.0
+    rising = np.minimum(rising, 10 * np.quantile(rising, 0.75))  # or one far outlier would set the scale
+    knee = rising[(np.linspace(rising[0], rising[-1], len(rising)) - rising).argmax()]
+    return float(f"{1.1 * knee:.2g}")
+
+
+def balls(key: str, job: Job, metric: Metric, centres: Floats, radius: float, colour: int) -> list[Mark]:
+    """All that lies within the radius of each centre. Cosine distance has no such shape."""
+    if not job.planar or metric.name == "cosine" or not np.isfinite(radius):
+        return []
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    spokes = np.column_stack([np.cos(angles), np.sin(angles)])
+    far = 100 * (job.bounds.width + job.bounds.height)
+    rim = spokes * np.minimum(radius / metric.between(spokes, np.zeros((1, 2))), far)
+    few = centres[:: len(centres) // 80 + 1]
+    return [Regions(key=key, polygons=[centre + rim for centre in few], colour=colour, fill=0.7, outline=1.5)]

@@ -1,0 +1,104 @@
+import numpy as np
+
+from mllab.data import edits
+from mllab.data.dataset import Dataset
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Choice, Integer, Number
+from mllab.lessons.clustering.common import SCORES, START
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+
+def _copies() -> Dataset:
+    return edits.add_points(Recipe("blobs", 80, 0.5, seed=1, groups=2).make(), np.tile([4.0, 0.5], (3, 1)), -1)
+
+
+ABOUT = About(
+    own_parameters=(
+        Integer("k", tr("Components k"), tr("How many Gaussians are mixed."), 3, 1, 20, (1, 10)),
+        Choice(
+            "covariance",
+            tr("Covariance"),
+            tr("The shapes that a component may take: any ellipse, an upright one, or a circle."),
+            "full",
+            {"full": tr("Full"), "diagonal": tr("Diagonal"), "spherical": tr("Spherical")},
+        ),
+        *START,
+        Number(
+            "floor",
+            tr("Variance floor"),
+            tr("This share of each column's variance is added to every component, so that none can collapse."),
+            1e-6,
+            0,
+            1,
+            (1e-8, 0.1),
+            log=True,
+        ),
+        Number(
+            "tolerance",
+            tr("Tolerance"),
+            tr("Stop when a round gains less than this in mean log-likelihood."),
+            1e-4,
+            0,
+            1,
+            (1e-8, 0.1),
+            log=True,
+        ),
+        Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 200, 1, 2000, (1, 200)),
+    ),
+    pseudocode=(
+        (0, tr("guess k Gaussians")),
+        (0, tr("repeat")),
+        (1, tr("E: share each point among them")),
+        (1, tr("M: fit each to its shares")),
+        (0, tr("until the likelihood stops rising")),
+    ),
+    panels=(
+        Panel(PLANE, aspect="equal", height=4),
+        Panel("likelihood", tr("Mean log-likelihood"), row=1, gutters=True),
+    ),
+    presets=(
+        Preset(
+            "densities",
+            tr("Tight beside wide"),
+            tr("Each component has its own spread and weight, so a tight cluster can sit beside a wide one."),
+            {"centres": ((-4, 3), (-2, -3), (3, 1))},
+            Recipe("densities", 300, 0.5).make,
+        ),
+        Preset(
+            "spherical",
+            tr("Circles cannot stretch"),
+            tr("With spherical covariances it behaves like a soft k-means, and cuts the long clusters across."),
+            {"covariance": "spherical"},
+            fails=True,
+        ),
+        Preset(
+            "collapse",
+            tr("A component collapses"),
+            tr(
+                "One component shrinks onto three copies of a point. Its density there, and so the likelihood, grows "
+                "without end. A variance floor prevents it."
+            ),
+            {"floor": 0, "centres": ((0, 2), (0, -2), (3, 0))},
+            _copies,
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "Suppose that k Gaussians made the data. Guessing which made each point, and refitting them to the "
+            "guesses, never lowers the likelihood."
+        ),
+        strengths=tr("Clusters may differ in size, spread and tilt, and each point gets a probability for each."),
+        limits=tr(
+            "You must choose k. The maximum is local, clusters are ellipses, and a component can collapse onto a few "
+            "points."
+        ),
+        cost=tr("O(n·k·d²) a round."),
+        origin=tr("Dempster, Laird and Rubin (1977)."),
+    ),
+    scores=(Score("log_likelihood", tr("Log-likelihood")), *SCORES),
+    data=Recipe("stretched", 300, 0.45).make,
+    max_rows=1_000_000,
+)

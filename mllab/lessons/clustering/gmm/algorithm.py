@@ -1,0 +1,99 @@
+"""A mixture of Gaussians, fitted by expectation-maximisation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    weights: Floats
+    means: Floats
+    covariances: Floats
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, expect, maximise, converged, limit or diverged
+    round: int
+    mixture: Mixture
+    labels: Ints | None = None  # each point's likeliest component, at the last E step
+    likelihood: float = -np.inf  # its logarithm, for one point on average
+    earlier: Mixture | None = None  # the mixture of the last E step, if it has changed since
+    gain: float = np.inf
+
+
+def em(X: Floats, mixture: Mixture, shape: str, floor: float, tolerance: float, max_rounds: int) -> Iterator[State]:
+    yield State("start", 0, mixture)
+    variances, likelihood = column_variances(X), -np.inf
+    for t in range(1, max_rounds + 2):
+        responsibilities, densities = expect(X, mixture)
+        gain, likelihood = float(densities.mean()) - likelihood, float(densities.mean())
+        labels = responsibilities.argmax(axis=0).astype(np.int8)
+        phase = "converged" if abs(gain) < tolerance else "limit" if t > max_rounds else "expect"
+        yield State(phase, t, mixture, labels, likelihood, gain=gain)
+        if phase != "expect":
+            return
+        earlier, mixture = mixture, maximise(X, responsibilities, shape, floor * variances)
+        collapsed = thinness(mixture, variances).min() < 1e-14
+        yield State("diverged" if collapsed else "maximise", t, mixture, labels, likelihood, earlier)
+        if collapsed:
+            return
+
+
+def expect(X: Floats, mixture: Mixture) -> tuple[Floats, Floats]:
+    """How much of each point each component owns (k × n), and each point's log density."""
+    joint = log_joint(X, mixture)
+    largest = joint.max(axis=0)  # taken out first, or the exponentials would underflow
+    joint = np.exp(joint - largest)
+    total = joint.sum(axis=0)
+    return joint / total, largest + np.log(total)
+
+
+def log_joint(X: Floats, mixture: Mixture) -> Floats:
+    """log πⱼ + log N(x | μⱼ, Σⱼ)."""
+    joint = np.empty((len(mixture.weights), len(X)))
+    for j, L in enumerate(np.linalg.cholesky(mixture.covariances)):
+        z = np.linalg.inv(L) @ (X - mixture.means[j]).T
+        constant = np.log(mixture.weights[j]) - np.log(L.diagonal()).sum() - len(L) / 2 * np.log(2 * np.pi)
+        joint[j] = constant - (z * z).sum(axis=0) / 2
+    return joint
+
+
+def maximise(X: Floats, responsibilities: Floats, shape: str, floor: Floats) -> Mixture:
+    """Each component becomes the Gaussian that best fits its share of the points."""
+    responsibilities = responsibilities + 1e-200  # a component that owns nothing spreads over everything
+    sizes = responsibilities.sum(axis=1)
+    means = responsibilities @ X / sizes[:, None]
+    covariances = []
+    for shares, mean, size in zip(responsibilities, means, sizes, strict=True):
+        offsets = X - mean
+        covariances.append(restricted((shares * offsets.T) @ offsets / size + np.diag(floor), shape))
+    return Mixture(sizes / len(X), means, np.array(covariances))
+
+
+def restricted(covariance: Floats, shape: str) -> Floats:
+    if shape == "spherical":
+        return np.eye(len(covariance)) * covariance.diagonal().mean()
+    return np.diag(covariance.diagonal()) if shape == "diagonal" else covariance
+
+
+def first_guess(X: Floats, means: Floats, shape: str) -> Mixture:
+    k = len(means)
+    covariance = restricted(np.diag(column_variances(X)) / k, shape)
+    return Mixture(np.full(k, 1 / k), means, np.repeat(covariance[None], k, axis=0))
+
+
+def column_variances(X: Floats) -> Floats:
+    """A constant column borrows a variance, so that the floor is never zero."""
+    variances = np.where(np.ptp(X, axis=0) > 0, X.var(axis=0), 0)
+    return np.where(variances > 0, variances, variances.max() or 1.0)
+
+
+def thinness(mixture: Mixture, variances: Floats) -> Floats:
+    """Each component's variance in its narrowest direction, as a share of the data's."""
+    deviations = np.sqrt(variances)
+    return np.linalg.eigvalsh(mixture.covariances / np.outer(deviations, deviations))[:, 0]

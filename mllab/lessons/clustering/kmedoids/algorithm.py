@@ -1,0 +1,74 @@
+"""PAM, partitioning around medoids: build k of them greedily, then swap while that lowers the cost."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.distances import Metric, blocks
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, build, swap, converged or limit
+    medoids: Ints
+    labels: Ints
+    cost: float  # the sum of the distances to the nearest medoid
+    trials: Floats | None = None  # for each point, the cost if it had been chosen
+    replaces: Ints | None = None  # and the medoid that it would best have replaced
+
+
+def pam(X: Floats, k: int, start: Ints | None, metric: Metric, max_swaps: int) -> Iterator[State | None]:
+    if start is None:
+        state = yield from build(X, k, metric)
+    else:
+        yield (state := settle("start", X, start, metric))
+    for swaps in range(max_swaps + 1):
+        trials, replaces = yield from swap_trials(X, state.medoids, metric)
+        best = int(trials.argmin())
+        helps = trials[best] < state.cost * (1 - 1e-12)
+        if not helps or swaps == max_swaps:
+            yield replace(state, phase="limit" if helps else "converged", trials=trials, replaces=replaces)
+            return
+        medoids = state.medoids.copy()
+        medoids[replaces[best]] = best
+        yield (state := settle("swap", X, medoids, metric, trials, replaces))
+
+
+def build(X: Floats, k: int, metric: Metric) -> Generator[State | None, None, State]:
+    """Add the point that lowers the cost most, k times."""
+    medoids: list[int] = []
+    gap = np.full(len(X), np.inf)
+    while len(medoids) < k:
+        trials = np.empty(len(X))
+        for block in blocks(len(X), len(X)):
+            trials[block] = np.minimum(metric.between(X[block], X), gap).sum(axis=1)
+            yield None
+        trials[medoids] = np.inf
+        medoids.append(int(trials.argmin()))
+        gap = np.minimum(gap, metric.between(X[medoids[-1:]], X)[0])
+        yield (state := settle("build", X, np.array(medoids), metric, trials))
+    return state
+
+
+def swap_trials(X: Floats, medoids: Ints, metric: Metric) -> Generator[None, None, tuple[Floats, Ints]]:
+    """All k swaps of a candidate from one pass over its distances (Schubert and Rousseeuw's FastPAM1)."""
+    to_medoids = metric.between(X, X[medoids])
+    member = np.eye(len(medoids))[to_medoids.argmin(axis=1)]
+    first, second = np.sort(np.column_stack([to_medoids, np.full(len(X), np.inf)]))[:, :2].T.copy()
+    costs = np.empty(member.shape)
+    for block in blocks(len(X), len(X)):
+        d = metric.between(X[block], X)
+        # Any point may move to the candidate. Those whose medoid leaves must go to it or to their second nearest.
+        costs[block] = np.minimum(d, first).sum(axis=1, keepdims=True) + (np.clip(d, first, second) - first) @ member
+        yield None
+    costs[medoids] = np.inf
+    return costs.min(axis=1), costs.argmin(axis=1)
+
+
+def settle(
+    phase: str, X: Floats, medoids: Ints, metric: Metric, trials: Floats | None = None, replaces: Ints | None = None
+) -> State:
+    labels, distances = metric.nearest(X, X[medoids])
+    return State(phase, medoids, labels, float(distances.sum()), trials, replaces)

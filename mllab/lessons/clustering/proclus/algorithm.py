@@ -1,0 +1,120 @@
+"""PROCLUS: k-medoids in which each medoid measures distance only in its own few columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints, Rng
+from mllab.maths.distances import Metric
+from mllab.maths.labels import NOISE
+
+MANHATTAN = Metric("manhattan")
+SAMPLED, CANDIDATES, BAD = 30, 6, 0.1  # points for each cluster, and the share of n/k below which a medoid is bad
+
+
+@dataclass(frozen=True)
+class Trial:
+    medoids: Ints
+    z: Floats  # k × d: how unusually tight each medoid's surroundings are in each column
+    columns: Bools
+    labels: Ints
+    cost: float
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # candidates, trial, refine or outliers
+    candidates: Ints
+    number: int = 0
+    trial: Trial | None = None
+    best: Trial | None = None  # before this trial
+
+
+def proclus(X: Floats, k: int, dimensions: int, patience: int, rng: Rng) -> Iterator[State]:
+    distinct = np.unique(X, axis=0, return_index=True)[1]
+    candidates = spread_out(X, rng.permutation(distinct)[: SAMPLED * k], CANDIDATES * k)
+    yield State("candidates", candidates)
+
+    best = attempt(X, medoids := rng.choice(candidates, k, replace=False), localities(X, medoids), dimensions)
+    yield State("trial", candidates, number := 1, best)
+    failures = 0
+    while failures < patience and len(candidates) > k:
+        medoids = without_bad(best, candidates, failures, rng)
+        trial = attempt(X, medoids, localities(X, medoids), dimensions)
+        yield State("trial", candidates, number := number + 1, trial, best)
+        best, failures = (trial, 0) if trial.cost < best.cost else (best, failures + 1)
+
+    # The clusters are a better guide to the columns than the localities were.
+    for again in range(1, 11):
+        before, best = best, attempt(X, best.medoids, [best.labels == j for j in range(k)], dimensions)
+        if again > 1 and (best.columns == before.columns).all():
+            break
+        yield State("refine", candidates, again, best, before)
+    yield State("outliers", candidates, 0, replace(best, labels=np.where(outliers(X, best), NOISE, best.labels)), best)
+
+
+def spread_out(X: Floats, sample: Ints, count: int) -> Ints:
+    """Each candidate is the sampled point farthest from those before, so every cluster is likely to get one."""
+    chosen, gap = [sample[0]], np.full(len(sample), np.inf)
+    while len(chosen) < min(count, len(sample)):
+        gap = np.minimum(gap, MANHATTAN.between(X[chosen[-1:]], X[sample])[0])
+        chosen.append(sample[gap.argmax()])
+    return np.array(chosen)
+
+
+def localities(X: Floats, medoids: Ints) -> list[Bools]:
+    """The points that are no farther from a medoid than the next medoid is."""
+    distances = MANHATTAN.between(X[medoids], X)
+    return list(distances <= nearest_other(distances[:, medoids])[:, None])
+
+
+def nearest_other(between_medoids: Floats) -> Floats:
+    return np.where(np.eye(len(between_medoids)), np.inf, between_medoids).min(axis=1)
+
+
+def attempt(X: Floats, medoids: Ints, groups: Sequence[Bools], dimensions: int) -> Trial:
+    spread = np.array(
+        [np.abs(X[group] - X[m]).sum(axis=0) / max(group.sum(), 1) for m, group in zip(medoids, groups, strict=True)]
+    )
+    deviation = spread.std(axis=1, ddof=1, keepdims=True)
+    z = (spread - spread.mean(axis=1, keepdims=True)) / np.where(deviation > 0, deviation, 1)
+    columns = choose_columns(z, dimensions)
+    labels = segmental(X, X[medoids], columns).argmin(axis=0).astype(np.int8)
+    return Trial(medoids, z, columns, labels, cost(X, labels, columns))
+
+
+def choose_columns(z: Floats, dimensions: int) -> Bools:
+    """Each medoid gets its two tightest columns, and the rest go to the lowest scores anywhere."""
+    claims = np.where(z.argsort(axis=1).argsort(axis=1) < 2, -np.inf, z)
+    return claims.ravel().argsort(kind="stable").argsort().reshape(z.shape) < len(z) * dimensions
+
+
+def segmental(X: Floats, centres: Floats, columns: Bools) -> Floats:
+    """k × n. A mean, not a sum, so that medoids with different numbers of columns compete fairly."""
+    return np.array(
+        [np.abs(X[:, own] - centre[own]).mean(axis=1) for centre, own in zip(centres, columns, strict=True)]
+    )
+
+
+def cost(X: Floats, labels: Ints, columns: Bools) -> float:
+    """The mean segmental distance of a point from its cluster's mean."""
+    clusters = [X[labels == j][:, own] for j, own in enumerate(columns)]
+    return float(sum(np.abs(c - c.mean(axis=0)).mean(axis=1).sum() for c in clusters if len(c))) / len(X)
+
+
+def without_bad(best: Trial, candidates: Ints, failures: int, rng: Rng) -> Ints:
+    """Medoids with few points are bad. If replacing the smallest keeps failing, the others get a turn too."""
+    sizes = np.bincount(best.labels, minlength=len(best.medoids))
+    suspect = sizes.argsort()[failures // 2 % len(sizes) if failures % 2 else 0]
+    spare = rng.permutation(np.setdiff1d(candidates, best.medoids))
+    bad = np.union1d(np.flatnonzero(sizes < BAD * sizes.mean()), [suspect])[: len(spare)]
+    medoids = best.medoids.copy()
+    medoids[bad] = spare[: len(bad)]
+    return medoids
+
+
+def outliers(X: Floats, trial: Trial) -> Bools:
+    """A medoid's sphere of influence reaches to the next medoid. Outliers lie outside them all."""
+    distances = segmental(X, X[trial.medoids], trial.columns)
+    return (distances - nearest_other(distances[:, trial.medoids])[:, None]).min(axis=0) > 0

@@ -1,0 +1,89 @@
+from mllab.data.generators import Recipe
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Choice, Flag, Integer
+from mllab.lessons.clustering.common import SCORES
+from mllab.scene.frame import PLANE, Panel
+from mllab.text import tr
+
+MODES = {"batch": tr("Batch (Hadoop)"), "cached": tr("Cached (Spark)"), "streaming": tr("Streaming (Storm)")}
+
+ABOUT = About(
+    own_parameters=(
+        Choice(
+            "mode",
+            tr("Style"),
+            tr("Read the points anew each round, keep them in memory, or see each only once."),
+            "batch",
+            MODES,
+        ),
+        Integer("machines", tr("Machines"), tr("How many simulated machines share the points."), 3, 1, 6),
+        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12)),
+        Flag("combine", tr("Combine before sending"), tr("Each machine adds up its own records first."), True),
+        Flag("fail", tr("One task fails"), tr("The last machine loses its map task in round 2."), True),
+        Integer(
+            "max_rounds",
+            tr("Most rounds"),
+            tr("Stop after this many rounds."),
+            100,
+            1,
+            300,
+            (1, 100),
+            when={"mode": ("batch", "cached")},
+        ),
+    ),
+    pseudocode=(
+        (0, tr("deal the points to the machines")),
+        (0, tr("repeat")),
+        (1, tr("map: point → (centre, point)")),
+        (1, tr("combine: add up on each machine")),
+        (1, tr("shuffle: gather equal keys")),
+        (1, tr("reduce: sum ÷ count")),
+        (0, tr("until no centre moves, or data ends")),
+    ),
+    panels=(
+        Panel(PLANE, aspect="equal"),
+        Panel("traffic", tr("Numbers moved so far"), gutters=True),
+        Panel("machines", tr("Simulated machines"), row=1, gutters=True),
+    ),
+    presets=(
+        Preset(
+            "no-combiner",
+            tr("Without a combiner"),
+            tr("Every point crosses the network in every round. The answer is the same, for far more traffic."),
+            {"combine": False},
+        ),
+        Preset(
+            "cached",
+            tr("Keep the points in memory"),
+            tr("After the first round, only centres and sums move."),
+            {"mode": "cached"},
+        ),
+        Preset(
+            "streaming",
+            tr("A stream cannot look back"),
+            tr(
+                "Each point is seen once. Those given to the wrong centre early on stay in its mean, so the error "
+                "ends higher."
+            ),
+            {"mode": "streaming"},
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "Write the work as a map over each record and a reduction for each key. The system spreads both over "
+            "machines, and repeats what fails."
+        ),
+        strengths=tr("It scales to data that no one machine holds, and survives broken machines."),
+        limits=tr(
+            "Moving data costs more than computing. This is a simulation on one computer, which counts numbers, not "
+            "time."
+        ),
+        cost=tr("O(n·k·d/m) a round, on each of m machines."),
+        origin=tr("Dean and Ghemawat (2004). Spark: Zaharia and others (2010). Storm: Marz (2011)."),
+    ),
+    scores=(Score("traffic", tr("Numbers moved")), *SCORES),
+    data=Recipe("blobs", 320).make,
+    max_rows=200_000,
+    seed=1,
+)

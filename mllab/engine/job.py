@@ -155,11 +155,11 @@ class Job:
         x, y = [*self.names, self.target_name][:2] if self.columns else ("x", "y")
         return Plot(marks, bounds or self.bounds, Axis(x), Axis(y), [*legend, *held_out])
 
-    def per_row(self, values: Sequence[Any] | Floats, rows: Ints | None = None) -> list[Any]:
+    def per_row(self, values: Sequence[Any] | Floats | Ints, rows: Ints | None = None) -> list[Any]:
         """Values for the training rows, spread over the whole data set with None for the rest."""
         spread = np.full(len(self.data), None)
         spread[self.train.rows if rows is None else rows] = values
-        return list(spread)
+        return spread.tolist()
 
     def predictions(self, predict: Callable[[Floats], Ints]) -> list[Any]:
         """The predicted class or value of every row that has all its features, trained on or not."""

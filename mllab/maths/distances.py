@@ -30,9 +30,8 @@ class Metric:
         index = np.empty(len(X), np.int16 if len(centres) < 2**15 else int)  # states keep these, so they are small
         distance = np.empty(len(X))
         for block in blocks(len(X), len(centres)):
-            d = self.between(X[block], centres)
-            index[block] = d.argmin(axis=1)
-            distance[block] = d[np.arange(len(d)), index[block]]
+            d = self.between(centres, X[block])  # a few long rows are much quicker than many short ones
+            index[block], distance[block] = _least(d)
         return index, distance
 
     def _options(self) -> dict[str, Any]:
@@ -42,6 +41,18 @@ class Metric:
     def _defined(self, d: Floats) -> Floats:
         # The origin has no direction, so take it to be at right angles to everything.
         return np.nan_to_num(d, copy=False, nan=1.0) if self.name == "cosine" else d
+
+
+def _least(d: Floats) -> tuple[Ints, Floats]:
+    """Each column's argmin and min. numpy's argmin is ten times slower down a few long rows."""
+    least = d.min(axis=0)
+    if len(d) > 16 or d.size < 5000:
+        return d.argmin(axis=0), least
+    index, unfound = np.zeros(len(least), np.int16), np.ones(len(least), bool)
+    for row in d[:-1]:
+        unfound &= row != least
+        index += unfound
+    return index, least
 
 
 def blocks(rows: int, columns: int) -> list[slice]:

@@ -19,15 +19,19 @@ def sse(X: Floats, labels: Ints) -> float:
 def adjusted_rand(a: Ints, b: Ints) -> float:
     """Agreement of two partitions over pairs of points: 1 if equal, about 0 by chance."""
 
-    def pairs(labels: Ints) -> float:
-        dense = labels.max() < 10 * len(labels)
-        sizes = np.bincount(labels) if dense else np.unique(labels, return_counts=True)[1]
+    def pairs(sizes: Ints) -> float:
         return float((sizes * (sizes - 1) // 2).sum())
 
     if len(a) < 2:
         return 1.0
-    in_a, in_b = pairs(a), pairs(b)
-    in_both = pairs(a.astype(np.int64) * (int(b.max()) + 1) + b)
+    rows, columns = int(a.max()) + 1, int(b.max()) + 1
+    cells = a.astype(np.int64) * columns + b
+    if rows * columns < 10 * len(a):
+        table = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
+        sizes = table.sum(axis=1), table.sum(axis=0), table
+    else:  # the table would be huge, and nearly empty
+        sizes = np.bincount(a), np.bincount(b), np.unique(cells, return_counts=True)[1]
+    in_a, in_b, in_both = map(pairs, sizes)
     by_chance = in_a * in_b / (len(a) * (len(a) - 1) / 2)
     at_best = (in_a + in_b) / 2
     return 1.0 if at_best == by_chance else (in_both - by_chance) / (at_best - by_chance)

@@ -8,6 +8,7 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
+from mllab import catalogue
 from mllab.data.generators import Recipe
 from mllab.lessons.clustering.som.algorithm import lattice
 from mllab.maths.scores import adjusted_rand
@@ -31,7 +32,7 @@ def test_kmeans_never_raises_its_cost(seed, metric):
     assert (np.diff(costs) <= 1e-9).all()
 
 
-@pytest.mark.parametrize("lesson", ["kmeans", "agglomerative", "som"])
+@pytest.mark.parametrize("lesson", [entry.id for entry in catalogue.ENTRIES if entry.family == "clustering"])
 @pytest.mark.parametrize("scale", [1e-12, 1e12])
 def test_the_unit_does_not_change_the_clusters(lesson, scale):
     data = noisy_classes(1)

@@ -15,7 +15,7 @@ ABOUT = About(
             tr("Density τ"),
             tr(
                 "A unit is dense if it holds more than this share of the points. Auto is 1/ξ² for two columns, and "
-                "0.55/ξ for more."
+                "0.8/ξ for more."
             ),
             0.0,
             0,
@@ -50,7 +50,7 @@ ABOUT = About(
             "subspaces",
             tr("Hidden in ten columns"),
             tr("Each cluster is tight in only a few columns, and looks like noise in the others. CLIQUE finds which."),
-            data=Recipe("subspaces", 900, 0.1, seed=1).make,
+            data=Recipe("subspaces", 900, 0.1, seed=3).make,
         ),
         Preset(
             "diagonal",

@@ -84,7 +84,7 @@ ABOUT = About(
                 "are joined."
             ),
             {"outliers": False, "k": 3},
-            Recipe("outliers", 240).make,
+            Recipe("outliers", 240, seed=2).make,
             fails=True,
         ),
     ),

@@ -54,7 +54,7 @@ ABOUT = About(
                 "This ε parts the two dense clusters, but leaves much of the sparse one as noise. Drag it up, and the "
                 "dense ones merge. OPTICS shows both scales."
             ),
-            {"eps": 0.3},
+            {"eps": 0.2},
             two_scales,
             fails=True,
         ),

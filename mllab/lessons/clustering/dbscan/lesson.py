@@ -169,6 +169,8 @@ class Dbscan(Clustering[State]):
         advice = tr("No core point is within reach of what is left.") if noise else None
         if not cores:
             advice = tr("No point is a core point: raise ε, or ask for fewer points.")
+        elif 2 * noise > self.n:
+            advice = tr("Most points are noise: raise ε, or ask for fewer points.")
         elif self.final.max() == 0:
             advice = tr("ε is wide enough to join all the core points: lower it to look for more clusters.")
         filled = f"{self.n}={cores}+{self.n - cores - noise}+{noise}"

@@ -11,7 +11,7 @@ from mllab.text import tr
 
 
 def _copies() -> Dataset:
-    return edits.add_points(Recipe("blobs", 80, 0.5, seed=1, groups=2).make(), np.tile([4.0, 0.5], (3, 1)), -1)
+    return edits.add_points(Recipe("blobs", 80, 0.5, seed=1, groups=2).make(), np.tile([6.0, 3.0], (3, 1)), -1)
 
 
 ABOUT = About(
@@ -80,7 +80,7 @@ ABOUT = About(
                 "One component shrinks onto three copies of a point. Its density there, and so the likelihood, grows "
                 "without end. A variance floor prevents it."
             ),
-            {"floor": 0, "centres": ((0, 2), (0, -2), (3, 0))},
+            {"floor": 0, "centres": ((0, 2), (0, -2), (5, 2))},
             _copies,
             fails=True,
         ),

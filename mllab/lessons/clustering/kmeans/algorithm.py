@@ -35,7 +35,8 @@ def kmeans(X: Floats, centres: Floats, metric: Metric, max_rounds: int, refill: 
         labels, distances = metric.nearest(X, centres)
         changed = int((labels != previous).sum())
         phase = "converged" if changed == 0 else "limit" if t > max_rounds else "assign"
-        yield State(phase, t, so_far(trail), labels, cost(X, centres, labels, metric), changed)
+        total = distances.sum() if metric.name in ("manhattan", "cosine") else distances @ distances
+        yield State(phase, t, so_far(trail), labels, float(total), changed)
         if phase != "assign":
             return
 
@@ -50,7 +51,7 @@ def kmeans(X: Floats, centres: Floats, metric: Metric, max_rounds: int, refill: 
 
 def best_centres(X: Floats, labels: Ints, centres: Floats, metric: Metric) -> Floats:
     """The point that makes each cluster's cost least. An empty cluster's centre stays put."""
-    k = len(centres)
+    k, labels = len(centres), labels.astype(int)
     sizes = np.bincount(labels, minlength=k)[:, None]
     if metric.name == "manhattan":  # the median minimises absolute differences
         return np.array([np.median(X[labels == j], axis=0) if sizes[j] else centres[j] for j in range(k)])

@@ -100,7 +100,7 @@ class KMeans(Lesson[State]):
         return nearest_probe(self.job, step.state.centres, self.metric, pointer)
 
     def result(self, state: State) -> dict[str, Any]:
-        labels = [] if state.labels is None else self.job.per_row(state.labels.tolist())
+        labels = [] if state.labels is None else self.job.per_row(state.labels)
         return {"labels": labels, "centres": state.centres.tolist(), "start": state.trail[0].tolist()}
 
 

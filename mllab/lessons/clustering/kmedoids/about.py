@@ -45,6 +45,7 @@ ABOUT = About(
             tr("A swap can carry a medoid across the whole picture, so starts that would trap k-means are mended."),
             {"k": 6, "start": "random"},
             Recipe("blobs", 120, groups=6).make,
+            seed=1,
         ),
         Preset(
             "stretched",

@@ -57,7 +57,7 @@ ABOUT = About(
                 "The clusters are right, but these two columns belong to none of them, so the plane shows only a "
                 "jumble."
             ),
-            {"across": 9, "up": 10},
+            {"across": 7, "up": 10},
         ),
     ),
     card=Card(

@@ -65,7 +65,9 @@ ABOUT = About(
                 "Each point is seen once. Those given to the wrong centre early on stay in its mean, so the error "
                 "ends higher."
             ),
-            {"mode": "streaming"},
+            {"mode": "streaming", "k": 6},
+            Recipe("moons", 320).make,
+            seed=6,
             fails=True,
         ),
     ),

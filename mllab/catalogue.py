@@ -17,6 +17,7 @@ FAMILIES = {
     "regression": tr("Regression"),
     "clustering": tr("Clustering"),
     "neural": tr("Neural networks"),
+    "language": tr("Language"),
     "optimisation": tr("Optimisation"),
 }
 

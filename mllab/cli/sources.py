@@ -1,5 +1,6 @@
 """From the command line's options to an experiment and its run."""
 
+import shlex
 import sys
 from argparse import Namespace
 from dataclasses import replace
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from mllab.data import builtin
 from mllab.data.dataset import Dataset
-from mllab.data.reading.files import read_file
+from mllab.data.reading.files import read_file, read_prose
 from mllab.data.reading.options import Options, Reading
 from mllab.data.table_edits import with_roles
 from mllab.engine.endings import Ending
@@ -39,6 +40,8 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     from_file = options.source.lower().endswith(SUFFIX)
     saved = load(Path(options.source)) if from_file else Saved(Experiment.start(options.source), LAST)
     experiment = saved.experiment.with_preset(options.preset) if options.preset else saved.experiment
+    if options.data and experiment.about.takes == "nothing":
+        experiment, options.data = _with_text(experiment, options), None
     data, warnings = _data(options) if options.data else (experiment.data, [])
     data = _with_columns(data, options.features, options.label)
     if data is not experiment.data:
@@ -48,6 +51,13 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     if options.seed is not None:
         experiment = experiment.with_seed(options.seed)
     return replace(saved, experiment=experiment), warnings
+
+
+def _with_text(experiment: Experiment, options: Namespace) -> Experiment:
+    if (corpus := experiment.about.corpus) is None:
+        raise InputError(tr("This lesson takes no data. Give its input with --set."))
+    text = read_prose(Path(options.data), Options(encoding=ENCODINGS.get(options.encoding)))
+    return experiment.with_values({corpus.name: text})
 
 
 def _data(options: Namespace) -> tuple[Dataset, list[Words]]:
@@ -81,7 +91,9 @@ def record(experiment: Experiment, warnings: list[Words], language: str) -> tupl
     recording = Recording(experiment).finish()
     ending = recording.ending or Ending("done")
     if ending.name == "unsuitable":
-        flags = [f"--set {name}={value}" for remedy in ending.remedies for name, value in remedy.values.items()]
+        changes = [change for remedy in ending.remedies for change in remedy.values.items()]
+        pairs = [f"{name}={experiment.about.parameter(name).typed(value)}" for name, value in changes]
+        flags = [f"--set {shlex.quote(pair)}" for pair in pairs if len(pair) < 200]
         raise InputError(join(ending.message, tr("Try {flags}.", flags=" ".join(flags)) if flags else None))
     if ending.name == "failed":
         raise SystemExit(f"{ending.details}mllab: {say(ending.message, language)}")

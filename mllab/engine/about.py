@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from mllab.data.dataset import MAX_ROWS, Dataset
-from mllab.engine.parameters import Choice, Integer, Number, Parameter, Values
+from mllab.data.dataset import MAX_ROWS, Dataset, no_points
+from mllab.engine.parameters import Choice, Corpus, Integer, Number, Parameter, Values
 from mllab.scene.frame import Panel
 from mllab.text import InputError, Text, Words, listed, number, tr
 
@@ -71,23 +71,33 @@ class About:
     presets: tuple[Preset, ...]
     card: Card
     scores: tuple[Score, ...]
-    data: Callable[[], Dataset]
-    max_rows: int
+    data: Callable[[], Dataset] = no_points
+    max_rows: int = 0
     # "classes" needs a label; "table" also takes nominal columns and missing values; "values" is regression.
-    takes: Literal["points", "classes", "table", "values"] = "points"
+    # With "nothing", all input is in the parameters, and there is no plane to draw on.
+    takes: Literal["points", "classes", "table", "values", "nothing"] = "points"
     uses_data_with: Values = field(default_factory=dict)  # it ignores the data without these values
     seed: int = 0
     shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:
-        return {p.name: p for p in (*self.own_parameters, *PREPARATION)}
+        return {p.name: p for p in (*self.own_parameters, *self.preparation)}
+
+    @property
+    def preparation(self) -> tuple[Parameter, ...]:
+        return () if self.takes == "nothing" else PREPARATION
+
+    @property
+    def corpus(self) -> Corpus | None:
+        """The parameter that an opened or pasted text goes to."""
+        return next((p for p in self.own_parameters if isinstance(p, Corpus)), None)
 
     def defaults(self) -> dict[str, object]:
         return {name: p.default for name, p in self.parameters.items()}
 
     def uses_data(self, values: Values) -> bool:
-        return all(values[name] == value for name, value in self.uses_data_with.items())
+        return self.takes != "nothing" and all(values[name] == value for name, value in self.uses_data_with.items())
 
     def parameter(self, name: str) -> Parameter:
         if name not in self.parameters:

@@ -7,6 +7,7 @@ from mllab.scene.geometry import Bounds
 from mllab.text import Words, tr
 
 LOPSIDED = 6
+UNUSED_DATA = tr("This lesson takes no table: its input is in its parameters. The data is kept for other lessons.")
 
 
 def advice(experiment: Experiment) -> tuple[Words, Remedy] | None:

@@ -5,7 +5,7 @@ from typing import Self
 
 from mllab import catalogue
 from mllab.data.dataset import Dataset
-from mllab.engine.about import PREPARATION, SEED, About
+from mllab.engine.about import SEED, About
 from mllab.engine.parameters import Positions, Values
 
 
@@ -34,14 +34,18 @@ class Experiment:
 
     def with_lesson(self, lesson: str) -> Self:
         fresh = self.start(lesson)
+        if (old := self.about.corpus) and (new := fresh.about.corpus) and self.values[old.name] != old.default:
+            fresh = fresh.with_values({new.name: self.values[old.name]})
         if not self.own_data:
             return fresh
-        preparation = {p.name: self.values[p.name] for p in PREPARATION}
+        preparation = {p.name: self.values.get(p.name, p.default) for p in fresh.about.preparation}
         return replace(fresh, data=self.data, own_data=True, values={**fresh.values, **preparation})
 
     def with_preset(self, name: str) -> Self:
         preset = self.about.preset(name)
         fresh = self.start(self.lesson).with_values(preset.values)
+        if self.about.takes == "nothing":  # the user's points wait for a lesson that takes them
+            fresh = replace(fresh, data=self.data, own_data=self.own_data)
         seed = fresh.seed if preset.seed is None else preset.seed
         return replace(fresh, data=preset.data() if preset.data else fresh.data, seed=seed, preset=name)
 
@@ -65,4 +69,5 @@ class Experiment:
     def with_data(self, data: Dataset) -> Self:
         """Another data set. Places that were chosen among the old points mean nothing now."""
         placed = {p.name: p.default for p in self.about.own_parameters if isinstance(p, Positions)}
+        placed = {} if self.about.takes == "nothing" else placed
         return replace(self, values={**self.values, **placed}).with_edit(data)

@@ -40,7 +40,9 @@ class Job:
             preparation.check_size(len(train), experiment.about.max_rows)
         elif experiment.uses_data:
             train, test = self._choose_rows(experiment)
-        self.offset, self.scale = preparation.normalisation(self._all[train], self.values["normalise"], self.levels)
+        self.offset, self.scale = preparation.normalisation(
+            self._all[train], self.values.get("normalise", "none"), self.levels
+        )
         self.train, self.test = self._part(train), self._part(test)
         self.X, self.y = self.train.X, self.train.y
 

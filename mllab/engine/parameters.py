@@ -155,6 +155,10 @@ def _items(value: Any, separators: str) -> list[Any]:
     return list(value)
 
 
+def _rows(value: Any) -> list[list[Any]]:
+    return [_items(row, r"[\s,]+") for row in _items(value, r"\s*(?:;|\n|[\])]\s*,)\s*")]
+
+
 @dataclass(frozen=True, eq=False)
 class Sizes(Parameter):
     """A short list of counts, such as the widths of a network's layers."""
@@ -182,9 +186,88 @@ class Positions(Parameter):
     def expected(self) -> Words:
         return tr("pairs of numbers, such as 1,2;3,4")
 
+    def typed(self, value: Any) -> str:
+        return ";".join(f"{x!r},{y!r}" for x, y in value)
+
     def _convert(self, value: Any) -> tuple[tuple[float, float], ...]:
-        pairs = [_items(pair, r"[\s,]+") for pair in _items(value, r"\s*(?:;|[\])]\s*,)\s*")]
-        places = tuple((_real(x), _real(y)) for x, y in pairs)
+        places = tuple((_real(x), _real(y)) for x, y in _rows(value))
         if len(places) > 1000 or any(abs(v) > 1e100 for place in places for v in place):
             raise ValueError
         return places
+
+
+Rows = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid(Parameter):
+    """An editable matrix, or with one row, a vector. The lesson judges whether it fits its other inputs."""
+
+    least: tuple[int, int]  # rows and columns
+    most: tuple[int, int]
+    low: float = -1000
+    high: float = 1000
+
+    @property
+    def cell(self) -> Number:
+        return Number(self.name, self.label, self.help, 0.0, self.low, self.high)
+
+    def allows(self, rows: int, columns: int) -> bool:
+        return self.least[0] <= rows <= self.most[0] and self.least[1] <= columns <= self.most[1]
+
+    def resized(self, value: Rows, rows: int, columns: int) -> Rows:
+        """Cut short, or filled out with zeros."""
+        blank = min(max(0.0, self.low), self.high)
+        return tuple((*row, *[blank] * columns)[:columns] for row in (*value, *[()] * rows)[:rows])
+
+    def expected(self) -> Words:
+        return tr(
+            "a matrix from {least} to {most} in size, of numbers from {low} to {high}, such as 1,2;3,4",
+            least="{}×{}".format(*self.least),
+            most="{}×{}".format(*self.most),
+            low=self.low,
+            high=self.high,
+        )
+
+    def typed(self, value: Any) -> str:
+        return ";".join(",".join(map(self.cell.typed, row)) for row in value)
+
+    def _convert(self, value: Any) -> Rows:
+        rows = tuple(tuple(map(self.cell._convert, row)) for row in _rows(value))
+        if len(set(map(len, rows))) != 1 or not self.allows(len(rows), len(rows[0])):
+            raise ValueError
+        return rows
+
+
+Strokes = tuple[tuple[tuple[float, float], ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Pad(Parameter):
+    """Strokes drawn on a square, whose places run from 0 to 100 from the top left."""
+
+    most_points: int = 2000
+
+    def expected(self) -> Words:
+        return tr(
+            "strokes of at most {most} places from 0 to 100, such as 50,10 50,90;30,90 70,90", most=self.most_points
+        )
+
+    def typed(self, value: Any) -> str:
+        return ";".join(" ".join(f"{x:g},{y:g}" for x, y in stroke) for stroke in value)
+
+    def _convert(self, value: Any) -> Strokes:
+        if isinstance(value, str):
+            value = [zip(row[::2], row[1::2], strict=True) for row in _rows(value)]
+        strokes = tuple(tuple((_real(x), _real(y)) for x, y in stroke) for stroke in value)
+        numbers = [v for stroke in strokes for place in stroke for v in place]
+        if not all(strokes) or len(numbers) > 2 * self.most_points or not all(0 <= v <= 100 for v in numbers):
+            raise ValueError
+        return strokes
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus(Line):
+    """A long text, which is typed, pasted or opened."""
+
+    longest: int = 200_000

@@ -10,7 +10,7 @@ from mllab import catalogue
 from mllab.engine.recorder import Recording
 from mllab.engine.saved import Saved
 from mllab.engine.typesetter import typeset
-from mllab.scene.frame import PLANE, Frame, View
+from mllab.scene.frame import Frame, View
 from mllab.ui.app import application
 from mllab.ui.paint.board import GAP, RADIUS, lay_out, paint_panel
 from mllab.ui.paint.png import write_png
@@ -42,7 +42,7 @@ def step_picture(recording: Recording, saved: Saved, size: tuple[int, int], styl
     frame = recording.frame(saved.step, View(ports, folds=saved.outlook.folds))
     with QPainter(image) as painter:
         for key, slot in slots.items():
-            notes = frame.notes if key == PLANE else ()
+            notes = frame.notes if key == panels[0].key else ()
             data = recording.experiment.data
             paint_panel(painter, style, slot, frame.plots.get(key), data, saved.outlook.cameras.get(key), notes)
         _paint_sheet(painter, style, page.adjusted(board.width() + gap, 0, 0, 0), recording, frame)

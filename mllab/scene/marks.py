@@ -168,19 +168,25 @@ class Rule(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Matrix(Mark):
-    """Text in a grid of tinted cells. Row r spans y from -r-1 to -r; `colour` is one tint, or one a cell."""
+    """Text in a grid of tinted cells. Rows run down from `top`; `colour` is one tint, or one a cell."""
 
     cells: Sequence[Sequence[Words]]
     edges: Sequence[float]  # the x of each column's left side, and of the last one's right
+    top: float = 0.0
+    height: float = 1.0  # of a row
     colour: Colour = Role.PAPER
+    strength: Size = 1.0  # of the tint
     header: bool = False
     faint: Bools | None = None  # rows
     size: float = 16.0  # at most: text shrinks with the rows
+    text_share: float = 0.68  # of a row's height
     motion: Motion = "cut"
 
     @property
     def bounds(self) -> Bounds:
-        return Bounds(self.edges[0], self.edges[-1], -len(self.cells), 0).scaled(1.03, 1.03)
+        return Bounds(self.edges[0], self.edges[-1], self.top - self.height * len(self.cells), self.top).scaled(
+            1.03, 1.03
+        )
 
 
 Shading = Literal["classes", "heat", "signed"]

@@ -1,7 +1,7 @@
 """Words and numbers as people read them, in every language of the app."""
 
 from mllab.text.messages import LANGUAGES, InputError, Text, Words, join, listed, say, tr, trn
-from mllab.text.numbers import apart, fraction, number, percent, superscript, tex, vector
+from mllab.text.numbers import apart, fixed, fraction, number, percent, superscript, tex, vector
 
 __all__ = [
     "LANGUAGES",
@@ -9,6 +9,7 @@ __all__ = [
     "Text",
     "Words",
     "apart",
+    "fixed",
     "fraction",
     "join",
     "listed",

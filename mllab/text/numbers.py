@@ -34,6 +34,11 @@ def _trimmed(decimal: str) -> str:
     return decimal.rstrip("0").rstrip(".") if "." in decimal else decimal
 
 
+def fixed(value: float, places: int = 2) -> str:
+    """For a grid, where digits are few: at most so many decimal places."""
+    return number(round(value, places), 6) if abs(value) < 100 else number(value, 3 if abs(value) < 1e6 else 2)
+
+
 def apart(a: float, b: float) -> tuple[str, str]:
     """Two numbers with enough digits to tell them apart: never "falls from 360 to 360"."""
     digits = next((d for d in range(3, 10) if number(a, d) != number(b, d)), 3)

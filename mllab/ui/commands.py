@@ -35,6 +35,22 @@ class Commands(QObject):
         self._toolbar()
         self._look.changed.connect(self._restyle)
         self._restyle()
+        window.document.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        """A lesson that takes no points has no use for the tools that make them."""
+        window = self._window
+        drawing = window.document.experiment.about.takes != "nothing"
+        for name in (*TOOLS, "select-all", "delete", "clear", "new-class", "data"):
+            self.actions[name].setEnabled(drawing)
+        for part in (window.data_menu.menuAction(), window.data_menu.settings, window.data_menu.button):
+            part.setEnabled(drawing)
+        for widget in (window.swatches, self.brush):
+            widget.setEnabled(drawing)
+        if not drawing and self.actions["table"].isChecked():
+            self.actions["table"].trigger()
+        self.actions["table"].setEnabled(drawing)
 
     def _menu(self, title: Words) -> QMenu:
         self._current = self._look.word(self._window.menuBar().addMenu(""), title=title)

@@ -16,8 +16,11 @@ from mllab import catalogue
 from mllab.data.builtin import built_in
 from mllab.data.dataset import no_points
 from mllab.data.generators import Recipe
-from mllab.engine.parameters import Choice, Flag, Number
+from mllab.engine.endings import Ending
+from mllab.engine.parameters import Choice, Flag, Grid, Line, Number, Pad, Positions
 from mllab.engine.recorder import Recording
+from mllab.engine.saved import Saved, load, save
+from mllab.engine.tables import result_columns
 from mllab.engine.typesetter import typeset
 from mllab.scene.frame import Pointer, View
 from mllab.scene.tween import Tween, same
@@ -69,6 +72,52 @@ AWKWARD = {
         "<b>{x}</b>,\\frac{%s,class\n" + "".join(f"{i},{i % 3},{['$_^{', '&<i>'][i % 2]}\n" for i in range(9))
     ),
 }
+
+TEXTS = [
+    "",
+    " \n",
+    "?!",
+    "one",
+    "one one one",
+    "one two",
+    "猫",
+    "猫吃鱼。狗吃肉。",
+    "<b>{x}</b> \\frac $_^ =1+1 %s a b",
+    "a" * 150,
+]
+
+
+def awkward_values(parameter):
+    if isinstance(parameter, Grid):
+        shapes = {parameter.least, parameter.most, (parameter.least[0], parameter.most[1])}
+        same_shape = [np.full(np.shape(parameter.default), v) for v in (parameter.low, parameter.high)]
+        zeros = parameter.resized((), *np.shape(parameter.default))
+        return [*(parameter.resized(parameter.default, *shape) for shape in sorted(shapes)), *same_shape, zeros]
+    if isinstance(parameter, Pad):
+        return ["", "50,50", "0,0 100,0", "0,0 0,0;100,100"]
+    if isinstance(parameter, Positions):
+        n = len(parameter.default)
+        return [(), [(1, 2)], [(0, 0)] * n, [(1, 1)] * n, [(1e12, -1e12)] * n, [(i, 1) for i in range(40)]]
+    return TEXTS if isinstance(parameter, Line) else []
+
+
+def takes_data(lesson):
+    if about(lesson).takes == "nothing":
+        pytest.skip("its input is in its parameters")
+
+
+def tried(lesson, *arguments, **values):
+    """A run. A lesson that brings its own data cannot be given less, so its training is cut short."""
+    if about(lesson).takes != "nothing":
+        return run(lesson, *arguments, **values)
+    recording, pauses = Recording(experiment(lesson, *arguments, **values)), 0
+    while recording.ending is None and (pauses < 12 or not len(recording)):
+        steps = len(recording)
+        recording.advance()
+        pauses += steps == len(recording)
+    recording.end(Ending("limit"))
+    assert recording.ending.name != "failed", recording.ending.details
+    return recording
 
 
 def about(lesson):
@@ -192,7 +241,7 @@ def test_every_choice_runs(lesson):
         options = parameter.options if isinstance(parameter, Choice) else (True, False) * isinstance(parameter, Flag)
         for option in (option for option in options if option != parameter.default):
             needed = {name: allowed[0] for name, allowed in parameter.when.items()}
-            recording = run(lesson, **needed, **{parameter.name: option})
+            recording = tried(lesson, **needed, **{parameter.name: option})
             assert recording.ending.name in GOOD_ENDINGS, (parameter.name, option)
             look_at(recording)
 
@@ -203,15 +252,39 @@ def test_both_ends_of_every_slider_run(lesson):
         if isinstance(parameter, Number):
             needed = {name: allowed[0] for name, allowed in parameter.when.items()}
             for value in (parameter.low, (parameter.slider or (0, parameter.high))[1]):
-                check_outcome(run(lesson, small, **needed, **{parameter.name: value}))
+                check_outcome(tried(lesson, small, **needed, **{parameter.name: value}))
+
+
+def test_awkward_input_gives_a_result_or_a_message_whose_remedy_works(lesson):
+    for parameter in about(lesson).own_parameters if about(lesson).takes == "nothing" else ():
+        needed = {name: allowed[0] for name, allowed in parameter.when.items()}
+        for value in awkward_values(parameter):
+            values = {**needed, parameter.name: value}
+            check_outcome(recording := tried(lesson, **values))
+            if recording.ending.name == "unsuitable":
+                assert tried(lesson, **{**values, **recording.ending.remedies[0].values}).ending.name in GOOD_ENDINGS
+
+
+def test_parameters_survive_typing_and_saving(lesson, tmp_path):
+    start = experiment(lesson)
+    for name, parameter in about(lesson).parameters.items():
+        assert parameter.check(parameter.typed(parameter.default)) == start.values[name]
+    save(tmp_path / "a.mllab", Saved(start))
+    assert load(tmp_path / "a.mllab").experiment.values == start.values
+
+
+def test_its_results_can_be_a_table(lesson):
+    assert all(len(column.values) for column in result_columns(demonstrations(lesson)[0]))
 
 
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_data_gives_a_result_or_a_message(lesson, case):
+    takes_data(lesson)
     check_outcome(run(lesson, AWKWARD[case], sample=min(about(lesson).max_rows, 1000)))
 
 
 def test_prepared_data_runs(lesson):
+    takes_data(lesson)
     recording = run(
         lesson, all_columns(built_in("iris")), normalise="zscore", sample=min(60, about(lesson).max_rows), holdout=0.3
     )
@@ -220,6 +293,7 @@ def test_prepared_data_runs(lesson):
 
 
 def test_too_much_data_is_refused_with_a_remedy_that_works(lesson, monkeypatch):
+    takes_data(lesson)
     smaller = replace(about(lesson), max_rows=min(40, about(lesson).max_rows))
     monkeypatch.setattr(f"{catalogue.entry(lesson).package}.about.ABOUT", smaller)
     data = noisy_classes(0, 41)

@@ -16,7 +16,8 @@ from mllab.disk import checked_file, file_errors
 from mllab.text import InputError, Words, tr
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-MAX_BYTES, MAX_WORKBOOK_BYTES = 600 * 2**20, 100 * 2**20
+PROSE = (".txt", ".md")
+MAX_BYTES, MAX_WORKBOOK_BYTES, MAX_PROSE_BYTES = 600 * 2**20, 100 * 2**20, 2**20
 
 
 def read_file(path: Path, options: Options | None = None) -> Reading:
@@ -29,6 +30,13 @@ def read_file(path: Path, options: Options | None = None) -> Reading:
             return _from_grid(path.name, read_npy(path, report), options, report)
         text = _decode(path.read_bytes(), options, report)
     return read_text(path.name, text, options, report)
+
+
+def read_prose(path: Path, options: Options | None = None) -> str:
+    """A corpus, with its lines ended as a text box ends them."""
+    with file_errors(path):
+        checked_file(path, MAX_PROSE_BYTES)
+        return "\n".join(_decode(path.read_bytes(), options or Options(), Report()).lstrip("\ufeff").splitlines())
 
 
 def _decode(raw: bytes, options: Options, report: Report) -> str:

@@ -182,7 +182,7 @@ class Canvas(QWidget):
         painter.fillRect(self.rect(), QColor(style.theme.desk))
         painter.setClipping(False)
         for key, slot in stage.slots.items():
-            notes = stage.frame.notes if stage.frame and key == PLANE else ()
+            notes = stage.frame.notes if stage.frame and key == stage.panels[0].key else ()
             paint_panel(painter, style, slot, stage.plot(key), stage.data, stage.cameras.get(key), notes)
 
     def _paint_overlays(self, painter: QPainter) -> None:

@@ -9,11 +9,17 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from mllab.text import Words, tr
 from mllab.ui.look import Look
 
-READABLE = "*.mllab *.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.tsp *.npy"
+DATA = (
+    tr("Data and experiments"),
+    "*.mllab *.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.tsp *.npy",
+)
+PROSE = (tr("Text"), "*.txt *.md")
 
 
-def ask_to_open(parent: QWidget, look: Look, folder: Path, chosen: Callable[[Path], object]) -> None:
-    kinds = f"{look.say(tr('Data and experiments'))} ({READABLE});;{look.say(tr('All files'))} (*)"
+def ask_to_open(
+    parent: QWidget, look: Look, folder: Path, chosen: Callable[[Path], object], kind: tuple[Words, str] = DATA
+) -> None:
+    kinds = f"{look.say(kind[0])} ({kind[1]});;{look.say(tr('All files'))} (*)"
     dialog = QFileDialog(parent, look.say(tr("Open")), str(folder), kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     _ask(dialog, chosen)

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QApplication
 
 from mllab.data.builtin import PASTED
 from mllab.data.dataset import Dataset
-from mllab.data.reading.files import WORKBOOKS, read_file, read_text
+from mllab.data.reading.files import PROSE, WORKBOOKS, read_file, read_prose, read_text
 from mllab.data.reading.options import Options, Reading
+from mllab.engine.advice import UNUSED_DATA
 from mllab.engine.endings import Remedy
 from mllab.engine.experiment import Experiment
 from mllab.engine.saved import SUFFIX, Saved, load, save
@@ -68,6 +69,8 @@ class Files(QObject):
         small = _is_small(path)
         if path.suffix.lower() == SUFFIX:
             self._read(partial(load, path), small, partial(self._opened, path, lesson), self._window.report)
+        elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:
+            self._read(partial(read_prose, path), True, self._use_text, self._window.report)
         else:
             self._take_source(Source(path.name, partial(read_file, path), small, Options()), path)
 
@@ -80,7 +83,9 @@ class Files(QObject):
     def take(self, mime: QMimeData) -> None:
         if files := [url.toLocalFile() for url in mime.urls() if url.isLocalFile()]:
             self.open(Path(files[0]))
-        elif text := mime.text():
+        elif (text := mime.text()) and self._document.experiment.about.corpus:
+            self._use_text(text)
+        elif text:
             self._take_source(Source(PASTED, partial(read_text, PASTED, text), len(text) < SMALL, Options()), None)
 
     def paste(self) -> None:
@@ -116,6 +121,15 @@ class Files(QObject):
         self.source = source
         self._put_aside()
         self._document.load(data)
+        if self._document.experiment.about.takes == "nothing":
+            self._window.banner.tell(UNUSED_DATA, [], calm=True)
+
+    def _use_text(self, text: str) -> None:
+        try:
+            if corpus := self._document.experiment.about.corpus:
+                self._document.set_values({corpus.name: text})
+        except InputError as error:
+            self._window.report(error)
 
     def _opened(self, path: Path, lesson: str | None, saved: Saved) -> None:
         self._put_aside()

@@ -14,9 +14,14 @@ SMALLEST = 7.5  # text that would be smaller is left out until the user zooms in
 def paint_matrix(s: Surface, mark: Matrix) -> None:
     lens, style, rows = s.lens, s.style, len(mark.cells)
     xs = lens.to_pixels(np.column_stack([mark.edges, np.zeros(len(mark.edges))]))[:, 0].round().tolist()
-    ys = lens.to_pixels(np.column_stack([np.zeros(rows + 1), -np.arange(rows + 1)]))[:, 1].round().tolist()
-    size = min(mark.size, 0.68 / lens.pixel[1] / style.px(1))
+    ys = (
+        lens.to_pixels(np.column_stack([np.zeros(rows + 1), mark.top - mark.height * np.arange(rows + 1)]))[:, 1]
+        .round()
+        .tolist()
+    )
+    size = min(mark.size, mark.text_share * mark.height / lens.pixel[1] / style.px(1))
     colours = np.broadcast_to(mark.colour, (rows, len(xs) - 1))
+    strengths = np.broadcast_to(np.round(mark.strength, 1), colours.shape).tolist()
     columns = [c for c in range(len(xs) - 1) if xs[c + 1] > lens.left and xs[c] < lens.left + lens.width]
     rule = QPen(QColor(style.theme.line), 0) if size >= SMALLEST else QPen(Qt.PenStyle.NoPen)
     s.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -28,7 +33,7 @@ def paint_matrix(s: Surface, mark: Matrix) -> None:
         for c in columns:
             box = QRectF(xs[c], ys[r], xs[c + 1] - xs[c], ys[r + 1] - ys[r])
             s.painter.setPen(rule)
-            s.painter.setBrush(style.colour(int(colours[r, c]), 2.2 * style.theme.tint))
+            s.painter.setBrush(style.colour(int(colours[r, c]), 2.2 * style.theme.tint * strengths[r][c]))
             s.painter.drawRect(box)
             if size >= SMALLEST and box.width() > style.px(SMALLEST):
                 text, ink = style.say(mark.cells[r][c]), Role.MUTED if heading else Role.INK

@@ -1,20 +1,34 @@
 """The lesson's parameters, the seed, and its presets."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mllab.engine.about import PREPARATION, SEED
 from mllab.engine.experiment import Experiment
-from mllab.engine.parameters import Parameter
+from mllab.engine.parameters import Choice, Corpus, Flag, Grid, Integer, Line, Number, Pad, Parameter, Sizes
 from mllab.scene.geometry import Bounds
 from mllab.text import tr
 from mllab.ui.document import Document
 from mllab.ui.look import Look
-from mllab.ui.panels.editors import EDITORS, Editor, NumberEditor, TextEditor
+from mllab.ui.panels.editors import ChoiceEditor, Editor, FlagEditor, LineEditor, NumberEditor, TextEditor
+from mllab.ui.panels.inputs import CorpusEditor, GridEditor, PadEditor
 from mllab.ui.panels.widgets import Card, Fold, scrolling, stack
+
+EDITORS: dict[type[Parameter], Callable[[Any, Look], Editor]] = {
+    Number: NumberEditor,
+    Integer: NumberEditor,
+    Choice: ChoiceEditor,
+    Flag: FlagEditor,
+    Line: LineEditor,
+    Sizes: TextEditor,
+    Grid: GridEditor,
+    Pad: PadEditor,
+    Corpus: CorpusEditor,
+}
 
 
 class Controls(Card):
@@ -46,7 +60,7 @@ class Controls(Card):
         self.shuffle_button = look.button(tr("Shuffle"))
         self.shuffle_button.clicked.connect(self.shuffle)
         self.seed.grid.addWidget(self.shuffle_button, 0, 2)
-        self.preparation = Fold(look, tr("Prepare the data"), stack(*self._editors(PREPARATION)))
+        self.preparation = Fold(look, tr("Prepare the data"), stack(*self._editors(about.preparation)))
         filler = QWidget()
         filler.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         content = stack(*own, self.seed, self.preparation, filler, spacing=5)

@@ -68,4 +68,7 @@ class DataMenu(QMenu):
         style = self._look.style
         name = style.metrics().elidedText(style.say(data.name), Qt.TextElideMode.ElideMiddle, style.px(125))
         full = trn("Data: {name}, {n} row", "Data: {name}, {n} rows", len(data), name=data.name)
-        self._look.word(self.button, text=tr("Data: {name} ({rows})", name=name, rows=len(data)), toolTip=full)
+        short = tr("Data: {name} ({rows})", name=name, rows=len(data))
+        if self._document.experiment.about.takes == "nothing":
+            short = full = tr("Input: see the parameters")
+        self._look.word(self.button, text=short, toolTip=full)

@@ -1,14 +1,13 @@
-"""One editor for each kind of parameter."""
+"""Editors for numbers, choices and lines of text."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
-from mllab.engine.parameters import Choice, Flag, Integer, Line, Number, Parameter, Sizes
-from mllab.text import InputError, tr
+from mllab.engine.parameters import Choice, Integer, Number, Parameter
+from mllab.text import InputError, Words, tr
 from mllab.ui.look import Look
 from mllab.ui.panels.widgets import Combo, Slider
 
@@ -24,9 +23,26 @@ class Editor(QWidget):
         self.grid.setVerticalSpacing(0)
         self.grid.setHorizontalSpacing(4)
         look.word(self, toolTip=parameter.help)
+        self.problem = look.label("", "problem", wrap=True)
+        self.problem.hide()
+        self.grid.addWidget(self.problem, 2, 0, 1, -1)
 
     def show_value(self, value: Any) -> None:
         raise NotImplementedError
+
+    def offer(self, value: object, gesture: object = None) -> None:
+        """Passes a good value on, and says what is wrong with a bad one."""
+        try:
+            checked = self.parameter.check(value)
+        except InputError:
+            self.complain(tr("Enter {expected}.", expected=self.parameter.expected()))
+        else:
+            self.complain("")
+            self.edited.emit(checked, gesture)
+
+    def complain(self, problem: Words) -> None:
+        if problem or not self.problem.isHidden():
+            self.look.word(self.problem, text=problem).setVisible(bool(problem))
 
     def _labelled(self, control: QWidget) -> None:
         self.grid.addWidget(self.look.label(self.parameter.label), 0, 0)
@@ -39,33 +55,22 @@ class TextEditor(Editor):
         self.entry = QLineEdit()
         self.entry.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.entry.editingFinished.connect(self._typed)
-        self.problem = look.label("", "problem", wrap=True)
-        self.problem.hide()
         self._labelled(self.entry)
         self.grid.setColumnStretch(1, 1)
-        self.grid.addWidget(self.problem, 2, 0, 1, 3)
 
     def show_value(self, value: Any) -> None:
         self.entry.setText(self.parameter.typed(value))
         self.entry.setCursorPosition(0)
-        self._mark(wrong=False)
+        self.complain("")
 
     def _typed(self) -> None:
-        if not self.entry.isModified():
-            return
-        self.entry.setModified(False)
-        try:
-            value = self.parameter.check(self.entry.text())
-        except InputError:
-            self.look.word(self.problem, text=tr("Enter {expected}.", expected=self.parameter.expected()))
-            self._mark(wrong=True)
-        else:
-            self._mark(wrong=False)
-            self.edited.emit(value, None)
+        if self.entry.isModified():
+            self.entry.setModified(False)
+            self.offer(self.entry.text())
 
-    def _mark(self, wrong: bool) -> None:
-        if wrong != bool(self.entry.property("wrong")):
-            self.problem.setVisible(wrong)
+    def complain(self, problem: Words) -> None:
+        super().complain(problem)
+        if (wrong := bool(problem)) != bool(self.entry.property("wrong")):
             self.entry.setProperty("wrong", wrong)
             self.entry.style().polish(self.entry)
 
@@ -161,13 +166,3 @@ class FlagEditor(Editor):
 
     def _clicked(self, checked: bool) -> None:
         self.edited.emit(checked, None)
-
-
-EDITORS: dict[type[Parameter], Callable[[Any, Look], Editor]] = {
-    Number: NumberEditor,
-    Integer: NumberEditor,
-    Choice: ChoiceEditor,
-    Flag: FlagEditor,
-    Line: LineEditor,
-    Sizes: TextEditor,
-}

@@ -13,7 +13,7 @@ from mllab.engine.parameters import Choice, Integer, Number
 from mllab.text import tr
 from mllab.ui.document import Document
 from mllab.ui.look import Look
-from mllab.ui.panels.editors import EDITORS
+from mllab.ui.panels.controls import EDITORS
 
 SETTINGS = (
     Choice(

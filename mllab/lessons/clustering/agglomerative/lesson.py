@@ -14,7 +14,7 @@ from mllab.lessons.clustering.base import Clustering
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.dendrogram import Dendrogram, explain_cut
 from mllab.lessons.clustering.hierarchy import Hierarchy
-from mllab.lessons.clustering.memo import Memo
+from mllab.lessons.memo import Memo
 from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Points, Role, Segments

@@ -11,7 +11,7 @@ from mllab.engine.lesson import Step
 from mllab.lessons.clustering.base import Clustering, membership, noise_keys, outcome, sizes_table, tinted
 from mllab.lessons.clustering.chameleon.algorithm import Pair, knn_graph, merge, partition, stopping_level
 from mllab.lessons.clustering.common import require_distinct
-from mllab.lessons.clustering.memo import Memo
+from mllab.lessons.memo import Memo
 from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.history import checkpoints, thinning
 from mllab.maths.labels import NOISE, UNSEEN, from_members, survivors_first

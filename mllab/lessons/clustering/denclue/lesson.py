@@ -9,7 +9,7 @@ from mllab.engine.job import Job
 from mllab.engine.lesson import Step
 from mllab.lessons.clustering.base import Clustering, noise_keys, outcome, sizes_table, tinted
 from mllab.lessons.clustering.denclue.algorithm import Pass, attractors, climb, link, passes, summarise, usual_bandwidth
-from mllab.lessons.clustering.memo import Memo
+from mllab.lessons.memo import Memo
 from mllab.maths.distances import Metric
 from mllab.maths.history import checkpoints, thinning
 from mllab.maths.labels import NOISE, survivors_first

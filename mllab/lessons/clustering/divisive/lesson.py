@@ -12,7 +12,7 @@ from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.dendrogram import Dendrogram, explain_cut
 from mllab.lessons.clustering.divisive.algorithm import Defection, Split, candidates, diana
 from mllab.lessons.clustering.hierarchy import Hierarchy
-from mllab.lessons.clustering.memo import Memo
+from mllab.lessons.memo import Memo
 from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.history import checkpoints
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table

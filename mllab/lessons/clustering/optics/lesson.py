@@ -9,9 +9,9 @@ from mllab.engine.job import Job
 from mllab.engine.lesson import Step
 from mllab.lessons.clustering.base import Clustering, noise_keys, outcome, sizes_table
 from mllab.lessons.clustering.density import balls, knee_radius
-from mllab.lessons.clustering.memo import Memo
 from mllab.lessons.clustering.optics.algorithm import Queue, Visit, cut, optics
 from mllab.lessons.clustering.optics.valleys import innermost, valleys
+from mllab.lessons.memo import Memo
 from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.labels import UNSEEN
 from mllab.maths.neighbours import Neighbours

@@ -26,8 +26,8 @@ ACTIVATIONS = {
 
 
 def log_softmax(Z: Floats) -> Floats:
-    Z = Z - Z.max(axis=1, keepdims=True)  # which changes nothing, but keeps exp in range
-    return Z - np.log(np.exp(Z).sum(axis=1, keepdims=True))
+    Z = Z - Z.max(axis=-1, keepdims=True)  # which changes nothing, but keeps exp in range
+    return Z - np.log(np.exp(Z).sum(axis=-1, keepdims=True))
 
 
 def softmax(Z: Floats) -> Floats:

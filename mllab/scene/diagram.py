@@ -150,6 +150,16 @@ class Diagram:
         self._grids.append((box := replace(box, rows=len(values), columns=values.shape[1]), name, values))
         return box
 
+    def ranking(self, box: Box, names: Sequence[Words], lengths: Floats, values: Sequence[str], colour: Colour) -> None:
+        """Bars across the box, with names to its left. A length of 1 fills it."""
+        pitch = box.height / max(len(names), 1)
+        feet = np.column_stack([np.full(len(names), box.left), box.top + pitch * (np.arange(len(names)) + 0.5)])
+        tips = feet + np.outer(np.clip(np.nan_to_num(lengths), 0, 1), (box.width, 0))
+        bars = [Box(x, y - 0.33 * pitch, end - x, 0.66 * pitch) for (x, y), end in zip(feet, tips[:, 0], strict=True)]
+        self.add(Regions(key="", polygons=[bar.bounds.corners() for bar in bars], colour=colour, fill=7))
+        self.texts(feet, names, 16, anchor="left", bold=True)
+        self.texts(tips, values, 14, anchor="right")
+
     def plot(self) -> Plot:
         return Plot(self._marks, Bounds(0, self.width, -self.height, 0), legend=self.legend, title=self.title)
 

@@ -33,10 +33,8 @@ from mllab.ui.paint.surface import Surface
 from mllab.ui.panels.source import source_of
 from tests.helpers import all_columns, experiment, noisy_classes, points, run, table
 
-pytestmark = [
-    pytest.mark.parametrize("lesson", [entry.id for entry in catalogue.ENTRIES]),
-    pytest.mark.usefixtures("qapp"),
-]
+pytestmark = pytest.mark.usefixtures("qapp")
+on_data = pytest.mark.parametrize("lesson", [e.id for e in catalogue.ENTRIES if e.about().takes != "nothing"])
 STYLE = Style(DARK, 10, "zh")
 GOOD_ENDINGS = ("done", "converged", "limit", "diverged")
 _CLOUD = noisy_classes(0, 30)
@@ -101,9 +99,9 @@ def awkward_values(parameter):
     return TEXTS if isinstance(parameter, Line) else []
 
 
-def takes_data(lesson):
-    if about(lesson).takes == "nothing":
-        pytest.skip("its input is in its parameters")
+@pytest.fixture(params=[entry.id for entry in catalogue.ENTRIES])
+def lesson(request):
+    return request.param
 
 
 def tried(lesson, *arguments, **values):
@@ -277,14 +275,14 @@ def test_its_results_can_be_a_table(lesson):
     assert all(len(column.values) for column in result_columns(demonstrations(lesson)[0]))
 
 
+@on_data
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_data_gives_a_result_or_a_message(lesson, case):
-    takes_data(lesson)
     check_outcome(run(lesson, AWKWARD[case], sample=min(about(lesson).max_rows, 1000)))
 
 
+@on_data
 def test_prepared_data_runs(lesson):
-    takes_data(lesson)
     recording = run(
         lesson, all_columns(built_in("iris")), normalise="zscore", sample=min(60, about(lesson).max_rows), holdout=0.3
     )
@@ -292,8 +290,8 @@ def test_prepared_data_runs(lesson):
     look_at(recording)
 
 
+@on_data
 def test_too_much_data_is_refused_with_a_remedy_that_works(lesson, monkeypatch):
-    takes_data(lesson)
     smaller = replace(about(lesson), max_rows=min(40, about(lesson).max_rows))
     monkeypatch.setattr(f"{catalogue.entry(lesson).package}.about.ABOUT", smaller)
     data = noisy_classes(0, 41)

@@ -16,12 +16,12 @@ from tests.helpers import final, noisy_classes, run, seeds
 )
 def test_gradients_equal_finite_differences(seed, hidden, activation, loss):
     rng, net = np.random.default_rng(seed), Network((2, *hidden, 3), ACTIVATIONS[activation], LOSSES[loss], 0.01, 0.02)
-    theta, X, T = net.random_weights(rng), rng.normal(size=(7, 2)), np.eye(3)[rng.integers(3, size=7)]
+    theta, X, y = net.random_weights(rng), rng.normal(size=(7, 2)), rng.integers(3, size=7)
 
     def objective(theta):
-        return net.backward(theta, X, T)[0] + net.is_weight @ (0.01 * np.abs(theta) + 0.01 * theta**2)
+        return net.backward(theta, X, y)[0] + net.is_weight @ (0.01 * np.abs(theta) + 0.01 * theta**2)
 
-    assert net.backward(theta, X, T)[1] == pytest.approx(approx_fprime(theta, objective, 1e-7), abs=1e-4)
+    assert net.backward(theta, X, y)[1] == pytest.approx(approx_fprime(theta, objective, 1e-7), abs=1e-4)
 
 
 @pytest.mark.parametrize("optimiser", ["sgd", "momentum", "adam"])

@@ -9,6 +9,7 @@ from mllab.ui.paint.surface import Surface
 from mllab.ui.paint.text import Align, write
 
 SMALLEST = 7.5  # text that would be smaller is left out until the user zooms in
+DEEPEST = 0.55  # text stays legible on a tint this opaque
 
 
 def paint_matrix(s: Surface, mark: Matrix) -> None:
@@ -33,7 +34,7 @@ def paint_matrix(s: Surface, mark: Matrix) -> None:
         for c in columns:
             box = QRectF(xs[c], ys[r], xs[c + 1] - xs[c], ys[r + 1] - ys[r])
             s.painter.setPen(rule)
-            s.painter.setBrush(style.colour(int(colours[r, c]), 2.2 * style.theme.tint * strengths[r][c]))
+            s.painter.setBrush(style.colour(int(colours[r, c]), min(2.2 * style.theme.tint * strengths[r][c], DEEPEST)))
             s.painter.drawRect(box)
             if size >= SMALLEST and box.width() > style.px(SMALLEST):
                 text, ink = style.say(mark.cells[r][c]), Role.MUTED if heading else Role.INK

@@ -128,10 +128,10 @@ class Style:
         return QColor.fromRgbF(*(under + share * (over - under) for under, over in channels))
 
     def font(self, size: float = 16, bold: bool = False) -> QFont:
-        return _font(max(6, round(self.px(size))), bold)
+        return _font(max(6, round(self.px(size))), bold, self.language)
 
     def metrics(self, size: float = 16, bold: bool = False) -> QFontMetricsF:
-        return _metrics(max(6, round(self.px(size))), bold)
+        return _metrics(max(6, round(self.px(size))), bold, self.language)
 
 
 @lru_cache(maxsize=1024)
@@ -142,18 +142,20 @@ def _colour(theme: Theme, colour: int, opacity: float) -> QColor:
 
 
 @cache
-def _font(pixels: int, bold: bool) -> QFont:
+def _font(pixels: int, bold: bool, language: str) -> QFont:
     font = QFont()
     font.setFamilies(FAMILIES)
     font.setPixelSize(pixels)
     font.setBold(bool(bold))
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # colour fringes show on a projector
+    if language != "zh":  # where only a Chinese font is installed, its quotes and dots would be as wide as characters
+        font.setFeature(QFont.Tag.fromString("pwid"), 1)
     return font
 
 
 @cache
-def _metrics(pixels: int, bold: bool) -> QFontMetricsF:
-    return QFontMetricsF(_font(pixels, bold))
+def _metrics(pixels: int, bold: bool, language: str) -> QFontMetricsF:
+    return QFontMetricsF(_font(pixels, bold, language))
 
 
 def em_for(width: float, height: float) -> int:

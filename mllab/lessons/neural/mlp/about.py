@@ -1,7 +1,8 @@
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Flag, Integer, Number, Sizes
+from mllab.engine.parameters import Choice, Flag, Integer, Sizes
 from mllab.lessons import supervised
+from mllab.lessons.trained import LIBRARY, rate_parameter
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -29,7 +30,7 @@ ABOUT = About(
             "adam",
             {"sgd": "SGD", "momentum": tr("Momentum"), "adam": "Adam"},
         ),
-        Number("rate", tr("Learning rate"), tr("The size of each step."), 0.01, 1e-8, 1e6, (1e-4, 10), log=True),
+        rate_parameter(0.01, (1e-4, 10)),
         Choice(
             "loss",
             tr("Loss"),
@@ -110,5 +111,5 @@ ABOUT = About(
     data=Recipe("spirals", 320, 0.2).make,
     max_rows=20_000,
     takes="classes",
-    shared_source=("mllab.maths.activations", "mllab.maths.optimisers"),
+    shared_source=LIBRARY,
 )

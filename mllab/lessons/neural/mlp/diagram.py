@@ -9,6 +9,7 @@ from mllab.engine.job import Job
 from mllab.lessons.neural.mlp.about import ABOUT
 from mllab.lessons.neural.mlp.algorithm import Network
 from mllab.maths.activations import softmax
+from mllab.scene.diagram import NEGATIVE, POSITIVE
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, View
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Raster, Role, Segments
@@ -16,7 +17,6 @@ from mllab.text import number, tr, vector
 
 MOST = 32  # neurons drawn in a layer
 CELLS = 22
-POSITIVE, NEGATIVE = 0, 1  # the colours that signed rasters use
 
 
 class Diagram:

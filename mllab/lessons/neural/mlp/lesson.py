@@ -8,13 +8,15 @@ from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
 from mllab.lessons.classifier import Classifier
 from mllab.lessons.neural.mlp import story
-from mllab.lessons.neural.mlp.algorithm import Network, State, train
+from mllab.lessons.neural.mlp.algorithm import Network
 from mllab.lessons.neural.mlp.diagram import Diagram
 from mllab.lessons.supervised import class_shares, labelled, penalties
+from mllab.lessons.trained import divergence
 from mllab.maths.activations import ACTIVATIONS, LOSSES, softmax
 from mllab.maths.history import checkpoints
 from mllab.maths.optimisers import OPTIMISERS
 from mllab.maths.scaling import standard_units
+from mllab.maths.training import State, train
 from mllab.scene.charts import LOG, Curve, chart
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
 from mllab.scene.legends import class_keys
@@ -38,8 +40,8 @@ class Perceptron(Classifier[State]):
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         v, shown = self.values, checkpoints(self.values["epochs"], SHOWN)
-        X, T = (self.job.X - self.offset) / self.scale, self.one_hot[self.job.y]
-        for state in train(self.net, X, T, OPTIMISERS[v["optimiser"]](v["rate"]), v["batch"], v["epochs"], rng):
+        X, y = (self.job.X - self.offset) / self.scale, np.searchsorted(self.classes, self.job.y)
+        for state in train(self.net, X, y, OPTIMISERS[v["optimiser"]](v["rate"]), v["batch"], v["epochs"], rng):
             if state.phase in ("forward", "backward", "update"):
                 if state.updates - (state.phase == "update") < NARRATED:
                     yield state
@@ -54,18 +56,11 @@ class Perceptron(Classifier[State]):
     def ending(self, state: State) -> Ending:
         if state.phase != "diverged":
             return Ending("done")
-        rate = self.values["rate"]
-        remedies = [Remedy(tr("Use a tenth of the rate"), {"rate": max(1e-8, float(f"{rate / 10:.3g}"))})]
-        if not self.values["standardise"]:
-            remedies.append(Remedy(tr("Standardise inputs"), {"standardise": True}))
-        return Ending(
-            "diverged",
-            tr("Training diverged: a learning rate of {rate} is too large here.", rate=rate),
-            tuple(remedies),
-        )
+        standardise = Remedy(tr("Standardise inputs"), {"standardise": True})
+        return divergence(self.values["rate"], *[standardise] * (not self.values["standardise"]))
 
     def signals(self, state: State, X: Floats) -> list[Floats]:
-        return self.net.forward(state.theta, (X - self.offset) / self.scale)
+        return self.net.signals(state.theta, (X - self.offset) / self.scale)
 
     def shares(self, state: State, X: Floats) -> Floats:
         return softmax(self.signals(state, X)[-1]) @ self.one_hot.T

@@ -4,14 +4,16 @@ import numpy as np
 
 from mllab.engine.lesson import Step
 from mllab.engine.parameters import Values
-from mllab.lessons.neural.mlp.algorithm import Network, State
+from mllab.lessons.neural.mlp.algorithm import Network
 from mllab.lessons.supervised import verdict
+from mllab.lessons.trained import CROSS_ENTROPY
+from mllab.maths.training import State
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import Words, apart, join, tex, tr
 
 LAYER = r"a^{(l)}=g(W^{(l)}a^{(l-1)}+b^{(l)})"
 LOSSES = {
-    "cross-entropy": r"L=-\frac{1}{n}\sum_i\ln p_i(y_i)",
+    "cross-entropy": CROSS_ENTROPY,
     "squared": r"L=\frac{1}{2n}\sum_i\Vert p_i-t_i\Vert^2",
 }
 UPDATES = {

@@ -1,0 +1,50 @@
+"""A neural language model: from the last few words, a probability for each word that could come next."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.activations import ACTIVATIONS
+from mllab.maths.layers import activate, dense, look_up, reshape
+from mllab.maths.training import Model, Tape, Weights
+
+
+class LanguageModel(Model):
+    def __init__(self, words: int, context: int, dimensions: int, hidden: int) -> None:
+        """One more word, numbered `words`, stands for the edge of a sentence."""
+        self.shapes = {
+            "C": (words + 1, dimensions),
+            "H": (context * dimensions, hidden),
+            "d": (hidden,),
+            "U": (hidden, words + 1),
+            "b": (words + 1,),
+        }
+
+    def deviation(self, name: str, shape: tuple[int, ...]) -> float:
+        return 0.5 if name == "C" else super().deviation(name, shape)
+
+    def forward(self, tape: Tape, w: Weights, X: Ints) -> None:
+        vectors = tape(look_up, w["C"], index=X, name="vectors")  # one table serves every position
+        x = tape(reshape, vectors, shape=(len(X), -1), name="x")
+        h = tape(activate, tape(dense, x, w["H"], w["d"]), g=ACTIVATIONS["tanh"], name="h")
+        tape(dense, h, w["U"], w["b"])
+
+
+def examples(sentences: Sequence[Ints], context: int, edge: int) -> tuple[Ints, Ints]:
+    """The words before each word, and that word. A sentence's end is predicted too."""
+    runs = [sliding_window_view(np.r_[[edge] * context, words, edge], context + 1) for words in sentences]
+    rows = np.concatenate([np.empty((0, context + 1), int), *runs])
+    return rows[:, :-1], rows[:, -1]
+
+
+def perplexity(net: Model, theta: Floats, X: Ints, y: Ints) -> float:
+    """As unsure as a fair choice among this many words."""
+    return float(np.exp(net.judge(net.run(theta, X).output, y)[0]))
+
+
+def unigram_perplexity(seen: Ints, y: Ints, words: int) -> float:
+    """The baseline ignores the context. Adding one to each count leaves room for unseen words."""
+    counts = np.bincount(seen, minlength=words) + 1
+    return float(np.exp(-np.log(counts[y] / counts.sum()).mean()))

@@ -1,0 +1,64 @@
+from mllab.engine.about import About, Card, Preset
+from mllab.engine.parameters import Choice, Integer
+from mllab.lessons.language import choices
+from mllab.lessons.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
+from mllab.scene.frame import Panel
+from mllab.text import tr
+
+ABOUT = About(
+    own_parameters=(
+        choices.CORPUS,
+        choices.WORD,
+        Choice(
+            "model",
+            tr("Model"),
+            tr("Skip-gram predicts each neighbour from a word. CBOW predicts a word from the mean of its neighbours."),
+            "skip-gram",
+            {"skip-gram": "Skip-gram", "cbow": "CBOW"},
+        ),
+        choices.window_parameter(),
+        choices.dimensions_parameter(6),
+        Integer("negatives", tr("Noise words"), tr("How many random words each true one is set against."), 3, 1, 6),
+        rate_parameter(0.2),
+        epochs_parameter(40),
+        *choices.READING,
+    ),
+    pseudocode=(
+        (0, tr("give each word two random vectors")),
+        (0, tr("for each epoch, window by window")),
+        (1, tr("score the true word, and noise words")),
+        (1, tr("pull the true one in, push noise away")),
+        (0, tr("compare words by their cosine")),
+    ),
+    panels=(
+        Panel("sentence", aspect="equal"),
+        Panel("vectors", row=1, aspect="equal", height=5.2),
+        Panel("map", tr("Words"), row=1, aspect="equal", tailored=True, width=1.05),
+        Panel("loss", tr("Loss"), row=2, gutters=True, height=1.7),
+    ),
+    presets=(
+        Preset(
+            "cbow",
+            tr("CBOW: guess the missing word"),
+            tr(
+                "The neighbours' vectors are averaged to predict the word between them. Related words still end up "
+                "near."
+            ),
+            {"model": "cbow"},
+        ),
+        choices.IN_CHINESE,
+        choices.OPPOSITES,
+    ),
+    card=Card(
+        idea=tr("Vectors are trained to predict neighbours, so words with the same neighbours get similar vectors."),
+        strengths=tr("Each step touches only a few vectors, so it scales to billions of words."),
+        limits=tr(
+            "One vector serves all of a word's senses, opposites look alike, and it learns the text's prejudices."
+        ),
+        cost=tr("O(k·d) for each example, with k noise words and d dimensions."),
+        origin=tr("Mikolov, Chen, Corrado and Dean (2013). Negative sampling: Mikolov and others (2013)."),
+    ),
+    scores=(LOSS, choices.WORDS),
+    takes="nothing",
+    shared_source=LIBRARY[:3],
+)

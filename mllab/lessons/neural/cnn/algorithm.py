@@ -1,0 +1,35 @@
+"""A convolutional network in the style of LeNet, for digits of 8 by 8 pixels."""
+
+from mllab.arrays import Floats
+from mllab.maths.activations import ACTIVATIONS
+from mllab.maths.layers import activate, convolve, dense, pool, reshape
+from mllab.maths.training import Model, Signal, Tape, Weights
+
+RELU = ACTIVATIONS["relu"]
+
+
+class ConvNet(Model):
+    def __init__(self, filters: int, hidden: int) -> None:
+        # Each pooling leaves a quarter of the places, so the second layer can afford twice the filters.
+        self.shapes = {
+            "K1": (3, 3, 1, filters),
+            "b1": (filters,),
+            "K2": (3, 3, filters, 2 * filters),
+            "b2": (2 * filters,),
+            "W3": (2 * 2 * 2 * filters, hidden),
+            "b3": (hidden,),
+            "W4": (hidden, 10),
+            "b4": (10,),
+        }
+
+    def deviation(self, name: str, shape: tuple[int, ...]) -> float:
+        return 2**0.5 * super().deviation(name, shape)  # ReLU drops half of the signal
+
+    def forward(self, tape: Tape, w: Weights, X: Floats) -> None:
+        a = Signal(X[..., None])
+        for i in "12":
+            z = tape(convolve, a, w["K" + i], w["b" + i], padding=1)
+            a = tape(pool, tape(activate, z, g=RELU, name="maps"), name="pooled")
+        a = tape(reshape, a, shape=(len(X), -1))
+        a = tape(activate, tape(dense, a, w["W3"], w["b3"]), g=RELU, name="hidden")
+        tape(dense, a, w["W4"], w["b4"])

@@ -1,0 +1,68 @@
+from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.parameters import Integer, Number
+from mllab.lessons import supervised
+from mllab.lessons.neural.sequences import length_parameter, sequence_parameter
+from mllab.lessons.trained import LIBRARY, epochs_parameter, rate_parameter
+from mllab.scene.frame import Panel
+from mllab.text import percent, tr
+
+ABOUT = About(
+    own_parameters=(
+        sequence_parameter("cabdbdadbbdacadcbdabdadb"),
+        length_parameter(24),
+        Integer("hidden", tr("Cells"), tr("The size of the state, which is all its memory."), 6, 1, 8),
+        Number(
+            "forget_bias",
+            tr("Forget bias"),
+            tr("The forget gates' starting bias. If it is positive, the input gates start at minus this."),
+            3.0,
+            -4,
+            6,
+        ),
+        rate_parameter(0.02),
+        epochs_parameter(16),
+    ),
+    pseudocode=(
+        (0, tr("train to recall the first letter")),
+        (0, tr("for each letter")),
+        (1, tr("forget gate: what to keep")),
+        (1, tr("input gate: what to write")),
+        (1, tr("update the cell state")),
+        (1, tr("output gate: what to show")),
+        (0, tr("answer from the state")),
+    ),
+    panels=(
+        Panel("cell", aspect="equal", height=1.3),
+        Panel("time", row=1, aspect="equal", width=1.9),
+        Panel("accuracy", tr("Test accuracy"), row=1, gutters=True),
+    ),
+    presets=(
+        Preset(
+            "short",
+            tr("A short lag needs no gates"),
+            tr("Over five steps the gradient survives, so the plain recurrent network learns the task too."),
+            {"length": 5, "sequence": "cabdb"},
+        ),
+        Preset(
+            "shut",
+            tr("Forget gates that start shut"),
+            tr(
+                "If the cells start by wiping themselves, no gradient reaches the first letter, and the LSTM fails too."
+            ),
+            {"forget_bias": -2},
+            fails=True,
+        ),
+    ),
+    card=Card(
+        idea=tr(
+            "A cell state runs through time almost untouched. Learnt gates decide what it keeps, takes in and shows."
+        ),
+        strengths=tr("Gradients last over many steps, so it learns long memories."),
+        limits=tr("It has four times the weights, must run step by step, and depends on how its gates start."),
+        cost=tr("O(T·h²) for T steps and h neurons."),
+        origin=tr("Hochreiter and Schmidhuber (1997). The forget gate: Gers, Schmidhuber and Cummins (2000)."),
+    ),
+    scores=(supervised.SCORES[1], Score("rnn_test_accuracy", tr("Plain RNN"), percent)),
+    takes="nothing",
+    shared_source=("mllab.lessons.neural.rnn.algorithm", *LIBRARY),
+)

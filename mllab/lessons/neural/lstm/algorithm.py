@@ -1,0 +1,42 @@
+"""Long short-term memory: a recurrent network whose gates guard a cell state."""
+
+import numpy as np
+
+from mllab.arrays import Floats, Rng
+from mllab.lessons.neural.rnn.algorithm import TANH, Recurrent
+from mllab.maths.activations import ACTIVATIONS
+from mllab.maths.layers import activate, add, concatenate, dense, multiply
+from mllab.maths.training import Signal, Tape, Weights
+
+SIGMOID = ACTIVATIONS["sigmoid"]
+GATES = {"f": SIGMOID, "i": SIGMOID, "g": TANH, "o": SIGMOID}  # forget, input, the candidate, output
+
+
+class Lstm(Recurrent):
+    def __init__(self, symbols: int, hidden: int, every_step: bool, forget_bias: float) -> None:
+        super().__init__(symbols, hidden, every_step)
+        self.forget_bias = forget_bias
+
+    def layers(self) -> tuple[str, ...]:
+        return tuple(GATES)
+
+    def random_weights(self, rng: Rng) -> Floats:
+        """It starts out keeping much and admitting little, so that the first gradients reach far back."""
+        theta = super().random_weights(rng)
+        w = self.weights(theta)
+        w["b_f"][:], w["b_i"][:] = self.forget_bias, -max(self.forget_bias, 0)
+        return theta
+
+    def unroll(self, tape: Tape, w: Weights, xs: list[Signal], way: str) -> list[Signal]:
+        h, c = (Signal(np.zeros((len(xs[0].value), self.hidden))) for _ in "hc")
+        states = []
+        for x in xs:
+            seen = tape(concatenate, h, x)
+            f, i, g, o = (
+                tape(activate, tape(dense, seen, w[f"W_{gate}"], w[f"b_{gate}"]), g=squash, name=gate)
+                for gate, squash in GATES.items()
+            )
+            # No weight matrix stands between one c and the next: while f is near 1, nothing fades.
+            c = tape(add, tape(multiply, f, c), tape(multiply, i, g), name="c")
+            states.append(h := tape(multiply, o, tape(activate, c, g=TANH), name=way))
+        return states

@@ -1,0 +1,105 @@
+"""Rosenblatt's perceptron, and networks of such units that fence regions off."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+
+ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+
+
+def weighted_sums(W: Floats, X: Floats) -> Floats:
+    """W has a row for each unit, with the bias last."""
+    return X @ W[:, :-1].T + W[:, -1]
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, mistake, update, epoch, converged or limit
+    W: Floats
+    epoch: int = 0
+    updates: int = 0
+    mistakes: int = 0  # in this epoch
+    row: int = 0
+    error: Floats = field(default_factory=lambda: np.zeros(1))
+
+
+def learn(X: Floats, T: Floats, off: int, rate: float, epochs: int, rng: Rng) -> Iterator[State]:
+    """A unit gives 1 when its sum is positive, and otherwise `off`: 0 for step, −1 for sign."""
+    W, updates = np.round(rng.normal(0, 2, (T.shape[1], X.shape[1] + 1)), 1), 0
+    yield (state := State("start", W))
+    for epoch in range(1, epochs + 1):
+        mistakes = 0
+        for i in rng.permutation(len(X)).tolist():
+            error = T[i] - np.where(weighted_sums(W, X[i]) > 0, 1, off)
+            if error.any():  # only mistakes teach
+                mistakes += 1
+                yield (state := State("mistake", W, epoch, updates, mistakes, i, error))
+                W, updates = W + rate * np.outer(error, [*X[i], 1]), updates + 1
+                yield (state := replace(state, phase="update", W=W, updates=updates))
+        phase = "converged" if not mistakes else "epoch" if epoch < epochs else "limit"
+        yield replace(state, phase=phase, epoch=epoch, mistakes=mistakes)
+        if not mistakes:
+            return
+
+
+@dataclass(frozen=True)
+class Fence:
+    label: int
+    W: Floats  # a hidden unit for each side, which fires on the inside
+
+    def depth(self, X: Floats) -> Floats:
+        """Positive where every side fires. This is the AND unit: weights of 1, and a bias of ½ − sides."""
+        return weighted_sums(self.W, X).min(axis=1)
+
+
+@dataclass(frozen=True)
+class Fencing:
+    phase: str  # start, side, region or done
+    fences: tuple[Fence, ...]
+    count: int = 0  # the points that the new side shuts out, or that the region holds
+    left: int = 0  # and those still to shut out, or to hold
+
+
+def sides(reach: Floats, others: Floats) -> Iterator[tuple[Floats, int, int]]:
+    """Lines round a group that extends `reach` in each direction. Each shuts out as many of the others as it can."""
+    while (beyond := others > reach + 1e-9).any():
+        j = beyond.sum(axis=0).argmax()
+        midway = (reach[j] + others[beyond[:, j], j].min()) / 2
+        others = others[~beyond[:, j]]
+        yield np.array([*-DIRECTIONS[j], midway]), int(beyond[:, j].sum()), len(others)
+
+
+def convex_group(own: Floats, others: Floats, seed: int) -> Floats:
+    """Grows from one point, nearest first, for as long as none of the others gets inside."""
+    reach = own[seed]
+    for i in np.argsort((own - reach).max(axis=1)):
+        wider = np.maximum(reach, own[i])
+        if not (others <= wider + 1e-9).all(axis=1).any():
+            reach = wider
+    return reach
+
+
+def fence_off(X: Floats, y: Ints, labels: Ints, regions: int | None) -> Iterator[Fencing]:
+    """One convex region for each class, or up to `regions` that an OR unit joins. They are built, not learnt."""
+    fences: tuple[Fence, ...] = ()
+    yield Fencing("start", fences)
+    for label in labels.tolist():
+        own, others = X[y == label] @ DIRECTIONS.T, X[y != label] @ DIRECTIONS.T
+        for _ in range(regions or 1):
+            reach = convex_group(own, others, own[:, 0].argmin()) if regions else own.max(axis=0)
+            W = np.empty((0, 3))
+            for line, shut, left in sides(reach, others):
+                W = np.vstack([W, line])
+                yield Fencing("side", (*fences, Fence(label, W)), shut, left)
+            held = (own <= reach).all(axis=1)
+            own = own[~held]
+            if len(W):
+                fences = (*fences, Fence(label, W))
+                yield Fencing("region", fences, int(held.sum()), len(own))
+            if not len(own):
+                break
+    yield Fencing("done", fences)

@@ -1,0 +1,159 @@
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+from mllab.engine.endings import Ending, Remedy, Unsuitable
+from mllab.engine.job import Job
+from mllab.engine.lesson import Measures, Step
+from mllab.lessons.classifier import Classifier
+from mllab.lessons.neural.perceptron import diagram, story
+from mllab.lessons.neural.perceptron.algorithm import Fencing, State, fence_off, learn, weighted_sums
+from mllab.lessons.supervised import accuracy_chart, labelled
+from mllab.maths.activations import softmax
+from mllab.maths.history import checkpoints
+from mllab.maths.scaling import standard_units
+from mllab.scene.diagram import Diagram
+from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
+from mllab.scene.geometry import Bounds
+from mllab.scene.legends import class_keys
+from mllab.scene.marks import Field, Labels, Mark, Points, Regions, Role, Segments
+from mllab.text import tr
+
+NARRATED, SHOWN = 12, 40  # mistakes with a step of their own, and updates
+
+
+class Perceptron(Classifier[State | Fencing]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.single, self.off = self.values["network"] == "single", -(self.values["activation"] == "sign")
+        if not (self.single or job.planar):
+            raise Unsuitable(tr("Fences need exactly two columns."), Remedy(tr("Use one unit"), {"network": "single"}))
+        classes = np.unique(job.y)
+        self.offset, self.scale = standard_units(job.X)
+        # The class that needs no unit: of two, the first; with fences, the one that is spread widest.
+        widest = max(classes, key=lambda c: np.ptp(job.X[job.y == c] / self.scale, axis=0).sum())
+        self.rest = -1 if self.single and len(classes) > 2 else int(classes[0] if self.single else widest)
+        self.labels = classes[classes != self.rest]
+
+    def run(self, rng: Rng) -> Iterator[State | Fencing | None]:
+        v, X, y = self.values, self.job.X, self.job.y
+        if not self.single:
+            regions = v["regions"] if v["network"] == "any" else None
+            yield from fence_off((X - self.offset) / self.scale, y, self.labels, regions)
+            return
+        epochs = checkpoints(v["epochs"], 30)
+        for state in learn(X, np.where(y[:, None] == self.labels, 1, self.off), self.off, v["rate"], v["epochs"], rng):
+            early = state.updates < NARRATED if state.phase == "mistake" else state.updates <= SHOWN
+            shown = {"mistake": early, "update": early, "epoch": state.epoch in epochs}.get(state.phase, True)
+            yield state if shown else None
+
+    def scores(self, state: State | Fencing, X: Floats) -> Floats:
+        scores = np.full((len(X), len(self.job.data.classes)), -1e300)
+        if self.rest >= 0:
+            scores[:, self.rest] = 0
+        if isinstance(state, State):
+            scores[:, self.labels] = weighted_sums(state.W, X)
+        for fence in () if isinstance(state, State) else state.fences:
+            scores[:, fence.label] = np.maximum(scores[:, fence.label], fence.depth((X - self.offset) / self.scale))
+        return scores
+
+    def shares(self, state: State | Fencing, X: Floats) -> Floats:
+        return softmax(self.scores(state, X))
+
+    def predict(self, state: State | Fencing, X: Floats) -> Ints:
+        return self.scores(state, X).argmax(axis=1)
+
+    def measure(self, state: State | Fencing) -> Measures:
+        if isinstance(state, State):
+            return {"updates": state.updates, **self.accuracies(state)}
+        return {"units": sum(len(fence.W) for fence in state.fences), **self.accuracies(state)}
+
+    def ending(self, state: State | Fencing) -> Ending:
+        if state.phase != "limit":
+            return super().ending(state)
+        remedies = [Remedy(tr("Add hidden units"), {"network": "any"})] * self.job.planar
+        remedies += [Remedy(tr("Normalise"), {"normalise": "zscore"})] * (self.values["normalise"] == "none")
+        message = tr("It has not settled. Either no line parts the classes, or the gap is narrow for the data's scale.")
+        return Ending("limit", message, tuple(remedies))
+
+    def _in_data_units(self, W: Floats) -> Floats:
+        w = W[:, :-1] / self.scale
+        return np.column_stack([w, W[:, -1] - w @ self.offset])
+
+    def explain(self, step: Step[Any]) -> Explanation:
+        if self.single:
+            return story.learning(step, self.job, self.off)
+        fences = step.state.fences
+        return story.fencing(step, self.job, self.rest, self._in_data_units(fences[-1].W)[-1] if fences else None)
+
+    def _lines(self, key: str, W: Floats, **look: Any) -> Mark:
+        """Where each unit's sum is 0."""
+        length, b = np.hypot(*W[:, :2].T)[:, None], self.job.bounds
+        normal, centre = W[:, :2] / length, b.grid(1, 1)
+        foot = centre - weighted_sums(W, centre).T / length * normal
+        along = 2 * (b.width + b.height) * normal[:, ::-1] * (1, -1)
+        return Segments(key=key, start=foot - along, end=foot + along, **look)
+
+    def _vectors(self, state: State) -> list[Mark]:
+        """w and, tip to tail, the w before and what was added. Where they would not fit, all shrink alike."""
+        b, k = self.job.bounds, story.taught(state)
+        origin = np.zeros((1, 2)) if b.x0 < 0 < b.x1 and b.y0 < 0 < b.y1 else b.grid(1, 1)
+        w = state.W[[k], :2]
+        old = w - self.values["rate"] * state.error[k] * self.job.xy[state.row] * (state.phase == "update")
+        shrink = min(1, 0.45 * max(b.width, b.height) / max(np.hypot(*w[0]), np.hypot(*old[0]), 1e-300))
+        tip, old_tip = origin + shrink * w, origin + shrink * old
+        marks: list[Mark] = [
+            Segments(key="w", start=origin, end=tip, width=4.5, arrow=True),
+            Labels(key="name", xy=tip, text=["w"], anchor="above", size=18, bold=True),
+        ]
+        if state.phase == "update":
+            marks[:0] = [
+                Segments(key="old", start=origin, end=old_tip, colour=Role.MUTED, width=2, dashed=True, arrow=True),
+                Segments(key="added", start=old_tip, end=tip, colour=Role.WARNING, width=3, arrow=True, motion="grow"),
+            ]
+        return marks
+
+    def draw(self, step: Step[State | Fencing]) -> dict[str, Plot]:
+        state, job = step.state, self.job
+        marks: list[Mark] = [Field(key="classes", at=lambda xy: self.scores(state, xy))] if job.planar else []
+        x = job.X[state.row] if isinstance(state, State) and state.phase in ("mistake", "update") else None
+        if isinstance(state, Fencing):
+            if state.phase in ("side", "region"):
+                W, label = self._in_data_units(state.fences[-1].W), state.fences[-1].label
+                marks.append(self._lines("sides", W, colour=label, dashed=True, motion="cut"))
+                marks += [self._lines("side", W[-1:], colour=label, width=4, motion="grow")] * (state.phase == "side")
+            marks.append(labelled(job))
+        else:
+            colour = self.labels if len(self.labels) > 1 else Role.INK
+            marks += [self._lines("borders", state.W, colour=colour, width=2.4)] if job.planar else []
+            marks += [labelled(job), *(self._vectors(state) if job.planar else ())]
+        if x is not None:
+            marks.append(Points(key="mistake", xy=x[None, :2], shape="ring", size=30, colour=Role.WARNING))
+        measure, name = ("updates", tr("updates")) if self.single else ("units", tr("hidden units"))
+        return {
+            PLANE: job.plane(marks, class_keys(job.data)),
+            "network": self._network(state, x).plot(),
+            "accuracy": accuracy_chart(step, measure, name, 8),
+        }
+
+    def _network(self, state: State | Fencing, x: Floats | None) -> Diagram:
+        if isinstance(state, Fencing):
+            standard = None if x is None else (x - self.offset) / self.scale
+            return diagram.fenced(state.fences, self.values["network"] == "any", standard)
+        k = story.taught(state)
+        return diagram.unit(state.W[k], self.job.names, int(self.labels[k]), x, self.off)
+
+    def probe(self, step: Step[State | Fencing], pointer: Pointer) -> Probe | None:
+        if (x := self.point_at(pointer)) is None:
+            return None
+        answer = tr("Predicted: {name}", name=self.job.data.classes[self.predict(step.state, x)[0]])
+        blank = Regions(key="blank", polygons=[Bounds(-999, 999, -999, 999).corners()], colour=Role.PAPER, fill=10)
+        return Probe([answer], {"network": [blank, *self._network(step.state, x[0]).plot().marks]})
+
+    def result(self, state: State | Fencing) -> dict[str, Any]:
+        return super().result(state) | ({"weights": state.W.tolist()} if isinstance(state, State) else {})
+
+
+LESSON = Perceptron

@@ -1,0 +1,50 @@
+"""A recurrent network: one small layer, used again at every step of a sequence."""
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.activations import ACTIVATIONS
+from mllab.maths.layers import activate, concatenate, dense, reshape
+from mllab.maths.training import Model, Signal, Tape, Weights
+
+TANH = ACTIVATIONS["tanh"]
+
+
+class Recurrent(Model):
+    def __init__(self, symbols: int, hidden: int, every_step: bool, bidirectional: bool = False) -> None:
+        """It answers at every step, or only at the last: with a symbol, or with "none"."""
+        self.symbols, self.hidden, self.every_step = symbols, hidden, every_step
+        self.directions = ("forth", "back") if bidirectional else ("forth",)
+        shapes = {"V": (hidden * len(self.directions), symbols + 1), "c": (symbols + 1,)}
+        for layer in self.layers():
+            shapes |= {f"W_{layer}": (hidden + symbols, hidden), f"b_{layer}": (hidden,)}
+        self.shapes = shapes
+
+    def layers(self) -> tuple[str, ...]:
+        return self.directions
+
+    def unroll(self, tape: Tape, w: Weights, xs: list[Signal], way: str) -> list[Signal]:
+        """The state after each input. Every step uses the same weights, so their gradients add up."""
+        h, states = Signal(np.zeros((len(xs[0].value), self.hidden))), []
+        for x in xs:
+            z = tape(dense, tape(concatenate, h, x), w[f"W_{way}"], w[f"b_{way}"], name=f"z {way}")
+            states.append(h := tape(activate, z, g=TANH, name=way))
+        return states
+
+    def forward(self, tape: Tape, w: Weights, X: Ints) -> None:
+        xs = [Signal(one_hot) for one_hot in np.eye(self.symbols)[X.T]]
+        states = self.unroll(tape, w, xs, "forth")
+        if "back" in self.directions:  # a second layer reads from the end, and so knows what is to come
+            later = self.unroll(tape, w, xs[::-1], "back")[::-1]
+            states = [tape(concatenate, *both) for both in zip(states, later, strict=True)]
+        asked = states if self.every_step else states[-1:]
+        H = tape(reshape, tape(concatenate, *asked), shape=(len(X), len(asked), -1))
+        tape(dense, H, w["V"], w["c"])
+
+    def last_answer(self, theta: Floats, sequence: Ints, target: int) -> tuple[float, Tape]:
+        """Backpropagation through time from the last answer alone, to see how far back its gradient reaches."""
+        tape = self.run(theta, sequence[None])
+        gradient = np.zeros_like(tape.output)
+        loss, gradient[:, -1] = self.judge(tape.output[:, -1], np.array([target]))
+        tape.backward(gradient)
+        return loss, tape

@@ -1,0 +1,130 @@
+"""The layers that networks are built from.
+
+Each returns its output, and its backward rule: a function from the loss's gradient at that output to the gradient
+at each input. Pictures have the axes (example, row, column, channel).
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.activations import Activation, softmax
+
+Layer = tuple[Floats, Callable[[Floats], Sequence[Floats]]]
+
+
+def _rows(x: Floats) -> Floats:
+    return x.reshape(-1, x.shape[-1])
+
+
+def dense(x: Floats, W: Floats, b: Floats) -> Layer:
+    return x @ W + b, lambda dy: (dy @ W.T, _rows(x).T @ _rows(dy), _rows(dy).sum(axis=0))
+
+
+def activate(z: Floats, g: Activation) -> Layer:
+    a = g.apply(z)
+    return a, lambda da: (da * g.slope(a),)
+
+
+def add(a: Floats, b: Floats) -> Layer:
+    """A sum hands its gradient on unchanged. Shortcuts and cell states rest on this."""
+    return a + b, lambda dy: (dy, dy)
+
+
+def multiply(a: Floats, b: Floats) -> Layer:
+    return a * b, lambda dy: (dy * b, dy * a)
+
+
+def reshape(x: Floats, shape: tuple[int, ...]) -> Layer:
+    return x.reshape(shape), lambda dy: (dy.reshape(x.shape),)
+
+
+def concatenate(*parts: Floats) -> Layer:
+    ends = np.cumsum([part.shape[-1] for part in parts]).tolist()
+    return np.concatenate(parts, axis=-1), lambda dy: [dy[..., a:b] for a, b in zip([0, *ends], ends, strict=False)]
+
+
+def look_up(table: Floats, index: Ints) -> Layer:
+    """The same as multiplying one-hot vectors by the table, without the work."""
+
+    def backward(dy: Floats) -> Sequence[Floats]:
+        d_table = np.zeros_like(table)
+        np.add.at(d_table, index, dy)
+        return (d_table,)
+
+    return table[index], backward
+
+
+def dot_products(Q: Floats, K: Floats, scale: float = 1.0) -> Layer:
+    """Each row of Q with each row of K."""
+    return scale * Q @ K.mT, lambda dS: (scale * dS @ K, scale * dS.mT @ Q)
+
+
+def to_shares(S: Floats) -> Layer:
+    """Softmax along each row."""
+    P = softmax(S)
+    return P, lambda dP: (P * (dP - (dP * P).sum(axis=-1, keepdims=True)),)
+
+
+def weighted_sum(A: Floats, V: Floats) -> Layer:
+    """Each row of A weighs the rows of V."""
+    return A @ V, lambda dy: (dy @ V.mT, A.mT @ dy)
+
+
+def standardise(x: Floats) -> Layer:
+    """Batch normalisation, before it has learnt a scale or shift: each channel gets mean 0 and variance 1."""
+    deviation = np.sqrt(_rows(x).var(axis=0) + 1e-5)
+    y = (x - _rows(x).mean(axis=0)) / deviation
+    return y, lambda dy: ((dy - _rows(dy).mean(axis=0) - y * _rows(dy * y).mean(axis=0)) / deviation,)
+
+
+def padded(x: Floats, padding: int) -> Floats:
+    return np.pad(x, ((0, 0), (padding, padding), (padding, padding), (0, 0)))
+
+
+def windows(x: Floats, size: tuple[int, ...], stride: int = 1) -> Floats:
+    """What the kernel covers at each of its stops: (example, row, column, channel, down, across)."""
+    return sliding_window_view(x, size, axis=(1, 2))[:, ::stride, ::stride]
+
+
+def _slide(patches: Floats, K: Floats) -> Floats:
+    return np.tensordot(patches, K, axes=((4, 5, 3), (0, 1, 2)))
+
+
+def spread(dy: Floats, x: Floats, K: Floats, stride: int, padding: int) -> Floats:
+    """dy with zeros around and between its cells, so that the turned kernel stops once for each cell of x."""
+    (n, height, width, _), (down, across) = x.shape, K.shape[:2]
+    wide = np.zeros((n, height + 2 * padding + down - 1, width + 2 * padding + across - 1, dy.shape[3]))
+    wide[:, down - 1 :: stride, across - 1 :: stride][:, : dy.shape[1], : dy.shape[2]] = dy
+    return wide[:, padding : wide.shape[1] - padding, padding : wide.shape[2] - padding]
+
+
+def convolve(x: Floats, K: Floats, b: Floats, stride: int = 1, padding: int = 0) -> Layer:
+    """K has the axes (down, across, channel in, channel out)."""
+    patches = windows(padded(x, padding), K.shape[:2], stride)
+
+    def backward(dy: Floats) -> Sequence[Floats]:
+        turned = K[::-1, ::-1].mT  # by 180°
+        dx = _slide(windows(spread(dy, x, K, stride, padding), K.shape[:2]), turned)
+        dK = np.tensordot(patches, dy, axes=((0, 1, 2), (0, 1, 2))).transpose(1, 2, 0, 3)
+        return dx, dK, _rows(dy).sum(axis=0)
+
+    return _slide(patches, K) + b, backward
+
+
+def pool(x: Floats, size: int = 2, stride: int = 2, padding: int = 0, average: bool = False) -> Layer:
+    """The largest value in each window, or the mean. The gradient goes back to the cells that counted."""
+    wide = padded(x, padding)
+    patches = windows(wide, (size, size), stride)
+    cells = patches.reshape(*patches.shape[:4], -1)
+    credit = np.full(cells.shape, 1 / size**2) if average else np.eye(size**2)[cells.argmax(axis=-1)]
+
+    def backward(dy: Floats) -> Sequence[Floats]:
+        dx = np.zeros_like(wide)
+        for k, (i, j) in enumerate(np.ndindex(size, size)):
+            dx[:, i::stride, j::stride][:, : dy.shape[1], : dy.shape[2]] += dy * credit[..., k]
+        return (dx[:, padding : padding + x.shape[1], padding : padding + x.shape[2]],)
+
+    return np.einsum("...k,...k", cells, credit), backward

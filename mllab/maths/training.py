@@ -1,0 +1,156 @@
+"""Backpropagation through any arrangement of layers, and training on mini-batches."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+from mllab.maths.activations import Loss, cross_entropy
+from mllab.maths.layers import Layer
+from mllab.maths.optimisers import Descent
+
+
+@dataclass(eq=False, slots=True)
+class Signal:
+    value: Floats
+    gradient: Floats | None = None  # None while nothing has flowed back to it
+
+    @property
+    def blame(self) -> Floats:
+        return np.zeros_like(self.value) if self.gradient is None else self.gradient
+
+
+class Tape:
+    """Notes each layer as it runs, so that their backward rules can be played in reverse."""
+
+    def __init__(self) -> None:
+        self._steps: list[tuple[Sequence[Signal], Signal, Callable[[Floats], Sequence[Floats]]]] = []
+        self.named: dict[str, list[Signal]] = defaultdict(list)
+
+    def __call__(self, layer: Callable[..., Layer], *inputs: Signal, name: str = "", **settings: Any) -> Signal:
+        value, backward = layer(*(signal.value for signal in inputs), **settings)
+        self._steps.append((inputs, output := Signal(value), backward))
+        self.named[name].append(output)
+        return output
+
+    @property
+    def output(self) -> Floats:
+        return self._steps[-1][1].value
+
+    def backward(self, gradient: Floats) -> None:
+        """The chain rule. A signal that was used twice collects the gradients of both uses."""
+        self._steps[-1][1].gradient = gradient
+        for inputs, output, backward in reversed(self._steps):
+            if output.gradient is not None:
+                for signal, share in zip(inputs, backward(output.gradient), strict=True):
+                    signal.gradient = share if signal.gradient is None else signal.gradient + share
+
+    def values(self, name: str) -> list[Floats]:
+        return [signal.value for signal in self.named[name]]
+
+    def gradients(self, name: str) -> list[Floats]:
+        return [signal.blame for signal in self.named[name]]
+
+
+Weights = Mapping[str, Signal]
+
+
+class Model(ABC):
+    """The shape of a network. Its weights are one long vector θ, which is all that an optimiser needs."""
+
+    shapes: Mapping[str, tuple[int, ...]]
+    loss: Loss = staticmethod(cross_entropy)
+
+    @abstractmethod
+    def forward(self, tape: Tape, w: Weights, X: Floats) -> None:
+        """Runs the layers. The last one gives a score for each class."""
+
+    @property
+    def size(self) -> int:
+        return sum(map(prod, self.shapes.values()))
+
+    def weights(self, theta: Floats) -> dict[str, Floats]:
+        """As views into θ."""
+        views, start = {}, 0
+        for name, shape in self.shapes.items():
+            views[name] = theta[start : (start := start + prod(shape))].reshape(shape)
+        return views
+
+    def random_weights(self, rng: Rng) -> Floats:
+        """Random, so that neurons differ."""
+        theta = rng.normal(size=self.size)
+        for name, w in self.weights(theta).items():
+            w *= self.deviation(name, w.shape)
+        return theta
+
+    def deviation(self, name: str, shape: tuple[int, ...]) -> float:
+        """Smaller where a neuron has more inputs, so that signals neither grow nor fade. Biases start at 0."""
+        return prod(shape[:-1]) ** -0.5 if len(shape) > 1 else 0.0
+
+    def run(self, theta: Floats, X: Floats) -> Tape:
+        tape = Tape()
+        w = {name: Signal(value) for name, value in self.weights(theta).items()}
+        tape.named["weights"] = list(w.values())
+        self.forward(tape, w, X)
+        return tape
+
+    def judge(self, scores: Floats, y: Ints) -> tuple[float, Floats]:
+        """The mean loss against the true classes, and its gradient at the scores."""
+        one_hot = y.reshape(-1, 1) == np.arange(scores.shape[-1])
+        loss, gradient = self.loss(scores.reshape(one_hot.shape), one_hot)
+        return loss, gradient.reshape(scores.shape)
+
+    def trace(self, theta: Floats, X: Floats, y: Ints) -> tuple[float, Tape]:
+        """Forward and back: the loss, and every signal with its gradient."""
+        tape = self.run(theta, X)
+        loss, gradient = self.judge(tape.output, y)
+        tape.backward(gradient)
+        return loss, tape
+
+    def backward(self, theta: Floats, X: Floats, y: Ints) -> tuple[float, Floats]:
+        loss, tape = self.trace(theta, X, y)
+        return loss, np.concatenate([gradient.ravel() for gradient in tape.gradients("weights")])
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, forward, backward, update, epoch, done or diverged
+    epoch: int
+    updates: int
+    theta: Floats
+    batch: Ints
+    batch_loss: float
+    gradient: Floats
+
+
+def train(
+    net: Model, X: Floats, y: Ints, optimiser: Descent, batch_size: int, epochs: int, rng: Rng
+) -> Iterator[State]:
+    theta, updates = net.random_weights(rng), 0
+    first_loss = net.backward(theta, X[:batch_size], y[:batch_size])[0]
+    yield State("start", 0, 0, theta, np.empty(0, int), first_loss, 0 * theta)
+
+    for epoch in range(1, epochs + 1):
+        order = rng.permutation(len(X))
+        for start in range(0, len(X), batch_size):
+            batch = order[start : start + batch_size]
+            loss, gradient = net.backward(theta, X[batch], y[batch])
+            yield State("forward", epoch, updates, theta, batch, loss, gradient)
+            yield State("backward", epoch, updates, theta, batch, loss, gradient)
+
+            moved = theta + optimiser.step(gradient)
+            if has_diverged(loss, first_loss, moved):
+                yield State("diverged", epoch, updates, theta, batch, loss, gradient)
+                return
+            theta, updates = moved, updates + 1
+            yield State("update", epoch, updates, theta, batch, loss, gradient)
+        yield State("epoch" if epoch < epochs else "done", epoch, updates, theta, batch, loss, gradient)
+
+
+def has_diverged(loss: float, first_loss: float, theta: Floats) -> bool:
+    return not (loss < 1000 * max(first_loss, 1) and np.abs(theta).max() < 1e9)

@@ -1,0 +1,85 @@
+"""Matrices, drawings and texts, as the user edits them."""
+
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from mllab.engine.saved import load
+from tests.ui.conftest import LEFT
+
+
+def fill(user, cell, text):
+    cell.setFocus()
+    cell.selectAll()
+    user.type(text + "\n")
+    user.canvas.setFocus()
+    user.wait()
+
+
+def test_a_matrix_is_edited_resized_and_undone(start):
+    user = start(lesson="convolution")
+    kernel, image = (user.window.controls.editors[name] for name in ("kernel", "image"))
+    fill(user, kernel.cells[0, 1], "2,5")
+    assert user.experiment.values["kernel"][0] == (-1, 2.5, 1)
+    fill(user, kernel.cells[0, 1], "x")
+    assert kernel.problem.isVisible() and kernel.cells[0, 1].text() == "2.5"
+    for _ in range(4):
+        user.click(image.resizers[-1, 0])
+    user.until(lambda: "larger than the input" in user.message)
+    user.click(image.resizers[1, 0])
+    user.wait()
+    assert not user.message and user.runner.ending.name == "done"
+    user.press(*["Ctrl+Z"] * 6)
+    assert user.experiment.values == user.experiment.about.defaults()
+    assert kernel.cells[0, 1].text() == "0" and not kernel.problem.isVisible()
+
+
+def test_a_stroke_on_the_pad_is_one_undo_step_and_is_saved(start, tmp_path):
+    user = start(lesson="cnn-architectures")
+    slate = user.window.controls.editors["drawing"].slate
+    QTest.mousePress(slate, LEFT, pos=QPoint(slate.width() // 2, 5))
+    for y in (30, 60, 900):
+        QTest.mouseMove(slate, QPoint(slate.width() // 2, y))
+    QTest.mouseRelease(slate, LEFT)
+    (stroke,) = drawn = user.experiment.values["drawing"]
+    assert len(stroke) == 4 and stroke[-1][1] == 100
+    user.window.files.save_as(tmp_path / "a.mllab")
+    assert load(tmp_path / "a.mllab").experiment.values["drawing"] == drawn
+    user.press("Ctrl+Z")
+    assert user.experiment.values["drawing"] == () and not slate.strokes
+
+
+def test_a_text_is_typed_pasted_or_opened(start, tmp_path):
+    user = start(lesson="cooccurrence")
+    editor = user.window.controls.editors["corpus"]
+    editor.page.setFocus()
+    editor.page.selectAll()
+    user.type("one")
+    user.until(lambda: "two different words" in user.message)
+    user.type(" two 3")
+    user.until(lambda: user.experiment.values["corpus"] == "one two 3" and not user.message)
+    user.canvas.setFocus()
+    QApplication.clipboard().setText("<b>pasted</b> words")
+    user.press("Ctrl+V")
+    assert editor.page.toPlainText() == "<b>pasted</b> words"
+    (tmp_path / "long.txt").write_text("word " * 50_000)
+    user.window.files.open(tmp_path / "long.txt")
+    assert "200,000" in user.message
+    (tmp_path / "short.txt").write_bytes(b"from a\r\nfile")
+    editor.read(tmp_path / "short.txt")
+    assert user.experiment.values["corpus"] == "from a\nfile"
+    user.press("Ctrl+Z")
+    assert editor.page.toPlainText() == "<b>pasted</b> words"
+
+
+def test_drawn_points_wait_while_a_lesson_takes_none(user):
+    user.window.commands.actions["point"].trigger()
+    user.drag((0, 0))
+    mine = user.data
+    user.open_lesson("attention")
+    assert not user.window.commands.actions["spray"].isEnabled()
+    user.drag((1.5, 1), (0, 2), (-1, 2), panel="keys")
+    assert user.experiment.values["query"][0][0] < -0.9
+    user.click(user.window.controls.presets["long"])
+    user.open_lesson("k-means")
+    assert user.data is mine and user.window.commands.actions["spray"].isEnabled()

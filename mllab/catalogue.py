@@ -43,6 +43,12 @@ class Entry:
 
 
 ENTRIES = (
+    Entry("describe", "measures", tr("Describing data"), "attribute types missing histogram cdf 属性 直方图 经验分布"),
+    Entry("distances", "measures", tr("Distances"), "euclidean minkowski mahalanobis cosine metric 欧氏 闵氏 马氏"),
+    Entry("similarity", "measures", tr("Similarity"), "jaccard dice tanimoto cosine matching 余弦 匹配"),
+    Entry("correlation", "measures", tr("Correlation"), "pearson spearman mutual information 皮尔逊 互信息"),
+    Entry("divergences", "measures", tr("Entropy and divergences"), "kl kullback hellinger total variation 交叉熵"),
+    Entry("bregman", "measures", tr("Bregman divergences"), "convex itakura-saito kl 凸函数"),
     Entry("mapreduce", "measures", tr("MapReduce"), "hadoop spark storm distributed big data 分布式 大数据"),
     Entry("metrics", "evaluation", tr("Precision, recall and ROC"), "confusion matrix auc f1 threshold 混淆矩阵"),
     Entry("validation", "evaluation", tr("Cross-validation"), "hold-out k-fold leave-one-out bootstrap 留出 自助"),

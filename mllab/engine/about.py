@@ -75,7 +75,8 @@ class About:
     max_rows: int = 0
     # "classes" needs a label; "table" also takes nominal columns and missing values; "values" is regression.
     # With "nothing", all input is in the parameters, and there is no plane to draw on.
-    takes: Literal["points", "classes", "table", "values", "nothing"] = "points"
+    # "pair" is the two drawn columns alone. "anything" is every column and row, with the drawn columns first.
+    takes: Literal["points", "pair", "classes", "table", "values", "anything", "nothing"] = "points"
     uses_data_with: Values = field(default_factory=dict)  # it ignores the data without these values
     seed: int = 0
     shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py

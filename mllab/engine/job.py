@@ -49,6 +49,10 @@ class Job:
     def _choose_columns(self) -> tuple[tuple[int, ...], int | None]:
         if self.takes == "values":
             return preparation.inputs_and_target(self.data, self.notes)
+        if self.takes == "pair":
+            return preparation.drawn_pair(self.data, self.notes), None
+        if self.takes == "anything":
+            return tuple(dict.fromkeys((*self.data.drawn, *range(len(self.data.columns))))), None
         choose = preparation.any_features if self.takes == "table" else preparation.numeric_features
         return choose(self.data, self.notes), None
 
@@ -75,7 +79,7 @@ class Job:
     @cached_property
     def _complete(self) -> Bools:
         """The rows that the lesson can answer for."""
-        return np.logical_or(self.takes == "table", ~np.isnan(self._all).any(axis=1))
+        return np.logical_or(self.takes in ("table", "anything"), ~np.isnan(self._all).any(axis=1))
 
     @property
     def has_gaps(self) -> bool:

@@ -35,6 +35,14 @@ def numeric_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
     return numeric
 
 
+def drawn_pair(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
+    if not data.drawn:
+        raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
+    if len(data.features) > 2:
+        notes.append(tr("Only the two drawn columns are used."))
+    return data.drawn
+
+
 def any_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
     if not data.features:
         raise Unsuitable(tr("There is no column to learn from."), LESSON_DATA)

@@ -68,6 +68,7 @@ def _raster(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster:
     for c in np.unique(winner)[:-1]:  # the last class has no border that another does not share
         borders += contours(scores[..., c] - np.where(winner == c, second, best), [0.0])
     strength = best - second if field.soft else np.full(best.shape, 0.5)
+    colour = field.colour[winner] if isinstance(field.colour, np.ndarray) else winner
     return replace(
-        blank, values=strength.astype(np.float32), colour=winner.astype(np.int16), shading="classes", contours=borders
+        blank, values=strength.astype(np.float32), colour=colour.astype(np.int16), shading="classes", contours=borders
     )

@@ -7,7 +7,9 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.similarities import dice, tanimoto
 
+OVERLAPS = {"dice": dice, "tanimoto": tanimoto}  # similarities, of which 1 − s serves as a distance
 BLOCK = 1_000_000  # the most distances held at once while searching
 
 
@@ -19,10 +21,14 @@ class Metric:
 
     def between(self, A: Floats, B: Floats) -> Floats:
         """The distance from each row of A to each row of B."""
+        if self.name in OVERLAPS:  # two zero vectors are the same vector
+            return np.nan_to_num(1 - OVERLAPS[self.name](A[:, None], B[None]), nan=0.0)
         return self._defined(cdist(A, B, **self._options()))
 
     def among(self, X: Floats) -> Floats:
         """The distance of each pair i < j, row after row."""
+        if self.name in OVERLAPS:
+            return self.between(X, X)[np.triu_indices(len(X), 1)]
         return self._defined(pdist(X, **self._options()))
 
     def nearest(self, X: Floats, centres: Floats) -> tuple[Ints, Floats]:

@@ -18,8 +18,11 @@ def gini(counts: Floats) -> Floats:
 
 def entropy(counts: Floats) -> Floats:
     """The bits needed to name a random point's class; 0 log 0 counts as 0."""
-    p = shares(counts)
-    return (p * np.log2(1 / np.where(p > 0, p, 1))).sum(axis=-1)
+    return entropy_terms(shares(counts)).sum(axis=-1)
+
+
+def entropy_terms(p: Floats) -> Floats:
+    return p * np.log2(1 / np.where(p > 0, p, 1))
 
 
 def classification_error(counts: Floats) -> Floats:

@@ -42,13 +42,18 @@ Motion = Literal["glide", "grow", "fade", "cut"]
 
 @dataclass(frozen=True)
 class Drag:
-    """Binds a mark to a parameter."""
+    """Binds a mark to a parameter. A drag stops at the ends of the parameter's range."""
 
     parameter: str
     rewind: bool = False  # go back to the first step when the drag begins
     # For a rule: the parameter takes values[i], where i is the number of edges below the rule.
     edges: tuple[float, ...] = ()
     values: tuple[float, ...] = ()
+    notch: float = 0.0  # dragged numbers are multiples of this
+    within: tuple[float, float] = (-1e100, 1e100)  # and stay between these
+    row: int = 0  # bars are this row of a Grid
+    shares: bool = False  # the other bars give way, so that the row sums to 1; it needs a notch
+    column: int | None = None  # points move only sideways, and their x are this column of a Grid
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -135,9 +140,13 @@ class Ellipses(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bars(Mark):
+    """With `drag`, each stands in a track as tall as `drag.within` allows. A click flips a bar of one notch."""
+
     x: Floats
     height: Floats
     width: float = 0.8
+    base: float = 0.0
+    drag: Drag | None = None
     gliding = ("x", "height")
 
 
@@ -214,7 +223,7 @@ class Field(Mark):
     """A function of the plane. The engine samples it over the viewport into a Raster.
 
     With `levels`, `at` gives one value a point, shaded and contoured by those levels. Without, it
-    gives a score for each class, and the best one wins.
+    gives a score for each class, and the best one wins. `colour` may give each class its colour.
     """
 
     at: Callable[[Floats], Floats]

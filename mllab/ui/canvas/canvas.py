@@ -24,7 +24,8 @@ from mllab.engine.protocol import Answer
 from mllab.scene.frame import PLANE, Frame, Outlook, Pointer, Probe
 from mllab.text import tr
 from mllab.ui.canvas import overlays
-from mllab.ui.canvas.gestures import Gesture, Hand, Handle, Pan, handle_at, row_at
+from mllab.ui.canvas.gestures import Gesture, Hand, Pan, row_at
+from mllab.ui.canvas.handles import Handle, handle_at
 from mllab.ui.canvas.stage import Stage
 from mllab.ui.canvas.tools import TOOLS
 from mllab.ui.document import Document

@@ -1,6 +1,5 @@
 """What a press, a drag and a release do. One object lives for one gesture, and is one step of undo."""
 
-from bisect import bisect
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +8,7 @@ from PySide6.QtCore import QPointF
 from mllab.arrays import Floats, Ints, Rng
 from mllab.data import edits
 from mllab.data.dataset import Dataset
-from mllab.scene.marks import Drag, Mark, Paths, Points, Regions, Role, Rule
+from mllab.scene.marks import Mark, Paths, Regions, Role
 from mllab.ui.canvas.stage import Stage
 from mllab.ui.document import Document
 from mllab.ui.paint.cloud import on_screen
@@ -73,7 +72,7 @@ class Gesture:
     def _add(self, pixels: Floats) -> None:
         pixels = pixels[self.lens.sees(pixels, 0)]
         if len(pixels):
-            xy = _tidy(self.lens.to_units(pixels), self.lens)
+            xy = rounded(self.lens.to_units(pixels), self.lens)
             self.hand.document.edit(edits.add_points(self.hand.data, xy, self.hand.label), self)
 
     def _swept(self, at: Floats) -> Ints:
@@ -87,7 +86,7 @@ class Gesture:
         return rows[np.hypot(*(offsets - along[:, None] * path).T) <= self.hand.radius]
 
 
-def _tidy(xy: Floats, lens: Lens) -> Floats:
+def rounded(xy: Floats, lens: Lens) -> Floats:
     """Rounded to under a pixel, so that drawn points have short coordinates to calculate with."""
     places = -np.floor(np.log10(lens.pixel)).astype(int)
     return np.column_stack([np.round(xy[:, axis], places[axis]) for axis in (0, 1)])
@@ -169,7 +168,7 @@ class Move(Gesture):
             return
         self.last = at
         if len(self._rows):
-            shift = _tidy(self.lens.to_units(at[None]) - self.lens.to_units(self.origin[None]), self.lens)
+            shift = rounded(self.lens.to_units(at[None]) - self.lens.to_units(self.origin[None]), self.lens)
             hand.document.edit(edits.move(hand.data, self._rows, _sum(self._from, shift)), self)
         elif hand.document.experiment.uses_data:
             rows, pixels = on_screen(hand.data, self.lens)
@@ -192,11 +191,11 @@ def row_at(hand: Hand, lens: Lens, at: Floats) -> int | None:
     if not hand.document.experiment.uses_data:
         return None
     rows, pixels = on_screen(hand.data, lens)
-    near = _nearest(pixels, at, 11 * hand.scale)
+    near = nearest(pixels, at, 11 * hand.scale)
     return None if near is None else int(rows[near])
 
 
-def _nearest(pixels: Floats, at: Floats, within: float) -> int | None:
+def nearest(pixels: Floats, at: Floats, within: float) -> int | None:
     close = np.flatnonzero(np.abs(pixels[:, 0] - at[0]) <= within)
     distance = np.hypot(*(pixels[close] - at).T)
     return int(close[distance.argmin()]) if len(close) and distance.min() <= within else None
@@ -211,38 +210,3 @@ class Pan(Gesture):
         if (at != self.last).any():
             self._stage.pan(self._panel, QPointF(*(at - self.last)))
         self.last = at
-
-
-class Handle(Gesture):
-    """Drags a mark that is bound to a parameter."""
-
-    def __init__(self, hand: Hand, lens: Lens, at: Floats, mark: Points | Rule, binding: Drag, item: int) -> None:
-        super().__init__(hand, lens, at)
-        self.binding, self._mark, self._item = binding, mark, item
-
-    def drag(self, at: Floats) -> None:
-        if at is self.origin:
-            return
-        self.last, mark, binding = at, self._mark, self.binding
-        if isinstance(mark, Rule):
-            level = float(self.lens.to_units(at)[0 if mark.vertical else 1])
-            value: object = binding.values[bisect(binding.edges, level)] if binding.values else level
-        else:
-            places = np.array(mark.xy)
-            moved = self.lens.to_pixels(places[[self._item]]) + at - self.origin
-            places[self._item] = _tidy(self.lens.to_units(moved), self.lens)[0]
-            value = places.tolist()
-        self.hand.document.set_values({binding.parameter: value}, self)
-
-
-def handle_at(hand: Hand, lens: Lens, at: Floats, marks: list[Mark]) -> Handle | None:
-    for mark in reversed(marks):
-        if isinstance(mark, Points) and mark.drag:
-            item = _nearest(lens.to_pixels(mark.xy), at, (float(np.max(mark.size)) / 2 + 3) * hand.scale)
-            if item is not None:
-                return Handle(hand, lens, at, mark, mark.drag, item)
-        elif isinstance(mark, Rule) and mark.drag:
-            axis = 0 if mark.vertical else 1
-            if abs(lens.to_pixels(np.array([mark.at, mark.at]))[axis] - at[axis]) <= 12 * hand.scale:
-                return Handle(hand, lens, at, mark, mark.drag, 0)
-    return None

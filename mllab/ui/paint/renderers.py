@@ -143,10 +143,18 @@ def _ellipses(s: Surface, mark: m.Ellipses) -> None:
 
 
 def _bars(s: Surface, mark: m.Bars) -> None:
-    feet = s.lens.to_pixels(np.column_stack([mark.x - mark.width / 2, np.zeros(len(mark.x))]))
-    tops = s.lens.to_pixels(np.column_stack([mark.x + mark.width / 2, mark.height]))
-    for foot, top, colour in zip(feet, tops, each(mark.colour, len(feet)).tolist(), strict=True):
-        s.painter.fillRect(QRectF(QPointF(*foot), QPointF(*top)).normalized(), s.style.colour(colour))
+    def boxes(heights: Floats) -> list[QRectF]:
+        feet = s.lens.to_pixels(np.column_stack([mark.x - mark.width / 2, np.full(len(mark.x), mark.base)]))
+        tops = s.lens.to_pixels(np.column_stack([mark.x + mark.width / 2, mark.base + heights]))
+        return [QRectF(QPointF(*foot), QPointF(*top)) for foot, top in zip(feet, tops, strict=True)]
+
+    for track in boxes(np.full(len(mark.x), mark.drag.within[1])) if mark.drag else ():
+        s.painter.fillRect(track.normalized(), s.style.colour(Role.FAINT, 0.22))
+    for box, colour in zip(boxes(mark.height), each(mark.colour, len(mark.x)).tolist(), strict=True):
+        s.painter.fillRect(box.normalized(), s.style.colour(colour))
+        if mark.drag:  # a grip, which shows even when the bar has no height
+            s.painter.setPen(s.pen(Role.INK, 3.5))
+            s.painter.drawLine(box.bottomLeft(), box.bottomRight())
 
 
 _ANCHORS = {"centre": (0, 0), "above": (0, -1), "below": (0, 1), "left": (-1, 0), "right": (1, 0)}

@@ -1,0 +1,75 @@
+"""A first look at one attribute. What may be said of it depends on its scale."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.maths.histograms import equal_bins
+
+# Each scale allows all that the ones before it do.
+SCALES = ("nominal", "ordinal", "interval", "ratio")
+QUARTERS = (0.25, 0.5, 0.75)
+
+
+def summary(values: Floats, scale: str) -> dict[str, float]:
+    """Only the statistics that mean something on this scale. Categories come as their numbers."""
+    distinct, counts = np.unique(values, return_counts=True)
+    found = {"mode": distinct[counts.argmax()]}
+    if scale != "nominal":
+        # A quantile is where the empirical CDF reaches a share. If it runs flat there, numbers take the midpoint.
+        q1, median, q3 = np.quantile(
+            values, QUARTERS, method="inverted_cdf" if scale == "ordinal" else "averaged_inverted_cdf"
+        )
+        found |= {"min": distinct[0], "q1": q1, "median": median, "q3": q3, "max": distinct[-1]}
+    if scale in ("interval", "ratio"):
+        constant = len(distinct) == 1
+        deviation = np.nan if len(values) == 1 else 0.0 if constant else values.std(ddof=1)
+        found |= {"mean": distinct[0] if constant else values.mean(), "deviation": deviation}
+    if scale == "ratio":
+        found["variation"] = found["deviation"] / abs(found["mean"]) if found["mean"] else np.nan
+    return {name: float(value) for name, value in found.items()}
+
+
+def sturges(n: int) -> int:
+    """A usual number of bins."""
+    return int(np.ceil(np.log2(n))) + 1
+
+
+def histogram(values: Floats, bins: int) -> tuple[Floats, Ints]:
+    edges, which = equal_bins(values, bins)
+    return edges, np.bincount(which, minlength=bins)
+
+
+def ecdf(ordered: Floats, t: float) -> float:
+    """The share of the sorted values that are at most t."""
+    return int(np.searchsorted(ordered, t, side="right")) / len(ordered)
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # scale, missing, scatter, bin, ecdf or summary
+    column: int = -1  # whose scale is named
+    bins: int = 0  # filled so far
+    points: int = 0  # of the empirical CDF, so far
+
+
+def describe(columns: Sequence[int], bins: int, n: int, scale: str) -> Iterator[State]:
+    for column in columns:
+        yield State("scale", column)
+    yield State("missing")
+    yield State("scatter")
+    for filled in _stops(bins, singly=2, most=8):
+        yield State("bin", bins=filled)
+    # Without an order there is no "at most", and so no CDF.
+    for points in [0] if scale == "nominal" else _stops(n, singly=8, most=24):
+        yield State("ecdf", bins=bins, points=points)
+    yield State("summary", bins=bins, points=0 if scale == "nominal" else n)
+
+
+def _stops(total: int, singly: int, most: int) -> list[int]:
+    """Each of 1…total if they are few; otherwise the first ones, and then the rest in equal batches."""
+    if total <= most:
+        return list(range(1, total + 1))
+    return [*range(1, singly), *np.linspace(singly, total, most - singly + 1).round().astype(int).tolist()]

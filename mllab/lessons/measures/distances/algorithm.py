@@ -1,0 +1,71 @@
+"""Distances between two points A and B, and the three axioms of a metric, tried with a third point C."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.maths.distances import OVERLAPS, Metric
+
+A, B, C = range(3)
+SWEEP = (0.5, 1.0, 1.5, 3.0, 6.0)  # Minkowski's exponents; 2 is Euclidean, and the limit is Chebyshev
+NOT_METRICS = (Metric("minkowski", r=0.5), Metric("cosine"), Metric("dice"), Metric("tanimoto"))
+UNITLESS = ("cosine", *OVERLAPS)
+ROUNDING = 1e-12
+
+
+def distances(points: Floats, metric: Metric) -> Floats:
+    """Between every two of the points. NaN for Mahalanobis, where the covariance has no inverse."""
+    if metric.name == "mahalanobis" and metric.precision is None:
+        return np.full((len(points), len(points)), np.nan)
+    d = metric.between(points, points)
+    return np.where(d < ROUNDING, 0, d) if metric.name in UNITLESS else d
+
+
+def breaks_identity(points: Floats, d: Floats) -> list[tuple[int, int]]:
+    """Axiom 1: d ≥ 0, and d = 0 just when the two points are the same. These pairs break it."""
+    same = (points[:, None] == points).all(axis=2)
+    return [(i, j) for i, j in np.argwhere((d < 0) | ((d == 0) != same)).tolist() if i <= j]
+
+
+def is_symmetric(d: Floats) -> bool:
+    """Axiom 2: d(A, B) = d(B, A)."""
+    return np.allclose(d, d.T, rtol=ROUNDING, atol=0)
+
+
+def saving(direct: Floats, first: Floats, second: Floats) -> Floats:
+    """Axiom 3, the triangle inequality: no detour is shorter than the direct way, so this is never above 0."""
+    return direct * (1 - 1e-9) - first - second
+
+
+def shortcut(d: Floats) -> tuple[int, int, int] | None:
+    """A start, a stop on the way and an end that break the triangle inequality."""
+    for i, via, j in ((A, C, B), (A, B, C), (B, A, C)):
+        if saving(d[i, j], d[i, via], d[via, j]) > 0:
+            return i, via, j
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    phase: str  # differences, covariance, distance, identity, symmetry, triangle or counter-example
+    metric: Metric
+    d: Floats  # among A, B and C
+
+
+def explore(points: Floats, chosen: Metric, precision: Floats | None, tour: bool) -> Iterator[State]:
+    def state(phase: str, metric: Metric) -> State:
+        return State(phase, metric, distances(points, metric))
+
+    yield state("differences", chosen)
+    family = [Metric("euclidean"), *(Metric("minkowski", r=r) for r in SWEEP), Metric("chebyshev")]
+    for metric in [*family, Metric("mahalanobis", precision=precision), Metric("cosine")] if tour else [chosen]:
+        if metric.name == "mahalanobis":
+            yield state("covariance", metric)
+        yield state("distance", metric)
+    if not np.isnan(distances(points, chosen)).any():
+        for axiom in ("identity", "symmetry", "triangle"):
+            yield state(axiom, chosen)
+    for metric in NOT_METRICS if tour else ():
+        yield state("counter-example", metric)

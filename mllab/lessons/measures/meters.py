@@ -1,0 +1,35 @@
+"""Named values as bars that lie on their sides, so that long names fit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mllab.lessons.measures.wording import shown
+from mllab.scene.frame import Plot
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Labels, Role, Segments
+from mllab.text import Words
+
+
+def meters(
+    names: Sequence[Words], values: Sequence[float], colours: Sequence[int], top: float = 0, title: Words = ""
+) -> Plot:
+    """A bar of `top`, or else the longest, fills its track. A negative value is drawn by its size."""
+    sizes = np.abs(np.array(values, float))
+    top = max(top, np.max(sizes, where=np.isfinite(sizes), initial=0)) or 1
+    y, lengths = -np.arange(len(names), dtype=float), np.nan_to_num(sizes / top, posinf=1)
+
+    def at(x: float | np.ndarray) -> np.ndarray:
+        return np.column_stack([x + 0 * y, y])
+
+    fill = np.where(np.isinf(sizes), Role.WARNING, colours)
+    ends = np.where(lengths > 0, lengths, np.nan)
+    marks = [
+        Segments(key="tracks", start=at(0), end=at(1), colour=Role.FAINT, opacity=0.35, width=13),
+        Segments(key="meters", start=at(0), end=at(ends), colour=fill, width=13),
+        Labels(key="names", xy=at(-0.03), text=names, anchor="left", size=15, motion="cut"),
+        Labels(
+            key="values", xy=at(1.03), text=list(map(shown, values)), anchor="right", size=15, bold=True, motion="cut"
+        ),
+    ]
+    return Plot(marks, Bounds(-1.1, 1.62, 0.3 - len(names), 0.6), title=title)

@@ -5,7 +5,7 @@ import os
 from argparse import ArgumentParser
 from importlib import import_module
 
-BENCHMARKS = ("frames", "reading", "lessons", "clustering", "scaling", "dragging")
+BENCHMARKS = ("frames", "reading", "measures", "lessons", "clustering", "scaling", "dragging")
 
 
 def main():

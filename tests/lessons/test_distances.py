@@ -143,3 +143,9 @@ def test_zero_vectors_make_a_similarity_undefined_and_say_so():
     one, both = run("similarity", preset="empty"), run("similarity", vectors="0,0;0,0")
     assert undefined(one) == {"cosine"} and "no direction" in captions(one)
     assert undefined(both) == {"cosine", "jaccard", "dice", "tanimoto"} and "0/0" in captions(both)
+
+
+@pytest.mark.parametrize(("name", "scipys"), [("dice", "dice"), ("tanimoto", "jaccard")])
+def test_overlap_distances_equal_scipys_on_binary_rows(name, scipys):
+    X = np.unpackbits(np.arange(1, 16, dtype=np.uint8)[:, None], axis=1)
+    assert Metric(name).among(X * 1.0) == approx(distance.pdist(X > 0, scipys))

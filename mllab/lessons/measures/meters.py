@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mllab.arrays import Floats
 from mllab.lessons.measures.wording import shown
 from mllab.scene.frame import Plot
 from mllab.scene.geometry import Bounds
@@ -12,14 +13,15 @@ from mllab.text import Words
 
 
 def meters(
-    names: Sequence[Words], values: Sequence[float], colours: Sequence[int], top: float = 0, title: Words = ""
+    names: Sequence[Words], values: Sequence[float], colours: Sequence[int], top: float | Floats = 0, title: Words = ""
 ) -> Plot:
-    """A bar of `top`, or else the longest, fills its track. A negative value is drawn by its size."""
+    """A bar of `top`, or else the longest, fills its track; or each has its own top. Signs are not drawn."""
     sizes = np.abs(np.array(values, float))
-    top = max(top, np.max(sizes, where=np.isfinite(sizes), initial=0)) or 1
+    if not isinstance(top, np.ndarray):
+        top = max(top, np.max(sizes, where=np.isfinite(sizes), initial=0)) or 1
     y, lengths = -np.arange(len(names), dtype=float), np.nan_to_num(sizes / top, posinf=1)
 
-    def at(x: float | np.ndarray) -> np.ndarray:
+    def at(x: float | Floats) -> Floats:
         return np.column_stack([x + 0 * y, y])
 
     fill = np.where(np.isinf(sizes), Role.WARNING, colours)

@@ -15,9 +15,9 @@ NAMES: dict[str, Words] = {
 
 
 def rising() -> Dataset:
-    rng = np.random.default_rng(2215)
-    x = 0.5 + 9 * rng.random(16) ** 1.6
-    return Dataset.of_points(tr("Rising trend"), np.column_stack([x, 2 + 0.5 * x + rng.normal(0, 1.3, 16)]).round(2))
+    rng = np.random.default_rng(23632)
+    x = 0.5 + 9 * rng.random(26) ** 1.6
+    return Dataset.of_points(tr("Rising trend"), np.column_stack([x, 2 + 0.5 * x + rng.normal(0, 1.2, 26)]).round(2))
 
 
 def growth() -> Dataset:
@@ -51,7 +51,7 @@ ABOUT = About(
             "bins",
             tr("Bins on each axis"),
             tr("Mutual information is estimated from a grid of this many bins a side."),
-            4,
+            3,
             2,
             20,
             (2, 12),

@@ -34,6 +34,8 @@ class Correlation(Lesson[State]):
                 )
                 raise Unsuitable(message, LESSON_DATA)
         self.found = Findings(job.X, self.values["bins"], np.random.default_rng([job.experiment.seed, 4]))
+        if len(job.X) > pictures.MOST_RECTANGLES and self.values["measure"] != "information":
+            job.notes.append(tr("All points count; {count} rectangles are drawn.", count=pictures.MOST_RECTANGLES))
         self.story = Story(self.found, job.digits)
 
     def run(self, rng: Rng) -> Iterator[State]:
@@ -55,7 +57,7 @@ class Correlation(Lesson[State]):
             PLANE: self._plane(state),
             "work": pictures.histogram(found, state) if binned else pictures.sliding(found, state, self.job.digits),
             "terms": pictures.terms(found, state),
-            "values": meters(names, list(found.values.values()), colours, top=1),
+            "values": meters(names, list(found.values.values()), colours, np.array([1, 1, np.log2(found.bins)])),
         }
 
     def _plane(self, state: State) -> Plot:

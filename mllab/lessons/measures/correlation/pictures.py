@@ -90,6 +90,10 @@ def sliding(found: Findings, state: State, digits: int) -> Plot:
             ),
         ]
     marks += _axes(values, digits)
+    if found.n <= MOST_BARS:  # equal points hide each other
+        places, counts = np.unique(xy, axis=0, return_counts=True)
+        text = [f"×{count}" for count in counts[counts > 1]]
+        marks.append(Labels(key="equal", xy=places[counts > 1], text=text, anchor="below", motion="fade"))
     titles = {
         "pearson": tr("In standard deviations: the slope is r"),
         "values": tr("y against x"),

@@ -75,7 +75,7 @@ ABOUT = About(
             tr("Missing values in disguise"),
             tr(
                 "Two unknown temperatures were written as −99. Nothing counts as missing, and the mean is dragged far "
-                "down. The median hardly moves."
+                "down. The median moves far less."
             ),
             data=partial(bicycle_hire, -99.0),
             fails=True,

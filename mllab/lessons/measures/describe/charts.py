@@ -99,7 +99,7 @@ class Distribution:
             text = [self.of.text(x) for x in corners[:, 0]]
             marks += [
                 Paths(key="quartiles", lines=lines, colour=Role.ACCENT, width=1.8, dashed=True),
-                Labels(key="readings", xy=corners, text=text, colour=Role.ACCENT, size=15, bold=True, anchor="right"),
+                Labels(key="readings", xy=corners, text=text, colour=Role.ACCENT, size=15, boxed=True, anchor="right"),
             ]
         return self._frame(marks, 1.0, SHARE, "")
 

@@ -41,7 +41,7 @@ class Distances(Lesson[State]):
         X = job.X
         self.covariance = np.cov(X, rowvar=False) if len(X) > 1 else np.zeros((2, 2))
         self.precision = inverse_covariance(X)
-        spread = X.std(axis=0).max() or np.abs(X).max() or 1.0
+        spread = np.sqrt(self.covariance.max()) or np.abs(X).max() or 1.0
         notch = 10.0 ** np.floor(np.log10(spread / 3))  # round coordinates are easier to follow by hand
         self.points = np.round((X.mean(axis=0) + PLACES * spread) / notch) * notch
         placed = np.reshape(self.values["points"], (-1, 2))[:3]
@@ -112,7 +112,7 @@ class Distances(Lesson[State]):
                 Points(key="now", xy=at, colour=Role.ACCENT, size=15),
                 Labels(
                     key="r",
-                    xy=at + np.array([0.7, 0]),
+                    xy=np.minimum(at + np.array([0.7, 0]), (10.8, np.inf)),
                     text=[f"r = {number(r)}"],
                     colour=Role.ACCENT,
                     size=15,

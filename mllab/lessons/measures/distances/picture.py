@@ -25,7 +25,11 @@ def contour(key: str, centre: Floats, d: float, metric: Metric, colour: int) -> 
     if metric.name in UNITLESS:
         return Contours(key=f"{key} lines", at=_from(centre, metric), levels=np.array([d]), colour=colour, width=3)
     # A norm grows in proportion along each ray, so its contour is exact, and can glide into the next one.
-    ring = centre + d * _COMPASS / metric.between(_COMPASS, np.zeros((1, 2)))
+    rays = _COMPASS
+    if metric.name == "mahalanobis" and metric.precision is not None:  # a thin ellipse needs most rays near its tips
+        left, sizes, right = np.linalg.svd(metric.precision)
+        rays = rays @ (left / np.sqrt(np.maximum(sizes, 1e-14 * sizes[0]))) @ right
+    ring = centre + d * rays / metric.between(rays, np.zeros((1, 2)))
     return Segments(key=key, start=ring[:-1], end=ring[1:], colour=colour, width=3)
 
 
@@ -109,7 +113,10 @@ class Picture:
         if state.phase in AXIOMS:
             start, end = points[np.array(PAIRS).T]
             text = [number(state.d[pair]) for pair in PAIRS]
-            return [*marks, *_sides(start, end, text, np.array([Role.INK, C, C]))]
+            # The direct side's label stands on the side away from C, so that a C on the line does not hide it.
+            normal, aside = (b - a)[::-1] * (1, -1), np.zeros((3, 2))
+            aside[0] = 0.14 * normal * (1 if normal @ (points[C] - a) <= 0 else -1)
+            return [*marks, *_sides(start, end, text, np.array([Role.INK, C, C]), aside)]
         if marks:
             return marks
         corner = np.array([b[0], a[1]])
@@ -118,9 +125,8 @@ class Picture:
         return [*marks, Segments(key="direct", start=a[None], end=b[None], dashed=True, width=2)]
 
 
-def _sides(start: Floats, end: Floats, text: list[str], colours: Ints) -> list[Mark]:
-    # The direct side's label stands off centre, so that it does not hide under a C that is halfway.
-    places = start + (end - start) * np.array([[0.38 if len(start) == 3 else 0.5], [0.5], [0.5]])[: len(start)]
+def _sides(start: Floats, end: Floats, text: list[str], colours: Ints, aside: Floats | float = 0.0) -> list[Mark]:
+    places = (start + end) / 2 + aside
     return [
         Segments(key="sides", start=start, end=end, colour=colours, width=3),
         Labels(key="lengths", xy=places, text=text, colour=colours, size=16, boxed=True),

@@ -28,8 +28,7 @@ class Divergences(Lesson[State]):
         super().__init__(job)
         weights = np.array(self.values["distributions"], float)
         _check(weights)
-        if not np.allclose(weights.sum(axis=1), 1):
-            job.notes.append(tr("Each row is divided by its sum."))
+        self.scaled = not np.allclose(weights.sum(axis=1), 1)
         self.p, self.q = shares(weights)
         self.bit = 1.0 if self.values["unit"] == "bits" else float(np.log(2))
         self.terms = all_terms(self.p, self.q, self.bit)
@@ -98,7 +97,8 @@ class Divergences(Lesson[State]):
             box = Bounds(i - 0.48, i + 0.48, -0.1, 1.09).corners()
             marks.append(Segments(key="outcome", start=box, end=np.roll(box, 1, 0), colour=Role.ACCENT, width=2.5))
         legend = [Key("P", P, "square"), Key("Q", Q, "square")]
-        return Plot(marks, Bounds(-0.55, n - 0.45, -0.12, 1.11), None, Axis(positive=True), legend)
+        title = tr("Each row ÷ its sum") if self.scaled else ""
+        return Plot(marks, Bounds(-0.55, n - 0.45, -0.12, 1.11), None, Axis(positive=True), legend, title)
 
     def _terms(self, name: str, state: State) -> Plot:
         terms, n = np.array([denoised(t) for t in self.terms[name]]), len(self.p)

@@ -38,15 +38,15 @@ class Story:
             return self._compare()
         name, i, n = state.phase, len(state.terms) - 1, len(self.p)
         p, q, term = self.p[i], self.q[i], denoised(state.terms[i])
-        rows = [Row([str(j + 1), self.p[j], self.q[j], denoised(t)], chosen=j == i) for j, t in enumerate(state.terms)]
-        rows.append(Row(["Σ", "", "", denoised(state.total)]))
+        columns = zip(self.p, self.q, state.terms, state.terms.cumsum(), strict=False)
+        rows = [Row([str(j + 1), *map(denoised, cells)], chosen=j == i) for j, cells in enumerate(columns)]
         return Explanation(
             tr("{measure} · outcome {i} of {n}", measure=NAMES[name], i=i + 1, n=n),
             join(self._term(name, p, q, term), self._sum(name) if i == n - 1 else None),
             LINES.get(name, 5),
             [line.replace("LOG", self.log) for line in SYMBOLS[name]],
             [self._filled(name, p, q) + equals(term)],
-            Table(tr("Terms"), [tr("Outcome"), "p", "q", tr("Term")], rows),
+            Table(tr("Terms"), ["i", "p", "q", tr("Term"), "Σ"], rows),
         )
 
     def _filled(self, name: str, p: float, q: float) -> str:
@@ -63,7 +63,7 @@ class Story:
         if np.isinf(term):
             return tr(
                 "{second} rules this outcome out, yet under {first} it has probability {p}. The surprise is infinite, "
-                "and so is the whole sum.",
+                "and no other term can make up for it.",
                 first=first,
                 second=second,
                 p=p,
@@ -124,7 +124,7 @@ class Story:
     def _sum(self, name: str) -> Words | None:
         s = self.sums
         if np.isinf(s[name]):
-            return tr("Smoothing the zero away would keep it finite.")
+            return tr("The sum is ∞, unless the zero is smoothed away.")
         return {
             "entropy": tr("The mean surprise is {total}.", total=s[name]),
             "cross-entropy": tr(

@@ -13,7 +13,7 @@ from mllab.lessons.measures.wording import denoised, shown
 from mllab.maths.distances import Metric
 from mllab.maths.similarities import contingency
 from mllab.scene.diagram import Box, Diagram
-from mllab.scene.frame import Explanation, Plot, Pointer, Probe
+from mllab.scene.frame import Explanation, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Bars, Drag, Labels, Mark, Matrix, Paths, Role, Segments
 from mllab.text import Words, number, tr
@@ -137,19 +137,10 @@ class Similarity(Lesson[State]):
             Labels(key="x", xy=tips[:1], text=["x"], colour=X, size=19, bold=True, anchor="below"),
             Labels(key="y", xy=tips[1:], text=["y"], colour=Y, size=19, bold=True, anchor="above"),
         ]
+        legend = []
         if state.phase == "closeness":
-            gap = f"||x−y|| = {number(float(np.linalg.norm(self.x - self.y)))}"
-            marks += [
-                Segments(key="gap", start=tips[:1], end=tips[1:], colour=Role.ACCENT, width=2.5, dashed=True),
-                Labels(
-                    key="length",
-                    xy=tips.mean(axis=0)[None] + [0.02, 0.05],
-                    text=[gap],
-                    colour=Role.ACCENT,
-                    size=16,
-                    anchor="right",
-                ),
-            ]
+            legend = [Key(f"||x−y||₂ = {number(float(np.linalg.norm(self.x - self.y)))}", Role.ACCENT, "dashes")]
+            marks.append(Segments(key="gap", start=tips[:1], end=tips[1:], colour=Role.ACCENT, width=2.5, dashed=True))
         elif lengths.all():
             turn = np.linspace(0, angle, 24)
             arc = 0.28 * np.column_stack([np.cos(turn), np.sin(turn)])
@@ -158,7 +149,12 @@ class Similarity(Lesson[State]):
                 Paths(key="arc", lines=[arc], colour=Role.ACCENT, width=2.5),
                 Labels(key="angle", xy=arc[[12]] + [0, 0.04], text=[text], colour=Role.ACCENT, size=16, anchor="right"),
             ]
-        return Plot(marks, Bounds(-0.15, 1.35, -0.22, max(0.6, tips[1, 1] + 0.2)), title=tr("The plane of x and y"))
+        return Plot(
+            marks,
+            Bounds(-0.15, 1.35, -0.22, max(0.6, tips[1, 1] + 0.2)),
+            legend=legend,
+            title=tr("The plane of x and y"),
+        )
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         if pointer.panel != "vectors" or not 0 <= pointer.x < len(self.x) or pointer.y > -0.3 * LINE * self.top:

@@ -81,6 +81,18 @@ ENTRIES = (
     Entry("ga", "optimisation", tr("Genetic algorithm"), "evolution crossover mutation optimization"),
     Entry("pso", "optimisation", tr("Particle swarm"), "optimization"),
     Entry("cmaes", "optimisation", tr("CMA-ES"), "evolution strategy covariance optimization 进化策略"),
+    Entry(
+        "aco",
+        "optimisation",
+        tr("Ant colony"),
+        "travelling traveling salesman tsp pheromone optimization 旅行商 信息素",
+    ),
+    Entry(
+        "gradient-descent",
+        "optimisation",
+        tr("Gradient descent"),
+        "momentum adam sgd learning rate optimization 动量 学习率",
+    ),
 )
 FIRST_LESSON = "kmeans"
 

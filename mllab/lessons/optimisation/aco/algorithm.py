@@ -1,0 +1,143 @@
+"""Ant colony optimisation for the travelling salesman: Ant System, and MAX-MIN Ant System."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+
+P_BEST = 0.05  # the chance that an ant of a settled MAX-MIN colony walks exactly the best tour
+
+
+@dataclass(frozen=True)
+class Settings:
+    max_min: bool
+    ants: int
+    iterations: int
+    alpha: float
+    beta: float
+    rho: float
+    Q: float
+    patience: int  # MAX-MIN starts afresh after this many iterations without gain; 0 is never
+    two_opt: bool
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, build, polish, evaporate, deposit, restart or done
+    t: int
+    tau: Floats  # the pheromone on the edge between each two cities
+    tours: Ints  # one row for each ant
+    lengths: Floats
+    best: Ints
+    best_length: float = np.inf
+    found_at: int = 0
+
+
+def colony(D: Floats, s: Settings, rng: Rng) -> Iterator[State]:
+    """D holds the distance between each two cities."""
+    n, eta = len(D), closeness(D)
+    # MAX-MIN starts every edge at its ceiling, so that at first all are worth a try.
+    first = limits(greedy_length(D), n, s)[1] if s.max_min else 1.0
+    state = State("start", 0, np.full((n, n), first), np.empty((0, n), int), np.empty(0), np.empty(0, int))
+    yield state
+
+    record, last_gain = np.inf, 0  # since the last fresh start
+    for t in range(1, s.iterations + 1):
+        tours = walk(appeal(state.tau, eta, s), s.ants, rng)
+        yield (state := judged(replace(state, phase="build", t=t), tours, D))
+
+        winner = state.lengths.argmin()
+        if s.two_opt:
+            tours = tours.copy()
+            tours[winner] = two_opt(tours[winner], D)
+            yield (state := judged(replace(state, phase="polish"), tours, D))
+
+        yield (state := replace(state, phase="evaporate", tau=(1 - s.rho) * state.tau))
+
+        if s.max_min:
+            low, high = limits(state.best_length, n, s)
+            tau = np.clip(state.tau + deposit(tours[[winner]], s.Q / state.lengths[[winner]]), low, high)
+        else:
+            tau = state.tau + deposit(tours, s.Q / state.lengths)
+        yield (state := replace(state, phase="deposit", tau=tau))
+
+        if shorter(state.lengths[winner], record):
+            record, last_gain = state.lengths[winner], t
+        elif s.max_min and 0 < s.patience <= t - last_gain and s.iterations - t >= 2 * s.patience:
+            record = np.inf  # the colony is stuck, and there is time to settle again
+            yield (state := replace(state, phase="restart", tau=np.full((n, n), high)))
+    yield replace(state, phase="done")
+
+
+def closeness(D: Floats) -> Floats:
+    """η = 1/d. Cities in one place count as much nearer than any others, so they are visited together."""
+    return 1 / np.where(D > 0, D, D[D > 0].min() / 1000)
+
+
+def appeal(tau: Floats, eta: Floats, s: Settings) -> Floats:
+    """τ^α · η^β. Only ratios matter, so both are scaled down; the floors leave every edge possible."""
+    return np.maximum(tau / tau.max(), 1e-20) ** s.alpha * (eta / eta.max()) ** s.beta + 1e-300
+
+
+def walk(weights: Floats, ants: int, rng: Rng) -> Ints:
+    """All the ants step together. Each spins a wheel on which a city not yet visited has its edge's weight."""
+    n, everyone = len(weights), np.arange(ants)
+    tours, unvisited = np.empty((ants, n), int), np.ones((ants, n))
+    tours[:, 0] = here = rng.integers(n, size=ants)
+    for step, spin in enumerate(rng.random((n - 1, ants, 1)), 1):
+        unvisited[everyone, here] = 0
+        wheel = (weights.take(here, axis=0) * unvisited).cumsum(axis=1)
+        tours[:, step] = here = (wheel > spin * wheel[:, -1:]).argmax(axis=1)
+    return tours
+
+
+def deposit(tours: Ints, amounts: Floats) -> Floats:
+    """Each ant leaves its amount on every edge of its tour, in both directions."""
+    n = tours.shape[1]
+    edges = tours * n + np.roll(tours, -1, axis=1)
+    laid = np.bincount(edges.ravel(), amounts.repeat(n), n * n).reshape(n, n)
+    return laid + laid.T
+
+
+def limits(best_length: float, n: int, s: Settings) -> tuple[float, float]:
+    """The ceiling is where deposit and evaporation balance on the best tour. The floor keeps other edges alive."""
+    high = s.Q / (s.rho * best_length)
+    follow = P_BEST ** (1 / n)  # at each city, where an ant has n/2 choices on average
+    return high * min((1 - follow) / ((n / 2 - 1) * follow), 1), high
+
+
+def judged(state: State, tours: Ints, D: Floats) -> State:
+    lengths = D[tours, np.roll(tours, -1, axis=1)].sum(axis=1)
+    state, i = replace(state, tours=tours, lengths=lengths), lengths.argmin()
+    if shorter(lengths[i], state.best_length):
+        return replace(state, best=tours[i].copy(), best_length=float(lengths[i]), found_at=state.t)
+    return state
+
+
+def shorter(length: float, other: float) -> bool:
+    """By more than rounding: the same tour, summed from another city, may differ in its last digit."""
+    return length < other * (1 - 1e-12)
+
+
+def greedy_length(D: Floats) -> float:
+    """Of the tour that always goes on to the nearest city."""
+    here, length, unvisited = 0, 0.0, list(range(1, len(D)))
+    while unvisited:
+        nearest = unvisited.pop(int(D[here, unvisited].argmin()))
+        here, length = nearest, length + D[here, nearest]
+    return float(length + D[here, 0])
+
+
+def two_opt(tour: Ints, D: Floats) -> Ints:
+    """Swap edges a-b and c-d for a-c and b-d, by reversing the stretch between, while that helps."""
+    tour = tour.copy()
+    while True:
+        after = np.roll(tour, -1)
+        edges = D[tour, after]
+        gain = np.triu(edges[:, None] + edges - D[tour][:, tour] - D[after][:, after], 2)
+        i, j = divmod(int(gain.argmax()), len(tour))
+        if gain[i, j] <= 1e-12 * edges.sum():
+            return tour
+        tour[i + 1 : j + 1] = tour[j:i:-1]

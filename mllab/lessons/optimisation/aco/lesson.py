@@ -1,0 +1,248 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints, Rng
+from mllab.engine.endings import LESSON_DATA, Unsuitable
+from mllab.engine.job import Job
+from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
+from mllab.lessons.optimisation.aco.algorithm import Settings, State, colony, greedy_length
+from mllab.lessons.optimisation.aco.story import Move, Story
+from mllab.maths.history import thinning
+from mllab.scene.charts import Curve, bars, chart
+from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.marks import Labels, Mark, Paths, Points, Role, Segments
+from mllab.text import percent, tr
+
+WATCHED = {1: (1, 2, 3), 15: (1, 2)}  # in these iterations, these choices of the first ant
+NARRATED, RESTARTS = 2, 4  # iterations shown phase by phase, and fresh starts shown
+MOST_EDGES, NEAREST, NUMBERED = 1200, 7, 60
+TRAIL, BEST, ANT = 0, 1, 5  # colours
+
+
+class AntColony(Lesson[State]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        if len(job.X) < 3:
+            raise Unsuitable(tr("A round trip needs at least three cities. Draw some more."), LESSON_DATA)
+        if not np.ptp(job.X, axis=0).any():
+            raise Unsuitable(tr("All the cities are in one place, so every tour has length 0."), LESSON_DATA)
+        self.D = chosen_metric(job).between(job.X, job.X)
+        np.fill_diagonal(self.D, 0)
+        greedy, v = greedy_length(self.D), self.values
+        if greedy < (1e-9 if v["metric"] == "cosine" else 1e-150):
+            raise Unsuitable(tr("By this distance, all the cities are in one place."), USE_EUCLIDEAN)
+        self.settings = Settings(
+            v["variant"] == "max-min",
+            v["ants"],
+            v["iterations"],
+            v["alpha"],
+            v["beta"],
+            v["rho"],
+            v["q"] or greedy,
+            v["patience"],
+            v["two_opt"],
+        )
+        self.story = Story(job, self.D, self.settings)
+        self.lengths = np.zeros((v["iterations"], 3))  # t, best and mean, of the iterations that get no step too
+
+    def run(self, rng: Rng) -> Iterator[State | None]:
+        shown, restarts = thinning(20, 1.09, self.settings.iterations), 0
+        for state in colony(self.D, self.settings, rng):
+            if state.phase == "build":
+                choices = [k for k in WATCHED.get(state.t, ()) if k < len(self.D)]
+                yield from (replace(Move(**vars(state)), phase="choose", visited=k) for k in choices)
+            if state.phase in ("build", "polish"):
+                self.lengths[state.t - 1] = state.t, state.best_length, state.lengths.mean()
+            restarts += state.phase == "restart"
+            told = {"deposit": state.t in shown, "restart": restarts <= RESTARTS, "done": True}.get(state.phase)
+            yield state if told or state.t <= NARRATED or state.t in WATCHED else None
+
+    def progress(self, state: State) -> float:
+        return state.t / self.settings.iterations
+
+    def measure(self, state: State) -> Measures:
+        if not state.t or (isinstance(state, Move) and state.t == 1):
+            return {}
+        return {
+            "iteration": state.t,
+            "evaluations": state.t * self.settings.ants,
+            "best": state.best_length,
+            "mean": float(state.lengths.mean()),
+        }
+
+    def explain(self, step: Step[State]) -> Explanation:
+        return self.story.explain(step.state, step.before)
+
+    def draw(self, step: Step[State]) -> dict[str, Plot]:
+        state, job = step.state, self.job
+        # Evaporation is drawn to the scale of the step before, or nothing would seem to change.
+        scale = step.before.tau if state.phase == "evaporate" else state.tau
+        marks, legend = self._walk(state) if isinstance(state, Move) else self._tours(state, step.before)
+        marks = [
+            *self._trails(state.tau, scale, 0.45 if state.phase in ("choose", "build", "polish", "done") else 1),
+            *marks,
+            job.cloud(Role.INK),
+        ]
+        if isinstance(state, Move):
+            marks += [
+                Points(key="ant", xy=job.xy[state.path[-1:]], colour=ANT, size=24, outlined=True),
+                self._odds(state),
+            ]
+        if len(job.xy) <= NUMBERED:
+            marks.append(
+                Labels(
+                    key="numbers",
+                    xy=job.xy,
+                    text=list(map(str, self.story.numbers)),
+                    anchor="below",
+                    colour=Role.MUTED,
+                    size=13,
+                )
+            )
+        now = [step.measures[name] for name in ("iteration", "best", "mean") if step.measures]
+        lengths = np.vstack([self.lengths[: max(state.t - 1, 0) : 1 + state.t // 700], np.reshape(now, (-1, 3))])
+        best, mean = Curve(tr("best"), lengths[:, :2], BEST), Curve(tr("mean"), lengths[:, ::2], Role.MUTED)
+        return {
+            PLANE: job.plane(marks, [Key(tr("pheromone"), TRAIL, "line"), *legend], job.bounds.scaled(1, 1.06)),
+            "progress": chart([best, mean], tr("iteration"), min(20, self.settings.iterations), from_zero=False),
+            "edges": self._edges(state, scale),
+        }
+
+    def _trails(self, tau: Floats, scale: Floats, opacity: float) -> list[Mark]:
+        """Full width is a tour that holds all the pheromone. Edges too thin to draw are paler instead."""
+        i, j = np.triu_indices(len(tau), 1)
+        width = np.minimum(11 * (tau[i, j] * len(tau) / scale[i, j].sum()) ** 0.9, 12)
+        shown = np.lexsort((self.D[i, j], -width))[:MOST_EDGES]
+        bands, xy = np.digitize(width[shown], (0.15, 0.3, 0.6, 1.3)), self.job.xy
+        marks: list[Mark] = []
+        for band, strength in enumerate((0.07, 0.12, 0.2, 0.55), 1):
+            edges = shown[bands == band]
+            marks.append(
+                Segments(
+                    key=f"trails{band}",
+                    start=xy[i[edges]],
+                    end=xy[j[edges]],
+                    width=np.maximum(width[edges], 1),
+                    colour=TRAIL,
+                    opacity=opacity * strength,
+                    motion="fade",
+                )
+            )
+        return marks
+
+    def _loop(self, key: str, tours: Ints, **look: Any) -> Segments:
+        xy = self.job.xy
+        return Segments(key=key, start=xy[tours.ravel()], end=xy[np.roll(tours, -1, axis=-1).ravel()], **look)
+
+    def _tours(self, state: State, before: State) -> tuple[list[Mark], list[Key]]:
+        if state.phase in ("start", "evaporate"):
+            return [], []
+        if state.phase in ("build", "polish") or (
+            state.phase == "deposit" and before.phase == "evaporate" and self.settings.max_min
+        ):
+            others = (
+                state.tours[: 3000 // len(self.D)] if state.phase == "build" else before.tours[before.lengths.argmin()]
+            )
+            marks: list[Mark] = [
+                self._loop(
+                    "others",
+                    others,
+                    colour=Role.MUTED,
+                    opacity=0.2 if state.phase == "build" else 0.8,
+                    width=1.2,
+                    motion="grow",
+                ),
+                self._loop(state.phase, state.tours[state.lengths.argmin()], colour=ANT, width=4, motion="grow"),
+            ]
+            return marks, [Key(tr("this iteration's best"), ANT, "line")]
+        return [self._loop("best", state.best, colour=BEST, width=6 if state.phase == "done" else 3, motion="fade")], [
+            Key(tr("best so far"), BEST, "line")
+        ]
+
+    def _walk(self, move: Move) -> tuple[list[Mark], list[Key]]:
+        xy, here, p = self.job.xy, move.path[-1], self.story.chances(move.tau, move.path)
+        options = np.flatnonzero(p > 0.002)
+        marks: list[Mark] = [
+            Segments(
+                key="options",
+                start=xy[[here] * len(options)],
+                end=xy[options],
+                colour=2,
+                width=1.5 + 16 * p[options],
+                opacity=0.6,
+                motion="fade",
+            ),
+            Paths(key="walked", lines=[xy[move.path]], colour=ANT, width=4),
+            Segments(
+                key="drawn", start=xy[[here]], end=xy[[move.chosen]], colour=ANT, width=3, arrow=True, motion="grow"
+            ),
+        ]
+        return marks, [Key(tr("chance"), 2, "line"), Key(tr("the ant"), ANT, "circle")]
+
+    def _odds(self, move: Move) -> Labels:
+        p = self.story.chances(move.tau, move.path)
+        likely = [move.chosen, *(j for j in np.argsort(-p)[:5].tolist() if j != move.chosen and p[j] > 0.002)]
+        return Labels(
+            key="odds",
+            xy=self.job.xy[likely],
+            text=[percent(p[j]) for j in likely],
+            anchor="above",
+            size=16,
+            bold=True,
+            motion="cut",
+        )
+
+    def _edges(self, state: State, scale: Floats) -> Plot:
+        """The pheromone from one city to its nearest: the ant's, or where the edge in the caption begins."""
+        city = 0
+        if isinstance(state, Move):
+            city = state.path[-1]
+        elif state.t and (state.t <= NARRATED or state.t in WATCHED):
+            city = state.tours[state.lengths.argmin(), 0]
+        order = np.argsort(self.D[city], kind="stable")
+        near, numbers = order[order != city][:NEAREST], self.story.numbers
+        top = float(max(scale[city, near].max(), state.tau[city, near].max()))
+        title = tr("Pheromone from city {i} to its nearest", i=numbers[city])
+        plot = bars(list(map(str, numbers[near])), state.tau[city, near], TRAIL, title=title)
+        return replace(plot, bounds=plot.bounds._replace(y0=-0.36 * top, y1=1.4 * top)) if top > 1e-100 else plot
+
+    def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
+        xy, numbers = self.job.xy, self.story.numbers
+        if pointer.panel != PLANE or (city := pointer.nearest(xy, 60)) is None:
+            return None
+        tau, p = step.state.tau, self.story.chances(step.state.tau, np.array([city]))
+        likely = np.argsort(-p)[: min(4, len(p) - 1)]
+        text = [tr("An ant that starts at city {i} goes:", i=numbers[city])]
+        text += [
+            tr("to {j}: {p} (τ = {tau}, d = {d})", j=numbers[j], p=percent(p[j]), tau=tau[city, j], d=self.D[city, j])
+            for j in likely
+        ]
+        return Probe(
+            text,
+            {
+                PLANE: [
+                    Segments(
+                        key="likely",
+                        start=xy[[city] * len(likely)],
+                        end=xy[likely],
+                        colour=2,
+                        width=1.5 + 12 * p[likely],
+                    )
+                ]
+            },
+        )
+
+    def result(self, state: State) -> dict[str, Any]:
+        tour = np.roll(state.best, -int(state.best.argmin())) if state.t else state.best
+        return {
+            "tour": self.job.train.rows[tour].tolist(),
+            "length": state.best_length,
+            "evaluations": state.t * self.settings.ants,
+        }
+
+
+LESSON = AntColony

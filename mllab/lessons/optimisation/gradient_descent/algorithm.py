@@ -1,0 +1,68 @@
+"""Gradient descent: measure the slope, and let a rule (plain, momentum or Adam) turn it into a step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.maths.history import Log, so_far
+from mllab.maths.objectives import Objective
+from mllab.maths.optimisers import Descent
+from mllab.maths.tally import Tally
+
+FAR = 100  # a point this many times the map's size from its start has diverged
+
+
+@dataclass(frozen=True)
+class State:
+    phase: str  # start, slope, move; at the end converged, limit, diverged or undefined
+    t: int
+    trail: Log[Floats]
+    value: float
+    gradient: Floats  # the latest measured
+    rule: Descent  # with what it remembers of earlier gradients
+    tally: Tally
+
+    @property
+    def x(self) -> Floats:
+        return self.trail[-1]
+
+
+def descend(f: Objective, x: Floats, rule: Descent, iterations: int, size: float) -> Iterator[State]:
+    values, trail, steepest = f(x[None]), [x], 0.0
+    state = State("start", 0, so_far(trail), values[0], 0 * x, replace(rule), Tally(x).after(x[None], values))
+    yield state
+
+    for t in range(1, iterations + 1):
+        g = gradient(f, x, size)
+        tally = replace(state.tally, evaluations=state.tally.evaluations + 2 * len(x))
+        if not np.isfinite([state.value, *g]).all():
+            yield replace(state, phase="undefined", tally=tally)
+            return
+        yield replace(state, phase="slope", t=t, gradient=g, tally=tally)
+
+        x, steepest = x + rule.step(g), max(steepest, float(np.linalg.norm(g)))
+        values = f(x[None])
+        trail.append(x)
+        yield (state := State("move", t, so_far(trail), values[0], g, replace(rule), tally.after(x[None], values)))
+
+        if np.linalg.norm(x - trail[0]) > FAR * size:
+            yield replace(state, phase="diverged")
+            return
+    yield replace(state, phase=ending(state, steepest, size))
+
+
+def gradient(f: Objective, x: Floats, size: float) -> Floats:
+    """By central differences, which need no formula for the slope, and are exact on a quadratic."""
+    h = np.diag(np.maximum(1e-6 * size, 1e-14 * np.abs(x)))
+    ahead, behind = x + h, x - h
+    return (f(ahead) - f(behind)) / np.diag(ahead - behind)
+
+
+def ending(state: State, steepest: float, size: float) -> str:
+    """It has converged if it is at rest on level ground, and not merely creeping at a tiny rate."""
+    if state.value == np.inf:
+        return "undefined"
+    resting = np.ptp(state.trail[-4:], axis=0).max() <= 1e-4 * size
+    return "converged" if resting and np.linalg.norm(state.gradient) <= 1e-3 * steepest else "limit"

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check bench
+.PHONY: run test check bench gallery
 
 run: .venv/app
 	@sh resources/setup/qt-libraries.sh $(BIN)/python window
@@ -20,6 +20,10 @@ check: .venv/dev
 bench: .venv/dev
 	@sh resources/setup/qt-libraries.sh $(BIN)/python headless
 	$(BIN)/python -m tests.bench
+
+gallery: .venv/app
+	@sh resources/setup/qt-libraries.sh $(BIN)/python headless
+	$(BIN)/python -m tools.gallery
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,6 +7,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints
 from mllab.data.dataset import Dataset
 from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.maths.scaling import offset_and_scale
 from mllab.text import Words, tr, trn
 
 LARGEST, SMALLEST = 1e100, 1e-100  # beyond these, squares overflow or vanish
@@ -113,6 +114,5 @@ def normalisation(X: Floats, method: str, levels: Sequence[object]) -> tuple[Flo
     for i in range(len(levels)) if method != "none" else ():
         values = X[~np.isnan(X[:, i]), i]
         if levels[i] is None and len(values):
-            offset[i], spread = (values.min(), np.ptp(values)) if method == "minmax" else (values.mean(), values.std())
-            scale[i] = spread if np.ptp(values) > 0 else 1
+            offset[i], scale[i] = offset_and_scale(values, method)
     return offset, scale

@@ -31,6 +31,7 @@ def export_table(path: Path, table: str, experiment: Experiment, step: int) -> N
 def result_columns(recording: Recording) -> list[Column]:
     data, result = recording.experiment.data, recording.result()
     found = [_per_row(data, name, result[key]) for key, name in PER_ROW.items() if key in result]
+    found += [_per_row(data, name, values) for name, values in result.get("transformed", {}).items()]
     if not found:
         return _answer(result)
     job = recording.lesson.job

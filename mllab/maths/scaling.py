@@ -8,3 +8,10 @@ from mllab.arrays import Floats
 def standard_units(X: Floats) -> tuple[Floats, Floats]:
     """Each column's mean and deviation. A constant column gets a unit that leaves it at 0."""
     return X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.abs(X[0]) + (X[0] == 0))
+
+
+def offset_and_scale(values: Floats, method: str) -> tuple[float, float]:
+    """A column's least value and range for "minmax", or else its mean and deviation. A constant becomes 0."""
+    if not np.ptp(values):
+        return values[0], 1.0
+    return (values.min(), np.ptp(values)) if method == "minmax" else (values.mean(), values.std())

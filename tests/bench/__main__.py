@@ -5,7 +5,7 @@ import os
 from argparse import ArgumentParser
 from importlib import import_module
 
-BENCHMARKS = ("frames", "reading", "lessons", "clustering", "scaling", "dragging")
+BENCHMARKS = ("frames", "reading", "lessons", "clustering", "ants", "transport", "evolution", "scaling", "dragging")
 
 
 def main():

@@ -150,7 +150,7 @@ class GradientDescent(Search[State]):
                 key=f"{name} trail",
                 lines=[trail[:-1]],
                 colour=colour,
-                width=2.8 if own else 1.8,
+                width=2.3 if own else 1.6,
                 opacity=1 if own else 0.7,
             ),
             Segments(
@@ -158,7 +158,7 @@ class GradientDescent(Search[State]):
                 start=last[:1],
                 end=last[-1:],
                 colour=colour,
-                width=2.8 if own else 1.8,
+                width=2.3 if own else 1.6,
                 motion="grow",
             ),
             Points(key=f"{name} places", xy=trail[-DOTTED if own else -1 : -1], colour=colour, size=7, motion="cut"),

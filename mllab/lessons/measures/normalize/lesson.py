@@ -1,0 +1,212 @@
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats, Rng
+from mllab.engine.endings import LESSON_DATA, Unsuitable
+from mllab.engine.job import Job
+from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.measures.copies import Copies
+from mllab.lessons.measures.normalize.about import METHODS
+from mllab.lessons.measures.normalize.algorithm import State, influence, nearest, normalise
+from mllab.lessons.measures.normalize.story import Near, Story
+from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
+from mllab.maths.distances import Metric, inverse_covariance
+from mllab.maths.scaling import standard_units
+from mllab.scene.charts import SHARE, bars
+from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Drag, Labels, Mark, Paths, Points, Regions, Role, Segments
+from mllab.text import number, tr, vector
+
+OLD, NEW = Role.WARNING, 2
+FINISHED = ("neighbours", "done")
+
+
+class Normalize(Lesson[State]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        if len(job.X) < 2:
+            raise Unsuitable(tr("One point has no spread and no neighbours. Draw some more."), LESSON_DATA)
+        if self.values["normalise"] != "none":
+            job.notes.append(tr("The Normalise setting has already rescaled this data."))
+        self.metric, self.copies = chosen_metric(job), Copies(job)
+        # The point nearest to the ring on screen, where both axes are about equally long.
+        middle, unit = np.median(job.xy, axis=0), standard_units(job.xy)[1]
+        place = self.values["query"][0] if self.values["query"] else middle + 0.6 * unit * (1, -1)
+        self.row = int(np.hypot(*((job.xy - place) / unit).T).argmin())
+
+    def _metric_for(self, Z: Floats) -> Metric | None:
+        if self.metric.precision is None:
+            return self.metric
+        precision = inverse_covariance(Z)
+        return None if precision is None else replace(self.metric, precision=precision)
+
+    def run(self, rng: Rng) -> Iterator[State | None]:
+        X, v, scaled = self.job.X, self.values, {}
+        for method in METHODS:
+            *_, last = normalise(X, method, v["gain"])
+            Z = last.apply(X)
+            if metric := self._metric_for(Z):
+                scaled[method] = Near(*nearest(Z, self.row, v["k"], metric))
+            yield None
+        if v["method"] not in scaled:
+            raise Unsuitable(
+                tr("The points lie on a line or plane, so their covariance has no inverse for Mahalanobis distance."),
+                USE_EUCLIDEAN,
+            )
+        self.story = Story(self.job, self.row, Near(*nearest(X, self.row, v["k"], self.metric)), scaled)
+        yield from normalise(X, v["method"], v["gain"])
+
+    def measure(self, state: State) -> Measures:
+        return {"changed": self.story.changed(state.method)}
+
+    def explain(self, step: Step[State]) -> Explanation:
+        return self.story.explain(step.state)
+
+    def draw(self, step: Step[State]) -> dict[str, Plot]:
+        state, job = step.state, self.job
+        shares = influence(state.apply(job.X))
+        largest = np.sort(np.argsort(-shares)[:5])
+        return {
+            PLANE: self._plane(state),
+            "true": self._to_scale(state),
+            "x": self._curve(state, 0),
+            "y": self._curve(state, 1),
+            "influence": bars([job.names[j][:14] for j in largest], shares[largest], Role.ACCENT, SHARE),
+        }
+
+    def _ties(self, state: State, place: Callable[[Floats], Floats]) -> list[Mark]:
+        """From the followed point to its neighbours, wherever `place` puts rows."""
+        X, marks = self.job.X, list[Mark]()
+        ties = [("old", self.story.raw, OLD)] + [("new", self.story.scaled[state.method], NEW)] * (
+            state.phase in FINISHED
+        )
+        for key, near, colour in ties:
+            start, end, past = (
+                place(X[[self.row] * len(near.rows)]),
+                place(X[near.rows]),
+                key == "old" and state.phase in FINISHED,
+            )
+            marks.append(
+                Segments(
+                    key=key,
+                    start=start,
+                    end=end,
+                    colour=colour,
+                    width=1.6 if past else 2.6,
+                    dashed=key == "old",
+                    motion="glide" if key == "old" else "grow",
+                )
+            )
+            marks.append(
+                Points(key=f"{key} rings", xy=end, colour=colour, shape="ring", size=25 if key == "old" else 31)
+            )
+        return marks
+
+    def _box(self, state: State) -> Floats:
+        """The corners of the range, or of one deviation round the mean."""
+        spread = (state.scale * (np.ptp(self.job.X, axis=0) > 0))[:2]
+        (x0, y0), (x1, y1) = state.offset[:2] - spread * (state.method != "minmax"), state.offset[:2] + spread
+        return Bounds(x0, x1, y0, y1).corners()
+
+    def _plane(self, state: State) -> Plot:
+        job, marks = self.job, list[Mark]()
+        if state.phase in ("fit", "shift", "scale"):
+            marks.append(Regions(key="box", polygons=[self._box(state)], colour=Role.ACCENT, fill=0.5, outline=1.5))
+            marks.append(Points(key="offset", xy=state.offset[None, :2], shape="cross", size=16, colour=Role.ACCENT))
+        marks += [*self._ties(state, lambda X: X[:, :2]), job.cloud(job.y)]
+        marks.append(Points(key="query", xy=job.xy[[self.row]], shape="ring", size=36, drag=Drag("query")))
+        legend = [
+            Key(tr("old neighbours"), OLD, "dashes"),
+            *[Key(tr("new ones"), NEW, "line")] * (state.phase in FINISHED),
+        ]
+        return job.plane(marks, legend, job.bounds.scaled(1.08, 1.1))
+
+    def _window(self, state: State) -> tuple[Floats, float]:
+        """The centre and size of the second panel's view. It holds the origin too, unless that is far away."""
+        Z = state.apply(self.copies.X)[:, :2]
+        if state.phase in ("raw", "fit", "shift"):
+            both = np.vstack([self.copies.X[:, :2], self.copies.X[:, :2] - state.offset[:2]])
+            Z = both if np.ptp(both, axis=0).max() < 2.5 * np.ptp(Z, axis=0).max() else Z
+        return (Z.min(axis=0) + Z.max(axis=0)) / 2, float(np.ptp(Z, axis=0).max()) or 1.0
+
+    def _placer(self, state: State) -> Callable[[Floats], Floats]:
+        """Every step fills the same square, so that the cloud changes shape smoothly even if its size leaps."""
+        centre, size = self._window(state)
+        return lambda X: (state.apply(X)[:, :2] - centre) / size
+
+    def _to_scale(self, state: State) -> Plot:
+        (centre, size), place, job = self._window(state), self._placer(state), self.job
+        zero = np.clip(-centre / size, -3, 3)
+        Z = state.apply(job.X)[:, :2]
+        ends = np.array([Z.min(axis=0), Z.max(axis=0)])
+        (x0, y0), (x1, y1) = (ends - centre) / size
+        digits = job.digits if state.phase in ("raw", "fit") else 3
+        spans = [
+            f"{name[:14]}: {number(low, digits)} … {number(high, digits)}"
+            for name, (low, high) in zip(job.names, ends.T, strict=False)
+        ]
+        corners = Bounds(x0, x1, y0, y1).corners()
+        marks: list[Mark] = [
+            Segments(key="zero", start=zero - 9 * np.eye(2), end=zero + 9 * np.eye(2), colour=Role.FAINT),
+            Labels(key="origin", xy=zero[None], text=["0"], colour=Role.MUTED, anchor="left"),
+            Segments(
+                key="extent", start=corners, end=np.roll(corners, 1, axis=0), colour=Role.MUTED, width=1, dashed=True
+            ),
+            *self.copies.marks(place(self.copies.X)),
+            *self._ties(state, place),
+            Points(key="query", xy=place(job.X[[self.row]]), shape="ring", size=32),
+            Labels(
+                key="x span", xy=np.array([[(x0 + x1) / 2, y0 - 0.03]]), text=[f"↔ {spans[0]}"], anchor="below", size=15
+            ),
+            Labels(
+                key="y span", xy=np.array([[(x0 + x1) / 2, y1 + 0.03]]), text=[f"↕ {spans[1]}"], anchor="above", size=15
+            ),
+        ]
+        return Plot(marks, Bounds(-0.57, 0.57, -0.64, 0.64))
+
+    def _curve(self, state: State, j: int) -> Plot:
+        """What the method has done to one column so far."""
+        X, name = self.job.X, self.job.names[j]
+        grid = np.linspace(X.min(axis=0), X.max(axis=0), 80)
+        line, rows, own = (
+            np.column_stack([A[:, j], state.apply(A)[:, j]]) for A in (grid, X[:: -(-len(X) // 200)], X[[self.row]])
+        )
+        marks = [
+            Paths(key="curve", lines=[line], colour=Role.ACCENT, width=2, motion="fade"),
+            Points(key="rows", xy=rows, colour=Role.MUTED, size=6, motion="cut"),
+            Points(key="query", xy=own, shape="ring", size=18, motion="cut"),
+        ]
+        return Plot(marks, Bounds.around(line, 0.12), Axis(), Axis(), title=tr("{name}: old to new", name=name[:14]))
+
+    def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
+        if pointer.panel not in (PLANE, "true"):
+            return None
+        X, place = self.copies.X, self._placer(step.state)
+        near = pointer.nearest(X[:, :2] if pointer.panel == PLANE else place(X))
+        if near is None and not (pointer.panel == PLANE and self.job.planar):
+            return None
+        x = pointer.xy if near is None else X[[near]]
+        new = replace(step.state, phase="done").apply(x)
+        rings = {
+            panel: [Points(key="probed", xy=xy, shape="ring", size=22, colour=Role.ACCENT)]
+            for panel, xy in ((PLANE, x[:, :2]), ("true", place(x)))
+        }
+        return Probe([f"{vector(x[0], self.job.digits)} → {vector(new[0])}"], rings)
+
+    def result(self, state: State) -> dict[str, Any]:
+        rows, story = self.job.train.rows, self.story
+        return {
+            "offset": state.offset.tolist(),
+            "scale": state.scale.tolist(),
+            "row": int(rows[self.row]),
+            "neighbours_before": rows[story.raw.rows].tolist(),
+            "neighbours_after": rows[story.scaled[state.method].rows].tolist(),
+            "transformed": self.copies.columns(self.job.names, state.apply),
+        }
+
+
+LESSON = Normalize

@@ -1,0 +1,78 @@
+"""The two lower panels: the covariance, and the variance by column, direction or axis."""
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.engine.job import Job
+from mllab.lessons.measures.pca.algorithm import State, variance_along
+from mllab.scene.charts import bars
+from mllab.scene.diagram import Box, Diagram
+from mllab.scene.frame import Axis, Plot
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Labels, Paths, Points, Role
+from mllab.text import Words, number, tr
+
+AXES, TRIAL = (6, 3, 7, 8), Role.ACCENT  # colours
+TURNED = ("rotate", "project", "reconstruct", "done")  # the phases in the new coordinates
+
+
+def covariance_matrix(state: State, job: Job) -> Diagram:
+    d, turned = min(len(state.mean), 8), state.phase in TURNED
+    names = [f"PC{j + 1}" for j in range(d)] if turned else [name[:14] for name in job.names[:d]]
+    S = np.diag(state.variances[:d]) if turned else state.covariance[:d, :d]
+    title: Words = tr("Covariance on the new axes") if turned else ""
+    if state.phase in TURNED[1:]:
+        S = (np.sign(S) if job.values["whiten"] else S) * (np.arange(d) < job.values["k"])
+    if d < len(state.mean):
+        title = tr("Covariance: the first {d} columns", d=d)
+    picture = Diagram(360, 180, title)
+    known = np.full(S.shape, state.phase not in ("data", "centre"))
+    least = np.min(np.diag(S), where=np.diag(S) > 0, initial=S.max())
+    places = int(np.clip(1 + (d < 4) - np.floor(np.log10(least or 1)), 0, 300))  # so that no variance reads as 0
+    box = picture.numbers(Box(115, 10, min(235, 85 * d), min(160, 62 * d)), S, "S", places, known=known)
+    picture.texts([box.row(j).at(0) for j in range(d)], names, 14, Role.MUTED, anchor="left")
+    return picture
+
+
+def variance_chart(state: State, job: Job, trial: Floats) -> Plot:
+    variances = state.variances[:10]
+    if state.phase != "try" and not (state.phase == "axis" and len(variances) == 2):
+        if not state.found:
+            return bars(
+                [name[:14] for name in job.names[:10]],
+                np.diag(state.covariance)[:10],
+                Role.NONE,
+                title=tr("Variance of each column"),
+            )
+        lit = np.arange(len(variances)) < (job.values["k"] if state.phase in TURNED[1:] else state.found)
+        colours = np.where(lit, np.resize(AXES, len(variances)), Role.FAINT)
+        return bars(
+            [f"PC{j + 1}" for j in range(len(variances))], variances, colours, title=tr("Variance along each axis")
+        )
+    return _by_direction(state, trial)
+
+
+def _by_direction(state: State, trial: Floats) -> Plot:
+    S, degrees = state.covariance[:2, :2], np.linspace(0, 180, 91)
+    curve = np.array(
+        [
+            (a, variance_along(np.array([np.cos(t), np.sin(t)]), S))
+            for a, t in zip(degrees, np.radians(degrees), strict=True)
+        ]
+    )
+    ways = trial[None, :2] if state.phase == "try" else state.axes[: state.found]
+    xy = np.array([(np.degrees(np.arctan2(u[1], u[0])) % 180, variance_along(u, S)) for u in ways])
+    colour = TRIAL if state.phase == "try" else np.array(AXES[: state.found])
+    marks = [
+        Paths(key="curve", lines=[curve], colour=Role.MUTED, width=2.4),
+        Points(key="tried", xy=xy, colour=colour, size=16, outlined=True),
+        Labels(key="tried values", xy=xy, text=[number(v) for v in xy[:, 1]], anchor="above"),
+    ]
+    top = float(curve[:, 1].max()) or 1.0
+    return Plot(
+        marks,
+        Bounds(-6, 186, -0.08 * top, 1.35 * top),
+        Axis(tr("degrees")),
+        Axis(positive=True),
+        title=tr("Variance in each direction"),
+    )

@@ -1,0 +1,158 @@
+"""`python -m tools.gallery [FOLDER]` writes the lesson reference from the catalogue: an index, and a page a family."""
+
+import re
+from argparse import ArgumentParser
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+
+from mllab import catalogue
+from mllab.catalogue import Entry
+from mllab.engine.about import PREPARATION, About
+from mllab.engine.experiment import Experiment
+from mllab.engine.parameters import Line, Parameter
+from mllab.engine.recorder import Recording
+from mllab.engine.saved import Saved
+from mllab.export.picture import SHEET, step_picture
+from mllab.text import Words, number, say
+from mllab.ui.paint.board import GAP
+from mllab.ui.paint.style import LIGHT, Style
+
+FOLDER = Path(__file__).parents[1] / "docs" / "reference"
+STYLE, WIDTH, HEIGHT, QUALITY = Style(LIGHT, 11, "en"), 600, 440, 60
+# A picture is of the last step, unless the first of one of these phases says more.
+PHASES = {"wasserstein": "move", "ga": "mutate", "pso": "steer", "cmaes": "rank"}
+NOTICE = "<!-- Written by `make gallery` from each lesson's about.py. Edit that, not this. -->"
+TAKES = {
+    "points": "Points with two or more numeric columns",
+    "classes": "Points with classes",
+    "table": "A table with classes; columns may be nominal",
+    "values": "Points with a number to predict",
+}
+LONGEST_DEFAULT = 40  # characters
+
+
+def write_gallery(folder: Path, entries: Sequence[Entry] = catalogue.ENTRIES) -> None:
+    pictures = {entry.id: picture(entry) for entry in entries}  # first, so that a failed run spoils nothing
+    (folder / "pictures").mkdir(parents=True, exist_ok=True)
+    for old in (folder / "pictures").glob("*.webp"):
+        old.unlink()
+    for name, image in pictures.items():
+        if not image.save(str(path := folder / "pictures" / f"{name}.webp"), quality=QUALITY):
+            raise OSError(f"cannot write {path}")
+    families = {family: own for family in catalogue.FAMILIES if (own := [e for e in entries if e.family == family])}
+    _write(folder / "README.md", index(families))
+    for family, own in families.items():
+        _write(
+            folder / f"{family}.md",
+            [
+                f"# {_plain(catalogue.FAMILIES[family])}",
+                "[All lessons](README.md)",
+                *(block for entry in own for block in section(entry)),
+            ],
+        )
+
+
+def picture(entry: Entry) -> QImage:
+    """The panels of the lesson's default run, without the explanation beside them."""
+    recording = Recording(Experiment.start(entry.id)).finish()
+    if recording.ending and recording.ending.name in ("failed", "unsuitable"):
+        raise RuntimeError(f"{entry.id}: {recording.ending.details or say(recording.ending.message)}")
+    phases = [state.phase for state in recording.states]
+    step = phases.index(PHASES[entry.id]) if entry.id in PHASES else len(phases) - 1
+    size = (WIDTH + round(STYLE.px(SHEET)) + round(STYLE.px(GAP)), HEIGHT)
+    return step_picture(recording, Saved(recording.experiment, step), size, STYLE).copy(0, 0, WIDTH, HEIGHT)
+
+
+def index(families: dict[str, list[Entry]]) -> list[str]:
+    blocks = [
+        "# Lesson reference",
+        "Open a lesson with `mllab --lesson ID`, or run it with `mllab run ID --set NAME=VALUE`. Its conventions are "
+        "in [Lessons](../lessons.md).",
+    ]
+    for family, entries in families.items():
+        cells = [
+            f'[<img src="pictures/{e.id}.webp" width="200" alt="">]({family}.md#{e.id})<br>[{_plain(e.title)}]({family}.md#{e.id})'
+            for e in entries
+        ]
+        cells += [""] * (-len(cells) % 4)
+        blocks += [
+            f"## {_plain(catalogue.FAMILIES[family])}",
+            _table([""] * 4, [cells[i : i + 4] for i in range(0, len(cells), 4)]),
+        ]
+    return [
+        *blocks,
+        "## Preparing data",
+        "Every lesson that takes data also has these parameters.",
+        _parameters(PREPARATION),
+    ]
+
+
+def section(entry: Entry) -> list[str]:
+    about = entry.about()
+    card = about.card
+    facts = {
+        "Input": _input(about),
+        "Strengths": _plain(card.strengths),
+        "Limits": _plain(card.limits),
+        "Cost": _plain(card.cost),
+        "Origin": _plain(card.origin),
+    }
+    presets = [[f"`{p.id}`", f"**{_plain(p.title)}.** {_plain(p.why)}"] for p in about.presets]
+    return [
+        f"## {entry.id}",
+        f"**{_plain(entry.title)}** · {_plain(entry.title, 'zh')}",
+        f"![{_plain(entry.title)}](pictures/{entry.id}.webp)",
+        _plain(card.idea),
+        "\n".join(f"- **{name}:** {fact}" for name, fact in facts.items()),
+        *([_parameters(about.own_parameters)] if about.own_parameters else []),
+        _table(["Preset", "What it shows"], presets),
+    ]
+
+
+def _input(about: About) -> str:
+    if about.takes == "nothing":
+        return "Its parameters alone, within the ranges below."
+    needs = "".join(f" Used only with `{name}={value}`." for name, value in about.uses_data_with.items())
+    return f"{TAKES[about.takes]}; at most {number(about.max_rows)} training rows.{needs}"
+
+
+def _parameters(parameters: Iterable[Parameter]) -> str:
+    return _table(
+        ["Parameter", "Default", "Values", "Meaning"],
+        [[f"`{p.name}`", _default(p), _plain(p.expected()), _meaning(p)] for p in parameters],
+    )
+
+
+def _default(parameter: Parameter) -> str:
+    typed = parameter.typed(parameter.default)
+    typed = " ".join((typed if isinstance(parameter, Line) else typed.lower()).split())
+    return _plain(typed[:LONGEST_DEFAULT] + "…" * (len(typed) > LONGEST_DEFAULT)) or "none"
+
+
+def _meaning(parameter: Parameter) -> str:
+    needs = [
+        f" Only with `{name}` {' or '.join(_plain(str(v).lower()) for v in values)}."
+        for name, values in parameter.when.items()
+    ]
+    return _plain(parameter.help) + "".join(needs)
+
+
+def _plain(words: Words, language: str = "en") -> str:
+    """Words that Markdown will not read as markup."""
+    return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", " ".join(say(words, language).split()))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
+
+
+def _write(path: Path, blocks: Sequence[str]) -> None:
+    path.write_text("\n\n".join([NOTICE, *blocks]) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=FOLDER)
+    write_gallery(parser.parse_args().folder)

@@ -22,7 +22,7 @@ from mllab.ui.paint.style import LIGHT, Style
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 STYLE, WIDTH, HEIGHT, QUALITY = Style(LIGHT, 11, "en"), 600, 440, 60
 # A picture is of the last step, unless the first of one of these phases says more.
-PHASES = {"wasserstein": "move", "ga": "mutate", "pso": "steer", "cmaes": "rank"}
+PHASES = {"wasserstein": "move", "kernel-trick": "cut", "ga": "crossover", "pso": "steer", "cmaes": "covariance"}
 NOTICE = "<!-- Written by `make gallery` from each lesson's about.py. Edit that, not this. -->"
 TAKES = {
     "points": "Points with two or more numeric columns",
@@ -68,8 +68,8 @@ def picture(entry: Entry) -> QImage:
 def index(families: dict[str, list[Entry]]) -> list[str]:
     blocks = [
         "# Lesson reference",
-        "Open a lesson with `mllab --lesson ID`, or run it with `mllab run ID --set NAME=VALUE`. Its conventions are "
-        "in [Lessons](../lessons.md).",
+        "Open a lesson with `mllab --lesson ID`, or run it with `mllab run ID --set NAME=VALUE`.",
+        "[Lessons](../lessons.md) gives the conventions that each follows, and what it is tested against.",
     ]
     for family, entries in families.items():
         cells = [

@@ -201,11 +201,17 @@ class Story:
     def _done(self, state: State) -> Explanation:
         shares, labelled = influence(state.apply(self.job.X)), self.alike(self.raw) is not None
         top = int(shares.argmax())
-        caption = tr(
-            "The largest share of the squared distance is now {share}, from {name}. Each method has its own idea of "
-            "near, so choosing one is part of the model.",
-            share=percent(shares[top]),
-            name=self.job.names[top],
+        if shares[top] < 1.1 / len(shares):
+            balance = tr("The columns now count about equally in a distance.")
+        else:
+            balance = tr(
+                "{name} now counts most, with {share} of the squared distance.",
+                share=percent(shares[top]),
+                name=self.job.names[top],
+            )
+        caption = join(
+            balance if shares[top] else None,
+            tr("Each method has its own idea of near, so choosing one is part of the model."),
         )
         cells: list[tuple[Words, int, Near]] = [
             (tr("Raw"), 0, self.raw),

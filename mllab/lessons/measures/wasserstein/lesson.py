@@ -89,7 +89,7 @@ class Wasserstein(Lesson[State]):
         if state.cycle:
             marks += self._cycle(state.cycle, state.phase == "shift")
             legend += [Key(tr("more"), 2, "line"), Key(tr("less"), Role.WARNING, "dashes")]
-        marks.append(job.cloud(job.y, dimmed=~np.isin(job.y, self.classes[bool(state.moved) :])))
+        marks.append(job.cloud(job.y, dimmed=~np.isin(job.y, self.classes[state.phase == "move" :])))
         marks += self._parcels(state.plan, state, 1.0)
         if len(self.start) + len(self.end) <= FEW:
             marks.append(

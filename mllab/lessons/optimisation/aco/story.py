@@ -263,12 +263,19 @@ class Story:
         )
 
     def _done(self, state: State, before: State) -> Explanation:
-        caption = tr(
-            "The best of {count} tours is {length} long, and was found in iteration {t}. Always going to the nearest "
-            "city gives {greedy}. Nothing proves that no tour is shorter.",
-            count=state.t * self.settings.ants,
-            length=number(state.best_length, 4),
-            t=state.found_at,
-            greedy=number(self.greedy, 4),
+        along = state.tau[state.best, np.roll(state.best, -1)]
+        strayed = np.median(along) > 10 * along.min()
+        caption = join(
+            tr(
+                "The best of {count} tours is {length} long, and was found in iteration {t}. Always going to the "
+                "nearest city gives {greedy}.",
+                count=state.t * self.settings.ants,
+                length=number(state.best_length, 4),
+                t=state.found_at,
+                greedy=number(self.greedy, 4),
+            ),
+            tr("The pheromone now favours another tour, but the best is remembered.")
+            if strayed
+            else tr("Nothing proves that no tour is shorter."),
         )
         return Explanation(tr("The result"), caption, 9, [TOUR], [f"L={tex(state.best_length, 4)}"])

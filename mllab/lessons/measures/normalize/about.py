@@ -88,8 +88,7 @@ ABOUT = About(
             "minmax",
             tr("Into the unit square"),
             tr(
-                "Min-max sends each column's least value to 0 and its greatest to 1, so height counts about as much as "
-                "weight."
+                "Min-max sends each column's least value to 0 and its greatest to 1, so weight no longer drowns height."
             ),
             {"method": "minmax"},
         ),
@@ -123,7 +122,8 @@ ABOUT = About(
                 "Here y is faint noise, and x alone parts the classes. Normalising makes the noise count as much as "
                 "the signal, and the neighbours get worse."
             ),
-            data=thin_noise,
+            {"query": ((8.0, 0.04),)},
+            thin_noise,
             fails=True,
         ),
         Preset(

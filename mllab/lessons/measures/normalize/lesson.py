@@ -117,7 +117,7 @@ class Normalize(Lesson[State]):
         if state.phase in ("fit", "shift", "scale"):
             marks.append(Regions(key="box", polygons=[self._box(state)], colour=Role.ACCENT, fill=0.5, outline=1.5))
             marks.append(Points(key="offset", xy=state.offset[None, :2], shape="cross", size=16, colour=Role.ACCENT))
-        marks += [*self._ties(state, lambda X: X[:, :2]), job.cloud(job.y)]
+        marks += [*self._ties(state, lambda X: X[:, :2]), job.cloud(job.y, job.test.y)]
         marks.append(Points(key="query", xy=job.xy[[self.row]], shape="ring", size=36, drag=Drag("query")))
         legend = [
             Key(tr("old neighbours"), OLD, "dashes"),

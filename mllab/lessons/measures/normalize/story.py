@@ -190,7 +190,7 @@ class Story:
             None
             if self.alike(near) is None
             else tr(
-                "{now} share the ringed point's class; before, {before} did.",
+                "Those of the ringed point's class go from {before} to {now}.",
                 now=self.alike(near),
                 before=self.alike(self.raw),
             ),

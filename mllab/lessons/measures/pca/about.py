@@ -103,7 +103,7 @@ ABOUT = About(
             tr("No line fits a ring"),
             tr(
                 "One number, the angle, would place each point. But PCA's axes are straight, so one component loses "
-                "half the variance."
+                "nearly half the variance."
             ),
             data=Recipe("rings", 120, 0.2, groups=1).make,
             fails=True,

@@ -80,8 +80,8 @@ class Pca(Lesson[State]):
         flattened = phase in ("try", "reconstruct", "done")
         if phase in ("try", "project", "reconstruct", "done"):
             marks += self._shadows(state, onto, flattened)
-        marks.append(job.cloud(job.y, dimmed=np.full(len(job.X), phase in ("reconstruct", "done") and self.error > 0)))
-        if phase in ("project", "reconstruct", "done"):
+        marks.append(job.cloud(job.y, job.test.y, np.full(len(job.X), phase in TURNED[1:])))
+        if phase in TURNED[1:]:  # copies take over, and leave the points behind
             xy = reconstruct(project(self.copies.X, state.mean, onto), state.mean, onto) if flattened else self.copies.X
             marks += self.copies.marks(xy[:, :2])
         if phase in ("try", "reconstruct", "done"):
@@ -100,7 +100,7 @@ class Pca(Lesson[State]):
                     drag=Drag("direction"),
                 )
             )
-        elif phase not in ("data", "covariance", "axis"):
+        else:
             marks.append(Points(key="example", xy=job.xy[[self.story.example]], shape="ring", size=25))
         return job.plane(marks, legend)
 

@@ -19,6 +19,12 @@ def _cloud(size: int, seed: int) -> Floats:
     return np.random.default_rng(seed).normal(size=(size, 2)).round(2)
 
 
+def _sunflower(size: int) -> Floats:
+    """Points spread evenly over a disc."""
+    k = np.arange(size) + 0.5
+    return (np.sqrt(k / size) * np.array([np.cos(2.4 * k), np.sin(2.4 * k)])).T
+
+
 def piles() -> Dataset:
     first = [(-5, 2), (-4.5, -1.5), (-3, 0.5), (-2, -2.5), (-1, 2.5), (0.5, -0.5)]
     return two_sets(
@@ -32,13 +38,13 @@ def trap() -> Dataset:
 
 
 def shifted() -> Dataset:
-    cloud = 0.8 * _cloud(20, 1) - (2, 1.5)
+    cloud = (_sunflower(12) * (1.6, 2) - (2, 1.5)).round(2)
     return two_sets(cloud, cloud + np.array([4, 3]))
 
 
 def stray() -> Dataset:
-    cloud = _cloud(20, 2)
-    return two_sets(cloud, np.vstack([cloud[1:] + 0.15 * _cloud(19, 3), (14, 2)]))
+    cloud = (3.5 * _sunflower(20)).round(2)
+    return two_sets(cloud, np.vstack([np.delete(cloud, 18, axis=0) + 0.15 * _cloud(19, 3), (18, 1)]))
 
 
 def ring() -> Dataset:

@@ -68,13 +68,7 @@ def improve(routes: Routes, cost: Floats) -> Iterator[Cycle]:
     """Changes the routes until they are optimal, and reports each change."""
     n, m = cost.shape
     tree = Tree(routes, cost)
-    while True:
-        # Along each route in use, the prices at its ends add up to its cost. Any route that costs less is a bargain.
-        price = np.array(tree.price)
-        excess = cost - price[:n, None] - price[n:]
-        i, j = divmod(int(excess.argmin()), m)
-        if excess[i, j] >= -1e-12 * np.abs(price).max():
-            return
+    for i, j in bargains(cost, tree.price):
         cycle = [(i, j), *tree.path(i, j)]
         dry = min(cycle[1::2], key=routes.__getitem__)
         grains, routes[i, j] = routes[dry], 0
@@ -84,6 +78,23 @@ def improve(routes: Routes, cost: Floats) -> Iterator[Cycle]:
         tree.swap(dry, (i, j))
         source, target = np.array(cycle).T
         yield Cycle(source, target, round(grains / unit(n)) / (n * m))
+
+
+def bargains(cost: Floats, price: list[float]) -> Iterator[tuple[int, int]]:
+    """Along each route in use, the prices at its ends add up to its cost. A route that costs less would save work.
+
+    Looking at every route is slow, so each look notes every source's best, to be tried as the prices change.
+    """
+    n = len(cost)
+    while True:
+        prices = np.array(price)
+        excess, rounding = cost - prices[:n, None] - prices[n:], 1e-12 * np.abs(prices).max()
+        best, least = excess.argmin(axis=1).tolist(), excess.min(axis=1)
+        if least.min() >= -rounding:
+            return
+        for i in np.argsort(least, kind="stable").tolist():
+            if cost[i, best[i]] - price[i] - price[n + best[i]] < -rounding:
+                yield i, best[i]
 
 
 class Tree:

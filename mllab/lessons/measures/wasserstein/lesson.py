@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from mllab.scene.marks import Labels, Mark, Points, Role, Segments
 from mllab.text import Words, number, tr
 
 PICKS, STAGES = 3, (0.25, 0.5, 0.75)
+PAUSE = 100  # cycles between answers to the window
 FEW = 40  # points, which are then numbered
 
 
@@ -45,14 +47,15 @@ class Wasserstein(Lesson[State]):
         plan = first = as_plan(routes, *shape)
         cycles: list[State] = []
         count = 0
-        for cycle in improve(routes, self.D**p):
+        for turn, cycle in enumerate(improve(routes, self.D**p)):
             count += cycle.mass > 0  # the others only trade one empty route for another
             if cycle.mass and count <= self.values["shown"]:
                 cycles.append(State("cycle", plan, cycle, count - 1))
                 cycles.append(State("shift", plan := as_plan(routes, *shape), cycle, count))
-            yield None
+            if turn % PAUSE == 0:
+                yield None
         plan = as_plan(routes, *shape)
-        yield from (None for _ in improve(routes, self.D ** (3 - p)))
+        yield from (None for _ in islice(improve(routes, self.D ** (3 - p)), 0, None, PAUSE))
         names = [[str(row + 1) for row in self.job.train.rows[side].tolist()] for side in (self.sources, self.targets)]
         self.story = Story((names[0], names[1]), self.D, p, first, {p: plan, 3 - p: as_plan(routes, *shape)})
 

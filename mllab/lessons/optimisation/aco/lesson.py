@@ -159,7 +159,7 @@ class AntColony(Lesson[State]):
                 self._loop(state.phase, state.tours[state.lengths.argmin()], colour=ANT, width=4, motion="grow"),
             ]
             return marks, [Key(tr("this iteration's best"), ANT, "line")]
-        return [self._loop("best", state.best, colour=BEST, width=6 if state.phase == "done" else 3, motion="fade")], [
+        return [self._loop("best", state.best, colour=BEST, width=6 if state.phase == "done" else 2, motion="fade")], [
             Key(tr("best so far"), BEST, "line")
         ]
 

@@ -23,7 +23,6 @@ from mllab.text import tr, vector
 
 COLOURS = {"sgd": 5, "momentum": 2, "adam": 6}
 DOTTED = 60  # the latest places are marked on the trail
-USUAL_START = Remedy(tr("Use the usual start"), {"start": ()})
 
 
 class GradientDescent(Search[State]):
@@ -50,9 +49,9 @@ class GradientDescent(Search[State]):
         shown = thinning(40, 1.06, self.rounds)
         for state in self._descent(self.name):
             if state.phase == "undefined" and not state.t:
-                raise Unsuitable(
-                    tr("f has no gradient at the start. Drag the start to where f is defined."), USUAL_START
-                )
+                usual = usual_start(self.values["objective"], self.landscape).tolist()
+                message = tr("f has no gradient at the start. Drag the start to where f is defined.")
+                raise Unsuitable(message, Remedy(tr("Use the usual start"), {"start": (tuple(usual),)}))
             yield state if {"slope": state.t <= 3, "move": state.t in shown}.get(state.phase, True) else None
 
     def ending(self, state: State) -> Ending:

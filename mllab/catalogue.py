@@ -44,11 +44,14 @@ class Entry:
 
 ENTRIES = (
     Entry("describe", "measures", tr("Describing data"), "attribute types missing histogram cdf 属性 直方图 经验分布"),
+    Entry("normalize", "measures", tr("Normalisation"), "normalization scaling min-max z-score 归一化 标准化"),
     Entry("distances", "measures", tr("Distances"), "euclidean minkowski mahalanobis cosine metric 欧氏 闵氏 马氏"),
     Entry("similarity", "measures", tr("Similarity"), "jaccard dice tanimoto cosine matching 余弦 匹配"),
     Entry("correlation", "measures", tr("Correlation"), "pearson spearman mutual information 皮尔逊 互信息"),
     Entry("divergences", "measures", tr("Entropy and divergences"), "kl kullback hellinger total variation 交叉熵"),
     Entry("bregman", "measures", tr("Bregman divergences"), "convex itakura-saito kl 凸函数"),
+    Entry("wasserstein", "measures", tr("Wasserstein distance"), "earth mover optimal transport emd 最优传输 推土机"),
+    Entry("pca", "measures", tr("Principal components"), "dimension reduction covariance eigenvector 降维"),
     Entry("mapreduce", "measures", tr("MapReduce"), "hadoop spark storm distributed big data 分布式 大数据"),
     Entry("metrics", "evaluation", tr("Precision, recall and ROC"), "confusion matrix auc f1 threshold 混淆矩阵"),
     Entry("validation", "evaluation", tr("Cross-validation"), "hold-out k-fold leave-one-out bootstrap 留出 自助"),
@@ -100,6 +103,18 @@ ENTRIES = (
     Entry("ga", "optimisation", tr("Genetic algorithm"), "evolution crossover mutation optimization"),
     Entry("pso", "optimisation", tr("Particle swarm"), "optimization"),
     Entry("cmaes", "optimisation", tr("CMA-ES"), "evolution strategy covariance optimization 进化策略"),
+    Entry(
+        "aco",
+        "optimisation",
+        tr("Ant colony"),
+        "travelling traveling salesman tsp pheromone optimization 旅行商 信息素",
+    ),
+    Entry(
+        "gradient-descent",
+        "optimisation",
+        tr("Gradient descent"),
+        "momentum adam sgd learning rate optimization 动量 学习率",
+    ),
 )
 FIRST_LESSON = "kmeans"
 

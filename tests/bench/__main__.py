@@ -5,7 +5,10 @@ import os
 from argparse import ArgumentParser
 from importlib import import_module
 
-BENCHMARKS = ("frames", "reading", "lessons", "clustering", "scaling", "networks", "measures", "dragging")
+BENCHMARKS = (
+    *("frames", "reading", "dragging", "lessons", "clustering", "scaling"),
+    *("networks", "measures", "ants", "transport", "evolution"),
+)
 
 
 def main():

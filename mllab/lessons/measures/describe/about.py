@@ -108,7 +108,7 @@ ABOUT = About(
         origin=tr("The four scales: Stevens (1946). Bins: Sturges (1926). Exploratory analysis: Tukey (1977)."),
     ),
     scores=(
-        Score("values", tr("Values")),
+        Score("values", tr("Known values")),
         Score("missing", tr("Missing")),
         Score("mean", tr("Mean")),
         Score("median", tr("Median")),

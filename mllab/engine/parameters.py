@@ -23,6 +23,7 @@ class Parameter(ABC):
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # it matters only with these values
     implies: Values = field(default_factory=dict)  # setting it sets these too
     refits: bool = False  # it changes the plane's coordinates, so any zoom is dropped
+    shared: bool = False  # it poses the problem, as data does, so the panes of a comparison share it
 
     def check(self, value: object) -> Any:
         """The value in its own type, whether it was typed, stored or passed by a program."""

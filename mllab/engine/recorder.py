@@ -95,7 +95,8 @@ class Recording:
         plots, sampled = self._sampler.resolve(self.lesson.draw(step), step.view)
         shown = [s for s in self.experiment.about.scores if s.name in step.measures]
         scores = [(s.label, s.format(step.measures[s.name])) for s in shown]
-        return Frame(step.index, plots, self.lesson.explain(step), scores, self.lesson.job.notes, sampled)
+        race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
+        return Frame(step.index, plots, self.lesson.explain(step), scores, self.lesson.job.notes, sampled, race)
 
     @quietly
     def probe(self, index: int, pointer: Pointer, view: View | None = None) -> Probe | None:

@@ -1,7 +1,7 @@
 """The .mllab file: an experiment, and where the user was in it. docs/files.md describes the format."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +12,8 @@ from mllab import catalogue
 from mllab.data.dataset import Column, Dataset
 from mllab.data.reading.options import check_size
 from mllab.disk import checked_file, file_errors, writing
-from mllab.engine.experiment import Experiment
+from mllab.engine.about import SEED
+from mllab.engine.experiment import MOST_PANES, Experiment
 from mllab.engine.protocol import LAST
 from mllab.scene.frame import Outlook
 from mllab.scene.geometry import Bounds
@@ -56,6 +57,13 @@ class _View(msgspec.Struct):
     folds: dict[str, bool] = msgspec.field(default_factory=dict)
 
 
+class _Pane(msgspec.Struct):
+    lesson: str
+    parameters: dict[str, Any]
+    seed: int
+    preset: str | None = None
+
+
 class _File(msgspec.Struct):
     lesson: str
     parameters: dict[str, Any]
@@ -64,6 +72,8 @@ class _File(msgspec.Struct):
     preset: str | None = None
     step: Annotated[int, msgspec.Meta(ge=1)] | Literal["last"] = 1
     view: _View = msgspec.field(default_factory=_View)
+    others: Annotated[list[_Pane], msgspec.Meta(max_length=MOST_PANES - 1)] = []
+    pane: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 
 def save(path: Path, saved: Saved) -> None:
@@ -86,6 +96,11 @@ def _lines(saved: Saved) -> Iterator[bytes]:
             {key: (b.x0, b.x1, b.y0, b.y1) for key, b in outlook.cameras.items()}, outlook.enlarged, dict(outlook.folds)
         ),
     }
+    if experiment.others:
+        head |= {
+            "pane": experiment.pane,
+            "others": [_Pane(s.lesson, dict(s.values), s.seed, s.preset) for s in experiment.others],
+        }
     roles = {
         "name": say(data.name),
         "translate_name": isinstance(data.name, Text),
@@ -132,18 +147,24 @@ def _check_stamp(stamp: _Stamp, path: Path) -> None:
         raise InputError(message)
 
 
-def _restore(file: _File) -> Saved:
-    entry = catalogue.entry(file.lesson)
+def _pane(pane: _Pane | _File, data: Dataset, own: bool) -> Experiment:
+    entry = catalogue.entry(pane.lesson)
     about = entry.about()
-    values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in file.parameters.items()}}
-    experiment = Experiment(entry.id, _dataset(file.data), values, 0, file.data.own).with_seed(file.seed)
-    preset = file.preset if file.preset in [p.id for p in about.presets] else None
-    panels = [panel.key for panel in about.panels]
+    values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in pane.parameters.items()}}
+    preset = pane.preset if pane.preset in [p.id for p in about.presets] else None
+    return Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset)
+
+
+def _restore(file: _File) -> Saved:
+    data, active = _dataset(file.data), min(file.pane, len(file.others))
+    panes: list[_Pane | _File] = [*file.others[:active], file, *file.others[active:]]
+    experiment = Experiment.comparing([_pane(pane, data, file.data.own) for pane in panes], active)
+    panels = [panel.key for panel in experiment.about.panels]
     views = {key: Bounds(*box) for key, box in file.view.zoom.items() if key in panels}
     cameras = {key: b for key, b in views.items() if all(1e-200 < side < 1e200 for side in (b.width, b.height))}
     step = LAST if file.step == "last" else min(int(file.step) - 1, LAST)
     enlarged = file.view.enlarged if file.view.enlarged in panels else None
-    return Saved(replace(experiment, preset=preset), step, Outlook(cameras, enlarged, tuple(file.view.folds.items())))
+    return Saved(experiment, step, Outlook(cameras, enlarged, tuple(file.view.folds.items())))
 
 
 def _dataset(data: _Data) -> Dataset:

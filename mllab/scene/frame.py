@@ -97,6 +97,7 @@ class Frame:
     scores: Sequence[tuple[Words, str]] = ()
     notes: Sequence[Words] = ()  # about the data: rows left out, columns not drawn
     sampled: bool = False  # it was made for one view, and another needs another frame
+    race: Floats | None = None  # a search's best value so far, against evaluations
 
 
 @dataclass(frozen=True)

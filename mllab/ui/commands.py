@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
+from mllab.engine.experiment import MOST_PANES
 from mllab.text import LANGUAGES, Words, tr
 from mllab.ui import help as help_pages
 from mllab.ui.canvas.tools import TOOLS
@@ -31,6 +32,7 @@ class Commands(QObject):
         self._tools_menu()
         self._run_menu()
         self._view_menu()
+        self._teach_menu()
         self._help_menu()
         self._toolbar()
         self._look.changed.connect(self._restyle)
@@ -39,9 +41,12 @@ class Commands(QObject):
         self._follow()
 
     def _follow(self) -> None:
-        """A lesson that takes no points has no use for the tools that make them."""
         window = self._window
-        drawing = window.document.experiment.about.takes != "nothing"
+        panes = window.document.experiment.panes
+        self.actions["add-pane"].setEnabled(len(panes) < MOST_PANES)
+        for name in ("next-pane", "close-pane"):
+            self.actions[name].setEnabled(len(panes) > 1)
+        drawing = any(pane.about.takes != "nothing" for pane in panes)
         for name in (*TOOLS, "select-all", "delete", "clear", "new-class", "data"):
             self.actions[name].setEnabled(drawing)
         for part in (window.data_menu.menuAction(), window.data_menu.settings, window.data_menu.button):
@@ -95,22 +100,20 @@ class Commands(QObject):
         self.actions["redo"].setEnabled(False)
         menu.addSeparator()
         self._add("paste", tr("Paste cells as data"), window.files.paste, "Ctrl+V")
-        self._add("select-all", tr("Select all points"), window.canvas.select_all, "Ctrl+A")
-        self._add("delete", tr("Delete the selection"), window.canvas.hand.delete_selection, "Del", "Backspace")
+        self._add("select-all", tr("Select all points"), lambda: window.canvas.select_all(), "Ctrl+A")
+        self._add("delete", tr("Delete the selection"), window.panes.hand.delete_selection, "Del", "Backspace")
         self._add("clear", tr("Clear"), window.start_drawing, "Ctrl+L")
 
     def _tools_menu(self) -> None:
         menu, window, group = self._menu(tr("Tools")), self._window, QActionGroup(self)
         for name, tool in TOOLS.items():
-            action = self._add(
-                name, tool.title, partial(window.canvas.set_tool, name), tool.key, checked=name == "move"
-            )
+            action = self._add(name, tool.title, partial(window.panes.set_tool, name), tool.key, checked=name == "move")
             group.addAction(self._look.word(action, toolTip=tr("{help} Key: {key}", help=tool.help, key=tool.key)))
         menu.addSeparator()
         self.brush = self._look.word(Slider(), toolTip=tr("Brush size"), accessibleName=tr("Brush size"))
         self.brush.setRange(6, 96)
-        self.brush.setValue(round(window.canvas.hand.brush))
-        self.brush.valueChanged.connect(window.canvas.set_brush)
+        self.brush.setValue(round(window.panes.hand.brush))
+        self.brush.valueChanged.connect(lambda radius: window.canvas.set_brush(radius))
         self._add("larger", tr("Larger brush"), lambda: self.brush.setValue(self.brush.value() + 6), "]")
         self._add("smaller", tr("Smaller brush"), lambda: self.brush.setValue(self.brush.value() - 6), "[")
         self._add("new-class", tr("New class"), window.swatches.pick_unused, "N")
@@ -128,15 +131,15 @@ class Commands(QObject):
         self._add("slower", tr("Slower"), partial(player.change_speed, -1), ",")
         menu.addSeparator()
         self._add("shuffle", tr("Shuffle"), window.controls.shuffle, "Ctrl+R")
-        self._add("cancel", tr("Cancel the recording"), window.runner.cancel, "Ctrl+.")
+        self._add("cancel", tr("Cancel the recording"), window.runs.cancel, "Ctrl+.")
         self._add("search", tr("Find a lesson"), window.find_lesson, "Ctrl+K")
 
     def _view_menu(self) -> None:
-        menu, window, canvas = self._menu(tr("View")), self._window, self._window.canvas
-        self._add("fit", tr("Fit"), canvas.fit, "F")
-        self._add("zoom-in", tr("Zoom in"), partial(canvas.zoom, 0.8), "+", "=")
-        self._add("zoom-out", tr("Zoom out"), partial(canvas.zoom, 1.25), "-")
-        self._add("enlarge", tr("Enlarge the next panel"), canvas.enlarge_next, "M")
+        menu, window = self._menu(tr("View")), self._window
+        self._add("fit", tr("Fit"), lambda: window.canvas.fit(), "F")
+        self._add("zoom-in", tr("Zoom in"), lambda: window.canvas.zoom(0.8), "+", "=")
+        self._add("zoom-out", tr("Zoom out"), lambda: window.canvas.zoom(1.25), "-")
+        self._add("enlarge", tr("Enlarge the next panel"), lambda: window.canvas.enlarge_next(), "M")
         menu.addSeparator()
         self._add("lessons", tr("Lessons and parameters"), partial(_toggle, window.left), "F9", checked=True)
         self._add("explanation", tr("Explanation"), partial(_toggle, window.explanation), "F10", checked=True)
@@ -149,6 +152,25 @@ class Commands(QObject):
         self._add("motion", tr("Animate steps"), self._toggle_motion, checked=True)
         self._add("theme", tr("Dark theme"), self._toggle_theme, "Ctrl+D", checked=False)
         self._add("language", "", self._toggle_language, "Ctrl+Shift+L")
+
+    def _teach_menu(self) -> None:
+        self._menu(tr("Teach"))
+        window, document = self._window, self._window.document
+        self._add(
+            "add-pane",
+            tr("Compare: add a pane"),
+            lambda: document.apply(document.experiment.with_another_pane()),
+            "Ctrl+N",
+        )
+        self._add("next-pane", tr("Go to the next pane"), self._next_pane, "F6")
+        self._add(
+            "close-pane", tr("Close this pane"), lambda: window.panes.close_pane(document.experiment.pane), "Ctrl+W"
+        )
+
+    def _next_pane(self) -> None:
+        document = self._window.document
+        document.activate((document.experiment.pane + 1) % len(document.experiment.panes))
+        self._window.canvas.setFocus()
 
     def _help_menu(self) -> None:
         self._menu(tr("Help"))

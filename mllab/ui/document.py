@@ -42,6 +42,11 @@ class Document(QObject):
         self.mine = data if mine else self.mine
         self.apply(self.experiment.with_data(data), True, gesture)
 
+    def activate(self, pane: int) -> None:
+        """Only where the user is working changes, so there is nothing to undo."""
+        if pane != self.experiment.pane:
+            self.become(self.experiment.with_active(pane), False)
+
     def become(self, experiment: Experiment, refit: bool) -> None:
         before, self.experiment = self.experiment, experiment
         self.changed.emit(before, refit)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mllab.engine.protocol import LAST
-from mllab.ui.runner import Runner
+from mllab.ui.panes.runs import Runs
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 STEP_MS, MOTION_MS = 1200, 650  # at speed 1
@@ -12,9 +12,9 @@ STEP_MS, MOTION_MS = 1200, 650  # at speed 1
 class Player(QObject):
     changed = Signal()
 
-    def __init__(self, runner: Runner, parent: QObject | None = None) -> None:
+    def __init__(self, runs: Runs, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._runner = runner
+        self._runs = runs
         self.speed = 1.0
         self.animated = True
         self._scrubbing = False
@@ -38,8 +38,8 @@ class Player(QObject):
         self._scrubbing = False
         self._timer.start(round(STEP_MS / self.speed))
         self.changed.emit()
-        if self._at_end():
-            self._runner.seek(0)
+        if self._runs.at_end:
+            self._runs.seek(0)
         else:
             self._tick()
 
@@ -59,28 +59,25 @@ class Player(QObject):
     def go(self, step: int, scrubbing: bool = False) -> None:
         self.pause()
         self._scrubbing = scrubbing
-        self._runner.seek(step)
+        self._runs.seek(step)
 
     def first(self) -> None:
         self.go(0)
 
     def back(self) -> None:
-        self.go(self._runner.step - 1)
+        self.go(self._runs.step - 1)
 
     def forward(self) -> None:
-        self.go(min(self._runner.wanted + 1, LAST))  # a step not yet recorded is shown when it comes
+        self.go(min(self._runs.wanted + 1, LAST))  # a step not yet recorded is shown when it comes
 
     def last(self) -> None:
         self.go(LAST)
 
-    def _at_end(self) -> bool:
-        return self._runner.ending is not None and self._runner.step >= self._runner.steps - 1
-
     def _tick(self) -> None:
-        runner = self._runner
-        if runner.caught_up and runner.step + 1 < runner.steps:
+        runs = self._runs
+        if runs.caught_up and runs.step + 1 < runs.steps:
             if self.speed > 2:
-                runner.hurry()
-            runner.seek(runner.step + 1)
-        if self._at_end():
+                runs.hurry()
+            runs.seek(runs.step + 1)
+        if self._runs.at_end:
             self.pause()

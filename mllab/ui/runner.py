@@ -46,6 +46,11 @@ class Runner(QObject):
         self._settle.timeout.connect(self._refresh)
 
     @property
+    def latest(self) -> Experiment | None:
+        """The one that it was last given."""
+        return self._waiting or self.experiment
+
+    @property
     def steps(self) -> int:
         return self.progress.steps
 
@@ -79,8 +84,9 @@ class Runner(QObject):
         self._start_when_free()
 
     def seek(self, step: int) -> None:
-        at_end = step == LAST or (self.ending is not None and self.steps > 1 and step >= self.steps - 1)
-        self.wanted = LAST if at_end else max(0, min(step, self.steps - 1) if self.ending else step)
+        ended = self.ending is not None and self._waiting is None
+        at_end = step == LAST or (ended and self.steps > 1 and step >= self.steps - 1)
+        self.wanted = LAST if at_end else max(0, min(step, self.steps - 1) if ended else step)
         self._refresh()
         self.progressed.emit()
 
@@ -136,7 +142,7 @@ class Runner(QObject):
             self.progress = reply
             if reply.ending and not reply.steps:
                 self.shown.emit(None, False)
-            elif reply.ending and self.wanted >= reply.steps - 1 > 0:
+            elif reply.ending and self.wanted >= reply.steps - 1 > 0 and self._waiting is None:
                 self.wanted = LAST
         elif isinstance(reply, Shown):
             step = reply.frame.step

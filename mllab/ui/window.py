@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
@@ -19,7 +20,7 @@ from mllab.engine.advice import advice
 from mllab.engine.endings import Ending, Remedy
 from mllab.engine.experiment import Experiment
 from mllab.engine.saved import Saved
-from mllab.scene.frame import Frame, Outlook
+from mllab.scene.frame import Outlook
 from mllab.text import InputError
 from mllab.ui.canvas.banner import Banner
 from mllab.ui.canvas.canvas import Canvas
@@ -36,6 +37,7 @@ from mllab.ui.panels.lessons import LessonList
 from mllab.ui.panels.swatches import Swatches
 from mllab.ui.panels.timeline import Timeline
 from mllab.ui.panels.widgets import stack
+from mllab.ui.panes.panes import Panes
 from mllab.ui.player import Player
 from mllab.ui.runner import Runner
 from mllab.ui.stylesheet import dress
@@ -57,26 +59,30 @@ OWN_KEYS = (
 class Window(QMainWindow):
     def __init__(self, experiment: Experiment, style: Style, settings: QSettings | None = None) -> None:
         super().__init__()
-        self.runner = Runner(self)  # first, so that the worker starts up while the widgets are built
+        runner = Runner(self)  # first, so that the worker starts up while the widgets are built
         self.settings = settings
         self.text_scale = 1.0
         self.look = look = Look(style, self)
         self.document = Document(experiment, self)
-        self.player = Player(self.runner, self)
+        self.panes = Panes(self.document, Look(style, self), runner)
+        self.panes.follow(refit=True)
+        self.runs = self.panes.runs
+        self.player = Player(self.runs, self)
+        self.panes.motion_ms = lambda: self.player.motion_ms
         self.formulas = Formulas(self)
-        self.canvas = Canvas(self.document, look)
-        self.banner = Banner(self.canvas, look)
+        self.banner = Banner(self.panes, self.panes.look)
         self.lessons = LessonList(look)
         self.controls = Controls(self.document, look)
         self.explanation = ExplanationPanel(look, self.formulas, experiment)
-        self.timeline = Timeline(self.runner, self.player, look)
-        self.swatches = Swatches(self.canvas.hand, look)
+        self.timeline = Timeline(self.runs, self.player, look)
+        self.swatches = Swatches(self.panes.hand, look)
         self.data_menu = DataMenu(self.document, look, self)
-        self.table = TablePanel(self.canvas, look)
+        self.table = TablePanel(self.panes.canvases[0], look)
         self._lay_out()
         self.files = Files(self)
         self.commands = Commands(self)
         self._told: Ending | None = None
+        self._next_step: int | None = None  # of the experiment that is being restored
         self._dressed: Style | None = None
         self._resized = QTimer(self, interval=120, singleShot=True)
         self._connect()
@@ -86,14 +92,21 @@ class Window(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.lessons.show_lesson(experiment.lesson)
         self.canvas.setFocus()
-        self.runner.run(experiment)
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.panes.active.canvas
+
+    @property
+    def runner(self) -> Runner:
+        return self.panes.active.runner
 
     def _lay_out(self) -> None:
         self.left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.left.addWidget(self.lessons)
         self.left.addWidget(self.controls)
         self.centre = QSplitter(childrenCollapsible=False)
-        self.centre.addWidget(self.canvas)
+        self.centre.addWidget(self.panes)
         self.centre.addWidget(self.table)
         self.centre.setStretchFactor(0, 1)
         self.table.hide()
@@ -110,14 +123,11 @@ class Window(QMainWindow):
         self.document.changed.connect(self._follow)
         self.look.changed.connect(self._restyle)
         self.lessons.picked.connect(self.open_lesson)
-        self.canvas.looked.connect(self.runner.look_through)
-        self.canvas.pointed.connect(self.runner.probe)
-        self.canvas.rewound.connect(self.player.first)
-        self.runner.shown.connect(self._show)
-        self.runner.fetched.connect(self.explanation.sheet.expect)
-        self.runner.answered.connect(self.canvas.show_answer)
-        self.runner.progressed.connect(self._tell_ending)
-        self.runner.faulted.connect(self.report)
+        self.panes.rewound.connect(self.player.first)
+        self.panes.shown.connect(self.explanation.sheet.show_frame)
+        self.panes.fetched.connect(self.explanation.sheet.expect)
+        self.panes.faulted.connect(self.report)
+        self.runs.progressed.connect(self._tell_ending)
         self.banner.remedied.connect(self._remedy)
         self.swatches.picked.connect(self._ready_to_draw)
         self._resized.timeout.connect(self.fit_text)
@@ -125,7 +135,11 @@ class Window(QMainWindow):
     @property
     def settled(self) -> bool:
         """The run has ended, and its wanted step is fully on screen."""
-        return self.runner.settled and self.canvas.stage.motion == 1 and self.explanation.sheet.complete
+        return (
+            self.runs.settled
+            and all(c.stage.motion == 1 for c in self.panes.canvases)
+            and self.explanation.sheet.complete
+        )
 
     def open_lesson(self, lesson: str) -> None:
         if lesson != self.document.experiment.lesson:
@@ -141,7 +155,7 @@ class Window(QMainWindow):
         stage = self.canvas.stage
         return Saved(
             self.document.experiment,
-            self.runner.wanted,
+            self.runs.wanted,
             Outlook(dict(stage.cameras), stage.enlarged, tuple(stage.folds.items())),
         )
 
@@ -149,9 +163,12 @@ class Window(QMainWindow):
         experiment = saved.experiment
         self.document.mine = experiment.data if experiment.own_data else self.document.mine
         self.player.pause()
+        self._next_step = saved.step
         self.document.apply(experiment, refit=True)
-        self.runner.run(experiment, saved.step)
-        self.canvas.look_at(saved.outlook)
+        self._next_step = None
+        self.runs.seek(saved.step)
+        main = experiment.about.panels[0].key if experiment.others else None
+        self.canvas.look_at(replace(saved.outlook, enlarged=saved.outlook.enlarged or main))
 
     def toggle_table(self) -> None:
         self.table.setVisible(not self.table.isVisible())
@@ -178,14 +195,9 @@ class Window(QMainWindow):
         elif refit and not self._told:
             self.banner.hide()
         self.explanation.follow(now)
-        self.runner.run(now, 0 if restart else None)
-        self.canvas.follow(before, refit)
-
-    def _show(self, frame: Frame | None, stepped: bool) -> None:
-        of = self.runner.experiment
-        if of is not None and of.lesson == self.document.experiment.lesson:
-            self.canvas.show_frame(frame, of, self.player.motion_ms if stepped else 0)
-            self.explanation.sheet.show_frame(frame)
+        self.panes.follow(refit, self._next_step)
+        if now.pane != before.pane:
+            self.explanation.sheet.show_frame(self.canvas.stage.frame)
 
     def _tell_ending(self) -> None:
         """A message comes with the run's last step, and stays until a run no longer has it."""
@@ -218,7 +230,7 @@ class Window(QMainWindow):
 
     def _ready_to_draw(self) -> None:
         """Picking a class relabels the selection, or else takes up a tool that uses the class."""
-        hand = self.canvas.hand
+        hand = self.panes.hand
         if hand.tool == "move" and len(hand.selection) > 1:
             hand.relabel_selection()
         elif hand.tool in ("move", "probe", "erase"):
@@ -239,6 +251,7 @@ class Window(QMainWindow):
         self._dressed = style
         if before is None or (before.theme, before.em) != (style.theme, style.em):
             dress(self, style)
+        self.panes.look.change(theme=style.theme, language=style.language, em=style.em)
         self.look.retranslate(self)
         if before is None or before.em != style.em:
             gap = round(style.px(10))
@@ -286,7 +299,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.player.pause()
-        self.runner.close()
+        self.panes.stop()
         self.formulas.close()
         if self.settings:
             self.settings.setValue("language", self.look.style.language)

@@ -20,9 +20,16 @@ class User:
         self.window.resize(1400, 800)
         self.window.fit_text()
         self.window.player.animated = False
-        self.canvas, self.runner = self.window.canvas, self.window.runner
         self.focus(self.canvas)
         self.wait()
+
+    @property
+    def canvas(self):
+        return self.window.canvas
+
+    @property
+    def runner(self):
+        return self.window.runner
 
     @property
     def experiment(self):
@@ -41,7 +48,7 @@ class User:
 
     def wait(self):
         self.until(
-            lambda: not (self.window.files.reading.busy or self.window.files.writing.busy) and self.runner.settled
+            lambda: not (self.window.files.reading.busy or self.window.files.writing.busy) and self.window.runs.settled
         )
 
     def focus(self, widget):

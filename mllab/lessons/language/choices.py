@@ -32,7 +32,9 @@ def generated(groups: Sequence[str], patterns: Sequence[str]) -> str:
     return "\n".join(sentences)
 
 
-CORPUS = Corpus("corpus", tr("Text"), tr("Type, paste or open a text, in English or Chinese."), generated(*ENGLISH))
+CORPUS = Corpus(
+    "corpus", tr("Text"), tr("Type, paste or open a text, in English or Chinese."), generated(*ENGLISH), shared=True
+)
 READING = (
     Choice(
         "segment",

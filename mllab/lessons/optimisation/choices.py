@@ -31,13 +31,14 @@ def landscape_parameters(usual: str) -> tuple[Parameter, ...]:
     typed = {"objective": ("formula",)}
     about = tr("The function to minimise. Draw on the map to paint your own: each point digs a little.")
     return (
-        Choice("objective", tr("Objective"), about, usual, OBJECTIVES, refits=True),
+        Choice("objective", tr("Objective"), about, usual, OBJECTIVES, refits=True, shared=True),
         Line(
             "formula",
             tr("f(x, y) ="),
             tr("Arithmetic in x and y, with pi, e and functions such as sin, exp, sqrt and abs."),
             "(x^2 + y^2)/4 + 2 sin(2x) cos(y)",
             when=typed,
+            shared=True,
             implies={"objective": "formula"},
         ),
         Number(
@@ -50,6 +51,7 @@ def landscape_parameters(usual: str) -> tuple[Parameter, ...]:
             (1, 100),
             log=True,
             when=typed,
+            shared=True,
             refits=True,
         ),
     )

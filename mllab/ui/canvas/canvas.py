@@ -28,7 +28,6 @@ from mllab.ui.canvas.gestures import Gesture, Hand, Pan, row_at
 from mllab.ui.canvas.handles import Handle, handle_at
 from mllab.ui.canvas.stage import Stage
 from mllab.ui.canvas.tools import TOOLS
-from mllab.ui.document import Document
 from mllab.ui.look import Look
 from mllab.ui.paint.board import paint_panel
 
@@ -40,12 +39,13 @@ class Canvas(QWidget):
     pointed = Signal(object)  # a Pointer that wants an answer
     rewound = Signal()
     selected = Signal()
+    pressed = Signal()  # before the press does anything
 
-    def __init__(self, document: Document, look: Look) -> None:
+    def __init__(self, hand: Hand, experiment: Experiment, look: Look) -> None:
         super().__init__()
         self._look = look
-        self.hand = Hand(document)
-        self.stage = Stage(document.experiment)
+        self.hand, self.experiment = hand, experiment
+        self.stage = Stage(experiment)
         self.probe: Probe | None = None
         self._gesture: Gesture | None = None
         self._cursor: QPointF | None = None
@@ -64,13 +64,17 @@ class Canvas(QWidget):
 
     # What to show
 
-    def follow(self, before: Experiment, refit: bool) -> None:
+    def follow(self, experiment: Experiment, refit: bool) -> None:
         """The experiment changed. An edit shows at once; other data waits for its frame."""
-        experiment = self.hand.document.experiment
+        before, self.experiment = self.experiment, experiment
         if self._gesture and self.hand.document.gesture is not self._gesture:
             self._drop_gesture()  # undo or a shortcut changed things under the hand
         by_hand = self.hand.document.gesture
-        if isinstance(by_hand, Gesture) and self.stage.panel_at(QPointF(*by_hand.origin)) == PLANE:
+        if (
+            isinstance(by_hand, Gesture)
+            and by_hand is self._gesture
+            and self.stage.panel_at(QPointF(*by_hand.origin)) == PLANE
+        ):
             self.stage.hold(PLANE)
         if refit:
             self.hand.selection = np.empty(0, int)
@@ -84,7 +88,7 @@ class Canvas(QWidget):
         self._arrange()
 
     def show_frame(self, frame: Frame | None, of: Experiment, motion_ms: int = 0) -> None:
-        current = self.hand.document.experiment
+        current = self.experiment
         if of.lesson != current.lesson:
             return
         if frame is None:
@@ -262,6 +266,7 @@ class Canvas(QWidget):
             self._release()
 
     def _press(self, position: QPointF, left: bool) -> None:
+        self.pressed.emit()
         key = self.stage.panel_at(position)
         if key is None:
             return
@@ -334,10 +339,9 @@ class Canvas(QWidget):
             self._gesture.linger()
 
     def _release(self) -> None:
-        gesture = self._gesture
-        self._drop_gesture()
-        if gesture:
+        if gesture := self._gesture:
             gesture.release()
+            self._drop_gesture()
             self.selected.emit()
             self.update()
 

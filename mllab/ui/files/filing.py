@@ -39,7 +39,7 @@ class Files(QObject):
         self._window, self._document = window, window.document
         self.reading, self.writing = Errand(self), Errand(self)
         self.reading_strip, self.writing_strip = (
-            Busy(e, window.look, window.canvas) for e in (self.reading, self.writing)
+            Busy(e, window.look, window.panes) for e in (self.reading, self.writing)
         )
         self.autosave: Autosave | None = None
         self.path: Path | None = None  # of the experiment, once it has been opened or saved
@@ -53,8 +53,8 @@ class Files(QObject):
         """Open what was asked for, or else come back to the work as it was left."""
         self.autosave = Autosave(home / "autosave", self._window.snapshot, self)
         self.autosave.failed.connect(self._cannot_autosave)
-        self._window.runner.shown.connect(self._touch)
-        self._window.canvas.looked.connect(self._touch)
+        self._window.panes.shown.connect(self._touch)
+        self._window.panes.looked.connect(self._touch)
         if file:
             self.open(file, lesson)
         elif not lesson and (last := self.autosave.unclaimed()):

@@ -140,6 +140,8 @@ class ExplanationPanel(Card):
             self._lesson = experiment.lesson
             self.look.word(self.title, text=catalogue.entry(experiment.lesson).title)
             facts = {**vars(about.card), "size": tr("At most {most} points.", most=about.max_rows)}
+            if about.takes == "nothing":
+                facts["size"] = tr("Each parameter has its own limit.")
             for name, label in self._facts.items():
                 self.look.word(label, text=facts[name])
             self.sheet.start(experiment)

@@ -10,16 +10,16 @@ from mllab.text import Text, Words, number, tr
 from mllab.ui.icons import icon
 from mllab.ui.look import Look
 from mllab.ui.panels.widgets import Card, Combo, Slider, stack
+from mllab.ui.panes.runs import Runs
 from mllab.ui.player import SPEEDS, Player
-from mllab.ui.runner import Runner
 
 QUICK = 350  # milliseconds: a run that ends sooner never shows as being recorded
 
 
 class Timeline(Card):
-    def __init__(self, runner: Runner, player: Player, look: Look) -> None:
+    def __init__(self, runs: Runs, player: Player, look: Look) -> None:
         super().__init__(look, across=True)
-        self._runner, self._player = runner, player
+        self._runs, self._player = runs, player
         self.buttons: dict[str, QPushButton] = {}
         self._add("first", tr("First step"), player.first)
         self._add("back", tr("Step back"), player.back)
@@ -36,7 +36,7 @@ class Timeline(Card):
         self.ending.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.bar = QProgressBar(textVisible=False)
         self.cancel = look.button(tr("Cancel"))
-        self.cancel.clicked.connect(runner.cancel)
+        self.cancel.clicked.connect(runs.cancel)
         self.recording = stack(self.bar, self.cancel, across=True)
         self.speed = look.word(Combo(), toolTip=tr("Speed"), accessibleName=tr("Speed"))
         self.speed.addItems([f"{number(speed)}×" for speed in SPEEDS])
@@ -49,7 +49,7 @@ class Timeline(Card):
         self._slow = QTimer(self, interval=QUICK, singleShot=True)
         self._slow.timeout.connect(self._show_recording)
         self._said: tuple[Words, Words] = ("", "")
-        runner.progressed.connect(self._follow)
+        runs.progressed.connect(self._follow)
         player.changed.connect(self._show_player)
         look.changed.connect(self._restyle)
         self._restyle()
@@ -79,39 +79,37 @@ class Timeline(Card):
             label.setFixedHeight(round(style.px(28)))
 
     def _follow(self) -> None:
-        runner = self._runner
-        if runner.ending:
+        runs = self._runs
+        if runs.ending:
             self._slow.stop()
             self.recording.hide()
             self.ending.show()
         elif not self.recording.isVisible():
             if not self._slow.isActive():
                 self._slow.start()
-            if not runner.caught_up or self.slider.maximum() >= runner.steps:
+            if not runs.caught_up or self.slider.maximum() >= runs.steps:
                 return  # a quick rerun: leave things as they are until it ends
         self._show_position()
 
     def _show_position(self) -> None:
-        runner = self._runner
+        runs = self._runs
         self.slider.blockSignals(True)
-        self.slider.setRange(0, max(0, runner.steps - 1))
-        self.slider.setValue(runner.step)
+        self.slider.setRange(0, max(0, runs.steps - 1))
+        self.slider.setValue(runs.step)
         self.slider.blockSignals(False)
-        position = tr("Step {step} of {steps}", step=runner.step + 1, steps=runner.steps) if runner.steps else ""
-        over = runner.ending and (
-            runner.step >= runner.steps - 1 or runner.ending.name not in ("done", "converged", "limit")
-        )
-        said = (position, ENDINGS[runner.ending.name] if runner.ending and over else "")
+        position = tr("Step {step} of {steps}", step=runs.step + 1, steps=runs.steps) if runs.steps else ""
+        over = runs.ending and (runs.step >= runs.steps - 1 or runs.ending.name not in ("done", "converged", "limit"))
+        said = (position, ENDINGS[runs.ending.name] if runs.ending and over else "")
         if said != self._said:
             self._said = said
             self.look.word(self.position, text=said[0])
             self.look.word(self.ending, text=said[1])
         if self.recording.isVisible():
-            self.bar.setRange(0, 0 if runner.progress.share is None else 100)
-            self.bar.setValue(round(100 * (runner.progress.share or 0)))
+            self.bar.setRange(0, 0 if runs.share is None else 100)
+            self.bar.setValue(round(100 * (runs.share or 0)))
 
     def _show_recording(self) -> None:
-        if self._runner.ending is None:
+        if self._runs.ending is None:
             self.ending.hide()
             self.recording.show()
             self._show_position()

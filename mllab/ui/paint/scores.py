@@ -1,0 +1,32 @@
+"""The scores of a comparison, beside the chart that its searches share."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from mllab.data.dataset import no_points
+from mllab.scene.frame import Panel, Plot, Row, Table
+from mllab.text import Words, tr
+from mllab.ui.paint.board import RADIUS, lay_out, paint_panel
+from mllab.ui.paint.sheet import ROW, Sheet
+from mllab.ui.paint.style import Style
+
+PANELS = (Panel("scores", width=1.25), Panel("race", tr("Best value so far"), gutters=True))
+
+
+def scoreboard_height(style: Style, panes: int, racing: bool) -> int:
+    return round(style.px(max(ROW * (panes + 1) + 12, 190 * racing)))
+
+
+def paint_scoreboard(
+    painter: QPainter, style: Style, area: QRectF, cells: Sequence[Sequence[Words]], race: Plot | None, racing: bool
+) -> None:
+    slots = lay_out(PANELS[: 1 + racing], area, style)
+    for key, slot in slots.items():
+        paint_panel(painter, style, slot, race if key == "race" else None, no_points())
+    if cells:
+        card = slots["scores"].card.adjusted(style.px(RADIUS), -style.px(ROW - 2), -style.px(RADIUS), 0)
+        table = Table("", cells[0], [Row(row, i) for i, row in enumerate(cells[1:])])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        Sheet(style, card.width()).table(table).paint(painter, card)

@@ -1,0 +1,1 @@
+"""One to four canvases, each with its own run."""

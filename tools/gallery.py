@@ -72,10 +72,7 @@ def index(families: dict[str, list[Entry]]) -> list[str]:
         "[Lessons](../lessons.md) gives the conventions that each follows, and what it is tested against.",
     ]
     for family, entries in families.items():
-        cells = [
-            f'[<img src="pictures/{e.id}.webp" width="200" alt="">]({family}.md#{e.id})<br>[{_plain(e.title)}]({family}.md#{e.id})'
-            for e in entries
-        ]
+        cells = [_thumbnail(entry) for entry in entries]
         cells += [""] * (-len(cells) % 4)
         blocks += [
             f"## {_plain(catalogue.FAMILIES[family])}",
@@ -87,6 +84,11 @@ def index(families: dict[str, list[Entry]]) -> list[str]:
         "Every lesson that takes data also has these parameters.",
         _parameters(PREPARATION),
     ]
+
+
+def _thumbnail(entry: Entry) -> str:
+    image = f'<img src="pictures/{entry.id}.webp" width="200" alt="">'
+    return f"[{image}<br>{_plain(entry.title)}]({entry.family}.md#{entry.id})"
 
 
 def section(entry: Entry) -> list[str]:

@@ -22,10 +22,20 @@ from mllab.ui.paint.style import LIGHT, Style
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 STYLE, WIDTH, HEIGHT, QUALITY = Style(LIGHT, 11, "en"), 600, 440, 60
 # A picture is of the last step, unless the first of one of these phases says more.
-PHASES = {"wasserstein": "move", "kernel-trick": "cut", "ga": "crossover", "pso": "steer", "cmaes": "covariance"}
+PHASES = {
+    "wasserstein": "move",
+    "kernel-trick": "cut",
+    "ga": "crossover",
+    "pso": "steer",
+    "cmaes": "covariance",
+    "convolution": "pool",
+    "activations": "curve",
+}
 NOTICE = "<!-- Written by `make gallery` from each lesson's about.py. Edit that, not this. -->"
 TAKES = {
     "points": "Points with two or more numeric columns",
+    "pair": "The two drawn columns",
+    "anything": "Any table",
     "classes": "Points with classes",
     "table": "A table with classes; columns may be nominal",
     "values": "Points with a number to predict",

@@ -50,7 +50,7 @@ def _window() -> Parser:
     others = "; ".join(f"mllab {name}: {meaning}" for name, meaning in COMMANDS.items())
     parser = Parser("mllab", description="Open the ML Lab window.", epilog=f"Other commands. {others}.")
     parser.set_defaults(command="window")
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="data or an experiment")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="data, an experiment or a lecture")
     parser.add_argument("--lesson", metavar="ID")
     parser.add_argument("--lang", choices=LANGUAGES)
     parser.add_argument("--version", action="version", version=f"ML Lab {__version__}")
@@ -59,6 +59,7 @@ def _window() -> Parser:
 
 def _add_experiment(parser: Parser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a lesson id or a .mllab file")
+    parser.add_argument("--item", type=int, default=1, metavar="N", help="which item of a lecture, from 1")
     parser.add_argument("--data", metavar="FILE|NAME", help="a file, or a built-in data set")
     parser.add_argument("--features", metavar="A,B|all", help="the columns to learn from; the first two are drawn")
     parser.add_argument("--label", metavar="COLUMN|none")

@@ -13,9 +13,10 @@ from mllab.data.reading.options import Options, Reading
 from mllab.data.table_edits import with_roles
 from mllab.engine.endings import Ending
 from mllab.engine.experiment import Experiment
+from mllab.engine.lecture import open_item
 from mllab.engine.protocol import LAST
 from mllab.engine.recorder import Recording
-from mllab.engine.saved import SUFFIX, Saved, load
+from mllab.engine.saved import SUFFIX, Saved
 from mllab.scene.frame import Outlook
 from mllab.text import InputError, Words, join, listed, say, tr
 
@@ -38,7 +39,9 @@ def read(path: Path, options: Namespace) -> Reading:
 def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     """The experiment that the options describe, and any warnings about its data file."""
     from_file = options.source.lower().endswith(SUFFIX)
-    saved = load(Path(options.source)) if from_file else Saved(Experiment.start(options.source), LAST)
+    saved = (
+        open_item(Path(options.source), options.item) if from_file else Saved(Experiment.start(options.source), LAST)
+    )
     experiment = saved.experiment.with_preset(options.preset) if options.preset else saved.experiment
     if options.data and experiment.about.takes == "nothing":
         experiment, options.data = _with_text(experiment, options), None
@@ -68,7 +71,7 @@ def _data(options: Namespace) -> tuple[Dataset, list[Words]]:
         names = listed(builtin.NAMES)
         raise InputError(tr("“{name}” is neither a file nor one of: {names}.", name=options.data, names=names))
     if path.suffix.lower() == SUFFIX:
-        return load(path).experiment.data, []
+        return open_item(path, 1).experiment.data, []
     reading = read(path, options)
     return reading.data, reading.report.warnings
 

@@ -1,6 +1,7 @@
 """The .mllab file: an experiment, and where the user was in it. docs/files.md describes the format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -17,7 +18,7 @@ from mllab.engine.experiment import MOST_PANES, Experiment
 from mllab.engine.protocol import LAST
 from mllab.scene.frame import Outlook
 from mllab.scene.geometry import Bounds
-from mllab.text import InputError, Text, say, tr
+from mllab.text import InputError, Text, Words, say, tr
 
 SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 1
 MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
@@ -28,6 +29,14 @@ class Saved:
     experiment: Experiment
     step: int = 0  # from 0, or LAST
     outlook: Outlook = field(default_factory=Outlook)
+
+    @property
+    def name(self) -> Words:
+        return self.experiment.data.name
+
+    @property
+    def cells(self) -> int:
+        return self.experiment.data.cells
 
 
 class _Stamp(msgspec.Struct):
@@ -78,10 +87,10 @@ class _File(msgspec.Struct):
 
 def save(path: Path, saved: Saved) -> None:
     with writing(path) as file:
-        file.writelines(_lines(saved))
+        file.writelines(lines(saved))
 
 
-def _lines(saved: Saved) -> Iterator[bytes]:
+def lines(saved: Saved) -> Iterator[bytes]:
     """One line for each field and each column, so that people and diff tools can read it."""
     experiment, data, outlook = saved.experiment, saved.experiment.data, saved.outlook
     head = {
@@ -124,27 +133,43 @@ def _json(value: object) -> bytes:
 
 
 def load(path: Path) -> Saved:
+    return decode(read(path), path.name)
+
+
+def read(path: Path) -> bytes:
     with file_errors(path):
         checked_file(path, MAX_BYTES)
-        raw = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    try:
-        _check_stamp(msgspec.json.decode(raw, type=_Stamp), path)
+        return path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+
+
+def decode(raw: bytes, name: str) -> Saved:
+    with damage_named(name):
+        format_of(raw, name, {FORMAT: VERSION})
         return _restore(msgspec.json.decode(raw, type=_File))
+
+
+@contextmanager
+def damage_named(name: str) -> Iterator[None]:
+    try:
+        yield
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        message = tr("“{name}” is damaged, cut short or not an experiment ({error}).", name=path.name, error=str(error))
+        message = tr("“{name}” is damaged, cut short or not an experiment ({error}).", name=name, error=str(error))
         raise InputError(message) from None
 
 
-def _check_stamp(stamp: _Stamp, path: Path) -> None:
-    if stamp.format != FORMAT or stamp.version < 1:
-        raise InputError(tr("“{name}” is not an ML Lab experiment.", name=path.name))
-    if stamp.version > VERSION:
+def format_of(raw: bytes, name: str, newest: Mapping[str, int]) -> str:
+    """One of the formats given, each with the newest version that can be read."""
+    stamp = msgspec.json.decode(raw, type=_Stamp)
+    if stamp.format not in newest or stamp.version < 1:
+        raise InputError(tr("“{name}” is not an ML Lab experiment.", name=name))
+    if stamp.version > newest[stamp.format]:
         message = tr(
             "“{name}” was saved by a newer ML Lab, in format {version}. Update ML Lab to open it.",
-            name=path.name,
+            name=name,
             version=stamp.version,
         )
         raise InputError(message)
+    return stamp.format
 
 
 def _pane(pane: _Pane | _File, data: Dataset, own: bool) -> Experiment:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
-from mllab.engine.experiment import MOST_PANES
 from mllab.text import LANGUAGES, Words, tr
 from mllab.ui import help as help_pages
 from mllab.ui.canvas.tools import TOOLS
@@ -16,6 +15,7 @@ from mllab.ui.files.menus import list_earlier, list_recent
 from mllab.ui.icons import icon
 from mllab.ui.paint.style import DARK, LIGHT
 from mllab.ui.panels.widgets import Slider
+from mllab.ui.teaching.menus import TeachMenu, list_examples
 
 if TYPE_CHECKING:
     from mllab.ui.window import Window
@@ -32,7 +32,7 @@ class Commands(QObject):
         self._tools_menu()
         self._run_menu()
         self._view_menu()
-        self._teach_menu()
+        self.teach = TeachMenu(self._menu(tr("Teach")), self._add, window)
         self._help_menu()
         self._toolbar()
         self._look.changed.connect(self._restyle)
@@ -43,9 +43,6 @@ class Commands(QObject):
     def _follow(self) -> None:
         window = self._window
         panes = window.document.experiment.panes
-        self.actions["add-pane"].setEnabled(len(panes) < MOST_PANES)
-        for name in ("next-pane", "close-pane"):
-            self.actions[name].setEnabled(len(panes) > 1)
         drawing = any(pane.about.takes != "nothing" for pane in panes)
         for name in (*TOOLS, "select-all", "delete", "clear", "new-class", "data"):
             self.actions[name].setEnabled(drawing)
@@ -78,11 +75,14 @@ class Commands(QObject):
         self.recent.aboutToShow.connect(partial(list_recent, self.recent, files, self._look))
         self.earlier = self._look.word(menu.addMenu(""), title=tr("Earlier work"))
         self.earlier.aboutToShow.connect(partial(list_earlier, self.earlier, files, self._look))
+        list_examples(self._look.word(menu.addMenu(""), title=tr("Example lectures")), self._window)
         reread = self._add("reread", tr("Change how the file is read…"), files.reread)
         menu.aboutToShow.connect(lambda: reread.setEnabled(files.source is not None))
         menu.addSeparator()
         self._add("save", tr("Save"), files.save, "Ctrl+S")
         self._add("save-as", tr("Save as…"), files.ask_save, "Ctrl+Shift+S")
+        alone = self._add("save-view", tr("Save this view alone…"), files.ask_save_view)
+        menu.aboutToShow.connect(lambda: alone.setVisible(self._window.lectures.lecture is not None))
         menu.addSeparator()
         self._add("picture", tr("Export picture…"), files.ask_picture, "Ctrl+E")
         self._add("data", tr("Export the data as CSV…"), partial(files.ask_table, "data"))
@@ -122,9 +122,9 @@ class Commands(QObject):
 
     def _run_menu(self) -> None:
         menu, window, player = self._menu(tr("Run")), self._window, self._window.player
-        self._add("play", tr("Play or pause"), player.toggle, "Space")
-        self._add("forward", tr("Step forward"), player.forward, "Right", "PgDown")
-        self._add("back", tr("Step back"), player.back, "Left", "PgUp")
+        self._add("play", tr("Play or pause"), player.toggle, "Space", "A")
+        self._add("forward", tr("Step forward"), window.lectures.forward, "Right", "PgDown")
+        self._add("back", tr("Step back"), window.lectures.back, "Left", "PgUp")
         self._add("first", tr("First step"), player.first, "Home")
         self._add("last", tr("Last step"), player.last, "End")
         self._add("faster", tr("Faster"), partial(player.change_speed, 1), ".")
@@ -152,25 +152,6 @@ class Commands(QObject):
         self._add("motion", tr("Animate steps"), self._toggle_motion, checked=True)
         self._add("theme", tr("Dark theme"), self._toggle_theme, "Ctrl+D", checked=False)
         self._add("language", "", self._toggle_language, "Ctrl+Shift+L")
-
-    def _teach_menu(self) -> None:
-        self._menu(tr("Teach"))
-        window, document = self._window, self._window.document
-        self._add(
-            "add-pane",
-            tr("Compare: add a pane"),
-            lambda: document.apply(document.experiment.with_another_pane()),
-            "Ctrl+N",
-        )
-        self._add("next-pane", tr("Go to the next pane"), self._next_pane, "F6")
-        self._add(
-            "close-pane", tr("Close this pane"), lambda: window.panes.close_pane(document.experiment.pane), "Ctrl+W"
-        )
-
-    def _next_pane(self) -> None:
-        document = self._window.document
-        document.activate((document.experiment.pane + 1) % len(document.experiment.panes))
-        self._window.canvas.setFocus()
 
     def _help_menu(self) -> None:
         self._menu(tr("Help"))

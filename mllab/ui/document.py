@@ -1,10 +1,15 @@
-"""The open experiment. Every change goes through here, so every change can be undone."""
+"""The open experiment and lecture. Every change goes through here, so every change can be undone."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mllab.data.dataset import Dataset
 from mllab.engine.experiment import Experiment
+from mllab.engine.lecture import Lecture
 from mllab.engine.parameters import Values
 
 UNDO_LIMIT = 300
@@ -12,11 +17,13 @@ UNDO_LIMIT = 300
 
 class Document(QObject):
     changed = Signal(object, bool)  # the experiment before, and whether the plane is a new one
+    lecture_changed = Signal()
 
     def __init__(self, experiment: Experiment, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.experiment = experiment
         self.mine: Dataset | None = experiment.data if experiment.own_data else None  # last drawn or opened
+        self.lecture: Lecture | None = None
         self.gesture: object = None  # the one behind the change being announced
         self.history = QUndoStack(self)
         self.history.setUndoLimit(UNDO_LIMIT)
@@ -25,8 +32,16 @@ class Document(QObject):
         """Changes that share a gesture (one stroke, one drag of a slider) are undone together."""
         if experiment != self.experiment:
             self.gesture = gesture
-            self.history.push(_Change(self, experiment, refit, gesture))
+            self.history.push(_Change(partial(self.become, refit=refit), self.experiment, experiment, gesture))
             self.gesture = None
+
+    def set_lecture(self, lecture: Lecture | None, gesture: object = None) -> None:
+        if lecture != self.lecture:
+            self.history.push(_Change(self._take_lecture, self.lecture, lecture, gesture))
+
+    def _take_lecture(self, lecture: Lecture | None) -> None:
+        self.lecture = lecture
+        self.lecture_changed.emit()
 
     def set_values(self, values: Values, gesture: object = None) -> None:
         current = self.experiment
@@ -53,10 +68,9 @@ class Document(QObject):
 
 
 class _Change(QUndoCommand):
-    def __init__(self, document: Document, after: Experiment, refit: bool, gesture: object) -> None:
+    def __init__(self, become: Callable[[Any], None], before: object, after: object, gesture: object) -> None:
         super().__init__()
-        self._document, self._before = document, document.experiment
-        self._after, self._refit, self._gesture = after, refit, gesture
+        self._become, self._before, self._after, self._gesture = become, before, after, gesture
 
     def id(self) -> int:
         return 1
@@ -68,7 +82,7 @@ class _Change(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        self._document.become(self._after, self._refit)
+        self._become(self._after)
 
     def undo(self) -> None:
-        self._document.become(self._before, self._refit)
+        self._become(self._before)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QSizePolicy,
     QSplitter,
+    QTabWidget,
 )
 
 from mllab.engine.advice import advice
@@ -21,7 +22,7 @@ from mllab.engine.endings import Ending, Remedy
 from mllab.engine.experiment import Experiment
 from mllab.engine.saved import Saved
 from mllab.scene.frame import Outlook
-from mllab.text import InputError
+from mllab.text import InputError, tr
 from mllab.ui.canvas.banner import Banner
 from mllab.ui.canvas.canvas import Canvas
 from mllab.ui.commands import Commands
@@ -42,6 +43,9 @@ from mllab.ui.player import Player
 from mllab.ui.runner import Runner
 from mllab.ui.stylesheet import dress
 from mllab.ui.table.panel import TablePanel
+from mllab.ui.teaching.lectures import Lectures
+from mllab.ui.teaching.outline import Outline
+from mllab.ui.teaching.presenter import Presenter
 
 log = logging.getLogger(__name__)
 
@@ -78,12 +82,16 @@ class Window(QMainWindow):
         self.swatches = Swatches(self.panes.hand, look)
         self.data_menu = DataMenu(self.document, look, self)
         self.table = TablePanel(self.panes.canvases[0], look)
+        self.lectures = Lectures(self)
+        self.outline = Outline(self.lectures, look)
         self._lay_out()
+        self.presenter = Presenter(self)
         self.files = Files(self)
         self.commands = Commands(self)
         self._told: Ending | None = None
         self._next_step: int | None = None  # of the experiment that is being restored
         self._dressed: Style | None = None
+        self._tabs = 1
         self._resized = QTimer(self, interval=120, singleShot=True)
         self._connect()
         self._restyle()
@@ -103,7 +111,10 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         self.left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self.left.addWidget(self.lessons)
+        self.shelf = QTabWidget(tabBarAutoHide=True, documentMode=True)
+        self.shelf.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.shelf.addTab(self.lessons, "")
+        self.left.addWidget(self.shelf)
         self.left.addWidget(self.controls)
         self.centre = QSplitter(childrenCollapsible=False)
         self.centre.addWidget(self.panes)
@@ -130,6 +141,7 @@ class Window(QMainWindow):
         self.runs.progressed.connect(self._tell_ending)
         self.banner.remedied.connect(self._remedy)
         self.swatches.picked.connect(self._ready_to_draw)
+        self.document.lecture_changed.connect(self._show_lecture)
         self._resized.timeout.connect(self.fit_text)
 
     @property
@@ -149,7 +161,20 @@ class Window(QMainWindow):
     def find_lesson(self) -> None:
         if not self.left.isVisible():
             self.commands.actions["lessons"].trigger()
+        self.shelf.setCurrentWidget(self.lessons)
         self.lessons.start_search()
+
+    def _show_lecture(self) -> None:
+        """An open lecture has a tab beside the lessons."""
+        if self.document.lecture is None:
+            self.shelf.removeTab(1)
+        elif self.shelf.count() == 1:
+            self.shelf.setCurrentIndex(self.shelf.addTab(self.outline, ""))
+        for i, name in enumerate((tr("Lessons"), tr("Lecture"))):
+            self.shelf.setTabText(i, self.look.say(name))
+        if self.shelf.count() != self._tabs:
+            self._tabs = self.shelf.count()
+            self._share_out()
 
     def snapshot(self) -> Saved:
         stage = self.canvas.stage
@@ -251,7 +276,9 @@ class Window(QMainWindow):
         self._dressed = style
         if before is None or (before.theme, before.em) != (style.theme, style.em):
             dress(self, style)
-        self.panes.look.change(theme=style.theme, language=style.language, em=style.em)
+        em = self.panes.look.style.em if self.presenter.place else style.em
+        self.panes.look.change(theme=style.theme, language=style.language, em=em)
+        self._show_lecture()
         self.look.retranslate(self)
         if before is None or before.em != style.em:
             gap = round(style.px(10))
@@ -266,7 +293,7 @@ class Window(QMainWindow):
         px = self.look.style.px
         sides = round(px(262)), round(px(372))
         self._columns.setSizes([sides[0], max(self.width() - sum(sides) - round(px(40)), 1), sides[1]])
-        self.left.setSizes([3700, 6300])
+        self.left.setSizes([3700, 6300] if self.document.lecture is None else [6200, 3800])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.oldSize().isValid():
@@ -285,6 +312,7 @@ class Window(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
+            self.presenter.end()
             self.banner.hide()
             self.canvas.setFocus()
 
@@ -299,6 +327,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.player.pause()
+        self.presenter.end()
         self.panes.stop()
         self.formulas.close()
         if self.settings:

@@ -9,11 +9,12 @@ from uuid import uuid4
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from mllab.disk import file_errors
-from mllab.engine.experiment import Experiment
-from mllab.engine.saved import SUFFIX, Saved, save
-from mllab.text import InputError, say
+from mllab.engine.lecture import Lecture, store
+from mllab.engine.saved import SUFFIX, Saved
+from mllab.text import InputError, Words, say
 from mllab.ui.files.errand import SMALL, Errand, Problem
 
+Work = Saved | Lecture
 KEPT = 40  # pieces of earlier work
 SOON, SELDOM = 700, 5000  # milliseconds from a change to its save, for small data and for large
 
@@ -23,12 +24,12 @@ class Autosave(QObject):
 
     failed = Signal(object)
 
-    def __init__(self, folder: Path, snapshot: Callable[[], Saved], parent: QObject) -> None:
+    def __init__(self, folder: Path, snapshot: Callable[[], Work], parent: QObject) -> None:
         super().__init__(parent)
         self._folder, self._snapshot = folder, snapshot
         self._path: Path | None = None
         self._lock: QLockFile | None = None
-        self._written: Saved | None = None
+        self._written: Work | None = None
         self._failing = False
         self._errand, self._shelving = Errand(self), Errand(self)
         self._timer = QTimer(self, singleShot=True)
@@ -53,10 +54,11 @@ class Autosave(QObject):
 
     def touch(self) -> None:
         if not self._timer.isActive():
-            self._timer.start(SOON if self._snapshot().experiment.data.cells < SMALL else SELDOM)
+            self._timer.start(SOON if self._snapshot().cells < SMALL else SELDOM)
 
-    def shelve(self, work: Saved) -> None:
+    def shelve(self, work: Work) -> None:
         """This work is being replaced: it keeps its file, and what follows gets a new one."""
+        self._timer.stop()
         self._errand.cancel()
         self._shelving.wait()
         self._save(work, self._shelving)
@@ -74,24 +76,25 @@ class Autosave(QObject):
 
     def _write(self) -> None:
         work = self._snapshot()
-        large = work.experiment.data.cells >= SMALL
+        was = self._written
+        stepped = isinstance(work, Saved) and isinstance(was, Saved) and was.experiment == work.experiment
         if self._errand.busy:
             self.touch()
-        elif not (large and self._written and self._written.experiment == work.experiment):  # not for a mere step
+        elif not (stepped and work.cells >= SMALL):  # large data is not written again for a mere step
             self._save(work, self._errand)
 
-    def _save(self, work: Saved, errand: Errand) -> None:
+    def _save(self, work: Work, errand: Errand) -> None:
         if work == self._written:
             return
         try:
-            path = self._path or self._new_file(work.experiment)
+            path = self._path or self._new_file(work.name)
         except InputError as error:
             self._fail(error)
         else:
-            small = work.experiment.data.cells < SMALL
-            errand.start(partial(save, path, work), small, partial(self._saved, path, work), self._fail)
+            small = work.cells < SMALL
+            errand.start(partial(store, path, work), small, partial(self._saved, path, work), self._fail)
 
-    def _saved(self, path: Path, work: Saved, result: None) -> None:
+    def _saved(self, path: Path, work: Work, result: None) -> None:
         self._failing = False
         if path == self._path:
             self._written = work
@@ -101,13 +104,13 @@ class Autosave(QObject):
             self._failing = True
             self.failed.emit(problem)
 
-    def _new_file(self, experiment: Experiment) -> Path:
+    def _new_file(self, title: Words) -> Path:
         with file_errors(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
             for old in self.earlier()[KEPT:]:
                 if _locked(old):
                     old.unlink()
-        name = "".join(c if c.isalnum() else " " for c in say(experiment.data.name))[:40].strip()
+        name = "".join(c if c.isalnum() else " " for c in say(title))[:40].strip()
         self._path = path = self._folder / f"{uuid4().hex[:12]} {name}{SUFFIX}"
         self._lock = _locked(path)
         return path

@@ -16,7 +16,8 @@ from mllab.data.reading.options import Options, Reading
 from mllab.engine.advice import UNUSED_DATA
 from mllab.engine.endings import Remedy
 from mllab.engine.experiment import Experiment
-from mllab.engine.saved import SUFFIX, Saved, load, save
+from mllab.engine.lecture import Lecture, open_file, store
+from mllab.engine.saved import SUFFIX, Saved
 from mllab.engine.tables import export_table
 from mllab.text import InputError, Words, tr
 from mllab.ui.files import dialogs
@@ -25,6 +26,7 @@ from mllab.ui.files.busy import Busy
 from mllab.ui.files.errand import SMALL, Errand, Problem
 from mllab.ui.files.preview import Preview, Source
 from mllab.ui.paint.png import write_png
+from mllab.ui.teaching.lectures import OPEN
 
 if TYPE_CHECKING:
     from mllab.ui.window import Window
@@ -47,18 +49,26 @@ class Files(QObject):
         self.preview: Preview | None = None
         self._on_disk = self._document.experiment  # closing on this loses nothing
         self._precious = False  # the data on screen was drawn or opened by the user
+        self._lectures = window.lectures
         self._document.changed.connect(self._follow)
+        self._lectures.changed.connect(self._show_title)
 
     def begin(self, home: Path, file: Path | None, lesson: str | None) -> None:
         """Open what was asked for, or else come back to the work as it was left."""
         self.autosave = Autosave(home / "autosave", self._window.snapshot, self)
-        self.autosave.failed.connect(self._cannot_autosave)
+        self._lectures.autosave = lectures = Autosave(home / "autosave" / "lectures", self._lectures.snapshot, self)
+        for autosave in (self.autosave, lectures):
+            autosave.failed.connect(self._cannot_autosave)
         self._window.panes.shown.connect(self._touch)
         self._window.panes.looked.connect(self._touch)
         if file:
             self.open(file, lesson)
-        elif not lesson and (last := self.autosave.unclaimed()):
-            self.recover(last)
+        elif not lesson:
+            settings = self._window.settings
+            if settings and settings.value(OPEN, False, bool) and (last := lectures.unclaimed()):
+                self.recover(last, Errand(self))
+            if last := self.autosave.unclaimed():
+                self.recover(last)
 
     # Opening
 
@@ -68,14 +78,16 @@ class Files(QObject):
     def open(self, path: Path, lesson: str | None = None) -> None:
         small = _is_small(path)
         if path.suffix.lower() == SUFFIX:
-            self._read(partial(load, path), small, partial(self._opened, path, lesson), self._window.report)
+            self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._window.report)
         elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:
             self._read(partial(read_prose, path), True, self._use_text, self._window.report)
         else:
             self._take_source(Source(path.name, partial(read_file, path), small, Options()), path)
 
-    def recover(self, path: Path) -> None:
-        self._read(partial(load, path), _is_small(path), partial(self._recovered, path), self._window.report)
+    def recover(self, path: Path, aside: Errand | None = None) -> None:
+        """With an errand of its own, it does not cancel other reading."""
+        read = aside.start if aside else self._read
+        read(partial(open_file, path), _is_small(path), partial(self._recovered, path), self._window.report)
 
     def accepts(self, mime: QMimeData) -> bool:
         return any(url.isLocalFile() for url in mime.urls()) or (mime.hasText() and not mime.hasUrls())
@@ -131,18 +143,25 @@ class Files(QObject):
         except InputError as error:
             self._window.report(error)
 
-    def _opened(self, path: Path, lesson: str | None, saved: Saved) -> None:
+    def _opened(self, path: Path, lesson: str | None, saved: Saved | Lecture) -> None:
         self._put_aside()
+        if isinstance(saved, Lecture):
+            self._remember(path)
+            self._lectures.open(saved, path)
+            return
         if lesson and lesson != saved.experiment.lesson:
             saved = Saved(replace(saved.experiment, own_data=True).with_lesson(lesson))
         self._window.restore(saved)
         self._saved_as(path, saved.experiment)
 
-    def _recovered(self, path: Path, saved: Saved) -> None:
-        self._put_aside()
-        self._window.restore(saved)
-        if self.autosave:
-            self.autosave.resume(path)
+    def _recovered(self, path: Path, saved: Saved | Lecture) -> None:
+        if isinstance(saved, Lecture):
+            self._lectures.open(saved, show=False)
+        else:
+            self._put_aside()
+            self._window.restore(saved)
+        if autosave := self._lectures.autosave if isinstance(saved, Lecture) else self.autosave:
+            autosave.resume(path)
 
     def _put_aside(self) -> None:
         """Other work is about to take this one's place. Save will no longer write over this one's file."""
@@ -153,19 +172,37 @@ class Files(QObject):
     # Writing
 
     def save(self) -> None:
-        if self.path:
-            self.save_as(self.path)
+        """The lecture if one is open, and otherwise the experiment."""
+        lecturing = self._lectures.lecture is not None
+        if path := self._lectures.path if lecturing else self.path:
+            (self.save_lecture if lecturing else self.save_as)(path)
         else:
             self.ask_save()
 
     def ask_save(self) -> None:
+        if self._lectures.lecture is None:
+            self.ask_save_view()
+        else:
+            proposal = self._lectures.path or self._folder() / f"lecture{SUFFIX}"
+            dialogs.ask_to_write(self._window, self._window.look, tr("Save as…"), proposal, self.save_lecture)
+
+    def ask_save_view(self) -> None:
         self._ask_where(tr("Save as…"), SUFFIX, self.save_as)
+
+    def save_lecture(self, path: Path) -> None:
+        lecture, work = self._lectures.lecture, self._lectures.snapshot()
+
+        def done(result: None) -> None:
+            self._remember(path)
+            self._lectures.saved_as(path, lecture)
+
+        self._write(partial(store, path, work), work.cells < SMALL, done, cancellable=False)
 
     def save_as(self, path: Path) -> None:
         work = self._window.snapshot()
         small = work.experiment.data.cells < SMALL
         self._write(
-            partial(save, path, work), small, lambda _: self._saved_as(path, work.experiment), cancellable=False
+            partial(store, path, work), small, lambda _: self._saved_as(path, work.experiment), cancellable=False
         )
 
     def ask_table(self, table: str) -> None:
@@ -209,6 +246,11 @@ class Files(QObject):
         settings = self._window.settings
         return [Path(name) for name in cast(list[str], settings.value("recent", [], list))] if settings else []
 
+    def earlier(self) -> list[Path]:
+        return [
+            path for autosave in (self.autosave, self._lectures.autosave) if autosave for path in autosave.earlier()
+        ]
+
     def _remember(self, path: Path | None) -> None:
         if path and self._window.settings:
             paths = dict.fromkeys([path.resolve(), *self.recent()])
@@ -231,8 +273,10 @@ class Files(QObject):
             self.autosave.touch()
 
     def _show_title(self) -> None:
-        changed = "*" if self._document.experiment != self._on_disk else ""
-        self._window.setWindowTitle(f"{self.path.name}{changed} – ML Lab" if self.path else "ML Lab")
+        path, changed = self.path, self._document.experiment != self._on_disk
+        if self._lectures.lecture:
+            path, changed = self._lectures.path, self._lectures.unsaved
+        self._window.setWindowTitle(f"{path.name}{'*' * changed} – ML Lab" if path else "ML Lab")
 
     def _cannot_autosave(self, problem: Problem) -> None:
         self._window.report(InputError(tr("Your work is not being saved automatically. {why}", why=problem.message)))
@@ -242,13 +286,14 @@ class Files(QObject):
         self.reading.cancel()
         self.writing.wait()
         untouched = not self._document.history.count()
-        if not self.autosave or untouched or self.autosave.close() or self._document.experiment == self._on_disk:
+        kept = not self.autosave or untouched or self.autosave.close() or self._document.experiment == self._on_disk
+        if self._lectures.stop() and kept:
             return True
         dialogs.ask_before_losing(self._window, self._window.look, self.ask_save, self._discard)
         return False
 
     def _discard(self) -> None:
-        self.autosave = None
+        self.autosave = self._lectures.autosave = None
         QTimer.singleShot(0, self._window.close)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from mllab.text import tr
+from mllab.text import join, tr
 from mllab.ui.files.filing import Files
 from mllab.ui.look import Look
 
@@ -21,9 +21,10 @@ def list_recent(menu: QMenu, files: Files, look: Look) -> None:
 
 def list_earlier(menu: QMenu, files: Files, look: Look) -> None:
     menu.clear()
-    for path in files.autosave.earlier() if files.autosave else ():
+    for path in files.earlier():
         title = f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}  {path.stem.partition(' ')[2]}"
-        look.word(menu.addAction(""), text=title).triggered.connect(partial(files.recover, path))
+        text = join(title, "·", tr("Lecture")) if path.parent.name == "lectures" else title
+        look.word(menu.addAction(""), text=text).triggered.connect(partial(files.recover, path, None))
     _note_if_empty(menu, look)
 
 

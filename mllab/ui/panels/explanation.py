@@ -20,9 +20,11 @@ STEADY = ("heading", "caption", "scores", "formula")  # these never shrink withi
 
 
 class StepSheet(QWidget):
-    def __init__(self, look: Look, formulas: Formulas, experiment: Experiment) -> None:
+    def __init__(self, look: Look, formulas: Formulas, experiment: Experiment, fitted: bool = False) -> None:
+        """A fitted sheet shrinks its text to the room that it has. Otherwise it asks for the room that it needs."""
         super().__init__()
-        self._look, self._formulas = look, formulas
+        self._look, self._formulas, self._fitted = look, formulas, fitted
+        self._kept: set[str] | None = None
         self.frame: Frame | None = None
         self.lines: list[FormulaLine] = []
         self._about = experiment.about
@@ -39,6 +41,10 @@ class StepSheet(QWidget):
 
     def start(self, experiment: Experiment) -> None:
         self._about, self.frame, self.lines, self._ahead = experiment.about, None, [], {}
+        self._reset()
+
+    def keep(self, blocks: set[str]) -> None:
+        self._kept = blocks
         self._reset()
 
     def show_frame(self, frame: Frame | None) -> None:
@@ -72,11 +78,13 @@ class StepSheet(QWidget):
         sheet = Sheet(self._look.style, max(self.width(), 60), self.devicePixelRatioF())
         self._blocks = []
         for block in sheet.blocks(self.frame, self._about.pseudocode, lines):
+            if self._kept is not None and block.name not in self._kept:
+                continue
             if block.name in STEADY:
                 self._tallest[block.name] = max(block.height, self._tallest.get(block.name, 0))
             self._blocks.append((block, self._tallest.get(block.name, block.height)))
         height = round(sum(height for _, height in self._blocks))
-        if height != self.minimumHeight():
+        if height != self.minimumHeight() and not self._fitted:
             self.setFixedHeight(height)
         self.setAccessibleDescription(self._look.say(self.frame.explanation.caption) if self.frame else "")
         self.update()
@@ -89,7 +97,9 @@ class StepSheet(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(self._look.style.theme.paper))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            top = 0.0
+            top, needed = 0.0, sum(height for _, height in self._blocks)
+            if self._fitted and needed > self.height():
+                painter.scale(self.height() / needed, self.height() / needed)
             for block, height in self._blocks:
                 block.paint(painter, QRectF(0, top, self.width(), height))
                 top += height

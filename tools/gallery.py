@@ -28,8 +28,7 @@ PHASES = {
     "ga": "crossover",
     "pso": "steer",
     "cmaes": "covariance",
-    "convolution": "pool",
-    "activations": "curve",
+    "convolution": "slide",
 }
 NOTICE = "<!-- Written by `make gallery` from each lesson's about.py. Edit that, not this. -->"
 TAKES = {

@@ -40,9 +40,10 @@ def units(pane: Experiment, panel: str) -> object:
 
 
 def score_table(names: Sequence[Words], frames: Sequence[Frame | None]) -> list[list[Words]]:
-    """A header, then a row for each pane. The scores that most panes have come first."""
+    """A header, then a row for each pane. Scores that only one pane has are left out, if any are shared."""
     scores = [dict(frame.scores) if frame else {} for frame in frames]
-    labels = [label for label, _ in Counter(label for own in scores for label in own).most_common(5)]
+    counts = Counter(label for own in scores for label in own).most_common(5)
+    labels = [label for label, count in counts if count > 1 or counts[0][1] == 1]
     return [
         ["", *labels],
         *([name, *(own.get(label, "") for label in labels)] for name, own in zip(names, scores, strict=True)),

@@ -4,6 +4,7 @@ from statistics import median
 
 from mllab.data.generators import Recipe
 from mllab.engine.experiment import Experiment
+from mllab.ui.app import application
 from tests.bench.frames import ROUNDS, STEPS, Painted, bring_forward, open_settled, wait_until
 from tests.bench.timing import median_ms
 from tests.helpers import experiment
@@ -20,6 +21,7 @@ def stepper(window):
 
 
 def measure():
+    application()
     rows, data = [], Recipe("uniform", 2000).make()
     for lesson in ("kmeans", "gmm", "som"):
         panes = [experiment(lesson, data, seed=seed) for seed in range(4)]

@@ -52,7 +52,7 @@ def test_the_example_comparisons_show_what_their_notes_say():
     assert one["train_accuracy"] == 1 > many["train_accuracy"] and one["test_accuracy"] < many["test_accuracy"]
     assert [found["ari"] > 0.9 for found in finals("clustering")] == [False, False, True, True]
     assert [found["train_accuracy"] > 0.95 for found in finals("neural")] == [False, True]
-    line, curve, steps = (found["train_error"] for found in finals("regression"))
+    line, curve, steps = (found["train_mse"] for found in finals("regression"))
     assert line > 3 * max(curve, steps)
     assert all(finals(family) for family in ("measures", "classification", "optimisation"))
 

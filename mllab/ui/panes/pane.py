@@ -46,9 +46,7 @@ class Header(QWidget):
             painter.setPen(QColor(style.theme.accent if self.active else style.theme.line))
             painter.setBrush(QColor(style.theme.accent_wash if self.active else style.theme.paper))
             painter.drawRoundedRect(box, style.px(6), style.px(6))
-            put_glyph(
-                painter, style.theme, QPointF(style.px(16), box.center().y()), style.px(14), self._colour, "circle"
-            )
+            put_glyph(painter, style.theme, QPointF(style.px(16), box.center().y()), style.px(14), self._colour)
             write(painter, style, room.adjusted(0, 0, -share - 6, 0), style.say(self.title), 15, bold=True)
             write(painter, style, room.adjusted(room.width() - share, 0, 0, 0), status, 14, Role.MUTED)
 
@@ -61,10 +59,12 @@ class Pane(QWidget):
     progressed = Signal()
     faulted = Signal(object)
 
-    def __init__(self, runner: Runner, hand: Hand, experiment: Experiment, look: Look, index: int) -> None:
+    def __init__(
+        self, runner: Runner, hand: Hand, experiment: Experiment, look: Look, canvas_look: Look, index: int
+    ) -> None:
         super().__init__()
         self.index, self.runner = index, runner
-        self.header, self.canvas = Header(look, index), Canvas(hand, experiment, look)
+        self.header, self.canvas = Header(look, index), Canvas(hand, experiment, canvas_look)
         self.cameras: dict[str, Bounds] = {}  # as the other panes last heard of them
         self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         layout = QVBoxLayout(self)

@@ -1,6 +1,7 @@
 """Keeps a pane for each of the document's, with their views linked. The side panels work on the active one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF, Signal
@@ -16,6 +17,7 @@ from mllab.ui.canvas.gestures import Hand
 from mllab.ui.canvas.stage import Stage
 from mllab.ui.document import Document
 from mllab.ui.look import Look
+from mllab.ui.paint.style import Style
 from mllab.ui.panes.pane import Pane
 from mllab.ui.panes.runs import Runs
 from mllab.ui.panes.scoreboard import Scoreboard
@@ -32,6 +34,7 @@ class Panes(QWidget):
     def __init__(self, document: Document, look: Look, runner: Runner) -> None:
         super().__init__()
         self._document, self.look, self.hand = document, look, Hand(document)
+        self._canvas_look = Look(look.style, self)
         self.runs, self.scoreboard = Runs(self), Scoreboard(look)
         self.motion_ms: Callable[[], int] = lambda: 0
         self.panes: list[Pane] = []
@@ -102,7 +105,7 @@ class Panes(QWidget):
         for spare, experiment in zip(self.spares, wanted, strict=False):
             stage = Stage(experiment)
             stage.enlarged = experiment.about.panels[0].key if len(wanted) > 1 else saved.outlook.enlarged
-            stage.arrange(QRectF(0, 0, self.width() / columns, self.height() / rows), self.look.style)
+            stage.arrange(QRectF(0, 0, self.width() / columns, self.height() / rows), self._style_for(len(wanted)))
             spare.look_through(stage.view())
             if spare.latest != experiment or spare.wanted != saved.step:
                 spare.run(experiment, saved.step)
@@ -122,7 +125,7 @@ class Panes(QWidget):
         ready = [spare for spare in self.spares if spare.latest in (experiment, None)]
         if ready:
             self.spares.remove(ready[0])
-        pane = Pane(ready[0] if ready else Runner(self), self.hand, experiment, self.look, index)
+        pane = Pane(ready[0] if ready else Runner(self), self.hand, experiment, self.look, self._canvas_look, index)
         pane.shown.connect(partial(self._show, pane))
         pane.fetched.connect(partial(self._fetched, pane))
         pane.progressed.connect(self.runs.progressed)
@@ -147,8 +150,13 @@ class Panes(QWidget):
     def close_pane(self, index: int) -> None:
         self._document.apply(self._document.experiment.without_pane(index))
 
+    def _style_for(self, panes: int) -> Style:
+        """Smaller legends and marks, in panes that have a quarter of the room."""
+        return replace(self.look.style, em=round(self.look.style.em * (0.8 if panes > 2 else 1)))
+
     def _arrange(self) -> None:
         many = len(self.panes) > 1
+        self._canvas_look.change(**vars(self._style_for(len(self.panes))))
         self._grid.setSpacing(round(self.look.style.px(8)))
         for pane in self.panes:
             self._grid.addWidget(pane, pane.index // 2, pane.index % 2)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from mllab import catalogue
 from mllab.engine.experiment import Experiment
@@ -34,8 +34,7 @@ class Presenter(QWidget):
         self.place: QScreen | None = None  # while presenting
         self.extras = {"formula"}
         self.look = Look(window.look.style, self)
-        self.title, self.position = self.look.label("", "title"), self.look.label("", "muted")
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.title, self.position = self.look.label("", "title", wrap=True), self.look.label("", "muted")
         self.sheet = StepSheet(self.look, window.formulas, window.document.experiment, fitted=True)
         self.card = Card(self.look)
         heading = stack(self.title, self.position, across=True)

@@ -6,8 +6,10 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO, cast
 from uuid import uuid4
+from zlib import crc32
 
 from mllab.text import InputError, tr
 
@@ -47,20 +49,42 @@ def checked_file(path: Path, most_bytes: int) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
-    """The file appears complete or not at all; an existing one is untouched until then."""
+    """The file appears complete or not at all; an existing one is untouched until then.
+
+    It grows without a name, so the system removes it even if the process is killed.
+    """
     target = path.resolve()
-    draft = target.with_name(f".{uuid4().hex[:12]}.part")
     with file_errors(path):
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(errno.EISDIR if target.is_dir() else errno.EACCES, "")
-        try:
-            with draft.open("xb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+        with TemporaryFile(dir=target.parent) as nameless:
+            yield cast(BinaryIO, nameless)
+            nameless.seek(0)
+            _put_in_place(nameless, target)
+
+
+def _put_in_place(content: IO[bytes], target: Path) -> None:
+    draft = target.with_name(f"{_draft_prefix(target)}{uuid4().hex[:8]}.part")
+    try:
+        with draft.open("xb") as file:
+            shutil.copyfileobj(content, file)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def discard_drafts(path: Path) -> None:
+    """Clears up after a writer of this file that was killed in the moment of putting it in place."""
+    target = path.resolve()
+    with suppress(OSError):
+        for draft in target.parent.glob(f"{_draft_prefix(target)}*.part"):
+            draft.unlink()
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".{crc32(os.fsencode(target.name)):08x}-"

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,7 +13,7 @@ COMMANDS = {
     "list": "list the lessons",
     "info": "show how a data file is read",
     "run": "run a lesson and print its result",
-    "export": "write a step as a PNG picture, or a run as CSV",
+    "export": "write a picture, a film, a handout or a table",
 }
 SMALLEST, LARGEST = 200, 8000  # pixels on a side
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -79,13 +80,17 @@ def _add_reading(parser: Parser) -> None:
 
 
 def _add_export(parser: Parser) -> None:
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .png or .csv file")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".png .svg .pdf .gif .mp4 .html .csv")
     steps = parser.add_mutually_exclusive_group()
     steps.add_argument("--step", metavar="N|last", help="from 1; by default the saved step, or the last")
-    steps.add_argument("--steps", metavar="A:B", help="one numbered picture for each of these steps")
+    steps.add_argument("--steps", metavar="A:B", help="those of a film or handout, or one numbered picture for each")
     parser.add_argument("--size", type=_size, default=(1600, 900), metavar="WxH")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
     parser.add_argument("--window", action="store_true", help="picture the whole window")
+    parser.add_argument("--bare", action="store_true", help="the panels alone, without the explanation")
+    parser.add_argument("--speed", type=_within(float, 0.25, 32), default=1.0, metavar="X", help="of a film")
+    parser.add_argument("--handout", action="store_true", help="make the PDF a handout, and not one step")
+    parser.add_argument("--most", type=_within(int, 2, 500), default=40, metavar="N", help="steps in a handout")
     parser.add_argument("--table", choices=("results", "steps", "data"), default="results", help="what a CSV holds")
 
 
@@ -101,6 +106,15 @@ def _separator(text: str) -> str:
     if len(separator) != 1 or separator in '"\r\n':
         raise ArgumentTypeError("give one character, or tab or space")
     return separator
+
+
+def _within(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= kind(text) <= high:
+            raise ArgumentTypeError(f"give a number from {low} to {high}")
+        return kind(text)
+
+    return number
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -2,16 +2,15 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from mllab import catalogue
 from mllab.cli import sources
+from mllab.cli.exporting import export
 from mllab.engine.endings import ENDINGS
 from mllab.engine.saved import SUFFIX, save
-from mllab.engine.tables import export_table
 from mllab.text import InputError, number, say, tr
 
 
@@ -101,44 +100,6 @@ def run(options: Namespace) -> int:
     print(say(ENDINGS[ending.name], options.lang), say(ending.message, options.lang))
     print("\n".join(f"{name}: {number(value, 6)}" for name, value in metrics.items()))
     return 0
-
-
-def export(options: Namespace) -> int:
-    out, kind = options.out, options.out.suffix.lower()
-    if kind not in (".png", ".csv"):
-        raise InputError(tr("Export writes .png and .csv files, not “{name}”.", name=out.name))
-    saved, warnings = sources.chosen_work(options)
-    if kind == ".csv" and options.table == "data":
-        export_table(out, "data", saved.experiment, 0)
-        return 0
-    recording, _ = sources.record(saved.experiment, warnings, options.lang)
-    for step in _chosen_steps(options, min(saved.step, len(recording) - 1), len(recording)):
-        path = out.with_stem(f"{out.stem}-{step + 1:0{len(str(len(recording)))}}") if options.steps else out
-        if kind == ".csv":
-            export_table(path, options.table, saved.experiment, step)
-        else:
-            from mllab.export.picture import export_picture
-
-            export_picture(
-                path, recording, replace(saved, step=step), options.size, options.theme, options.lang, options.window
-            )
-    return 0
-
-
-def _chosen_steps(options: Namespace, usual: int, steps: int) -> range:
-    def index(text: str) -> int:
-        if text.lower() != "last" and not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= steps):
-            raise InputError(tr("There is no step “{step}”: this run has steps 1 to {steps}.", step=text, steps=steps))
-        return steps - 1 if text.lower() == "last" else int(text) - 1
-
-    if options.steps is None:
-        step = usual if options.step is None else index(options.step)
-        return range(step, step + 1)
-    first, colon, last = options.steps.partition(":")
-    chosen = range(index(first or "1"), index(last or "last") + 1)
-    if not colon or not chosen:
-        raise InputError(tr("Write the steps as A:B, with A no greater than B."))
-    return chosen
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {

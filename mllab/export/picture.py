@@ -1,85 +1,78 @@
-"""A step as a picture: its panels beside its explanation, or the whole window."""
+"""A step as a picture: its panels beside its explanation."""
 
-import time
-from pathlib import Path
+from dataclasses import dataclass
 
-from PySide6.QtCore import QEventLoop, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mllab import catalogue
 from mllab.engine.recorder import Recording
 from mllab.engine.saved import Saved
-from mllab.engine.typesetter import typeset
-from mllab.scene.frame import Frame, View
-from mllab.ui.app import application
-from mllab.ui.paint.board import GAP, RADIUS, lay_out, paint_panel
-from mllab.ui.paint.png import write_png
-from mllab.ui.paint.sheet import FormulaLine, Sheet
-from mllab.ui.paint.style import THEMES, Style, em_for
-from mllab.ui.window import Window
+from mllab.export.blocks import formula_lines, paint_within, space, stacked
+from mllab.export.media import Size, encoded, image_of, pdf_of, start_qt, svg_of
+from mllab.export.stills import Pane, Show, Still
+from mllab.scene.marks import Role
+from mllab.ui.paint.board import GAP, RADIUS
+from mllab.ui.paint.sheet import Block, Sheet
+from mllab.ui.paint.style import Style
 
-SHEET = 372  # the explanation's width, at 16-pixel text
-PATIENCE = 600  # seconds
+SHEET, MARGIN = 372, 12  # the explanation's width and its margin, at 16-pixel text
 
 
-def export_picture(
-    path: Path, recording: Recording, saved: Saved, size: tuple[int, int], theme: str, language: str, window: bool
-) -> None:
-    style = Style(THEMES[theme], em_for(*size), language)
-    write_png(path, window_picture(saved, size, style) if window else step_picture(recording, saved, size, style))
+@dataclass(frozen=True)
+class Picture:
+    size: Size
+    still: Still
+    card: QRectF
+    words: Block | None
+
+    def paint(self, painter: QPainter) -> None:
+        style = self.still.style
+        painter.fillRect(QRectF(0, 0, *self.size), QColor(style.theme.desk))
+        self.still.paint(painter)
+        if self.words:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(style.theme.line))
+            painter.setBrush(QColor(style.theme.paper))
+            painter.drawRoundedRect(self.card.adjusted(0.5, 0.5, -0.5, -0.5), style.px(RADIUS), style.px(RADIUS))
+            margin = style.px(MARGIN)
+            paint_within(painter, self.words, self.card.adjusted(margin, margin, -margin, -margin))
+
+    def as_file(self, suffix: str, title: str) -> bytes:
+        if suffix == ".png":
+            return encoded(image_of(self.paint, self.size))
+        return (svg_of if suffix == ".svg" else pdf_of)(self.paint, self.size, title)
 
 
-def step_picture(recording: Recording, saved: Saved, size: tuple[int, int], style: Style) -> QImage:
-    application(headless=True)
-    image = QImage(*size, QImage.Format.Format_RGB32)
-    image.fill(QColor(style.theme.desk))
+def page(size: Size, style: Style) -> QRectF:
     gap = round(style.px(GAP))
-    page = QRectF(image.rect()).adjusted(gap, gap, -gap, -gap)
-    board = page.adjusted(0, 0, -round(style.px(SHEET)) - gap, 0)
-    panels = [panel for panel in recording.experiment.about.panels if saved.outlook.enlarged in (None, panel.key)]
-    slots = lay_out(panels, board, style)
-    ports = {key: slot.port(saved.outlook.cameras.get(key)) for key, slot in slots.items()}
-    frame = recording.frame(saved.step, View(ports, folds=saved.outlook.folds))
-    with QPainter(image) as painter:
-        for key, slot in slots.items():
-            notes = frame.notes if key == panels[0].key else ()
-            data = recording.experiment.data
-            paint_panel(painter, style, slot, frame.plots.get(key), data, saved.outlook.cameras.get(key), notes)
-        _paint_sheet(painter, style, page.adjusted(board.width() + gap, 0, 0, 0), recording, frame)
-    return image
+    return QRectF(0, 0, *size).adjusted(gap, gap, -gap, -gap)
 
 
-def _paint_sheet(painter: QPainter, style: Style, card: QRectF, recording: Recording, frame: Frame) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QColor(style.theme.line))
-    painter.setBrush(QColor(style.theme.paper))
-    painter.drawRoundedRect(card, style.px(RADIUS), style.px(RADIUS))
-    margin, told, experiment = style.px(12), frame.explanation, recording.experiment
-    sheet = Sheet(style, card.width() - 2 * margin)
-    formula = [FormulaLine(typeset(line)) for line in (*told.symbols, *told.filled)]
-    blocks = [sheet.words("title", catalogue.entry(experiment.lesson).title, 24, bold=True, gap=4)]
-    blocks += sheet.blocks(frame, experiment.about.pseudocode, formula)
-    shrink = min(1.0, (card.height() - 2 * margin) / sum(block.height for block in blocks))  # a picture cannot scroll
-    painter.translate(card.left() + margin, card.top() + margin)
-    painter.scale(shrink, shrink)
-    for block in blocks:
-        block.paint(painter, QRectF(0, 0, sheet.width, block.height))
-        painter.translate(0, block.height)
+def compose(show: Show, step: int, size: Size, style: Style, bare: bool = False, formulas: bool = True) -> Picture:
+    whole = page(size, style)
+    if bare:
+        return Picture(size, show.still(step, whole, style), QRectF(), None)
+    width = min(round(style.px(SHEET)), whole.width() // 2)
+    still = show.still(step, whole.adjusted(0, 0, -width - round(style.px(GAP)), 0), style)
+    sheet = Sheet(style, width - 2 * style.px(MARGIN))
+    if len(still.panes) > 1:
+        blocks = [sheet.words("place", show.place(step), 14.5, Role.MUTED)]
+        blocks += [_in_brief(sheet, pane, formulas and len(still.panes) == 2) for pane in still.panes]
+    else:
+        frame, pseudocode = still.panes[0].frame, show.experiment.about.pseudocode
+        blocks = [sheet.words("title", show.title, 24, bold=True, gap=4)]
+        blocks += sheet.blocks(frame, pseudocode, formula_lines(frame.explanation) if frame else ())
+    return Picture(size, still, whole.adjusted(whole.width() - width, 0, 0, 0), stacked(blocks))
 
 
-def window_picture(saved: Saved, size: tuple[int, int], style: Style) -> QImage:
-    app = application(headless=True)
-    window = Window(saved.experiment, style)
-    try:
-        window.setFixedSize(*size)
-        window.show()
-        window.restore(saved)
-        deadline = time.monotonic() + PATIENCE
-        while not window.settled:
-            if time.monotonic() > deadline:
-                raise TimeoutError("the window did not settle")
-            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        app.processEvents()
-        return window.grab().toImage()
-    finally:
-        window.close()
+def step_picture(recording: Recording, saved: Saved, size: Size, style: Style) -> QImage:
+    start_qt()
+    show = Show(recording.experiment, saved.outlook, recording).record(saved.step)
+    return image_of(compose(show, saved.step, size, style).paint, size)
+
+
+def _in_brief(sheet: Sheet, pane: Pane, formula: bool) -> Block:
+    blocks = [sheet.words("title", pane.title, 16, Role.ACCENT, True, 2), sheet.words("caption", pane.caption, 16)]
+    if formula and pane.frame:
+        blocks.append(sheet.formula(formula_lines(pane.frame.explanation)))
+    return stacked([*blocks, space(sheet.style.px(8))])

@@ -10,6 +10,7 @@ from mllab.scene.frame import Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud, Mark, Segments
 
+STEP_MS, MOTION_MS = 1200, 650  # a step and its motion, at speed 1
 Mover = Callable[[float], list[Mark]]
 
 

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from mllab import catalogue
 from mllab.engine.endings import failure
 from mllab.engine.experiment import Experiment
+from mllab.export.media import start_qt
 from mllab.paths import RESOURCES
 from mllab.text import LANGUAGES, InputError, tr
 from mllab.ui.paint.style import LIGHT, THEMES, Style, em_for
@@ -24,8 +25,8 @@ from mllab.ui.window import Window
 
 
 def application(headless: bool = False) -> QApplication:
-    if headless and QApplication.instance() is None:
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if headless:
+        start_qt()
     app = cast(QApplication, QApplication.instance() or QApplication(["mllab"]))
     app.setApplicationName("mllab")
     app.setStyle("Fusion")

@@ -84,10 +84,12 @@ class Commands(QObject):
         self._add("save", tr("Save"), files.save, "Ctrl+S")
         self._add("save-as", tr("Save as…"), files.ask_save, "Ctrl+Shift+S")
         menu.addSeparator()
-        self._add("picture", tr("Export picture…"), files.ask_picture, "Ctrl+E")
-        self._add("data", tr("Export the data as CSV…"), partial(files.ask_table, "data"))
-        self._add("results", tr("Export this step's results as CSV…"), partial(files.ask_table, "results"))
-        self._add("steps", tr("Export each step's measures as CSV…"), partial(files.ask_table, "steps"))
+        exports = self._window.exports
+        self._add("export", tr("Export a picture, film or handout…"), exports.ask, "Ctrl+E")
+        self._add("copy-picture", tr("Copy the picture"), exports.copy, "Ctrl+Shift+C")
+        self._add("data", tr("Export the data as CSV…"), partial(exports.ask_table, "data"))
+        self._add("results", tr("Export this step's results as CSV…"), partial(exports.ask_table, "results"))
+        self._add("steps", tr("Export each step's measures as CSV…"), partial(exports.ask_table, "steps"))
         menu.addSeparator()
         self._add("quit", tr("Quit"), self._window.close, "Ctrl+Q")
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mllab.engine.protocol import LAST
+from mllab.scene.tween import MOTION_MS, STEP_MS
 from mllab.ui.panes.runs import Runs
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
-STEP_MS, MOTION_MS = 1200, 650  # at speed 1
 
 
 class Player(QObject):

@@ -26,6 +26,7 @@ from mllab.ui.canvas.banner import Banner
 from mllab.ui.canvas.canvas import Canvas
 from mllab.ui.commands import Commands
 from mllab.ui.document import Document
+from mllab.ui.files.exporting import Exports
 from mllab.ui.files.filing import Files
 from mllab.ui.formulas import Formulas
 from mllab.ui.look import Look
@@ -80,6 +81,7 @@ class Window(QMainWindow):
         self.table = TablePanel(self.panes.canvases[0], look)
         self._lay_out()
         self.files = Files(self)
+        self.exports = Exports(self)
         self.commands = Commands(self)
         self._told: Ending | None = None
         self._next_step: int | None = None  # of the experiment that is being restored
@@ -299,6 +301,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.player.pause()
+        self.exports.close()
         self.panes.stop()
         self.formulas.close()
         if self.settings:

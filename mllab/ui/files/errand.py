@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from mllab.engine.child import Child
 from mllab.engine.endings import Ending
-from mllab.text import InputError, tr
+from mllab.text import InputError, Words, tr
 
 Problem = InputError | Ending
 SMALL = 100_000  # bytes of text or cells of data: such a job is over before a process could start
+DIED = tr("The work on this file stopped: it is damaged, or too large for the memory.")
 
 
 class Errand(QObject):
@@ -21,8 +22,9 @@ class Errand(QObject):
     ended = Signal()
     _news = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, died: Words = DIED) -> None:
         super().__init__(parent)
+        self._died = died
         self._news.connect(self._poll, Qt.ConnectionType.QueuedConnection)
         self.child: Child | None = None
         self._handlers: dict[str, Callable[[Any], object]] = {}
@@ -62,8 +64,7 @@ class Errand(QObject):
         if self.child is None:
             return
         alive, news = self.child.alive, self.child.receive()
-        died = InputError(tr("The work on this file stopped: it is damaged, or too large for the memory."))
-        for kind, value in news if alive else (*news, ("failed", died)):
+        for kind, value in news if alive else (*news, ("failed", InputError(self._died))):
             if kind != "progress":
                 self.cancel()
                 self._handlers[kind](value)

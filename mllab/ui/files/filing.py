@@ -17,14 +17,12 @@ from mllab.engine.advice import UNUSED_DATA
 from mllab.engine.endings import Remedy
 from mllab.engine.experiment import Experiment
 from mllab.engine.saved import SUFFIX, Saved, load, save
-from mllab.engine.tables import export_table
 from mllab.text import InputError, Words, tr
 from mllab.ui.files import dialogs
 from mllab.ui.files.autosave import Autosave
 from mllab.ui.files.busy import Busy
 from mllab.ui.files.errand import SMALL, Errand, Problem
 from mllab.ui.files.preview import Preview, Source
-from mllab.ui.paint.png import write_png
 
 if TYPE_CHECKING:
     from mllab.ui.window import Window
@@ -167,23 +165,6 @@ class Files(QObject):
         self._write(
             partial(save, path, work), small, lambda _: self._saved_as(path, work.experiment), cancellable=False
         )
-
-    def ask_table(self, table: str) -> None:
-        self._ask_where(tr("Export as CSV"), f"-{table}.csv", partial(self.export_table, table))
-
-    def export_table(self, table: str, path: Path) -> None:
-        work = self._window.snapshot()
-        small = table == "data" and work.experiment.data.cells < SMALL
-        self._write(partial(export_table, path, table, work.experiment, work.step), small, lambda _: None)
-
-    def ask_picture(self) -> None:
-        self._ask_where(tr("Export picture…"), ".png", self.export_picture)
-
-    def export_picture(self, path: Path) -> None:
-        try:
-            write_png(path, self._window.canvas.picture())
-        except InputError as error:
-            self._window.report(error)
 
     def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None]) -> None:
         stem = self.path.stem if self.path else self._document.experiment.lesson

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPen
 from mllab.scene.frame import Axis
 from mllab.scene.marks import Role
 from mllab.text import number, percent
-from mllab.ui.paint.surface import Surface
+from mllab.ui.paint.surface import Surface, hairline
 from mllab.ui.paint.text import Align, laid, write
 
 SIZE = 13.5
@@ -41,7 +41,7 @@ def _y_ticks(s: Surface, axis: Axis, outside: bool) -> list[tuple[float, str]]:
 
 
 def paint_grid(s: Surface, axis: Axis) -> None:
-    s.painter.setPen(QPen(QColor(s.style.theme.line), 0))
+    s.painter.setPen(QPen(QColor(s.style.theme.line), hairline(s.painter)))
     for y, _ in _y_ticks(s, axis, outside=True):
         s.painter.drawLine(QLineF(s.lens.left, round(y) + 0.5, s.lens.left + s.lens.width, round(y) + 0.5))
 

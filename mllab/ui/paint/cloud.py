@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QRgba64
 
 from mllab.arrays import Floats, Ints
 from mllab.data.dataset import Dataset
 from mllab.scene.marks import Cloud, Role, each
 from mllab.ui.paint.glyphs import look_of, rgb_table, stamp
-from mllab.ui.paint.surface import Lens, Surface
+from mllab.ui.paint.surface import Lens, Surface, is_vector, polygon_of
 
 MOST_SHAPES = 6000  # on screen at once
 DIMMED = 0.22
+LAYERS = 32
 
 
 def point_size(count: int) -> float:
@@ -45,11 +46,26 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
     for mask in (mark.dimmed, mark.hollow):  # a few pixels cannot be hollow, so they are pale
         if mask is not None:
             argb = np.where(mask[cover.rows], (argb >> 2) & 0x3F3F3F3F, argb)
+    if is_vector(surface.painter):
+        _dots(surface.painter, lens.to_pixels(surface.data.xy[cover.rows]), argb, size)
+        return
     cover.canvas.reshape(-1)[cover.pixels] = argb.take(cover.owner)
     height, width = cover.canvas.shape
     image = QImage(cover.canvas.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(surface.ratio)
     surface.painter.drawImage(QPointF(lens.left, lens.top), image)
+
+
+def _dots(painter: QPainter, pixels: Floats, argb: Ints, size: float) -> None:
+    """A colour at a time, but in layers, so that no colour buries the rest."""
+    for layer in np.array_split(np.arange(len(pixels)), LAYERS):
+        order = layer[np.argsort(argb[layer], kind="stable")]
+        colours, starts = np.unique(argb[order], return_index=True)
+        for colour, rows in zip(colours.tolist(), np.split(order, starts)[1:], strict=True):
+            pen = QPen(QColor.fromRgba64(QRgba64.fromArgb32(colour).unpremultiplied()), size)
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+            painter.setPen(pen)
+            painter.drawPoints(polygon_of(pixels[rows].round(1)))
 
 
 def _blend(surface: Surface, pixels: Floats, shares: Ints, size: float) -> None:

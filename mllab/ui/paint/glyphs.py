@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransf
 from mllab.arrays import Bools, Floats, Ints
 from mllab.scene.marks import SHADES, Role
 from mllab.ui.paint.style import LIGHT, Theme
-from mllab.ui.paint.surface import Surface, polygon_of
+from mllab.ui.paint.surface import Surface, is_vector, polygon_of
 
 # Seven shapes and ten colours share no factor, so seventy classes all look different.
 CLASS_SHAPES = ("circle", "square", "triangle", "diamond", "nabla", "plus", "pentagon")
@@ -98,6 +98,9 @@ def put_glyph(
     outlined: bool = False,
 ) -> None:
     """Like draw_glyph, from a kept picture: ten times as fast."""
+    if is_vector(painter):
+        draw_glyph(painter, theme, at, size, colour, shape, hollow, outlined)
+        return
     ratio = painter.device().devicePixelRatioF()
     sprite = _sprite(theme, round(2 * size) / 2, colour, shape, hollow, outlined, ratio)
     half = sprite.width() // 2
@@ -137,6 +140,14 @@ def stamp(
 ) -> None:
     """All the points in one call, as copies of ready-made pictures."""
     if not len(pixels):
+        return
+    if is_vector(surface.painter):
+        painter, whole = surface.painter, surface.painter.opacity()
+        looks = (np.broadcast_to(each, len(pixels)).tolist() for each in (colours, hollow, opacity))
+        for (x, y), colour, empty, share in zip(pixels.tolist(), *looks, strict=True):
+            painter.setOpacity(whole * share)
+            draw_glyph(painter, surface.style.theme, QPointF(x, y), size, colour, shape, empty, outlined)
+        painter.setOpacity(whole)
         return
     ratio = surface.ratio
     atlas, cell = _atlas(surface.style.theme, round(size * ratio, 1), shape, outlined)

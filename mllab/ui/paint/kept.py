@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
+from mllab.ui.paint.surface import is_vector
+
 
 class Kept:
     def __init__(self, most: int) -> None:
@@ -14,7 +16,7 @@ class Kept:
 
     def paint(self, painter: QPainter, rect: QRectF, key: Hashable, draw: Callable[[QPainter], None]) -> None:
         """`key` holds all that decides what `draw` puts in the rectangle."""
-        if painter.worldTransform().isScaling():  # a copy would blur
+        if painter.worldTransform().isScaling() or is_vector(painter):  # a copy would blur
             draw(painter)
             return
         ratio = painter.device().devicePixelRatioF()

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from mllab.scene.marks import Matrix, Role
-from mllab.ui.paint.surface import Surface
+from mllab.ui.paint.surface import Surface, hairline
 from mllab.ui.paint.text import Align, write
 
 SMALLEST = 7.5  # text that would be smaller is left out until the user zooms in
@@ -24,7 +24,7 @@ def paint_matrix(s: Surface, mark: Matrix) -> None:
     colours = np.broadcast_to(mark.colour, (rows, len(xs) - 1))
     strengths = np.broadcast_to(np.round(mark.strength, 1), colours.shape).tolist()
     columns = [c for c in range(len(xs) - 1) if xs[c + 1] > lens.left and xs[c] < lens.left + lens.width]
-    rule = QPen(QColor(style.theme.line), 0) if size >= SMALLEST else QPen(Qt.PenStyle.NoPen)
+    rule = QPen(QColor(style.theme.line), hairline(s.painter)) if size >= SMALLEST else QPen(Qt.PenStyle.NoPen)
     s.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     for r in range(rows):
         if ys[r + 1] < lens.top or ys[r] > lens.top + lens.height or ys[r] == ys[r + 1]:

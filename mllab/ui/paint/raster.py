@@ -1,9 +1,10 @@
 """Grids of values as pictures, with their contour lines."""
 
 from functools import cache
+from itertools import groupby
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from mllab.arrays import Floats
@@ -11,9 +12,10 @@ from mllab.scene.marks import Raster, Role, each
 from mllab.ui.paint.glyphs import look_of, rgb_table
 from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.style import Theme
-from mllab.ui.paint.surface import Surface, draw_lines
+from mllab.ui.paint.surface import Surface, draw_lines, hairline, is_vector
 
 LARGE = 2500  # cells; such a raster is slow to scale and outline, so its picture is kept
+SEAM = 0.6  # pixels by which opaque cells overlap, or the paper shows between them
 _pictures = Kept(4)
 
 
@@ -30,10 +32,13 @@ def _draw(painter: QPainter, surface: Surface, mark: Raster) -> None:
     style, box = surface.style, surface.lens.box(mark.bounds)
     rgba = np.ascontiguousarray(_colours(mark, style.theme)[::-1])
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
-    painter.drawImage(box, QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_ARGB32))
+    if is_vector(painter) and not mark.smooth:  # a viewer would blur the cells of an image
+        _draw_cells(painter, box, rgba)
+    else:
+        painter.drawImage(box, QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_ARGB32))
     if mark.contours:
         border = mark.shading == "classes"
-        painter.setPen(QPen(style.colour(Role.INK, 0.8 if border else 0.2), 0))
+        painter.setPen(QPen(style.colour(Role.INK, 0.8 if border else 0.2), hairline(painter)))
         gap = np.full((1, 2), np.nan)
         pixels = surface.lens.to_pixels(np.vstack([part for line in mark.contours for part in (line, gap)]))
         draw_lines(painter, pixels[:-1], pixels[1:])
@@ -41,6 +46,20 @@ def _draw(painter: QPainter, surface: Surface, mark: Raster) -> None:
         painter.setPen(surface.pen(Role.MUTED, 1.2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(box)
+
+
+def _draw_cells(painter: QPainter, box: QRectF, rgba: np.ndarray) -> None:
+    """Equal neighbours in a row are one rectangle."""
+    width, height = box.width() / rgba.shape[1], box.height() / rgba.shape[0]
+    painter.setPen(Qt.PenStyle.NoPen)
+    for r, row in enumerate(rgba.tolist()):
+        left = box.left()
+        for colour, run in groupby(row):
+            cell = QRectF(left, box.top() + r * height, width * len(list(run)), height)
+            lap = SEAM if colour >> 24 == 255 else 0
+            painter.setBrush(QColor.fromRgba(colour))
+            painter.drawRect(cell.adjusted(0, 0, lap, lap).intersected(box))
+            left = cell.right()
 
 
 def _colours(mark: Raster, theme: Theme) -> np.ndarray:

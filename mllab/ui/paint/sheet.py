@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from mllab.scene.frame import Frame, Row, Table
 from mllab.scene.marks import Role
 from mllab.text import Text, Words, tr
-from mllab.ui.paint.formula import formula_image
+from mllab.ui.paint.formula import formula_image, paint_formula
 from mllab.ui.paint.glyphs import put_glyph
 from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.style import Style
@@ -74,21 +74,23 @@ class Sheet:
 
     def formula(self, lines: Sequence[FormulaLine]) -> Block:
         px, pad = self.style.px, self.style.px(12)
-        images = [formula_image(line.svg, self.style, int(self.width - 2 * pad), self.ratio) for line in lines]
-        heights = [image.height() / self.ratio for image in images]
+        room = int(self.width - 2 * pad)
+        heights = [formula_image(line.svg, self.style, room, self.ratio).height() / self.ratio for line in lines]
 
         def paint(painter: QPainter, rect: QRectF) -> None:
             box = rect.adjusted(0, 0, 0, -px(6))
             self._wash(painter, box, self.style.theme.well)
-            gap = (box.height() - sum(heights)) / (len(images) + 1)
+            gap = (box.height() - sum(heights)) / (len(lines) + 1)
             y = box.top() + gap
-            for line, image, height in zip(lines, images, heights, strict=True):
+            for line, height in zip(lines, heights, strict=True):
                 painter.setOpacity(0.12 if line.stale else 1.0)
-                painter.drawImage(QPointF(round(box.left() + pad), round(y)), image)
+                paint_formula(
+                    painter, QPointF(round(box.left() + pad), round(y)), line.svg, self.style, room, self.ratio
+                )
                 y += height + gap
             painter.setOpacity(1.0)
 
-        return Block("formula", max(px(96), sum(heights) + px(9) * (len(images) + 1) + px(6)), paint)
+        return Block("formula", max(px(96), sum(heights) + px(9) * (len(lines) + 1) + px(6)), paint)
 
     def pseudocode(self, lines: Sequence[tuple[int, Text]], current: int) -> Block:
         style, px = self.style, self.style.px

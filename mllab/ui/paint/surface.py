@@ -9,7 +9,8 @@ import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPdfWriter, QPen, QPolygonF
+from PySide6.QtSvg import QSvgGenerator
 
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
@@ -17,6 +18,16 @@ from mllab.scene.geometry import Bounds
 from mllab.ui.paint.style import Style
 
 FAR = 1e6  # pixels; Qt's rasteriser misbehaves well beyond this
+
+
+def is_vector(painter: QPainter) -> bool:
+    """Whether it writes shapes to a file, where a kept picture would show as a bitmap."""
+    return isinstance(painter.device(), QPdfWriter | QSvgGenerator)
+
+
+def hairline(painter: QPainter) -> float:
+    """The thinnest pen. Width 0 is fast on screen, but all but vanishes in print."""
+    return float(is_vector(painter))
 
 
 class Lens(NamedTuple):
@@ -72,7 +83,7 @@ class Surface:
         return self.painter.device().devicePixelRatioF()
 
     def pen(self, colour: int, width: float, dashed: bool = False) -> QPen:
-        pen = QPen(self.style.colour(colour), self.style.px(width))
+        pen = QPen(self.style.colour(colour), self.style.px(width) or hairline(self.painter))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
         if dashed:
@@ -101,8 +112,21 @@ def draw_lines(painter: QPainter, start: Floats, end: Floats) -> None:
     """Many lines in one call, straight from numpy's memory."""
     ends = np.hstack([start, end])
     ends = ends[~np.isnan(ends).any(axis=1)]
-    if len(ends):
+    if is_vector(painter):
+        painter.strokePath(_joined(ends), painter.pen())
+    elif len(ends):
         lines = PrimitiveArray(QLineF, 4)
         lines.resize(len(ends))
         lines.ndarray()[:] = ends
         painter.drawLines(*lines.drawargs())
+
+
+def _joined(ends: Floats) -> QPainterPath:
+    """Lines that meet become one, which keeps a file small."""
+    path, last = QPainterPath(), None
+    for x0, y0, x1, y1 in ends.round(1).tolist():
+        if (x0, y0) != last:
+            path.moveTo(x0, y0)
+        path.lineTo(x1, y1)
+        last = (x1, y1)
+    return path

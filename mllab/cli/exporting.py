@@ -1,0 +1,107 @@
+"""`mllab export`. Qt is imported only for what is drawn."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from mllab import progress
+from mllab.cli import sources
+from mllab.disk import writing
+from mllab.engine.saved import Saved
+from mllab.engine.tables import export_table
+from mllab.export.request import Request, kind_of
+from mllab.text import InputError, Words, tr
+
+
+def export(options: Namespace) -> int:
+    if options.out.suffix.lower() == ".csv" and not options.handout:
+        _tables(options)
+        return 0
+    kind = kind_of(options.out, options.handout)
+    if options.window and options.out.suffix.lower() != ".png":
+        raise InputError(tr("--window writes only .png files."))
+    if options.step and kind != "picture":
+        raise InputError(tr("A film or handout takes --steps A:B, not --step."))
+    saved, warnings = sources.chosen_work(options)
+    request = Request(
+        kind, saved, options.size, options.theme, options.lang, options.bare, speed=options.speed, most=options.most
+    )
+    request.check()
+    with _progress_shown():
+        _draw(options, request, warnings)
+    return 0
+
+
+def _tables(options: Namespace) -> None:
+    saved, warnings = sources.chosen_work(options)
+    if options.table == "data":
+        export_table(options.out, "data", saved.experiment, 0)
+        return
+    recording, _ = sources.record(saved.experiment, warnings, options.lang)
+    for path, step in _files(options, saved, len(recording)):
+        export_table(path, options.table, saved.experiment, step)
+
+
+def _draw(options: Namespace, request: Request, warnings: list[Words]) -> None:
+    from mllab.export import jobs
+    from mllab.export.stills import Show
+
+    saved = request.work
+    recording, _ = sources.record(saved.experiment, warnings, options.lang)
+    show = Show(saved.experiment, saved.outlook, recording).record()
+    if request.kind != "picture":
+        steps = _range(options.steps or ":", show.steps)
+        jobs.export(options.out, replace(request, first=steps[0], last=steps[-1]), show)
+        return
+    files = _files(options, saved, show.steps)
+    for done, (path, step) in enumerate(files, 1):
+        one = replace(request, work=replace(saved, step=step))
+        if options.window:
+            from mllab.export.media import encoded
+            from mllab.ui.portrait import window_picture
+
+            with writing(path) as file:
+                file.write(encoded(window_picture(one)))
+        else:
+            jobs.export(path, one, show)
+        progress.reached(done / len(files))
+
+
+def _files(options: Namespace, saved: Saved, steps: int) -> list[tuple[Path, int]]:
+    out = options.out
+    if options.steps is None:
+        return [(out, min(saved.step, steps - 1) if options.step is None else _index(options.step, steps))]
+    return [(out.with_stem(f"{out.stem}-{i + 1:0{len(str(steps))}}"), i) for i in _range(options.steps, steps)]
+
+
+def _index(text: str, steps: int) -> int:
+    if text.lower() != "last" and not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= steps):
+        raise InputError(tr("There is no step “{step}”: this run has steps 1 to {steps}.", step=text, steps=steps))
+    return steps - 1 if text.lower() == "last" else int(text) - 1
+
+
+def _range(text: str, steps: int) -> range:
+    first, colon, last = text.partition(":")
+    chosen = range(_index(first or "1", steps), _index(last or "last", steps) + 1)
+    if not colon or not chosen:
+        raise InputError(tr("Write the steps as A:B, with A no greater than B."))
+    return chosen
+
+
+@contextmanager
+def _progress_shown() -> Iterator[None]:
+    """On a terminal only, so that a script reads nothing but messages."""
+
+    def show(text: str) -> None:
+        if sys.stderr and sys.stderr.isatty():
+            print(f"{text:<6}", end="\r", file=sys.stderr, flush=True)
+
+    token = progress.listener.set(lambda share: show(f"{share:.0%}"))
+    try:
+        yield
+    finally:
+        progress.listener.reset(token)
+        show("")

@@ -1,0 +1,175 @@
+"""A run to read at home: each step's picture, caption, formula and table, as PDF pages or one HTML file."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import Any, BinaryIO
+
+from PySide6.QtCore import QRectF
+
+from mllab import catalogue
+from mllab.engine.about import SEED
+from mllab.engine.experiment import Experiment
+from mllab.engine.parameters import Choice, Parameter
+from mllab.export import pages
+from mllab.export.blocks import beside, formula_lines, space, stacked
+from mllab.export.pages import WIDTH, html_formula, html_table, tag
+from mllab.export.request import Request
+from mllab.export.stills import Pane, Show, reporting
+from mllab.scene.marks import Role
+from mllab.text import Words, join, tr, trn
+from mllab.text.messages import Joined
+from mllab.ui.paint.sheet import Block, Sheet
+from mllab.ui.paint.style import Style
+
+GUTTER = 30
+COLUMN = (WIDTH - GUTTER) // 2
+LONGEST_VALUE = 40  # characters of a parameter's value
+
+
+def write_handout(file: BinaryIO, suffix: str, show: Show, steps: range, request: Request) -> None:
+    style = pages.page_style(request.theme, request.language)
+    handout = Handout(show, steps, request.most, style)
+    if suffix == ".pdf":
+        pages.pdf_into(file, show.title, style, handout.blocks())
+    else:
+        css, script = pages.web_resource("handout.css"), pages.web_resource("handout.js")
+        pages.html_into(file, show.title, style, handout.html(), css, script)
+
+
+def thinned(steps: range, phases: Sequence[object], most: int) -> list[int]:
+    """The two ends, the first step of each phase, the opening steps, which teach the most, and an even spread."""
+    if len(steps) <= most:
+        return list(steps)
+    firsts = sorted({phases[step]: step for step in reversed(steps)}.values())
+    kept = set(list(dict.fromkeys([steps[0], steps[-1], *firsts[: most // 2], *steps[: most // 4]]))[:most])
+    rest = [step for step in steps if step not in kept]
+    room = most - len(kept)
+    return sorted(kept | {rest[(2 * i + 1) * len(rest) // (2 * room)] for i in range(room)})
+
+
+class Handout:
+    def __init__(self, show: Show, steps: range, most: int, style: Style) -> None:
+        self._show, self._style, self._whole = show, style, steps
+        longest = max(show.recordings, key=len)
+        self._steps = thinned(steps, [state.phase for state in longest.states], most)
+        self._many = len(show.recordings) > 1
+        rows = len({panel.row for panel in show.experiment.about.panels}) if not show.outlook.enlarged else 1
+        self._height = (560, 560, 800)[len(show.recordings) - 2] if self._many else 400 + 90 * (rows > 1)
+
+    def _thinning(self) -> Words:
+        if len(self._steps) == len(self._whole):
+            return ""
+        return tr(
+            "This long run is thinned: {shown} of {steps} steps are shown.",
+            shown=len(self._steps),
+            steps=len(self._whole),
+        )
+
+    def _place(self, step: int) -> Words:
+        at = self._steps.index(step)
+        skipped = step - self._steps[at - 1] - 1 if at else 0
+        gap = trn("({n} step left out before it)", "({n} steps left out before it)", skipped)
+        return join(self._show.place(step), gap if skipped else None)
+
+    def _settings(self) -> list[Words]:
+        """All that it takes to run it again."""
+        experiment = self._show.experiment
+        found = [_setting(pane) for pane in experiment.panes]
+        if any(pane.uses_data for pane in experiment.panes):
+            data = experiment.data
+            found.insert(0, trn("Data: {name}, {n} row", "Data: {name}, {n} rows", len(data), name=data.name))
+        return found
+
+    def _introduction(self) -> list[Words]:
+        experiment = self._show.experiment
+        why = [experiment.about.preset(experiment.preset).why] if experiment.preset else []
+        return [] if self._many else [experiment.about.card.idea, *why]
+
+    def blocks(self) -> Iterator[Block]:
+        show, style = self._show, self._style
+        wide, narrow = Sheet(style, WIDTH), Sheet(style, COLUMN)
+        yield wide.words("title", show.title, 30, bold=True)
+        about = [narrow.words("idea", words, 16) for words in self._introduction()]
+        about += [
+            (wide if self._many else narrow).words("setting", words, 14, Role.MUTED) for words in self._settings()
+        ]
+        code = [] if self._many else [narrow.pseudocode(show.experiment.about.pseudocode, 0)]
+        yield beside([stacked(about), *code], COLUMN, GUTTER)
+        if self._thinning():
+            yield wide.words("thinning", self._thinning(), 16, bold=True)
+        for step in reporting(self._steps):
+            still = show.still(step, QRectF(0, 0, WIDTH, self._height), style)
+            top = [
+                space(22),
+                wide.words("place", self._place(step), 17, bold=True, gap=6),
+                pages.still_block(still),
+                space(12),
+            ]
+            first, *others = (self._told(narrow, pane) for pane in still.panes)
+            yield stacked([*top, first])
+            yield from others
+
+    def _told(self, sheet: Sheet, pane: Pane) -> Block:
+        heading = join(pane.title, "·", pane.heading) if self._many else pane.heading
+        left = [sheet.words("heading", heading, 16, Role.ACCENT, True, 2), sheet.words("caption", pane.caption, 16)]
+        right: list[Block] = []
+        if pane.frame:
+            told = pane.frame.explanation
+            left.append(sheet.scores(pane.frame.scores))
+            # The formula stands beside the caption, unless a table needs that column.
+            (left if told.table else right).append(sheet.formula(formula_lines(told)))
+            right += [sheet.table(told.table)] if told.table else []
+        return stacked([beside([stacked(left), stacked(right)], COLUMN, GUTTER), space(8)])
+
+    def html(self) -> Iterator[str]:
+        show, style = self._show, self._style
+        yield f"<header>{tag('h1', show.title, style)}<nav hidden>"
+        yield tag("button", tr("Step back"), style, 'id="back"')
+        name = escape(style.say(tr("Step")))
+        yield f'<input id="slider" type="range" min="0" max="{len(self._steps) - 1}" value="0" aria-label="{name}">'
+        yield tag("button", tr("Step forward"), style, 'id="forward"') + "</nav></header>"
+        if self._thinning():
+            yield tag("p", self._thinning(), style, 'id="thinning" class="muted"')
+        for step in reporting(self._steps):
+            still = show.still(step, QRectF(0, 0, WIDTH, 760 if self._many else 680), style)
+            yield f'<section id="step-{step + 1}">' + tag("h2", self._place(step), style)
+            yield pages.still_html(still, step) + "<div>"
+            for pane in still.panes:
+                yield from self._html_told(pane)
+            yield "</div></section>"
+        yield "<footer>"
+        yield from (tag("p", words, style) for words in self._introduction())
+        yield from (tag("p", words, style, 'class="muted"') for words in self._settings())
+        yield "</footer>"
+
+    def _html_told(self, pane: Pane) -> Iterator[str]:
+        style = self._style
+        yield "<article>" + tag("h3", join(pane.title, "·", pane.heading) if self._many else pane.heading, style)
+        yield tag("p", pane.caption, style, 'class="caption"')
+        if pane.frame:
+            told = pane.frame.explanation
+            scores = (
+                f"<span>{tag('span', name, style)} {tag('b', value, style)}</span>" for name, value in pane.frame.scores
+            )
+            yield f'<div class="scores">{"".join(scores)}</div>'
+            yield html_formula([*told.symbols, *told.filled], style)
+            yield html_table(told.table, style) if told.table else ""
+        yield "</article>"
+
+
+def _setting(pane: Experiment) -> Words:
+    values, about = pane.values, pane.about
+    used = [p for p in about.own_parameters if p.applies(values)]
+    used += [p for p in about.preparation if values[p.name] != p.default]
+    pairs = [*((p.label, _shown(p, values[p.name])) for p in used), (SEED.label, str(pane.seed))]
+    parts = (tr("{name}: {value}", name=name, value=value) for name, value in pairs if value)
+    return Joined((catalogue.entry(pane.lesson).title, *parts), (" · ", " · "))
+
+
+def _shown(parameter: Parameter, value: Any) -> Words:
+    if isinstance(parameter, Choice):
+        return parameter.options[value]
+    if isinstance(value, bool):
+        return tr("Yes") if value else tr("No")
+    typed = " ".join(parameter.typed(value).split())
+    return typed[:LONGEST_VALUE] + "…" * (len(typed) > LONGEST_VALUE)

@@ -1,0 +1,43 @@
+"""Carries out a request. Each writer is imported on need, which keeps them all off the window's start-up path."""
+
+from pathlib import Path
+
+from mllab.disk import writing
+from mllab.export.media import start_qt
+from mllab.export.request import Request
+from mllab.export.stills import Show
+from mllab.ui.paint.style import THEMES, Style, em_for
+
+
+def export(path: Path, request: Request, show: Show | None = None) -> None:
+    """`show` is the request's run, if it has been recorded already."""
+    request.check()
+    start_qt()
+    with writing(path) as file:  # first, so that a bad path is refused before any work
+        if request.kind == "picture":
+            file.write(picture_file(request, path.suffix.lower(), show))
+            return
+        show = _recorded(request, request.last, show)
+        steps = range(min(request.first, show.steps - 1), min(request.last + 1, show.steps))
+        if request.kind == "film":
+            from mllab.export.film import write_film
+
+            write_film(file, path.suffix.lower(), show, steps, request)
+        else:
+            from mllab.export.handout import write_handout
+
+            write_handout(file, path.suffix.lower(), show, steps, request)
+
+
+def picture_file(request: Request, suffix: str = ".png", show: Show | None = None) -> bytes:
+    from mllab.export.picture import compose
+
+    start_qt()
+    show = _recorded(request, request.work.step, show)
+    style = Style(THEMES[request.theme], em_for(*request.size), request.language)
+    picture = compose(show, min(request.work.step, show.steps - 1), request.size, style, request.bare)
+    return picture.as_file(suffix, style.say(show.title))
+
+
+def _recorded(request: Request, last: int, show: Show | None) -> Show:
+    return show or Show(request.work.experiment, request.work.outlook).record(last)

@@ -1,0 +1,52 @@
+"""What to export, and how. It crosses to the process that does the work."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from mllab.engine.protocol import LAST
+from mllab.engine.saved import Saved
+from mllab.scene.tween import STEP_MS
+from mllab.text import InputError, tr
+
+Kind = Literal["picture", "film", "handout"]
+SUFFIXES: dict[Kind, tuple[str, ...]] = {
+    "picture": (".png", ".svg", ".pdf"),
+    "film": (".gif", ".mp4"),
+    "handout": (".html", ".pdf"),
+}
+SMALLEST, LARGEST, LARGEST_FILM = 200, 8000, 4096  # pixels on a side
+USUAL_STEPS, MOST_STEPS = 40, 500  # in a handout
+RATE = 25  # frames a second; a GIF counts in hundredths of one
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: Kind
+    work: Saved  # its step is the one that a picture shows
+    size: tuple[int, int] = (1600, 900)
+    theme: str = "light"
+    language: str = "en"
+    bare: bool = False  # the panels alone
+    first: int = 0  # of a film or handout
+    last: int = LAST
+    speed: float = 1.0
+    most: int = USUAL_STEPS
+
+    def check(self) -> None:
+        if self.kind == "film" and max(self.size) > LARGEST_FILM:
+            raise InputError(tr("A film is at most {most} pixels on a side.", most=LARGEST_FILM))
+
+
+def frames_a_step(speed: float) -> int:
+    return max(1, round(STEP_MS / speed * RATE / 1000))
+
+
+def kind_of(path: Path, handout: bool) -> Kind:
+    """A PDF is a picture unless a handout is asked for."""
+    kinds: list[Kind] = ["handout"] if handout else list(SUFFIXES)
+    for kind in kinds:
+        if path.suffix.lower() in SUFFIXES[kind]:
+            return kind
+    names = ", ".join(dict.fromkeys(suffix for kind in kinds for suffix in SUFFIXES[kind])) + ", .csv" * (not handout)
+    raise InputError(tr("Cannot export “{name}”: the name must end in one of {names}.", name=path.name, names=names))

@@ -1,0 +1,31 @@
+"""A picture of the whole window, for the command line."""
+
+import time
+
+from PySide6.QtCore import QEventLoop
+from PySide6.QtGui import QImage
+
+from mllab.export.request import Request
+from mllab.ui.app import application
+from mllab.ui.paint.style import THEMES, Style, em_for
+from mllab.ui.window import Window
+
+PATIENCE = 600  # seconds
+
+
+def window_picture(request: Request) -> QImage:
+    app = application(headless=True)
+    window = Window(request.work.experiment, Style(THEMES[request.theme], em_for(*request.size), request.language))
+    try:
+        window.setFixedSize(*request.size)
+        window.show()
+        window.restore(request.work)
+        deadline = time.monotonic() + PATIENCE
+        while not window.settled:
+            if time.monotonic() > deadline:
+                raise TimeoutError("the window did not settle")
+            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        app.processEvents()
+        return window.grab().toImage()
+    finally:
+        window.close()

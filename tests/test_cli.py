@@ -75,6 +75,12 @@ def test_a_saved_run_gives_the_same_bytes(cli):
         ("export kmeans --out a.png --step 99", "no step"),
         ("export kmeans --out a.png --size 1x1", "WIDTHxHEIGHT"),
         ("export kmeans --out absent/a.png", "no such file"),
+        ("export kmeans --out absent/a.mp4", "no such file"),
+        ("export kmeans --out a.gif --step 2", "--steps"),
+        ("export kmeans --out a.mp4 --size 5000x400", "4096"),
+        ("export kmeans --out a.gif --speed nan", "0.25"),
+        ("export kmeans --out a.png --handout", ".html"),
+        ("export kmeans --out a.svg --window", ".png"),
         ("lisst", "neither a file"),
     ],
 )

@@ -1,20 +1,22 @@
 """A run to read at home: each step's picture, caption, formula and table, as PDF pages or one HTML file."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from html import escape
 from typing import Any, BinaryIO
 
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from mllab import catalogue
 from mllab.engine.about import SEED
 from mllab.engine.experiment import Experiment
 from mllab.engine.parameters import Choice, Parameter
 from mllab.export import pages
-from mllab.export.blocks import beside, formula_lines, space, stacked
+from mllab.export.blocks import beside, formula_lines, paint_within, space, stacked
 from mllab.export.pages import WIDTH, html_formula, html_table, tag
 from mllab.export.request import Request
-from mllab.export.stills import Pane, Show, reporting
+from mllab.export.stills import Pane, Show, Still, reporting
 from mllab.scene.marks import Role
 from mllab.text import Words, join, tr, trn
 from mllab.text.messages import Joined
@@ -22,6 +24,9 @@ from mllab.ui.paint.sheet import Block, Sheet
 from mllab.ui.paint.style import Style
 
 GUTTER = 30
+PANEL_EM, PANEL_HEIGHTS = 13, (660, 600, 560, 720)  # on a page, for one to four panes
+ASIDE, ASIDE_EM = 330, 15
+DOTS = (" · ", " · ")
 COLUMN = (WIDTH - GUTTER) // 2
 LONGEST_VALUE = 40  # characters of a parameter's value
 
@@ -53,8 +58,6 @@ class Handout:
         longest = max(show.recordings, key=len)
         self._steps = thinned(steps, [state.phase for state in longest.states], most)
         self._many = len(show.recordings) > 1
-        rows = len({panel.row for panel in show.experiment.about.panels}) if not show.outlook.enlarged else 1
-        self._height = (560, 560, 800)[len(show.recordings) - 2] if self._many else 400 + 90 * (rows > 1)
 
     def _thinning(self) -> Words:
         if len(self._steps) == len(self._whole):
@@ -89,37 +92,55 @@ class Handout:
         show, style = self._show, self._style
         wide, narrow = Sheet(style, WIDTH), Sheet(style, COLUMN)
         yield wide.words("title", show.title, 30, bold=True)
-        about = [narrow.words("idea", words, 16) for words in self._introduction()]
-        about += [
-            (wide if self._many else narrow).words("setting", words, 14, Role.MUTED) for words in self._settings()
-        ]
-        code = [] if self._many else [narrow.pseudocode(show.experiment.about.pseudocode, 0)]
-        yield beside([stacked(about), *code], COLUMN, GUTTER)
+        settings = [(wide if self._many else narrow).words("setting", s, 14, Role.MUTED) for s in self._settings()]
+        about = stacked([*(narrow.words("idea", words, 16) for words in self._introduction()), *settings])
+        yield (
+            about
+            if self._many
+            else beside([about, narrow.pseudocode(show.experiment.about.pseudocode, 0)], COLUMN, GUTTER)
+        )
         if self._thinning():
             yield wide.words("thinning", self._thinning(), 16, bold=True)
         for step in reporting(self._steps):
-            still = show.still(step, QRectF(0, 0, WIDTH, self._height), style)
-            top = [
-                space(22),
-                wide.words("place", self._place(step), 17, bold=True, gap=6),
-                pages.still_block(still),
-                space(12),
-            ]
-            first, *others = (self._told(narrow, pane) for pane in still.panes)
-            yield stacked([*top, first])
-            yield from others
+            place = wide.words("place", self._place(step), 17, bold=True, gap=6)
+            yield from self._compared(step, place, narrow) if self._many else [self._half_page(step, place)]
 
-    def _told(self, sheet: Sheet, pane: Pane) -> Block:
-        heading = join(pane.title, "·", pane.heading) if self._many else pane.heading
-        left = [sheet.words("heading", heading, 16, Role.ACCENT, True, 2), sheet.words("caption", pane.caption, 16)]
-        right: list[Block] = []
+    def _panels(self, step: int, width: int, height: int) -> Still:
+        """Fields are coarse, or each page would weigh a megabyte."""
+        return self._show.still(step, QRectF(0, 0, width, height), replace(self._style, em=PANEL_EM), fine=False)
+
+    def _half_page(self, step: int, place: Block) -> Block:
+        """The words stand beside the panels, as in the window."""
+        still = self._panels(step, WIDTH - ASIDE - GUTTER // 2, PANEL_HEIGHTS[0])
+        words = stacked(self._told(Sheet(replace(self._style, em=ASIDE_EM), ASIDE), still.panes[0]))
+        picture = stacked([space(12), place, pages.still_block(still)])
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            picture.paint(painter, rect)
+            paint_within(painter, words, rect.adjusted(WIDTH - ASIDE, 12 + place.height, 0, 0))
+
+        return Block("step", pages.HEIGHT // 2, paint)
+
+    def _compared(self, step: int, place: Block, sheet: Sheet) -> Iterator[Block]:
+        still = self._panels(step, WIDTH, PANEL_HEIGHTS[len(self._show.recordings) - 1])
+        told = [stacked(self._told(sheet, pane)) for pane in still.panes]
+        yield stacked([space(12), place, pages.still_block(still), space(10)])
+        for i in range(0, len(told), 2):
+            yield stacked([beside(told[i : i + 2], COLUMN, GUTTER), space(12)])
+
+    def _heading(self, pane: Pane) -> Words:
+        return Joined((pane.title, pane.heading), DOTS) if self._many else pane.heading
+
+    def _told(self, sheet: Sheet, pane: Pane) -> list[Block]:
+        blocks = [
+            sheet.words("heading", self._heading(pane), 16, Role.ACCENT, True, 2),
+            sheet.words("caption", pane.caption, 17),
+        ]
         if pane.frame:
             told = pane.frame.explanation
-            left.append(sheet.scores(pane.frame.scores))
-            # The formula stands beside the caption, unless a table needs that column.
-            (left if told.table else right).append(sheet.formula(formula_lines(told)))
-            right += [sheet.table(told.table)] if told.table else []
-        return stacked([beside([stacked(left), stacked(right)], COLUMN, GUTTER), space(8)])
+            blocks += [sheet.scores(pane.frame.scores), sheet.formula(formula_lines(told))]
+            blocks += [sheet.table(told.table)] if told.table else []
+        return blocks
 
     def html(self) -> Iterator[str]:
         show, style = self._show, self._style
@@ -144,7 +165,7 @@ class Handout:
 
     def _html_told(self, pane: Pane) -> Iterator[str]:
         style = self._style
-        yield "<article>" + tag("h3", join(pane.title, "·", pane.heading) if self._many else pane.heading, style)
+        yield "<article>" + tag("h3", self._heading(pane), style)
         yield tag("p", pane.caption, style, 'class="caption"')
         if pane.frame:
             told = pane.frame.explanation
@@ -163,7 +184,7 @@ def _setting(pane: Experiment) -> Words:
     used += [p for p in about.preparation if values[p.name] != p.default]
     pairs = [*((p.label, _shown(p, values[p.name])) for p in used), (SEED.label, str(pane.seed))]
     parts = (tr("{name}: {value}", name=name, value=value) for name, value in pairs if value)
-    return Joined((catalogue.entry(pane.lesson).title, *parts), (" · ", " · "))
+    return Joined((catalogue.entry(pane.lesson).title, *parts), DOTS)
 
 
 def _shown(parameter: Parameter, value: Any) -> Words:

@@ -72,7 +72,7 @@ def step_picture(recording: Recording, saved: Saved, size: Size, style: Style) -
 
 
 def _in_brief(sheet: Sheet, pane: Pane, formula: bool) -> Block:
-    blocks = [sheet.words("title", pane.title, 16, Role.ACCENT, True, 2), sheet.words("caption", pane.caption, 16)]
+    blocks = [sheet.words("title", pane.title, 17, Role.ACCENT, True, 2), sheet.words("caption", pane.caption)]
     if formula and pane.frame:
         blocks.append(sheet.formula(formula_lines(pane.frame.explanation)))
     return stacked([*blocks, space(sheet.style.px(8))])

@@ -114,10 +114,10 @@ class Show:
             return tr("Step {step} of {steps}", step=step + 1, steps=self.steps)
         return tr("Step {step}", step=step + 1)
 
-    def still(self, step: int, area: QRectF, style: Style) -> Still:
+    def still(self, step: int, area: QRectF, style: Style, fine: bool = True) -> Still:
         count = len(self.recordings)
         if count == 1:
-            return Still(style, area, [self._pane(0, step, QRectF(), area, style)], QRectF())
+            return Still(style, area, [self._pane(0, step, QRectF(), area, style, fine)], QRectF())
         gap, header = round(style.px(GAP)), round(style.px(HEADER))
         scores = min(scoreboard_height(style, count, comparison.is_race(self.experiment.panes)), area.height() // 2.5)
         columns = count if count == 3 and area.width() > 1.5 * area.height() else 2
@@ -127,14 +127,14 @@ class Show:
         for i in range(count):
             left, top = area.left() + i % columns * width, area.top() + i // columns * height
             body = QRectF(left, top + header + gap // 3, width - gap, height - gap - header - gap // 3)
-            panes.append(self._pane(i, step, QRectF(left, top, width - gap, header), body, style))
+            panes.append(self._pane(i, step, QRectF(left, top, width - gap, header), body, style, fine))
         return Still(style, area, panes, area.adjusted(0, area.height() - scores, 0, 0))
 
-    def _pane(self, index: int, step: int, header: QRectF, body: QRectF, style: Style) -> Pane:
+    def _pane(self, index: int, step: int, header: QRectF, body: QRectF, style: Style, fine: bool) -> Pane:
         recording, outlook = self.recordings[index], self._outlook(index)
         panels = recording.experiment.about.panels
         slots = lay_out([p for p in panels if p.key == outlook.enlarged] or panels, body, style)
-        view = View({key: slot.port(outlook.cameras.get(key)) for key, slot in slots.items()}, folds=outlook.folds)
+        view = View({key: slot.port(outlook.cameras.get(key)) for key, slot in slots.items()}, fine, outlook.folds)
         frame = recording.frame(min(step, len(recording) - 1), view) if len(recording) else None
         plots, ending = frame.plots if frame else {}, recording.ending or Ending("done")
         return Pane(recording.experiment, self.titles[index], header, slots, outlook.cameras, frame, plots, ending)

@@ -7,7 +7,7 @@ from importlib import import_module
 
 BENCHMARKS = (
     *("frames", "reading", "dragging", "lessons", "clustering", "scaling"),
-    *("networks", "measures", "ants", "transport", "evolution"),
+    *("networks", "measures", "ants", "transport", "evolution", "films"),
 )
 
 

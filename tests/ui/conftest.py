@@ -47,9 +47,8 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def wait(self):
-        self.until(
-            lambda: not (self.window.files.reading.busy or self.window.files.writing.busy) and self.window.runs.settled
-        )
+        errands = self.window.files.reading, self.window.files.writing, self.window.exports.errand
+        self.until(lambda: not any(errand.busy for errand in errands) and self.window.runs.settled)
 
     def focus(self, widget):
         self.window.activateWindow()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from mllab.engine.saved import load
@@ -187,10 +187,8 @@ def test_when_autosave_is_impossible_closing_asks_first(start, home):
 
 def test_exports(user, tmp_path):
     user.press("End")
-    user.window.files.export_table("results", tmp_path / "results.csv")
-    user.window.files.export_picture(tmp_path / "picture.png")
+    user.window.exports.export_table("results", tmp_path / "results.csv")
     user.wait()
     assert (tmp_path / "results.csv").read_text(encoding="utf-8-sig").startswith("x,y,class,cluster\n")
-    assert QImage(str(tmp_path / "picture.png")).width() == 2 * user.canvas.width()
     user.window.files.save_as(tmp_path / "absent" / "work.mllab")
     assert "no such file or folder" in user.message

@@ -51,6 +51,7 @@ class Banner(QFrame):
         self.setProperty("calm", calm)
         self.style().polish(self)
         self.show()
+        self.raise_()
         self._place()
 
     def _choose(self, remedy: Remedy) -> None:

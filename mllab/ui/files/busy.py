@@ -35,6 +35,7 @@ class Busy(QFrame):
                 (self._over.width() - width) // 2, 3 * self._look.style.em, width, self.sizeHint().height()
             )
             self.show()
+            self.raise_()
 
     def _advance(self, share: float) -> None:
         self.bar.setRange(0, 100)

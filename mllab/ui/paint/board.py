@@ -17,7 +17,7 @@ from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.legend import note_box, paint_legend, paint_note
 from mllab.ui.paint.renderers import paint_marks
 from mllab.ui.paint.style import Style
-from mllab.ui.paint.surface import Lens, Surface
+from mllab.ui.paint.surface import Lens, Surface, is_vector
 from mllab.ui.paint.text import write
 
 GAP, RADIUS, HEADER = 10, 8, 30
@@ -81,6 +81,8 @@ def paint_panel(
         plot = plot or Plot((), Bounds(0, 1, 0, 1))
         surface = Surface(painter, slot.lens(bounds or plot.bounds), style, data)
         _paint_plot(surface, plot, slot.panel.gutters)
+        if is_vector(painter):  # Qt's SVG writer keeps an inner clip after it is lifted
+            painter.setClipRect(slot.card)
         # Axes, legend and title seldom change from one picture to the next.
         key = (surface.lens, slot.panel, style, plot.x, plot.y, tuple(plot.legend), plot.title, tuple(notes))
         _trimmings.paint(painter, slot.card, key, lambda own: _trim(replace(surface, painter=own), slot, plot, notes))

@@ -35,7 +35,8 @@ def formula_image(svg: str, style: Style, room: int, ratio: float) -> QImage:
 
 def paint_formula(painter: QPainter, at: QPointF, svg: str, style: Style, room: int, ratio: float) -> None:
     if is_vector(painter) or painter.worldTransform().isScaling():
-        renderer, size = _fitted(svg, style, room)
+        # With no stroke named, Qt's PDF and SVG writers outline each letter in black.
+        renderer, size = _fitted(svg.replace("<svg ", '<svg stroke="transparent" ', 1), style, room)
         renderer.render(painter, QRectF(at, size))
     else:
         painter.drawImage(at, formula_image(svg, style, room, ratio))

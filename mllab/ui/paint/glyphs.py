@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransf
 from mllab.arrays import Bools, Floats, Ints
 from mllab.scene.marks import SHADES, Role
 from mllab.ui.paint.style import LIGHT, Theme
-from mllab.ui.paint.surface import Surface, is_vector, polygon_of
+from mllab.ui.paint.surface import Surface, is_vector, polygon_of, set_opacity
 
 # Seven shapes and ten colours share no factor, so seventy classes all look different.
 CLASS_SHAPES = ("circle", "square", "triangle", "diamond", "nabla", "plus", "pentagon")
@@ -145,9 +145,9 @@ def stamp(
         painter, whole = surface.painter, surface.painter.opacity()
         looks = (np.broadcast_to(each, len(pixels)).tolist() for each in (colours, hollow, opacity))
         for (x, y), colour, empty, share in zip(pixels.tolist(), *looks, strict=True):
-            painter.setOpacity(whole * share)
+            set_opacity(painter, whole * share)
             draw_glyph(painter, surface.style.theme, QPointF(x, y), size, colour, shape, empty, outlined)
-        painter.setOpacity(whole)
+        set_opacity(painter, whole)
         return
     ratio = surface.ratio
     atlas, cell = _atlas(surface.style.theme, round(size * ratio, 1), shape, outlined)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from mllab.scene.marks import Matrix, Role
-from mllab.ui.paint.surface import Surface, hairline
+from mllab.ui.paint.surface import Surface, hairline, set_opacity
 from mllab.ui.paint.text import Align, write
 
 SMALLEST = 7.5  # text that would be smaller is left out until the user zooms in
@@ -29,7 +29,7 @@ def paint_matrix(s: Surface, mark: Matrix) -> None:
     for r in range(rows):
         if ys[r + 1] < lens.top or ys[r] > lens.top + lens.height or ys[r] == ys[r + 1]:
             continue
-        s.painter.setOpacity(mark.opacity * (0.25 if mark.faint is not None and mark.faint[r] else 1))
+        set_opacity(s.painter, mark.opacity * (0.25 if mark.faint is not None and mark.faint[r] else 1))
         heading = mark.header and r == 0
         for c in columns:
             box = QRectF(xs[c], ys[r], xs[c + 1] - xs[c], ys[r + 1] - ys[r])

@@ -17,7 +17,7 @@ from mllab.ui.paint.glyphs import put_glyph, stamp
 from mllab.ui.paint.matrix import paint_matrix
 from mllab.ui.paint.raster import paint_raster
 from mllab.ui.paint.style import Theme
-from mllab.ui.paint.surface import Surface, draw_lines, polygon_of
+from mllab.ui.paint.surface import Surface, draw_lines, polygon_of, set_opacity
 from mllab.ui.paint.text import Align, laid, write
 
 MANY_POINTS = 24  # more are stamped
@@ -29,7 +29,7 @@ MANY_LABELS = 150
 def paint_marks(surface: Surface, marks: Sequence[m.Mark]) -> None:
     for mark in marks:
         surface.painter.save()
-        surface.painter.setOpacity(mark.opacity)
+        set_opacity(surface.painter, mark.opacity)
         try:
             RENDERERS[type(mark)](surface, mark)
         finally:

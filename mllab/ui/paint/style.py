@@ -148,6 +148,7 @@ def _font(pixels: int, bold: bool, language: str) -> QFont:
     font.setPixelSize(pixels)
     font.setBold(bool(bold))
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # colour fringes show on a projector
+    font.setFeature(QFont.Tag.fromString("locl"), 0)  # a Chinese font's Latin digits cannot be found in a PDF
     if language != "zh":  # where only a Chinese font is installed, its quotes and dots would be as wide as characters
         font.setFeature(QFont.Tag.fromString("pwid"), 1)
     return font

@@ -9,7 +9,7 @@ import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPdfWriter, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPdfWriter, QPen, QPolygonF
 from PySide6.QtSvg import QSvgGenerator
 
 from mllab.arrays import Floats
@@ -28,6 +28,12 @@ def is_vector(painter: QPainter) -> bool:
 def hairline(painter: QPainter) -> float:
     """The thinnest pen. Width 0 is fast on screen, but all but vanishes in print."""
     return float(is_vector(painter))
+
+
+def set_opacity(painter: QPainter, opacity: float) -> None:
+    if opacity != painter.opacity():
+        painter.setOpacity(opacity)
+        painter.setBrushOrigin(0, 0)  # Qt's PDF writer notices a new opacity only along with a change to the brush
 
 
 class Lens(NamedTuple):
@@ -113,7 +119,8 @@ def draw_lines(painter: QPainter, start: Floats, end: Floats) -> None:
     ends = np.hstack([start, end])
     ends = ends[~np.isnan(ends).any(axis=1)]
     if is_vector(painter):
-        painter.strokePath(_joined(ends), painter.pen())
+        for chain in _chains(ends.round(1)):
+            painter.drawPolyline(polygon_of(chain))
     elif len(ends):
         lines = PrimitiveArray(QLineF, 4)
         lines.resize(len(ends))
@@ -121,12 +128,8 @@ def draw_lines(painter: QPainter, start: Floats, end: Floats) -> None:
         painter.drawLines(*lines.drawargs())
 
 
-def _joined(ends: Floats) -> QPainterPath:
+def _chains(ends: Floats) -> list[Floats]:
     """Lines that meet become one, which keeps a file small."""
-    path, last = QPainterPath(), None
-    for x0, y0, x1, y1 in ends.round(1).tolist():
-        if (x0, y0) != last:
-            path.moveTo(x0, y0)
-        path.lineTo(x1, y1)
-        last = (x1, y1)
-    return path
+    ends = ends[(ends[:, :2] != ends[:, 2:]).any(axis=1)]
+    breaks = np.flatnonzero((ends[1:, :2] != ends[:-1, 2:]).any(axis=1)) + 1
+    return [np.vstack([part[:1, :2], part[:, 2:]]) for part in np.split(ends, breaks) if len(part)]

@@ -1,0 +1,54 @@
+import os
+import signal
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from mllab import disk
+from mllab.export.request import Request
+
+
+def test_the_dialog_exports_what_was_chosen(user, tmp_path):
+    user.press("Right")
+    user.wait()
+    user.press("Ctrl+E")
+    dialog = user.window.exports.dialog
+    dialog.theme.setCurrentIndex(1)
+    dialog.wide.setValue(700)
+    assert not dialog.speed.isVisible() and dialog.summary.text() == "Step 2"
+    user.click(dialog.export_button)
+    asking = user.window.findChild(QFileDialog)
+    assert asking.selectedFiles()[0].endswith("kmeans-2.png")
+    asking.fileSelected.emit(str(tmp_path / "<b>.png"))
+    asking.close()
+    user.wait()
+    image = QImage(str(tmp_path / "<b>.png"))
+    assert image.size().toTuple() == (700, 900) and image.pixelColor(1, 1).lightness() < 50
+    assert "<b>.png" in user.message
+
+    user.window.exports.ask()
+    user.click(user.window.exports.dialog.copy_button)  # with the same choices
+    user.wait()
+    assert QApplication.clipboard().image() == image
+
+
+def test_the_picture_is_copied_at_once(user):
+    user.press("Ctrl+N")
+    user.wait()
+    user.press("Ctrl+Shift+C")
+    assert QApplication.clipboard().image().size() == 2 * user.window.panes.size()
+    QApplication.clipboard().clear()
+
+
+def test_a_cancelled_or_killed_export_changes_nothing(user, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    (film := folder / "a.mp4").write_text("old")
+    exports = user.window.exports
+    for stop in (lambda: user.click(exports.strip.cancel), lambda: os.kill(exports.errand.child.pid, signal.SIGTERM)):
+        exports.export(Request("film", user.window.snapshot(), (640, 360), speed=0.25), film)
+        user.until(lambda: exports.strip.bar.maximum() and exports.strip.bar.value() > 15)
+        (folder / f"{disk._draft_prefix(film)}0.part").touch()  # as if it ended while putting the file in place
+        stop()
+        user.wait()
+        assert list(folder.iterdir()) == [film] and film.read_text() == "old" and not exports.strip.isVisible()
+    assert "export stopped" in user.message

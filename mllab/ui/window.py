@@ -27,6 +27,7 @@ from mllab.ui.canvas.banner import Banner
 from mllab.ui.canvas.canvas import Canvas
 from mllab.ui.commands import Commands
 from mllab.ui.document import Document
+from mllab.ui.files.exporting import Exports
 from mllab.ui.files.filing import Files
 from mllab.ui.formulas import Formulas
 from mllab.ui.look import Look
@@ -87,6 +88,7 @@ class Window(QMainWindow):
         self._lay_out()
         self.presenter = Presenter(self)
         self.files = Files(self)
+        self.exports = Exports(self)
         self.commands = Commands(self)
         self._told: Ending | None = None
         self._next_step: int | None = None  # of the experiment that is being restored
@@ -328,6 +330,7 @@ class Window(QMainWindow):
             return
         self.player.pause()
         self.presenter.end()
+        self.exports.close()
         self.panes.stop()
         self.formulas.close()
         if self.settings:

@@ -9,7 +9,8 @@ import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPdfWriter, QPen, QPolygonF
+from PySide6.QtSvg import QSvgGenerator
 
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
@@ -17,6 +18,22 @@ from mllab.scene.geometry import Bounds
 from mllab.ui.paint.style import Style
 
 FAR = 1e6  # pixels; Qt's rasteriser misbehaves well beyond this
+
+
+def is_vector(painter: QPainter) -> bool:
+    """Whether it writes shapes to a file, where a kept picture would show as a bitmap."""
+    return isinstance(painter.device(), QPdfWriter | QSvgGenerator)
+
+
+def hairline(painter: QPainter) -> float:
+    """The thinnest pen. Width 0 is fast on screen, but all but vanishes in print."""
+    return float(is_vector(painter))
+
+
+def set_opacity(painter: QPainter, opacity: float) -> None:
+    if opacity != painter.opacity():
+        painter.setOpacity(opacity)
+        painter.setBrushOrigin(0, 0)  # Qt's PDF writer notices a new opacity only along with a change to the brush
 
 
 class Lens(NamedTuple):
@@ -72,7 +89,7 @@ class Surface:
         return self.painter.device().devicePixelRatioF()
 
     def pen(self, colour: int, width: float, dashed: bool = False) -> QPen:
-        pen = QPen(self.style.colour(colour), self.style.px(width))
+        pen = QPen(self.style.colour(colour), self.style.px(width) or hairline(self.painter))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
         if dashed:
@@ -101,8 +118,18 @@ def draw_lines(painter: QPainter, start: Floats, end: Floats) -> None:
     """Many lines in one call, straight from numpy's memory."""
     ends = np.hstack([start, end])
     ends = ends[~np.isnan(ends).any(axis=1)]
-    if len(ends):
+    if is_vector(painter):
+        for chain in _chains(ends.round(1)):
+            painter.drawPolyline(polygon_of(chain))
+    elif len(ends):
         lines = PrimitiveArray(QLineF, 4)
         lines.resize(len(ends))
         lines.ndarray()[:] = ends
         painter.drawLines(*lines.drawargs())
+
+
+def _chains(ends: Floats) -> list[Floats]:
+    """Lines that meet become one, which keeps a file small."""
+    ends = ends[(ends[:, :2] != ends[:, 2:]).any(axis=1)]
+    breaks = np.flatnonzero((ends[1:, :2] != ends[:-1, 2:]).any(axis=1)) + 1
+    return [np.vstack([part[:1, :2], part[:, 2:]]) for part in np.split(ends, breaks) if len(part)]

@@ -1,0 +1,196 @@
+"""A run to read at home: each step's picture, caption, formula and table, as PDF pages or one HTML file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from html import escape
+from typing import Any, BinaryIO
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from mllab import catalogue
+from mllab.engine.about import SEED
+from mllab.engine.experiment import Experiment
+from mllab.engine.parameters import Choice, Parameter
+from mllab.export import pages
+from mllab.export.blocks import beside, formula_lines, paint_within, space, stacked
+from mllab.export.pages import WIDTH, html_formula, html_table, tag
+from mllab.export.request import Request
+from mllab.export.stills import Pane, Show, Still, reporting
+from mllab.scene.marks import Role
+from mllab.text import Words, join, tr, trn
+from mllab.text.messages import Joined
+from mllab.ui.paint.sheet import Block, Sheet
+from mllab.ui.paint.style import Style
+
+GUTTER = 30
+PANEL_EM, PANEL_HEIGHTS = 13, (660, 600, 560, 720)  # on a page, for one to four panes
+ASIDE, ASIDE_EM = 330, 15
+DOTS = (" · ", " · ")
+COLUMN = (WIDTH - GUTTER) // 2
+LONGEST_VALUE = 40  # characters of a parameter's value
+
+
+def write_handout(file: BinaryIO, suffix: str, show: Show, steps: range, request: Request) -> None:
+    style = pages.page_style(request.theme, request.language)
+    handout = Handout(show, steps, request.most, style)
+    if suffix == ".pdf":
+        pages.pdf_into(file, show.title, style, handout.blocks())
+    else:
+        css, script = pages.web_resource("handout.css"), pages.web_resource("handout.js")
+        pages.html_into(file, show.title, style, handout.html(), css, script)
+
+
+def thinned(steps: range, phases: Sequence[object], most: int) -> list[int]:
+    """The two ends, the first step of each phase, the opening steps, which teach the most, and an even spread."""
+    if len(steps) <= most:
+        return list(steps)
+    firsts = sorted({phases[step]: step for step in reversed(steps)}.values())
+    kept = set(list(dict.fromkeys([steps[0], steps[-1], *firsts[: most // 2], *steps[: most // 4]]))[:most])
+    rest = [step for step in steps if step not in kept]
+    room = most - len(kept)
+    return sorted(kept | {rest[(2 * i + 1) * len(rest) // (2 * room)] for i in range(room)})
+
+
+class Handout:
+    def __init__(self, show: Show, steps: range, most: int, style: Style) -> None:
+        self._show, self._style, self._whole = show, style, steps
+        longest = max(show.recordings, key=len)
+        self._steps = thinned(steps, [state.phase for state in longest.states], most)
+        self._many = len(show.recordings) > 1
+
+    def _thinning(self) -> Words:
+        if len(self._steps) == len(self._whole):
+            return ""
+        return tr(
+            "This long run is thinned: {shown} of {steps} steps are shown.",
+            shown=len(self._steps),
+            steps=len(self._whole),
+        )
+
+    def _place(self, step: int) -> Words:
+        at = self._steps.index(step)
+        skipped = step - self._steps[at - 1] - 1 if at else 0
+        gap = trn("({n} step left out before it)", "({n} steps left out before it)", skipped)
+        return join(self._show.place(step), gap if skipped else None)
+
+    def _settings(self) -> list[Words]:
+        """All that it takes to run it again."""
+        experiment = self._show.experiment
+        found = [_setting(pane) for pane in experiment.panes]
+        if any(pane.uses_data for pane in experiment.panes):
+            data = experiment.data
+            found.insert(0, trn("Data: {name}, {n} row", "Data: {name}, {n} rows", len(data), name=data.name))
+        return found
+
+    def _introduction(self) -> list[Words]:
+        experiment = self._show.experiment
+        why = [experiment.about.preset(experiment.preset).why] if experiment.preset else []
+        return [] if self._many else [experiment.about.card.idea, *why]
+
+    def blocks(self) -> Iterator[Block]:
+        show, style = self._show, self._style
+        wide, narrow = Sheet(style, WIDTH), Sheet(style, COLUMN)
+        yield wide.words("title", show.title, 30, bold=True)
+        settings = [(wide if self._many else narrow).words("setting", s, 14, Role.MUTED) for s in self._settings()]
+        about = stacked([*(narrow.words("idea", words, 16) for words in self._introduction()), *settings])
+        yield (
+            about
+            if self._many
+            else beside([about, narrow.pseudocode(show.experiment.about.pseudocode, 0)], COLUMN, GUTTER)
+        )
+        if self._thinning():
+            yield wide.words("thinning", self._thinning(), 16, bold=True)
+        for step in reporting(self._steps):
+            place = wide.words("place", self._place(step), 17, bold=True, gap=6)
+            yield from self._compared(step, place, narrow) if self._many else [self._half_page(step, place)]
+
+    def _panels(self, step: int, width: int, height: int) -> Still:
+        """Fields are coarse, or each page would weigh a megabyte."""
+        return self._show.still(step, QRectF(0, 0, width, height), replace(self._style, em=PANEL_EM), fine=False)
+
+    def _half_page(self, step: int, place: Block) -> Block:
+        """The words stand beside the panels, as in the window."""
+        still = self._panels(step, WIDTH - ASIDE - GUTTER // 2, PANEL_HEIGHTS[0])
+        words = stacked(self._told(Sheet(replace(self._style, em=ASIDE_EM), ASIDE), still.panes[0]))
+        picture = stacked([space(12), place, pages.still_block(still)])
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            picture.paint(painter, rect)
+            paint_within(painter, words, rect.adjusted(WIDTH - ASIDE, 12 + place.height, 0, 0))
+
+        return Block("step", pages.HEIGHT // 2, paint)
+
+    def _compared(self, step: int, place: Block, sheet: Sheet) -> Iterator[Block]:
+        still = self._panels(step, WIDTH, PANEL_HEIGHTS[len(self._show.recordings) - 1])
+        told = [stacked(self._told(sheet, pane)) for pane in still.panes]
+        yield stacked([space(12), place, pages.still_block(still), space(10)])
+        for i in range(0, len(told), 2):
+            yield stacked([beside(told[i : i + 2], COLUMN, GUTTER), space(12)])
+
+    def _heading(self, pane: Pane) -> Words:
+        return Joined((pane.title, pane.heading), DOTS) if self._many else pane.heading
+
+    def _told(self, sheet: Sheet, pane: Pane) -> list[Block]:
+        blocks = [
+            sheet.words("heading", self._heading(pane), 16, Role.ACCENT, True, 2),
+            sheet.words("caption", pane.caption, 17),
+        ]
+        if pane.frame:
+            told = pane.frame.explanation
+            blocks += [sheet.scores(pane.frame.scores), sheet.formula(formula_lines(told))]
+            blocks += [sheet.table(told.table)] if told.table else []
+        return blocks
+
+    def html(self) -> Iterator[str]:
+        show, style = self._show, self._style
+        yield f"<header>{tag('h1', show.title, style)}<nav hidden>"
+        yield tag("button", tr("Step back"), style, 'id="back"')
+        name = escape(style.say(tr("Step")))
+        yield f'<input id="slider" type="range" min="0" max="{len(self._steps) - 1}" value="0" aria-label="{name}">'
+        yield tag("button", tr("Step forward"), style, 'id="forward"') + "</nav></header>"
+        if self._thinning():
+            yield tag("p", self._thinning(), style, 'id="thinning" class="muted"')
+        for step in reporting(self._steps):
+            still = show.still(step, QRectF(0, 0, WIDTH, 760 if self._many else 680), style)
+            yield f'<section id="step-{step + 1}">' + tag("h2", self._place(step), style)
+            yield pages.still_html(still, step) + "<div>"
+            for pane in still.panes:
+                yield from self._html_told(pane)
+            yield "</div></section>"
+        yield "<footer>"
+        yield from (tag("p", words, style) for words in self._introduction())
+        yield from (tag("p", words, style, 'class="muted"') for words in self._settings())
+        yield "</footer>"
+
+    def _html_told(self, pane: Pane) -> Iterator[str]:
+        style = self._style
+        yield "<article>" + tag("h3", self._heading(pane), style)
+        yield tag("p", pane.caption, style, 'class="caption"')
+        if pane.frame:
+            told = pane.frame.explanation
+            scores = (
+                f"<span>{tag('span', name, style)} {tag('b', value, style)}</span>" for name, value in pane.frame.scores
+            )
+            yield f'<div class="scores">{"".join(scores)}</div>'
+            yield html_formula([*told.symbols, *told.filled], style)
+            yield html_table(told.table, style) if told.table else ""
+        yield "</article>"
+
+
+def _setting(pane: Experiment) -> Words:
+    values, about = pane.values, pane.about
+    used = [p for p in about.own_parameters if p.applies(values)]
+    used += [p for p in about.preparation if values[p.name] != p.default]
+    pairs = [*((p.label, _shown(p, values[p.name])) for p in used), (SEED.label, str(pane.seed))]
+    parts = (tr("{name}: {value}", name=name, value=value) for name, value in pairs if value)
+    return Joined((catalogue.entry(pane.lesson).title, *parts), DOTS)
+
+
+def _shown(parameter: Parameter, value: Any) -> Words:
+    if isinstance(parameter, Choice):
+        return parameter.options[value]
+    if isinstance(value, bool):
+        return tr("Yes") if value else tr("No")
+    typed = " ".join(parameter.typed(value).split())
+    return typed[:LONGEST_VALUE] + "…" * (len(typed) > LONGEST_VALUE)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from mllab.arrays import Rng
 from mllab.data.dataset import MAX_ROWS, Dataset, no_points
 from mllab.engine.parameters import Choice, Corpus, Integer, Number, Parameter, Values
 from mllab.scene.frame import Panel
@@ -63,6 +64,17 @@ class Score:
     format: Callable[[float], str] = number
 
 
+@dataclass(frozen=True)
+class Exercise:
+    """Declares that the lesson's `ask` has questions, and how a worksheet gets small ones."""
+
+    phases: tuple[str, ...]  # whose questions a worksheet takes in turn
+    data: Callable[[Rng], Dataset] | None = None
+    values: Callable[[Rng], Values] = lambda rng: {}
+    pictured: bool = True  # a worksheet prints the first panel too
+    spoilers: tuple[str, ...] = ()  # panels that show the answers of later steps, and are covered in practice
+
+
 @dataclass(frozen=True, eq=False)
 class About:
     own_parameters: tuple[Parameter, ...]
@@ -80,6 +92,7 @@ class About:
     uses_data_with: Values = field(default_factory=dict)  # it ignores the data without these values
     seed: int = 0
     shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py
+    exercise: Exercise | None = None
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:

@@ -11,6 +11,7 @@ from mllab.arrays import Floats, Rng
 from mllab.engine.endings import Ending
 from mllab.engine.job import Job
 from mllab.scene.frame import Explanation, Plot, Pointer, Probe, View
+from mllab.scene.question import Question
 
 Measures = dict[str, float]
 
@@ -70,6 +71,10 @@ class Lesson(ABC, Generic[S]):
 
     @abstractmethod
     def result(self, state: S) -> dict[str, Any]: ...
+
+    def ask(self, step: Step[S]) -> Question | None:
+        """What to ask before this step is shown, if `ABOUT` declares an exercise."""
+        return None
 
     def progress(self, state: S) -> float | None:
         """How much of the run is behind, from 0 to 1, if that can be known."""

@@ -1,6 +1,7 @@
 """Records a run state by state, and makes the frame of any recorded step."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from mllab.engine.lesson import Lesson, Measures, Step
 from mllab.engine.sampling import Sampler
 from mllab.maths.history import Log
 from mllab.scene.frame import Explanation, Frame, Pointer, Probe, View
+from mllab.scene.question import Question, cover
 from mllab.text import tr
 
 BUDGET = 512 * 2**20  # bytes of states in one run
@@ -96,7 +98,19 @@ class Recording:
         shown = [s for s in self.experiment.about.scores if s.name in step.measures]
         scores = [(s.label, s.format(step.measures[s.name])) for s in shown]
         race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
-        return Frame(step.index, plots, self.lesson.explain(step), scores, self.lesson.job.notes, sampled, race)
+        frame = Frame(step.index, plots, self.lesson.explain(step), scores, self.lesson.job.notes, sampled, race)
+        if not (step.view.practice and (exercise := self.experiment.about.exercise)):
+            return frame
+        covers = dict.fromkeys(exercise.spoilers, cover(tr("Hidden during practice")))
+        return replace(frame, plots=plots | covers, question=self.ask(index, step.view))
+
+    @quietly
+    def ask(self, index: int, view: View | None = None) -> Question | None:
+        step = self.step(index, view)
+        question = self.lesson.ask(step) if self.experiment.about.exercise else None
+        if question is None or not np.isfinite([(blank.value, blank.by_hand) for blank in question.blanks]).all():
+            return None
+        return replace(question, plots=self._sampler.resolve(question.plots, step.view)[0])
 
     @quietly
     def probe(self, index: int, pointer: Pointer, view: View | None = None) -> Probe | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from mllab.arrays import Floats
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Shape
 from mllab.text import Words
+
+if TYPE_CHECKING:
+    from mllab.scene.question import Question
 
 PLANE = "plane"  # the key of the panel that holds the data and takes the drawing tools
 
@@ -98,6 +101,7 @@ class Frame:
     notes: Sequence[Words] = ()  # about the data: rows left out, columns not drawn
     sampled: bool = False  # it was made for one view, and another needs another frame
     race: Floats | None = None  # a search's best value so far, against evaluations
+    question: "Question | None" = None  # in practice, what is asked before the step is shown
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,7 @@ class View:
     ports: Mapping[str, Port] = field(default_factory=dict)
     fine: bool = True
     folds: tuple[tuple[str, bool], ...] = ()  # what the user has opened (True) or closed, the latest last
+    practice: bool = False  # frames come with their questions
 
     def port(self, panel: str) -> Port:
         return self.ports.get(panel, Port())

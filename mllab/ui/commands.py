@@ -166,6 +166,10 @@ class Commands(QObject):
         self._add(
             "close-pane", tr("Close this pane"), lambda: window.panes.close_pane(document.experiment.pane), "Ctrl+W"
         )
+        self._current.addSeparator()
+        self._add(
+            "practice", tr("Practice"), lambda: window.practice.switch(not window.panes.practising), "F7", checked=False
+        )
 
     def _next_pane(self) -> None:
         document = self._window.document

@@ -1,5 +1,7 @@
 """Plays a run: the next step comes when this one has been seen for long enough."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mllab.engine.protocol import LAST
@@ -11,12 +13,14 @@ STEP_MS, MOTION_MS = 1200, 650  # at speed 1
 
 class Player(QObject):
     changed = Signal()
+    urged = Signal()  # a step forward, while the run is held
 
     def __init__(self, runs: Runs, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._runs = runs
         self.speed = 1.0
         self.animated = True
+        self.held: Callable[[], bool] = lambda: False  # a question is open
         self._scrubbing = False
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -32,7 +36,7 @@ class Player(QObject):
         return milliseconds if self.animated and not self._scrubbing and milliseconds > 30 else 0
 
     def toggle(self) -> None:
-        if self.playing:
+        if self.playing or self.held():
             self.pause()
             return
         self._scrubbing = False
@@ -68,7 +72,10 @@ class Player(QObject):
         self.go(self._runs.step - 1)
 
     def forward(self) -> None:
-        self.go(min(self._runs.wanted + 1, LAST))  # a step not yet recorded is shown when it comes
+        if self.held():
+            self.urged.emit()
+        else:
+            self.go(min(self._runs.wanted + 1, LAST))  # a step not yet recorded is shown when it comes
 
     def last(self) -> None:
         self.go(LAST)

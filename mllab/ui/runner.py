@@ -36,6 +36,7 @@ class Runner(QObject):
         self._waiting: Experiment | None = None
         self.wanted = 0  # a step, or LAST
         self._view = View()
+        self._practice = False
         self._cache: dict[int, Shown] = {}
         self._asked: tuple[tuple[int, ...], View] | None = None
         self._started = 0.0
@@ -91,10 +92,17 @@ class Runner(QObject):
         self.progressed.emit()
 
     def look_through(self, view: View) -> None:
+        view = replace(view, practice=self._practice)
         if view != self._view:
             self._view = view
             self._settle.start()
             self._refresh()
+
+    def practise(self, on: bool) -> None:
+        if on != self._practice:
+            self._practice = on
+            self._cache.clear()
+            self.look_through(self._view)
 
     def hurry(self) -> None:
         """Prefer quick frames to sharp ones for a moment."""
@@ -144,7 +152,7 @@ class Runner(QObject):
                 self.shown.emit(None, False)
             elif reply.ending and self.wanted >= reply.steps - 1 > 0 and self._waiting is None:
                 self.wanted = LAST
-        elif isinstance(reply, Shown):
+        elif isinstance(reply, Shown) and reply.view.practice == self._practice:
             step = reply.frame.step
             self._cache[step] = reply
             if self._asked and self._asked[1] == reply.view:  # the worker has crossed it off its list too

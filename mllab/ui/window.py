@@ -39,6 +39,7 @@ from mllab.ui.panels.timeline import Timeline
 from mllab.ui.panels.widgets import stack
 from mllab.ui.panes.panes import Panes
 from mllab.ui.player import Player
+from mllab.ui.practice.practice import Practice
 from mllab.ui.runner import Runner
 from mllab.ui.stylesheet import dress
 from mllab.ui.table.panel import TablePanel
@@ -71,6 +72,7 @@ class Window(QMainWindow):
         self.panes.motion_ms = lambda: self.player.motion_ms
         self.formulas = Formulas(self)
         self.banner = Banner(self.panes, self.panes.look)
+        self.practice = Practice(self.panes, self.player)
         self.lessons = LessonList(look)
         self.controls = Controls(self.document, look)
         self.explanation = ExplanationPanel(look, self.formulas, experiment)

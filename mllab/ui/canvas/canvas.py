@@ -106,7 +106,8 @@ class Canvas(QWidget):
         self.update()
 
     def show_answer(self, answer: Answer) -> None:
-        if self._cursor is not None and not self._gesture and answer.probe is not self.probe:
+        asking = self.stage.frame and self.stage.frame.question  # a probe would give the answer away
+        if self._cursor is not None and not self._gesture and not asking and answer.probe is not self.probe:
             self.probe = answer.probe
             self.update()
 

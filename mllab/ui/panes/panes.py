@@ -34,6 +34,8 @@ class Panes(QWidget):
         self._document, self.look, self.hand = document, look, Hand(document)
         self.runs, self.scoreboard = Runs(self), Scoreboard(look)
         self.motion_ms: Callable[[], int] = lambda: 0
+        self.practising = False
+        self.screen_frame: Callable[[Pane, Frame], Frame] = lambda pane, frame: frame  # practice may hold one back
         self.panes: list[Pane] = []
         self.spares = [runner]  # idle, or running what is likely to be asked for next
         self._grid = QGridLayout(self)
@@ -65,6 +67,7 @@ class Panes(QWidget):
                 self.panes.append(self._new_pane(i, experiment))
             self._run(self.panes[i], experiment, refit, at, regrouped=count != len(wanted))
         self.runs.runners = [pane.runner for pane in self.panes]
+        self.practise(self.practising)
         if step is not None:
             self.runs.seek(step)
         if count != len(wanted):
@@ -160,9 +163,20 @@ class Panes(QWidget):
         self._grid.setColumnStretch(1, int(many))
         self._describe()
 
+    def practise(self, on: bool) -> None:
+        self.practising = on
+        for pane in self.panes:
+            pane.runner.practise(on)
+
+    def show_again(self) -> None:
+        for pane in self.panes:
+            if pane.runner.frame:
+                self._show(pane, pane.runner.frame, stepped=True)
+
     def _show(self, pane: Pane, frame: Frame | None, stepped: bool) -> None:
         of = pane.runner.experiment
         if of is not None and of.lesson == pane.canvas.experiment.lesson:
+            frame = frame and self.screen_frame(pane, frame)
             pane.canvas.show_frame(frame, of, self.motion_ms() if stepped else 0)
             self._describe()
             if pane is self.active:

@@ -1,7 +1,8 @@
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Choice, Flag, Integer, Number
+from mllab.lessons import drills
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 
@@ -81,4 +82,5 @@ ABOUT = About(
     max_rows=50_000,
     takes="table",
     shared_source=("mllab.maths.trees.pruning", *choices.SOURCE),
+    exercise=Exercise(("search", "start"), lambda rng: drills.nominal_table(rng, 12), pictured=False),
 )

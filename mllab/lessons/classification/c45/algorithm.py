@@ -1,7 +1,9 @@
 """C4.5, release 8: gain ratio, thresholds, fractional rows, and error-based pruning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -28,21 +30,23 @@ class C45:
             return Decision(None, "pure" if node.weight else "empty")
         if node.weight < 2 * self.min_leaf - TINY:
             return Decision(None, "small")
-        levels = self.sample.levels
-        tried = {a: (self.by_value if n else self.by_threshold)(a, cases) for a, n in enumerate(levels)}
-        found = {a: candidate for a, candidate in tried.items() if candidate}
-        # An attribute with nearly as many values as there are rows would inflate the average.
-        modest = [n < 0.3 * len(self.sample.X) - TINY for n in levels]
-        gains = [candidate.gain for a, candidate in found.items() if modest[a] or not any(modest)]
-        if not gains:
+        tried = [(self.by_value if n else self.by_threshold)(a, cases) for a, n in enumerate(self.sample.levels)]
+        found = [candidate for candidate in tried if candidate]
+        if np.isnan(average := self.average_gain(found)):
             return Decision(None, "useless")
         # A test that barely splits has tiny split information, and so a flattering ratio. Hence this bar.
-        candidates = tuple(c._replace(eligible=c.gain >= np.mean(gains) - 1e-3) for c in found.values())
+        candidates = tuple(c._replace(eligible=c.gain >= average - 1e-3) for c in found)
         best, highest = None, 0.0
         for candidate in candidates:
             if candidate.eligible and candidate.score > highest + TINY:
                 best, highest = candidate.test, candidate.score
         return Decision(best, "" if best else "useless", candidates)
+
+    def average_gain(self, candidates: Sequence[Candidate]) -> float:
+        """An attribute with nearly as many values as there are rows would inflate it, and is left out."""
+        modest = [n < 0.3 * len(self.sample.X) - TINY for n in self.sample.levels]
+        gains = [c.gain for c in candidates if modest[cast(Intervals | Levels, c.test).attribute] or not any(modest)]
+        return float(np.mean(gains)) if gains else np.nan
 
     def by_value(self, attribute: int, cases: Cases) -> Candidate | None:
         test = Levels(attribute, tuple(range(self.sample.levels[attribute])))

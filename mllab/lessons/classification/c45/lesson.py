@@ -6,6 +6,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.engine.job import Job
 from mllab.engine.lesson import Step
+from mllab.lessons.asking import pairs
 from mllab.lessons.classification.c45.algorithm import C45, gain, split_information
 from mllab.lessons.classification.trees.cutting import abridged
 from mllab.lessons.classification.trees.growing import Telling
@@ -81,6 +82,23 @@ class C45Lesson(Multiway):
         symbols = r"R=\frac{\Delta}{S},\quad S=-\sum_b\frac{n_b}{n}\log_2\frac{n_b}{n}"
         filled = rf"R=\frac{{{tex(best.gain)}}}{{{tex(information)}}}={tex(best.gain / information)}"
         return Telling(join(self.holds(node), why.with_values(name=name)), [symbols], [filled], table)
+
+    def choosing(self, state: Growth, candidates: Sequence[Candidate]) -> Words:
+        rows, words = float(state.cases.weights.sum()), self.words
+        cuts = [c.test for c in candidates if isinstance(c.test, Intervals)]
+        costs = [np.log2(len(self.c45.cuts(test.attribute, state.cases)[0])) / rows for test in cuts]
+        cost = tr(
+            "A threshold's cost comes off its gain: {list}.", list=pairs([words.question(t) for t in cuts], costs)
+        )
+        rule = tr(
+            "Of the tests that gain at least the average, {mean}, the highest ratio of gain to the entropy of the "
+            "branch sizes wins.",
+            mean=self.c45.average_gain(state.decision.candidates),
+        )
+        gaps = tr("Rows that lack the value count as one more branch there.") if self.sample.gaps else None
+        return join(
+            cost if cuts else None, join(rule, gaps) if self.c45.by_ratio else super().choosing(state, candidates)
+        )
 
     def tell_split(self, state: Growth, test: Test) -> Telling:
         told = super().tell_split(state, test)

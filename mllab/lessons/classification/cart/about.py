@@ -1,6 +1,7 @@
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
+from mllab.lessons import drills
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 
@@ -49,4 +50,5 @@ ABOUT = About(
     max_rows=100_000,
     takes="table",
     shared_source=choices.SOURCE,
+    exercise=Exercise(("search", "start"), lambda rng: drills.two_classes(rng, int(rng.integers(7, 11)))),
 )

@@ -18,6 +18,7 @@ from mllab.text import Words, apart, join, percent, tr
 
 class CartLesson(Growing):
     score_name = tr("Gain")
+    two_way = True
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)

@@ -7,7 +7,7 @@ from mllab.lessons.classification.trees.multiway import Multiway
 from mllab.maths.impurity import entropy
 from mllab.maths.trees.growth import Candidate, Growth
 from mllab.scene.frame import Row, Table
-from mllab.text import join, tr
+from mllab.text import Words, join, tr
 
 
 class Id3Lesson(Multiway):
@@ -33,6 +33,11 @@ class Id3Lesson(Multiway):
             numbers = [self.after(state, c), c.gain, *[1 - c.score] * self.mantaras]
             rows.append(Row([self.words.subject(c.test), *numbers], chosen=c is best))
         return Telling(join(self.holds(node), why), symbols, filled, Table(tr("Candidates"), header, rows))
+
+    def choosing(self, state: Growth, candidates: Sequence[Candidate]) -> Words:
+        if not self.mantaras:
+            return super().choosing(state, candidates)
+        return tr("The highest ratio of gain to the entropy of all the test's counts together wins.")
 
     def after(self, state: Growth, candidate: Candidate) -> float:
         counts = self.sample.counts(state.cases, candidate.test)

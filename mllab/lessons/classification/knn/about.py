@@ -3,9 +3,9 @@ from dataclasses import replace
 from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.about import About, Card, Exercise, Preset, Score
 from mllab.engine.parameters import Choice, Integer
-from mllab.lessons import supervised
+from mllab.lessons import drills, supervised
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
@@ -86,4 +86,13 @@ ABOUT = About(
     shared_source=("mllab.maths.neighbours",),
     max_rows=50_000,
     takes="classes",
+    exercise=Exercise(
+        ("measure",),
+        lambda rng: drills.two_classes(rng, 8, 4),
+        lambda rng: {
+            "k": 3,
+            "metric": str(rng.choice(["euclidean", "manhattan"])),
+            "query": [rng.integers(3, 8, 2).tolist()],
+        },
+    ),
 )

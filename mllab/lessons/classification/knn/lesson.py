@@ -7,6 +7,7 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
+from mllab.lessons.classification.knn import questions
 from mllab.lessons.classification.knn.algorithm import vote, weights
 from mllab.lessons.classifier import Classifier, query_mark
 from mllab.lessons.metric_use import DISTANCE_FORMULAS, chosen_metric
@@ -19,6 +20,7 @@ from mllab.scene.charts import SHARE, Curve, bars, chart
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Contours, Mark, Points, Role, Segments
+from mllab.scene.question import Question
 from mllab.text import join, tex, tr
 
 GROWN, SWEPT = 9, 12  # steps
@@ -52,18 +54,18 @@ class NearestNeighbours(Classifier[State]):
         self._distances, self._rows = map(np.vstack, zip(*found, strict=True))
         yield from (State("sweep", k) for k in sorted(checkpoints(self.k, SWEPT)))
 
-    def _votes(self, distances: Floats, rows: Ints) -> Floats:
+    def votes(self, distances: Floats, rows: Ints) -> Floats:
         return vote(self.job.y[rows], weights(distances, self.values["weights"] == "distance"), self.classes)
 
     def shares(self, state: State, X: Floats) -> Floats:
-        votes = self._votes(*self.index.nearest(X, max(state.k, 1)))
+        votes = self.votes(*self.index.nearest(X, max(state.k, 1)))
         return votes / votes.sum(axis=1, keepdims=True)
 
     def measure(self, state: State) -> Measures:
         if state.phase != "sweep":
             return {}
         job, k, n = self.job, state.k, len(self.job.X)
-        right = self._votes(self._distances[:, :k], self._rows[:, :k]).argmax(axis=1) == np.concatenate(
+        right = self.votes(self._distances[:, :k], self._rows[:, :k]).argmax(axis=1) == np.concatenate(
             [job.y, job.test.y]
         )
         found = {"k": k, "train_accuracy": right[:n].mean()} | (
@@ -73,11 +75,11 @@ class NearestNeighbours(Classifier[State]):
             others = self._rows[:n, : k + 1] != np.arange(n)[:, None]
             others[others.all(axis=1), k] = False  # among many copies of a point, it may not be listed itself
             distances, rows = (table[:n, : k + 1][others].reshape(n, k) for table in (self._distances, self._rows))
-            found["loo_accuracy"] = (self._votes(distances, rows).argmax(axis=1) == job.y).mean()
+            found["loo_accuracy"] = (self.votes(distances, rows).argmax(axis=1) == job.y).mean()
         return found
 
     def _query_votes(self, k: int) -> Floats:
-        return self._votes(self.distances[None, :k], self.near[None, :k])[0] if k else np.zeros(self.classes)
+        return self.votes(self.distances[None, :k], self.near[None, :k])[0] if k else np.zeros(self.classes)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, votes = step.state, self.job, self._query_votes(step.state.k)
@@ -171,6 +173,9 @@ class NearestNeighbours(Classifier[State]):
             name=names[job.y[self.near[last]]],
         )
         return Explanation(tr("Neighbour {n} of {k}", n=state.k, k=self.k), caption, 2, *lines, table)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        return questions.ask(self, step.state)
 
     def _tell_vote(self, table: Table) -> Explanation:
         votes, weighted = self._query_votes(self.k), self.values["weights"] == "distance"

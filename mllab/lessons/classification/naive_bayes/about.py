@@ -4,9 +4,9 @@ from mllab.data import edits
 from mllab.data.builtin import TABLES
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Choice, Line, Number
-from mllab.lessons import supervised
+from mllab.lessons import drills, supervised
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -100,4 +100,5 @@ ABOUT = About(
     data=Recipe("densities", 180, 1.0).make,
     max_rows=1_000_000,
     takes="table",
+    exercise=Exercise(("likelihood", "fit", "posterior"), lambda rng: drills.nominal_table(rng, 10), pictured=False),
 )

@@ -9,6 +9,7 @@ from mllab.data.reading.cells import amount, is_blank
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
+from mllab.lessons.classification.naive_bayes import questions
 from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, fit
 from mllab.lessons.classification.naive_bayes.story import State, Story
 from mllab.lessons.classifier import Classifier, query_mark
@@ -19,6 +20,7 @@ from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Prob
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Contours, Ellipses, Labels, Mark, Paths, Role, Rule
+from mllab.scene.question import Question
 from mllab.text import listed, tr
 
 NARRATED = 8  # attributes
@@ -78,6 +80,10 @@ class NaiveBayes(Classifier[State]):
 
     def explain(self, step: Step[State]) -> Explanation:
         return self.story.explain(step.state, step.measures)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        plane = self._rows(step).plot() if self.job.tabular else self._plane(State("prior"))
+        return questions.ask(self.story, step.state, self.with_prior, {PLANE: plane})
 
     def _rows(self, step: Step[State]) -> Rows:
         a, fitting = step.state.attribute, step.state.phase == "fit"

@@ -46,7 +46,7 @@ class Story:
         ]
         return Table(title, [tr("Class"), *columns], rows)
 
-    def _value(self, a: int) -> str:
+    def value(self, a: int) -> str:
         value, levels = self.x[a], self.job.levels[a]
         return "?" if np.isnan(value) else levels[int(value)] if levels else number(value, self.job.digits)
 
@@ -63,12 +63,12 @@ class Story:
         table = self._table(tr("Prior"), {tr("Points"): sizes.tolist(), "P(c)": prior.tolist()}, c)
         return Explanation(tr("Prior"), caption, 1, [r"P(c)=n_c/n"], [f"P(c)={sizes[c]}/{n}={tex(prior[c])}"], table)
 
-    def _factor(self, a: int) -> Floats:
+    def factor(self, a: int) -> Floats:
         known = not np.isnan(self.x[a])
         return np.exp(self.model.attributes[a].log_likelihood(self.x[[a]])[0]) if known else np.ones(len(self.names))
 
     def _fit(self, a: int) -> Explanation:
-        fitted, name, factor = self.model.attributes[a], self.job.names[a], self._factor(a)
+        fitted, name, factor = self.model.attributes[a], self.job.names[a], self.factor(a)
         c, known = int(self.present[factor[self.present].argmax()]), not np.isnan(self.x[a])
         if isinstance(fitted, Counts):
             how = tr("Count each value of {name} within each class.", name=name)
@@ -90,23 +90,23 @@ class Story:
             at, mean = tex(np.nan_to_num(self.x[a]), self.job.digits), tex(fitted.mean[c], self.job.digits)
             filled = f"p({at};{mean},{tex(spread[c])})={tex(factor[c])}"
             columns = {"μ": [number(mean, self.job.digits) for mean in fitted.mean], "σ": spread.tolist()}
-        fits = tr("The case's value, {value}, is likeliest in class {name}.", value=self._value(a), name=self.names[c])
+        fits = tr("The case's value, {value}, is likeliest in class {name}.", value=self.value(a), name=self.names[c])
         caption = join(how, fits if known else tr("The case lacks this value, so it is skipped."))
         table = self._table(
-            f"{name} = {self._value(a)}", {**columns, tr("Likelihood"): factor.tolist()}, c if known else None
+            f"{name} = {self.value(a)}", {**columns, tr("Likelihood"): factor.tolist()}, c if known else None
         )
         return Explanation(tr("Fit {name}", name=name), caption, 2, [symbols], [filled] if known else [], table)
 
     def _likelihood(self) -> Explanation:
         c, likelihood = self.likeliest, np.exp(self.model.log_likelihood(self.x[None])[0])
-        values = listed([self._value(a) for a in range(min(len(self.x), 6))] + ["…"] * (len(self.x) > 6))
+        values = listed([self.value(a) for a in range(min(len(self.x), 6))] + ["…"] * (len(self.x) > 6))
         caption = tr(
             "Taking the attributes as independent, the likelihoods of ({values}) multiply. The largest product, the "
             "ML answer, is that of {name}.",
             values=values,
             name=self.names[c],
         )
-        factors = [tex(self._factor(a)[c]) for a in range(min(len(self.x), 4))] + [r"\ldots"] * (len(self.x) > 4)
+        factors = [tex(self.factor(a)[c]) for a in range(min(len(self.x), 4))] + [r"\ldots"] * (len(self.x) > 4)
         filled = r"{\times}".join(factors) + f"={tex(likelihood[c])}"
         table = self._table(tr("Likelihood"), {"P(x | c)": likelihood.tolist()}, c)
         return Explanation(

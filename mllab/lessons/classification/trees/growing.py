@@ -8,7 +8,7 @@ from mllab.arrays import Floats, Rng
 from mllab.engine.endings import Ending
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
-from mllab.lessons.classification.trees import strip
+from mllab.lessons.classification.trees import questions, strip
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording
 from mllab.lessons.classifier import Classifier
@@ -17,6 +17,7 @@ from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Sample,
 from mllab.maths.trees.nodes import Node, classify, outputs
 from mllab.maths.trees.tests import Intervals, Test, primary
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Table
+from mllab.scene.question import Question
 from mllab.text import Words, join, tr, trn
 
 NARRATED = 30  # steps; after them the tree grows a level at a time
@@ -67,6 +68,8 @@ class Growing(Classifier[Growth]):
     decide: Decide
     score_name: Words
     curve_name: Words = ""  # where thresholds are compared by something else
+    criterion = "entropy"
+    two_way = False  # even a nominal attribute gives two branches
     picture = Picture
     last_line = 6
 
@@ -172,6 +175,13 @@ class Growing(Classifier[Growth]):
         return Explanation(
             tr("The finished tree"), join(size, self.verdict(step)), self.last_line, *self.score_lines(step)
         )
+
+    def ask(self, step: Step[Growth]) -> Question | None:
+        return questions.ask(self, step)
+
+    def choosing(self, state: Growth, candidates: Sequence[Candidate]) -> Words:
+        """How the best test follows from the gains, for a question."""
+        return tr("The highest gain wins.")
 
     def verdict(self, step: Step[Growth]) -> Words:
         return verdict(step.measures)

@@ -5,8 +5,9 @@ import numpy as np
 from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Choice, Integer
+from mllab.lessons import drills
 from mllab.lessons.clustering.common import CLUSTERS, MOST_CLUSTERS, SCORES
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
@@ -81,4 +82,9 @@ ABOUT = About(
     data=Recipe("blobs", 30, 0.45, seed=2, groups=3).make,
     max_rows=10_000,
     shared_source=("mllab.lessons.clustering.agglomerative.spanning",),
+    exercise=Exercise(
+        ("merge",),
+        lambda rng: drills.scattered(rng, 6),
+        lambda rng: {"linkage": str(rng.choice(["single", "complete", "average"])), "metric": "manhattan"},
+    ),
 )

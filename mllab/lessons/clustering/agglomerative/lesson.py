@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from mllab.arrays import Ints, Rng
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Step
+from mllab.lessons.clustering.agglomerative import questions
 from mllab.lessons.clustering.agglomerative.algorithm import Merge, agglomerate
 from mllab.lessons.clustering.agglomerative.spanning import delaunay_edges, kruskal
 from mllab.lessons.clustering.agglomerative.story import State, Story
@@ -18,6 +20,7 @@ from mllab.lessons.memo import Memo
 from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Points, Role, Segments
+from mllab.scene.question import Question
 from mllab.text import Words, tr, trn
 
 FIRST, BETWEEN, FINAL = 12, 28, 20  # merges that get a step of their own in a long run
@@ -61,6 +64,12 @@ class Agglomerative(Clustering[State]):
         if step.state.merge:
             return self.story.merge(self.tree, step.state.merge, step.state.merges, step.before.merges)
         return explain_cut(self.tree, self.k, 4)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        if step.state.merge is None:
+            return None
+        earlier = State("merge", step.state.merges - 1)
+        return questions.ask(self.story, self.tree, step.state.merge, self.draw(replace(step, state=earlier))[PLANE])
 
     def _dendrogram(self, state: State) -> tuple[Dendrogram, Ints]:
         shown = np.arange(self.n - 1 if state.phase == "cut" else state.merges)

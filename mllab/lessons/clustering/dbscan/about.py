@@ -1,6 +1,7 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Number
+from mllab.lessons import drills
 from mllab.lessons.clustering.common import CLUSTERS, MIN_POINTS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import moons_in_noise, two_scales
 from mllab.lessons.metric_choice import metric_parameters
@@ -75,4 +76,7 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=moons_in_noise,
     max_rows=200_000,
+    exercise=Exercise(
+        ("core", "spread"), lambda rng: drills.scattered(rng, 14, 7), lambda rng: {"eps": 1.5, "min_points": 3}
+    ),
 )

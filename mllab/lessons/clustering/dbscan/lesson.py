@@ -8,6 +8,7 @@ from mllab.arrays import Ints, Rng
 from mllab.engine.job import Job
 from mllab.engine.lesson import Step
 from mllab.lessons.clustering.base import Clustering, membership, noise_keys, outcome, sizes_table
+from mllab.lessons.clustering.dbscan import questions
 from mllab.lessons.clustering.dbscan.algorithm import Wave, dbscan
 from mllab.lessons.clustering.density import balls, knee_radius
 from mllab.lessons.metric_use import chosen_metric
@@ -18,6 +19,7 @@ from mllab.maths.neighbours import Neighbours
 from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.marks import Role
 from mllab.scene.profiles import length_rule, profile, profile_bounds, profile_dot, profile_index
+from mllab.scene.question import Question
 from mllab.text import join, tex, tr
 
 MOST_WAVES = 70  # that get a step
@@ -71,7 +73,7 @@ class Dbscan(Clustering[State]):
         if state.wave:
             marks = balls("balls", job, self.metric, job.X[state.wave.sources], self.eps, state.wave.cluster)
         else:
-            examples = self._examples() if state.phase != "noise" else []
+            examples = self.examples() if state.phase != "noise" else []
             marks = balls("balls", job, self.metric, job.X[examples], self.eps, Role.ACCENT)
         cloud, legend = job.cloud(colours), []
         if state.phase != "radius":
@@ -91,7 +93,10 @@ class Dbscan(Clustering[State]):
             "distances": Plot(bars, profile_bounds(self.n, self.top), None, Axis(positive=True)),
         }
 
-    def _examples(self) -> list[int]:
+    def ask(self, step: Step[State]) -> Question | None:
+        return questions.ask(self, step.state)
+
+    def examples(self) -> list[int]:
         """A crowded point, a middling one and a lonely one."""
         return list(dict.fromkeys(self.order[[self.n // 10, self.n * 3 // 4, -1]].tolist()))
 
@@ -120,7 +125,7 @@ class Dbscan(Clustering[State]):
                 1,
                 [r"d_m(p)\leq\varepsilon"],
                 [rf"m={self.m},\ \varepsilon={tex(self.eps)}"],
-                self._counts(self._examples()),
+                self._counts(self.examples()),
             )
         if state.phase == "core":
             caption = tr(
@@ -136,8 +141,8 @@ class Dbscan(Clustering[State]):
                 caption,
                 2,
                 [CORE],
-                [self._filled(self._examples()[0])],
-                self._counts(self._examples()),
+                [self._filled(self.examples()[0])],
+                self._counts(self.examples()),
             )
         if wave := state.wave:
             source, j, new_cores = int(wave.sources[0]), wave.cluster + 1, int(self.core[wave.found].sum())

@@ -1,7 +1,8 @@
 from mllab.data.dataset import MAX_ROWS
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.about import About, Card, Exercise, Preset, Score
 from mllab.engine.parameters import Flag, Integer
+from mllab.lessons import drills
 from mllab.lessons.clustering.common import SCORES, START
 from mllab.lessons.clustering.examples import one_outlier
 from mllab.lessons.metric_choice import metric_parameters
@@ -80,4 +81,5 @@ ABOUT = About(
     data=Recipe("blobs", 320).make,
     max_rows=MAX_ROWS,
     seed=1,
+    exercise=Exercise(("assign", "move"), lambda rng: drills.scattered(rng, 9), lambda rng: {"k": 3}),
 )

@@ -8,6 +8,7 @@ from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
 from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres, placed_centres
 from mllab.lessons.clustering.common import agreement, require_distinct
+from mllab.lessons.clustering.kmeans import questions
 from mllab.lessons.clustering.kmeans.algorithm import State, choose_centres, kmeans
 from mllab.lessons.clustering.kmeans.story import Story
 from mllab.lessons.metric_use import chosen_metric
@@ -16,6 +17,7 @@ from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Mark, Paths, Points, Role, Segments
+from mllab.scene.question import Question
 from mllab.text import tr
 
 NARRATED = 15  # rounds shown as two steps; later ones take one
@@ -46,6 +48,9 @@ class KMeans(Lesson[State]):
 
     def explain(self, step: Step[State]) -> Explanation:
         return self.story.explain(step.state, step.before)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        return questions.ask(self.job, self.metric, step.state, step.before)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state

@@ -1,6 +1,7 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.about import About, Card, Exercise, Preset, Score
 from mllab.engine.parameters import Choice, Integer, Number
+from mllab.lessons import drills
 from mllab.lessons.clustering.common import SCORES
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
@@ -97,4 +98,9 @@ ABOUT = About(
     ),
     data=Recipe("blobs", 480, 0.45).make,
     max_rows=50_000,
+    exercise=Exercise(
+        ("compete", "adapt"),
+        lambda rng: drills.scattered(rng, 6),
+        lambda rng: {"shape": "chain", "units": 4, "iterations": 1000},
+    ),
 )

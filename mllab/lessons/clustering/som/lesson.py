@@ -8,7 +8,7 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
 from mllab.lessons.clustering.common import agreement
-from mllab.lessons.clustering.som import story
+from mllab.lessons.clustering.som import questions, story
 from mllab.lessons.clustering.som.algorithm import Decay, State, errors, lattice, neighbourhood, train, u_matrix
 from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.history import checkpoints
@@ -18,6 +18,7 @@ from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Points, Raster, Role, Segments
+from mllab.scene.question import Question
 from mllab.text import tr
 
 NARRATED, SHOWN = 4, 50
@@ -61,6 +62,12 @@ class SelfOrganisingMap(Lesson[State]):
 
     def explain(self, step: Step[State]) -> Explanation:
         return story.explain(step, self.job.X, self.apart, self.metric, self.job.digits)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        if not 0 < step.state.t <= NARRATED:
+            return None
+        net = self.draw(replace(step, state=replace(step.before, phase="start")))[PLANE]
+        return questions.ask(self.job, self.metric, step.state, step.before, net)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job = step.state, self.job

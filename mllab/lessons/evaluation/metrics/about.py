@@ -2,8 +2,9 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.about import About, Card, Exercise, Preset, Score
 from mllab.engine.parameters import Line, Number
+from mllab.lessons import drills
 from mllab.lessons.evaluation.choices import classifier_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -90,4 +91,5 @@ ABOUT = About(
     data=Recipe("moons", 80, 0.9).make,
     max_rows=50_000,
     takes="table",
+    exercise=Exercise(("sweep", "choose"), lambda rng: drills.two_classes(rng, 10, 5), pictured=False),
 )

@@ -8,6 +8,7 @@ from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
 from mllab.lessons.evaluation.fitting import chosen_classifier, fit
+from mllab.lessons.evaluation.metrics import questions
 from mllab.lessons.evaluation.metrics.algorithm import Sweep, averages
 from mllab.lessons.evaluation.metrics.story import Scored, State, explain
 from mllab.lessons.rows import Rows
@@ -18,6 +19,7 @@ from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Prob
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Drag, Field, Mark, Matrix, Paths, Points, Role, Rule
+from mllab.scene.question import Question
 from mllab.text import Words, listed, number, tr
 
 SWEPT = 24
@@ -81,6 +83,10 @@ class Metrics(Lesson[State]):
 
     def explain(self, step: Step[State]) -> Explanation:
         return explain(step, self.scored, self.job.data.classes, self.values["beta"])
+
+    def ask(self, step: Step[State]) -> Question | None:
+        plots = {PLANE: self._plane(step), "confusion": self._matrix(step.state), "scores": self._histogram(step.state)}
+        return questions.ask(step, self.scored, self.values["beta"], plots)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, sweep = step.state, self.scored.sweep

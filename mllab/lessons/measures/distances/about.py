@@ -3,8 +3,9 @@ from functools import partial
 import numpy as np
 
 from mllab.data.dataset import Dataset
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Choice, Flag, Number, Positions, Values
+from mllab.lessons import drills
 from mllab.lessons.metric_choice import METRICS
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Words, tr
@@ -142,4 +143,14 @@ ABOUT = About(
     max_rows=1_000_000,
     takes="pair",
     shared_source=("mllab.maths.distances", "mllab.maths.similarities"),
+    exercise=Exercise(
+        ("distance",),
+        values=lambda rng: {
+            "tour": False,
+            "metric": str(rng.choice(["euclidean", "manhattan", "chebyshev", "minkowski", "cosine"])),
+            "points": drills.lattice_points(rng, 3).tolist(),
+        },
+        pictured=False,
+        spoilers=("values", "sweep"),
+    ),
 )

@@ -7,6 +7,7 @@ from mllab.arrays import Rng
 from mllab.engine.endings import Ending, Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessons.measures.distances import questions
 from mllab.lessons.measures.distances.about import NAMES
 from mllab.lessons.measures.distances.algorithm import (
     A,
@@ -28,6 +29,7 @@ from mllab.maths.distances import Metric, inverse_covariance
 from mllab.scene.frame import PLANE, Axis, Explanation, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Labels, Mark, Paths, Points, Role, Segments
+from mllab.scene.question import Question
 from mllab.text import number, tr
 
 # Where A, B and C stand until they are dragged: in deviations from the mean.
@@ -74,6 +76,9 @@ class Distances(Lesson[State]):
 
     def explain(self, step: Step[State]) -> Explanation:
         return self.story.explain(step.state)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        return questions.ask(self.job, self.points, step.state)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state

@@ -1,5 +1,6 @@
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Choice, Grid, Integer
+from mllab.lessons import drills
 from mllab.lessons.trained import LIBRARY, LOSS, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
@@ -68,4 +69,14 @@ ABOUT = About(
     scores=(LOSS,),
     takes="nothing",
     shared_source=LIBRARY[:3],
+    exercise=Exercise(
+        ("forward", "delta", "update", "gradient"),
+        values=lambda rng: {
+            "input": [rng.integers(1, 4, 2).tolist()],
+            "hidden": drills.tenths(rng, 2, 3),
+            "output": drills.tenths(rng, 1, 3),
+            "rate": 0.5,
+            "rounds": 1,
+        },
+    ),
 )

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
 from mllab.engine.parameters import Grid
 from mllab.lessons.diagrammed import Diagrammed, Sketches
-from mllab.lessons.neural.backprop import diagram, story
+from mllab.lessons.neural.backprop import diagram, questions, story
 from mllab.lessons.neural.backprop.algorithm import State, learn
 from mllab.lessons.trained import divergence
 from mllab.maths.activations import ACTIVATIONS
 from mllab.maths.history import checkpoints
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import Explanation
+from mllab.scene.question import Question
 from mllab.text import tr
 
 
@@ -59,6 +61,10 @@ class Backpropagation(Diagrammed[State]):
 
     def explain(self, step: Step[State]) -> Explanation:
         return story.explain(step, self.values)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        plots = self.draw(replace(step, state=step.before))
+        return questions.ask(step.state, self.values, {key: plots[key] for key in ("network", "weights")})
 
     def sketch(self, step: Step[State]) -> Sketches:
         return {

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Choice, Flag, Grid, Integer, Number
 from mllab.lessons.neural.digits import DRAWING
 from mllab.lessons.trained import LIBRARY
@@ -96,4 +96,13 @@ ABOUT = About(
     scores=(),
     takes="nothing",
     shared_source=LIBRARY[:1],
+    exercise=Exercise(
+        ("slide", "pool"),
+        values=lambda rng: {
+            "image": rng.integers(0, 5, (5, 5)).tolist(),
+            "kernel": rng.choice([-2, -1, 1, 2, 3], (2, 2)).tolist(),
+            "bias": int(rng.integers(-2, 3)),
+            "pooling": str(rng.choice(["max", "average"])),
+        },
+    ),
 )

@@ -8,10 +8,11 @@ from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
 from mllab.lessons.diagrammed import Diagrammed, Sketches
-from mllab.lessons.neural.convolution import diagram, story
+from mllab.lessons.neural.convolution import diagram, questions, story
 from mllab.lessons.neural.convolution.algorithm import State, both_ways, output_size, sweep
 from mllab.lessons.neural.digits import drawn
 from mllab.scene.frame import Explanation
+from mllab.scene.question import Question
 from mllab.text import tr
 
 
@@ -52,6 +53,9 @@ class Convolution(Diagrammed[State]):
 
     def explain(self, step: Step[State]) -> Explanation:
         return story.explain(self.numbers, step.state, self.values)
+
+    def ask(self, step: Step[State]) -> Question | None:
+        return questions.ask(self.numbers, step.state, self.values)
 
     def sketch(self, step: Step[State]) -> Sketches:
         parts = self.numbers, step.state, self.values

@@ -4,9 +4,9 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
+from mllab.engine.about import About, Card, Exercise, Preset, Score
 from mllab.engine.parameters import Choice, Integer
-from mllab.lessons import supervised
+from mllab.lessons import drills, supervised
 from mllab.lessons.trained import epochs_parameter, rate_parameter
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -103,4 +103,5 @@ ABOUT = About(
     data=separable,
     max_rows=2000,
     takes="classes",
+    exercise=Exercise(("update", "mistake"), lambda rng: drills.two_classes(rng, 6, 0, 5)),
 )

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from mllab.engine.endings import Ending, Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
 from mllab.lessons.classifier import Classifier
-from mllab.lessons.neural.perceptron import diagram, story
+from mllab.lessons.neural.perceptron import diagram, questions, story
 from mllab.lessons.neural.perceptron.algorithm import Fencing, State, fence_off, learn, weighted_sums
 from mllab.lessons.supervised import accuracy_chart, labelled
 from mllab.maths.activations import softmax
@@ -19,6 +20,7 @@ from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Field, Labels, Mark, Points, Regions, Role, Segments
+from mllab.scene.question import Question
 from mllab.text import tr
 
 NARRATED, SHOWN = 12, 40  # mistakes with a step of their own, and updates
@@ -87,6 +89,13 @@ class Perceptron(Classifier[State | Fencing]):
             return story.learning(step, self.job, self.off)
         fences = step.state.fences
         return story.fencing(step, self.job, self.rest, self._in_data_units(fences[-1].W)[-1] if fences else None)
+
+    def ask(self, step: Step[Any]) -> Question | None:
+        mistake = step.before if step.state.phase == "update" else step.state
+        if mistake.phase != "mistake":
+            return None
+        plots = {PLANE: self.draw(replace(step, state=mistake))[PLANE]}
+        return questions.ask(self.job, self.off, step.state, step.before, plots)
 
     def _lines(self, key: str, W: Floats, **look: Any) -> Mark:
         """Where each unit's sum is 0."""

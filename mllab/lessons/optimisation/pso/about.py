@@ -1,4 +1,4 @@
-from mllab.engine.about import About, Card, Preset
+from mllab.engine.about import About, Card, Exercise, Preset
 from mllab.engine.parameters import Integer, Number
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
@@ -70,4 +70,9 @@ ABOUT = About(
     max_rows=choices.MAX_ROWS,
     uses_data_with=choices.PAINTED,
     shared_source=("mllab.maths.objectives",),
+    exercise=Exercise(
+        ("steer", "move"),
+        values=lambda rng: {"particles": 4, "iterations": 5, "inertia": 0.5, "last_inertia": 0.5, "c1": 2, "c2": 2},
+        pictured=False,
+    ),
 )

@@ -31,6 +31,8 @@ class State:
     tally: Tally  # holds the swarm's best
     pulls: Floats  # inertia, own best and swarm's best, for each particle
     inertia: float
+    V: Floats
+    draws: Floats  # r1 and r2
     improved: int = 0
 
     @property
@@ -44,14 +46,15 @@ def swarm(f: Objective, low: Floats, high: Floats, s: Settings, rng: Rng) -> Ite
     V = rng.uniform(-fastest, fastest, X.shape) / 2
     own_best, own_value, trail = X, f(X), [X]
     tally = Tally(X[0]).after(X, own_value)
-    state = State("start", 0, so_far(trail), own_best, own_value, tally, np.stack([V, 0 * V, 0 * V]), s.inertia[0])
+    pulls, draws = np.stack([V, 0 * V, 0 * V]), np.zeros((2, *X.shape))
+    state = State("start", 0, so_far(trail), own_best, own_value, tally, pulls, s.inertia[0], V, draws)
     yield state
 
     # High inertia explores, and low inertia settles.
     for t, w in enumerate(np.linspace(*s.inertia, s.iterations).tolist(), 1):
-        r1, r2 = rng.random((2, *X.shape))
+        r1, r2 = draws = rng.random((2, *X.shape))
         pulls = np.stack([w * V, s.own * r1 * (own_best - X), s.social * r2 * (tally.best - X)])
-        yield (state := replace(state, phase="steer", t=t, pulls=pulls, inertia=w))
+        yield (state := replace(state, phase="steer", t=t, pulls=pulls, inertia=w, draws=draws))
 
         V = np.clip(pulls.sum(axis=0), -fastest, fastest)
         inside = np.clip(X + V, low, high)
@@ -62,5 +65,6 @@ def swarm(f: Objective, low: Floats, high: Floats, s: Settings, rng: Rng) -> Ite
         better = values < own_value
         own_best, own_value = np.where(better[:, None], X, own_best), np.minimum(values, own_value)
         tally = tally.after(X, values)
-        yield (state := State("move", t, so_far(trail), own_best, own_value, tally, pulls, w, int(better.sum())))
+        state = State("move", t, so_far(trail), own_best, own_value, tally, pulls, w, V, draws, int(better.sum()))
+        yield state
     yield replace(state, phase="done")

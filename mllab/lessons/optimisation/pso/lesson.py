@@ -1,14 +1,17 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.engine.job import Job
 from mllab.engine.lesson import Step
+from mllab.lessons.optimisation.pso import questions
 from mllab.lessons.optimisation.pso.algorithm import Settings, State, swarm
 from mllab.lessons.optimisation.search import Search, improvement, spread
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Row, Table
 from mllab.scene.marks import Mark, Paths, Points, Role, Segments
+from mllab.scene.question import Question
 from mllab.text import join, tex, tr, trn, vector
 
 TRAIL = 4  # moves
@@ -45,6 +48,18 @@ class ParticleSwarm(Search[State]):
         marks += [Points(key="particles", xy=state.X, colour=Role.ACCENT, size=13), *self.best_mark(state)]
         legend = [Key(name, colour, "line") for name, colour in PULLS]
         return {PLANE: self.map(marks, legend), "progress": self.chart(step, (self.rounds + 1) * len(state.X))}
+
+    def ask(self, step: Step[State]) -> Question | None:
+        state, land = step.state, self.landscape
+        steering = step.before if state.phase == "move" else state
+        if steering.phase != "steer":
+            return None
+        i, plane = _followed(state.pulls), self.draw(replace(step, state=replace(steering, phase="start")))[PLANE]
+        ring = Points(key="followed", xy=steering.X[[i]], shape="ring", size=26, motion="cut")
+        plots = {PLANE: replace(plane, marks=[*plane.marks, ring])}
+        if state.phase == "steer":
+            return questions.velocity(state, i, self.settings, self.job.digits, plots)
+        return questions.position(state, i, self.settings, np.array([land.low, land.high]), self.job.digits, plots)
 
     def _arrows(self, state: State, everyone: bool) -> list[Mark]:
         """The three pulls, tip to tail, from where each particle was when it felt them."""

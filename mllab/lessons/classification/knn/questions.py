@@ -1,0 +1,105 @@
+"""What the nearest-neighbours lesson asks: the class of a point."""
+
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.engine.job import Job
+from mllab.lessons.asking import (
+    MOST_POINTS,
+    TIE,
+    by_hand,
+    closer,
+    coordinates,
+    digits_for,
+    distances_are,
+    highest,
+    nearest,
+    pairs,
+    row_names,
+    shown,
+    subject,
+    tags,
+    use,
+)
+from mllab.lessons.classification.knn.algorithm import vote, weights
+from mllab.lessons.classifier import query_mark
+from mllab.lessons.supervised import labelled
+from mllab.scene.frame import PLANE, Plot
+from mllab.scene.legends import class_keys
+from mllab.scene.marks import Mark
+from mllab.scene.question import Option, Question
+from mllab.text import Words, join, tr
+
+if TYPE_CHECKING:
+    from mllab.lessons.classification.knn.lesson import NearestNeighbours, State
+
+
+def ask(lesson: "NearestNeighbours", state: "State") -> Question | None:
+    """The query is asked before its distances are listed. Each small k of the sweep gets a place of its own."""
+    job = lesson.job
+    if not by_hand(job):
+        return None
+    if state.phase == "measure":
+        return _class_of(lesson, lesson.x, lesson.k, query_mark(lesson.x)) or _nearest_to(lesson)
+    if state.phase != "sweep" or state.k > 5 or state.k % 2 == 0:
+        return None
+    i = state.k * 7919 % len(job.X)
+    others = job.X[job.y != job.y[i]]
+    x = 0.6 * job.X[i] + 0.4 * others[lesson.metric.between(job.X[[i]], others).argmin()]  # near a border
+    return _class_of(lesson, x, state.k, subject(x), keep=True)
+
+
+def _plane(job: Job, marks: list[Mark], points: Floats) -> dict[str, Plot]:
+    return {PLANE: closer(job.plane([labelled(job), *marks], class_keys(job.data)), points)}
+
+
+def _class_of(lesson: "NearestNeighbours", x: Floats, k: int, mark: Mark, keep: bool = False) -> Question | None:
+    job, weighted = lesson.job, lesson.values["weights"] == "distance"
+    if k + 2 > MOST_POINTS:
+        return None
+    rows = np.sort(lesson.index.nearest(x[None], min(k + 2, len(job.X)))[1][0])
+    points, names, y = np.vstack([x, job.X[rows]]), row_names(job, rows), job.y[rows]
+    digits = digits_for(points, float(np.abs(points - x).max()) / 2)
+    d = lesson.metric.between(shown(x[None], digits), shown(job.X[rows], digits))[0]
+
+    def votes(voters: Ints) -> Floats:
+        return vote(y[voters][None], weights(d[voters][None], weighted), lesson.classes)[0]
+
+    # Any of the points that tie for the last place may be taken.
+    order, reach = np.argsort(d, kind="stable"), np.sort(d)[k - 1]
+    sure, tied = order[d[order] < reach * (1 - TIE)], order[np.abs(d[order] - reach) <= reach * TIE]
+    right = highest(lesson.votes(*lesson.index.nearest(x[None], k))[0])
+    for last in combinations(tied, k - len(sure)):
+        right |= highest(votes(np.array([*sure, *last])))
+    classes = np.unique(job.y if len(np.unique(job.y)) <= 5 else y)
+    if len(classes) < 2:
+        return None
+    labels = [job.data.classes[c] for c in classes]
+    prompt = join(
+        tr("Which class does the point ? get, with k = {k}? The points nearest to it are among these.", k=k),
+        use(lesson.metric),
+        tr("Each neighbour votes with weight 1/d.") if weighted else None,
+    )
+    working = join(
+        distances_are([names[i] for i in order], d[order]),
+        tr("The votes are {list}.", list=pairs(labels, votes(order[:k])[classes])),
+    )
+    facts: list[list[Words]] = [
+        *coordinates(job, ["?", *names], points, digits),
+        [tr("Class"), "", *(job.data.classes[c] for c in y)],
+    ]
+    options = [Option(label, bool(right[c])) for label, c in zip(labels, classes, strict=True)]
+    plots = _plane(job, tags(job.X[rows], names) + [mark] * (not keep), points)
+    return Question(prompt, working, plots, options, facts=facts, marks=[mark] * keep)
+
+
+def _nearest_to(lesson: "NearestNeighbours") -> Question:
+    job, rows = lesson.job, np.sort(lesson.near[:7:2])
+    names = row_names(job, rows)
+    options, facts, working = nearest(job, lesson.metric, lesson.x, job.X[rows], names)
+    prompt = join(tr("Which of these is the nearest neighbour of the point ?"), use(lesson.metric))
+    plots = _plane(job, [*tags(job.X[rows], names), query_mark(lesson.x)], np.vstack([lesson.x, job.X[rows]]))
+    return Question(prompt, working, plots, options, facts=facts)

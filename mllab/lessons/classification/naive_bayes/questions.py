@@ -1,0 +1,108 @@
+"""What naive Bayes asks: a prior, each likelihood, the class, and its posterior."""
+
+import numpy as np
+
+from mllab.lessons.asking import blank, digits_for, highest, pairs, products, shown
+from mllab.lessons.classification.naive_bayes.algorithm import Counts
+from mllab.lessons.classification.naive_bayes.story import State, Story
+from mllab.scene.frame import Plot
+from mllab.scene.question import Option, Question
+from mllab.text import Words, number, tr
+
+MOST_CLASSES, MOST_FACTORS = 5, 6
+
+
+def ask(story: Story, state: State, with_prior: bool, plots: dict[str, Plot]) -> Question | None:
+    if len(story.present) > MOST_CLASSES or state.phase == "done":
+        return None
+    if state.phase == "prior":
+        return _prior(story, plots)
+    if state.phase == "fit":
+        return None if np.isnan(story.x[state.attribute]) else _likelihood(story, state.attribute, plots)
+    return _class(story, with_prior, plots) if state.phase == "likelihood" else _posterior(story, plots)
+
+
+def _prior(story: Story, plots: dict[str, Plot]) -> Question:
+    n, prior = len(story.job.X), story.model.prior
+    c, sizes = int(prior.argmax()), np.rint(prior * n).astype(int)
+    prompt = tr(
+        "The classes have these many rows: {list}. What is the prior of class {name}?",
+        list=pairs([story.names[c] for c in story.present], sizes[story.present]),
+        name=story.names[c],
+    )
+    return Question(prompt, f"P(c) = {sizes[c]}/{n}", plots, blanks=[blank("P(c)", prior[c], sizes[c] / n)])
+
+
+def _likelihood(story: Story, a: int, plots: dict[str, Plot]) -> Question:
+    fitted, factor, job = story.model.attributes[a], story.factor(a), story.job
+    c = int(story.present[factor[story.present].argmax()])
+    case = f"{job.names[a]} = {story.value(a)}"
+    if isinstance(fitted, Counts):
+        hits, total, m, values = (
+            fitted.counts[int(story.x[a]), c],
+            fitted.counts[:, c].sum(),
+            fitted.m,
+            len(fitted.counts),
+        )
+        prompt = tr(
+            "In class {name}, {hits} of {total} rows have {case}. The attribute has V = {values} values, and m = {m}. "
+            "What is the likelihood, (count + m/V) / (rows + m)?",
+            name=story.names[c],
+            hits=hits,
+            total=total,
+            case=case,
+            values=values,
+            m=m,
+        )
+        read = float(shown(m))
+        working = f"({hits} + {number(m)}/{values}) / ({total} + {number(m)})"
+        found = (hits + read / values) / (total + read) if total + read else factor[c]
+    else:
+        exact, spread = np.array([story.x[a], fitted.mean[c]]), np.sqrt(fitted.variance[c])
+        digits = digits_for(exact, spread / 4)
+        (x, mean), sigma = shown(exact, digits), float(shown(spread))
+        prompt = tr(
+            "In class {name}, {column} has mean μ = {mean} and deviation σ = {sigma}. What is the density exp(−z²/2) / "
+            "(σ√(2π)) at {x}, where z = (x − μ)/σ?",
+            name=story.names[c],
+            column=job.names[a],
+            mean=number(mean, digits),
+            sigma=sigma,
+            x=number(x, digits),
+        )
+        z = (x - mean) / sigma
+        working, found = f"z = {number(z)}", np.exp(-(z**2) / 2) / (sigma * np.sqrt(2 * np.pi))
+    return Question(prompt, working, plots, blanks=[blank(tr("Likelihood"), factor[c], found)])
+
+
+def _class(story: Story, with_prior: bool, plots: dict[str, Plot]) -> Question | None:
+    known, present = np.flatnonzero(~np.isnan(story.x)).tolist(), story.present
+    if not 0 < len(known) <= MOST_FACTORS:
+        return None
+    factors = np.array([story.model.prior] * with_prior + [story.factor(a) for a in known]).T[present]
+    scores, names = shown(factors).prod(axis=1), [story.names[c] for c in present]
+    if not 0 < scores.max() < np.inf:
+        return None
+    header: list[Words] = [tr("Class"), *["P(c)"] * with_prior]
+    header += [f"P({story.job.names[a]} = {story.value(a)} | c)" for a in known]
+    facts: list[list[Words]] = [header, *([name, *map(number, row)] for name, row in zip(names, factors, strict=True))]
+    right = highest(scores) | highest(story.model.posterior(story.x[None], with_prior)[0, present])
+    prompt = tr("Which class does naive Bayes give this case, by the {rule} rule?", rule="MAP" if with_prior else "ML")
+    working = tr("The products of each row are {list}.", list=pairs(names, scores))
+    return Question(
+        prompt, working, plots, [Option(n, bool(ok)) for n, ok in zip(names, right, strict=True)], facts=facts
+    )
+
+
+def _posterior(story: Story, plots: dict[str, Plot]) -> Question | None:
+    present, c = story.present, story.best
+    prior, likelihood = shown([story.model.prior, np.exp(story.model.log_likelihood(story.x[None])[0])])
+    total = prior[present] @ likelihood[present]
+    if not 1e-200 < total < np.inf:
+        return None
+    facts: list[list[Words]] = [["", *(story.names[j] for j in present)]]
+    facts += [["P(c)", *map(number, prior[present])], ["P(x | c)", *map(number, likelihood[present])]]
+    prompt = tr("By Bayes' rule, what is the posterior of class {name}?", name=story.names[c])
+    working = f"{products(prior[[c]], likelihood[[c]])} / ({products(prior[present], likelihood[present])})"
+    found = blank("P(c | x)", story.posterior[c], prior[c] * likelihood[c] / total)
+    return Question(prompt, working, plots, blanks=[found], facts=facts)

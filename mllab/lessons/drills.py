@@ -1,0 +1,37 @@
+"""Small random data in whole numbers, for worksheets."""
+
+import numpy as np
+
+from mllab.arrays import Floats, Rng
+from mllab.data.dataset import Column, Dataset
+from mllab.text import tr
+
+
+def lattice_points(rng: Rng, n: int, size: int = 9) -> Floats:
+    """All different, with coordinates from 1 to `size`."""
+    return np.column_stack(np.divmod(rng.choice(size * size, n, replace=False), size)) + 1.0
+
+
+def scattered(rng: Rng, n: int, size: int = 9) -> Dataset:
+    return Dataset.of_points(tr("Worksheet"), lattice_points(rng, n, size))
+
+
+def two_classes(rng: Rng, n: int, noise: float = 2.0, centre: int = 0) -> Dataset:
+    """Half of each class, which a slanting line parts but for the noise."""
+    xy = lattice_points(rng, n) - centre
+    lean = xy @ (1, rng.choice([-1, 1])) + noise * rng.normal(size=n)
+    return Dataset.of_points(tr("Worksheet"), xy, (lean.argsort().argsort() >= n // 2).astype(int))
+
+
+def nominal_table(rng: Rng, n: int) -> Dataset:
+    """Three attributes, one of which bears on the class."""
+    levels = {"P": ("a", "b", "c"), "Q": ("d", "e"), "R": ("f", "g")}
+    values = [rng.permutation(np.arange(n) % len(names)) for names in levels.values()]
+    y = (values[rng.integers(3)] > 0) ^ (rng.random(n) < 0.25)
+    columns = [Column(name, v.astype(float), names) for (name, names), v in zip(levels.items(), values, strict=True)]
+    return Dataset(tr("Worksheet"), (*columns, Column("class", y.astype(float), ("A", "B"))), (0, 1, 2), 3)
+
+
+def tenths(rng: Rng, rows: int, columns: int) -> list[list[float]]:
+    """From −0.9 to 0.9, but never 0."""
+    return (rng.integers(1, 10, (rows, columns)) * rng.choice([-1, 1], (rows, columns)) / 10).tolist()

@@ -1,0 +1,59 @@
+"""What the metrics lesson asks: one rate at some of the thresholds."""
+
+import numpy as np
+
+from mllab.engine.lesson import Step
+from mllab.lessons.asking import MOST_POINTS, blank, shown
+from mllab.lessons.evaluation.metrics.story import Scored, State
+from mllab.scene.frame import Plot
+from mllab.scene.question import Question
+from mllab.text import Words, join, number, tr
+
+EVERY = 3  # steps
+RATES = {
+    "precision": tr("What is the precision?"),
+    "recall": tr("What is the recall?"),
+    "accuracy": tr("What is the accuracy?"),
+    "specificity": tr("What is the specificity?"),
+    "fpr": tr("What is the false positive rate?"),
+}
+
+
+def ask(step: Step[State], scored: Scored, beta: float, plots: dict[str, Plot]) -> Question | None:
+    state = step.state
+    if state.phase != "choose" and (state.phase != "sweep" or step.index % EVERY):
+        return None
+    rate = "f" if state.phase == "choose" else list(RATES)[(step.index // EVERY - 1) % len(RATES)]
+    tp, fp, fn, tn = confusion = scored.confusion(state.threshold)
+    value, square = confusion.rates(beta)[rate], float(shown(beta)) ** 2
+    if np.isnan(value):
+        return None
+    above, below = {
+        "precision": (tp, tp + fp),
+        "recall": (tp, tp + fn),
+        "accuracy": (tp + tn, tp + fp + fn + tn),
+        "specificity": (tn, tn + fp),
+        "fpr": (fp, tn + fp),
+        "f": ((1 + square) * tp, (1 + square) * tp + square * fn + fp),
+    }[rate]
+    wanted = RATES.get(rate) or tr(
+        "What is F = (1 + β²) P R / (β² P + R), from precision P and recall R, with β = {beta}?", beta=beta
+    )
+    counts = tr("TP = {tp}, FP = {fp}, FN = {fn} and TN = {tn}.", **confusion._asdict())
+    working, facts = f"{number(above)}/{number(below)}", _scores(scored, state.threshold)
+    if facts:  # few enough for the student to count
+        rule = tr("A row is called positive when its score is at least {t}.", t=state.threshold)
+        prompt, plots = join(rule, wanted), {key: plot for key, plot in plots.items() if key != "confusion"}
+    else:
+        prompt = join(tr("At threshold {t}:", t=state.threshold), counts, wanted)
+    return Question(prompt, join(counts, working), plots, blanks=[blank(tr("Rate"), value, above / below)], facts=facts)
+
+
+def _scores(scored: Scored, threshold: float) -> list[list[Words]]:
+    scores = scored.scores
+    if len(scores) > MOST_POINTS or ((shown(scores) >= shown(threshold)) != (scores >= threshold)).any():
+        return []
+    return [
+        [tr("Truly"), *("+" if actual else "−" for actual in scored.actual)],
+        [tr("Score"), *map(number, scores)],
+    ]

@@ -1,0 +1,1 @@
+"""Practice: the run waits before a decision, and asks the student for it."""

@@ -14,6 +14,7 @@ COMMANDS = {
     "info": "show how a data file is read",
     "run": "run a lesson and print its result",
     "export": "write a picture, a film, a handout or a table",
+    "worksheet": "write problems to work by hand, with their answer key",
 }
 SMALLEST, LARGEST = 200, 8000  # pixels on a side
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -31,6 +32,8 @@ def parse(arguments: list[str]) -> Namespace:
     parser = Parser(f"mllab {command}", description=COMMANDS[command], allow_abbrev=False)
     parser.set_defaults(command=command)
     parser.add_argument("--lang", choices=LANGUAGES, default="en")
+    if command == "worksheet":
+        return _worksheet(parser).parse_intermixed_args(arguments[1:])
     if command != "export":
         parser.add_argument("--json", action="store_true", help="print JSON")
     if command == "info":
@@ -92,6 +95,16 @@ def _add_export(parser: Parser) -> None:
     parser.add_argument("--handout", action="store_true", help="make the PDF a handout, and not one step")
     parser.add_argument("--most", type=_within(int, 2, 500), default=40, metavar="N", help="steps in a handout")
     parser.add_argument("--table", choices=("results", "steps", "data"), default="results", help="what a CSV holds")
+
+
+def _worksheet(parser: Parser) -> Parser:
+    parser.add_argument("lessons", nargs="*", metavar="ID", help="by default, every lesson that has questions")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".pdf .html")
+    parser.add_argument("--seed", default="0", metavar="N")
+    parser.add_argument("--problems", type=_within(int, 1, 12), default=2, metavar="N", help="for each lesson")
+    parser.add_argument("--title", default="", metavar="TEXT")
+    parser.add_argument("--part", choices=("all", "problems", "key"), default="all")
+    return parser
 
 
 def _setting(text: str) -> tuple[str, str]:

@@ -9,6 +9,7 @@ import msgspec
 from mllab import catalogue
 from mllab.cli import sources
 from mllab.cli.exporting import export
+from mllab.cli.worksheet import worksheet
 from mllab.engine.endings import ENDINGS
 from mllab.engine.saved import SUFFIX, save
 from mllab.text import InputError, number, say, tr
@@ -108,4 +109,5 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "info": info,
     "run": run,
     "export": export,
+    "worksheet": worksheet,
 }

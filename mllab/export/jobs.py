@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from mllab.disk import writing
+from mllab.engine.worksheet import Worksheet
 from mllab.export.media import start_qt
 from mllab.export.request import Request
 from mllab.export.stills import Show
@@ -37,6 +38,12 @@ def picture_file(request: Request, suffix: str = ".png", show: Show | None = Non
     style = Style(THEMES[request.theme], em_for(*request.size), request.language)
     picture = compose(show, min(request.work.step, show.steps - 1), request.size, style, request.bare)
     return picture.as_file(suffix, style.say(show.title))
+
+
+def worksheet_file(path: Path, sheet: Worksheet) -> None:
+    from mllab.export.worksheet import write_worksheet
+
+    write_worksheet(path, sheet)
 
 
 def _recorded(request: Request, last: int, show: Show | None) -> Show:

@@ -9,7 +9,7 @@ from mllab.arrays import Floats
 from mllab.scene.frame import PLANE, Explanation, Frame, Plot, Pointer
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Role
-from mllab.text import Words, listed, number, tr
+from mllab.text import Words, listed, number, say, tr
 from mllab.text.messages import Joined
 
 Facts = Sequence[Sequence[Words]]  # rows of cells, whose first row and column are headings
@@ -57,6 +57,11 @@ class Question:
     def precision(self) -> Words:
         digits = max(blank.digits for blank in self.blanks)
         return tr("If you round, keep {n} significant digits or more.", n=digits)
+
+    @property
+    def wording(self) -> str:
+        """What tells it from another question."""
+        return say(listed([self.prompt, self.working, *(cell for row in self.facts for cell in row)]))
 
     def option_at(self, pointer: Pointer) -> int | None:
         placed = [(i, xy) for i, o in enumerate(self.options) if o.places is not None for xy in o.places]

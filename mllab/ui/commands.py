@@ -172,6 +172,7 @@ class Commands(QObject):
         self._add(
             "practice", tr("Practice"), lambda: window.practice.switch(not window.panes.practising), "F7", checked=False
         )
+        self._add("worksheet", tr("Export a worksheet…"), window.exports.ask_worksheet)
 
     def _next_pane(self) -> None:
         document = self._window.document

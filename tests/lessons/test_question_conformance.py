@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -85,7 +86,7 @@ def words_of(frame):
     yield from (told.heading, told.caption, *told.symbols, *told.filled, *(value for _, value in frame.scores))
     for mark in (mark for plot in frame.plots.values() for mark in plot.marks):
         if isinstance(mark, Labels | Matrix | Rule):
-            yield from sum(map(list, mark.cells), []) if isinstance(mark, Matrix) else np.ravel([mark.text])
+            yield from chain(*mark.cells) if isinstance(mark, Matrix) else np.ravel([mark.text])
 
 
 def test_the_screen_does_not_show_the_answer(lesson):

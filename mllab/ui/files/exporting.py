@@ -12,13 +12,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from mllab.disk import discard_drafts
 from mllab.engine.tables import export_table
-from mllab.export.jobs import export, picture_file
+from mllab.engine.worksheet import Worksheet, practised
+from mllab.export.jobs import export, picture_file, worksheet_file
 from mllab.export.request import Request
 from mllab.text import InputError, Words, tr
 from mllab.ui.files import dialogs
 from mllab.ui.files.busy import Busy
 from mllab.ui.files.errand import SMALL, Errand
 from mllab.ui.files.export_dialog import ExportDialog
+from mllab.ui.practice.worksheet_dialog import WorksheetDialog
 
 if TYPE_CHECKING:
     from mllab.ui.window import Window
@@ -36,6 +38,7 @@ class Exports(QObject):
         self.dialog: ExportDialog | None = None
         self._last: Request | None = None  # the choices that the dialog starts from
         self._suffix = ".png"
+        self._sheet = Worksheet(())
         self._folder: Path | None = None
         self._target: Path | None = None
         self.errand.ended.connect(self._tidy)
@@ -62,6 +65,24 @@ class Exports(QObject):
 
     def export(self, request: Request, path: Path) -> None:
         self._start(partial(export, path, request), path)
+
+    def ask_worksheet(self) -> None:
+        """For the lessons on screen, or all if they have no questions."""
+        window = self._window
+        shown = tuple(pane.lesson for pane in window.document.experiment.panes if pane.about.exercise)
+        sheet = replace(self._sheet, lessons=self._sheet.lessons or shown or tuple(entry.id for entry in practised()))
+        window.player.pause()
+        self.sheet_dialog = WorksheetDialog(sheet, window.look, window)
+        self.sheet_dialog.chosen.connect(self._sheet_chosen)
+        self.sheet_dialog.open()
+
+    def _sheet_chosen(self, sheet: Worksheet, suffix: str) -> None:
+        self._sheet = sheet
+        ending = f"-worksheet-{sheet.seed}{'-key' * (sheet.part == 'key')}{suffix}"
+        self._ask_where(tr("Worksheet"), ending, partial(self.export_worksheet, sheet))
+
+    def export_worksheet(self, sheet: Worksheet, path: Path) -> None:
+        self._start(partial(worksheet_file, path, sheet), path)
 
     def ask_table(self, table: str) -> None:
         self._ask_where(tr("Export as CSV"), f"-{table}.csv", partial(self.export_table, table))

@@ -1,6 +1,7 @@
 """The strip above the panes that puts a question, and then says how it went."""
 
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -13,7 +14,7 @@ from mllab.text import Words, tr
 from mllab.ui.look import Look
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-MOVES = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
+MOVES = {Qt.Key.Key_Down: 1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_Left: -1}
 W = TypeVar("W", bound=QWidget)
 LONGEST = 34  # characters on a button
 
@@ -81,9 +82,9 @@ class QuestionBox(QFrame):
         if question.blanks:
             hint = question.precision
         elif any(option.places is not None for option in question.options):
-            hint = tr("Click it in the picture, or use ↑ ↓ and Enter.")
+            hint = tr("Click it in the picture, or use the arrows and Enter.")
         else:
-            hint = tr("Click, or use ↑ ↓ and Enter.")
+            hint = tr("Click, or use the arrows and Enter.")
         self._finish(hint, [self.check, self.skip] if self.fields else [self.skip])
 
     def tell(self, heading: Words, text: Words, mood: str = "idle", button: Words = "", facts: Facts = ()) -> None:
@@ -123,10 +124,12 @@ class QuestionBox(QFrame):
         for button in (self.check, self.skip, self.onward):
             button.setVisible(button in buttons)
         self._controls = [*self.options, *self.fields, *buttons]
-        for first, second in zip([self, *self._controls], self._controls, strict=False):
-            self.setTabOrder(first, second)
         self.show()
         self._place()
+
+    def follow_in_tab_order(self, canvas: QWidget) -> None:
+        for first, second in pairwise([canvas, self, *self._controls]):
+            self.setTabOrder(first, second)
 
     def take_focus(self) -> None:
         """Never an option, which a Space meant for the player would pick."""
@@ -141,6 +144,14 @@ class QuestionBox(QFrame):
                 field.selectAll()
                 return
         self.typed.emit([field.text() for field in self.fields])
+
+    def event(self, event: QEvent) -> bool:
+        """← and → move among the options, and not along the timeline."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            if self.options and event.key() in MOVES and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
+                event.accept()
+                return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, focus, controls = Qt.Key(event.key()), self.window().focusWidget(), self._controls
@@ -157,7 +168,7 @@ class QuestionBox(QFrame):
             self.onward.click()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        """A button turns ↑ and ↓ into this. They go round the box, and Esc leaves it."""
+        """A button turns the arrows into this. They go round the box, and Esc leaves it."""
         focus, controls = self.window().focusWidget(), self._controls
         if focus not in controls:
             return super().focusNextPrevChild(forward)

@@ -9,11 +9,11 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from mllab import catalogue
 from mllab.engine.marking import accepts
+from mllab.engine.worksheet import practised
 from mllab.scene.frame import Frame, Pointer
 from mllab.scene.question import Question, posed, worked
-from mllab.text import Words, join, listed, say, tr
+from mllab.text import Words, join, listed, tr
 from mllab.ui.panes.pane import Pane
 from mllab.ui.panes.panes import Panes
 from mllab.ui.player import Player
@@ -42,7 +42,7 @@ class Practice(QObject):
         self.box = box = QuestionBox(panes, panes.look)
         self.replies: dict[Asked, Reply] = {}
         self._told: object = None
-        self._place: tuple[str, int] | None = None
+        self._place: tuple[str, int, bool] | None = None
         panes.screen_frame, player.held = self._screen, lambda: self.question is not None
         player.urged.connect(self.skip)
         player.changed.connect(self._follow)
@@ -124,10 +124,15 @@ class Practice(QObject):
             told = (lesson, asked, False, False, False, False)  # nothing else may clear what is half typed
         if told == self._told:
             return
-        self._told, before, self._place = told, self._place, (lesson, frame.step if frame else -1)
+        self._told, before, self._place = (
+            told,
+            self._place,
+            (lesson, frame.step if frame else -1, self.question is not None),
+        )
         self._tell(frame.question if frame else None, self.replies.get(asked) if asked else None)
         if before is None or before[0] != lesson:
             self.box.refit()
+        self.box.follow_in_tab_order(pane.canvas)
         focus = self.box.window().focusWidget()
         free = focus is None or self._panes.isAncestorOf(focus)  # not in a parameter, nor on the timeline
         if before != self._place and free and self.question and not QApplication.mouseButtons():
@@ -142,7 +147,7 @@ class Practice(QObject):
         self._panes.look.word(box.score, text=counts)
         onward = tr("Start again") if over else "" if self._player.playing else tr("Continue")
         if not self._panes.active.canvas.experiment.about.exercise:
-            titles = listed(entry.title for entry in catalogue.ENTRIES if entry.about().exercise)
+            titles = listed(entry.title for entry in practised())
             box.tell(tr("This lesson has no questions"), tr("These have: {lessons}.", lessons=titles))
         elif question and reply:
             said = tr("You said {answer}.", answer=reply.said) if reply.said else None
@@ -180,5 +185,4 @@ class Practice(QObject):
 
 
 def _asked(pane: Pane, frame: Frame, question: Question) -> Asked:
-    content = join(question.prompt, question.working, *(cell for row in question.facts for cell in row))
-    return Asked(pane.canvas.experiment.lesson, frame.step, say(content))
+    return Asked(pane.canvas.experiment.lesson, frame.step, question.wording)

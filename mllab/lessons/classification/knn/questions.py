@@ -75,7 +75,7 @@ def _class_of(lesson: "NearestNeighbours", x: Floats, k: int, mark: Mark, keep: 
     for last in combinations(tied, k - len(sure)):
         right |= highest(votes(np.array([*sure, *last])))
     classes = np.unique(job.y if len(np.unique(job.y)) <= 5 else y)
-    if len(classes) < 2:
+    if not 2 <= len(classes) <= 5:
         return None
     labels = [job.data.classes[c] for c in classes]
     prompt = join(

@@ -85,7 +85,8 @@ def _class(story: Story, with_prior: bool, plots: dict[str, Plot]) -> Question |
         return None
     header: list[Words] = [tr("Class"), *["P(c)"] * with_prior]
     header += [f"P({story.job.names[a]} = {story.value(a)} | c)" for a in known]
-    facts: list[list[Words]] = [header, *([name, *map(number, row)] for name, row in zip(names, factors, strict=True))]
+    facts = [header]
+    facts += [[name, *map(number, row)] for name, row in zip(names, factors, strict=True)]
     right = highest(scores) | highest(story.model.posterior(story.x[None], with_prior)[0, present])
     prompt = tr("Which class does naive Bayes give this case, by the {rule} rule?", rule="MAP" if with_prior else "ML")
     working = tr("The products of each row are {list}.", list=pairs(names, scores))

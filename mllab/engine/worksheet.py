@@ -38,9 +38,13 @@ class Worksheet:
 
 @dataclass(frozen=True)
 class Problem:
-    experiment: Experiment
+    recording: Recording
     step: int
     question: Question
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.recording.experiment
 
 
 def practised() -> list[catalogue.Entry]:
@@ -84,7 +88,7 @@ def _problem(lesson: str, exercise: Exercise, phase: str, rng: Rng) -> Problem |
     recording = Recording(experiment).finish(SEARCHED)
     steps = [i for i, state in enumerate(recording.states) if state.phase == phase]
     asked = ((i, recording.ask(i, View(fine=False))) for i in steps)
-    clear = list(islice((Problem(experiment, i, q) for i, q in asked if q and _clear(q)), 3))
+    clear = list(islice((Problem(recording, i, q) for i, q in asked if q and _clear(q)), 3))
     return clear[rng.integers(len(clear))] if clear else None
 
 

@@ -1,6 +1,7 @@
 """A worksheet and its answer key, as PDF pages or one HTML file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QRectF
@@ -14,9 +15,9 @@ from mllab.export import pages
 from mllab.export.blocks import beside, space, stacked
 from mllab.export.pages import WIDTH, tag
 from mllab.export.stills import Pane, Still
-from mllab.scene.frame import Explanation, Frame
+from mllab.scene.frame import PLANE, View
 from mllab.scene.marks import Role
-from mllab.scene.question import Facts, Question
+from mllab.scene.question import Facts, Question, posed
 from mllab.text import InputError, Words, join, say, tr
 from mllab.text.messages import Joined
 from mllab.ui.paint.board import lay_out
@@ -26,6 +27,7 @@ from mllab.ui.paint.text import laid, write
 
 SUFFIXES = (".pdf", ".html")
 GUTTER, PICTURE, ROW, TEXT, ROOM = 26, 330, 28, 17, 70  # ROOM is left for working
+DIAGRAM_EM = 11  # a diagram is made for a whole screen, so its text shrinks with it
 COLUMN = (WIDTH - GUTTER) // 2
 KEY = tr("Answer key")
 NAME = tr("Name: ______________________________")
@@ -66,24 +68,22 @@ class Paper:
         about, area = problem.experiment.about, QRectF(0, 0, COLUMN, PICTURE)
         if not (about.exercise and about.exercise.pictured):
             return None
-        slots, plots = lay_out(about.panels[:1], area, self._style), problem.question.marked(problem.question.plots)
-        frame = Frame(problem.step, plots, Explanation("", "", 0))
-        return Still(
-            self._style,
-            area,
-            [Pane(problem.experiment, "", QRectF(), slots, {}, frame, plots, Ending("done"))],
-            QRectF(),
-        )
+        style = self._style if about.panels[0].key == PLANE else replace(self._style, em=DIAGRAM_EM)
+        slots = lay_out(about.panels[:1], area, style)
+        frame = problem.recording.frame(problem.step, View({k: s.port() for k, s in slots.items()}, practice=True))
+        frame = replace(posed(frame, frame.question or problem.question), notes=())
+        pane = Pane(problem.experiment, "", QRectF(), slots, {}, frame, frame.plots, Ending("done"))
+        return Still(style, area, [pane], QRectF())
 
     def blocks(self) -> Iterator[Block | None]:
         wide = Sheet(self._style, WIDTH)
         title = wide.words("title", self._sheet.heading, 30, bold=True)
         if self._sheet.part != "key":
-            yield stacked([title, wide.words("seed", Joined((self._seed, NAME), (GAP, GAP)), 15, Role.MUTED)])
+            yield stacked([title, wide.words("seed", _dotted(self._seed, NAME), 15, Role.MUTED)])
             yield from (self._block(heading, problem) for heading, problem in self._numbered())
         if self._sheet.part != "problems":
             yield None
-            yield stacked([title, wide.words("key", join(KEY, " · ", self._seed), 19, Role.ACCENT, True, 14)])
+            yield stacked([title, wide.words("key", _dotted(KEY, self._seed), 19, Role.ACCENT, True, 14)])
             for answer, working in self._keyed():
                 yield stacked(
                     [wide.words("answer", answer, TEXT, bold=True, gap=0), wide.words("working", working, 15, gap=12)]
@@ -122,7 +122,7 @@ class Paper:
     def html(self) -> Iterator[str]:
         style, title = self._style, tag("h1", self._sheet.heading, self._style)
         if self._sheet.part != "key":
-            yield f"<main>{title}" + tag("p", Joined((self._seed, NAME), (GAP, GAP)), style, 'class="muted"')
+            yield f"<main>{title}" + tag("p", _dotted(self._seed, NAME), style, 'class="muted"')
             for heading, problem in self._numbered():
                 question, still = problem.question, self._still(problem)
                 yield f"<section><div>{tag('h2', heading, style)}{tag('p', question.prompt, style)}"
@@ -136,9 +136,13 @@ class Paper:
                 yield f"</div>{pages.still_html(still, problem.step) if still else ''}</section>"
             yield "</main>"
         if self._sheet.part != "problems":
-            yield f'<article id="key">{title}' + tag("h2", join(KEY, " · ", self._seed), style)
+            yield f'<article id="key">{title}' + tag("h2", _dotted(KEY, self._seed), style)
             yield from (tag("h3", answer, style) + tag("p", working, style) for answer, working in self._keyed())
             yield "</article>"
+
+
+def _dotted(*parts: Words) -> Words:
+    return Joined(parts, (" · ", " · "))
 
 
 def _reply(question: Question) -> Words:

@@ -1,5 +1,6 @@
 """What the lessons' questions share: rounded numbers, tables of points, and ties."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,26 +9,27 @@ from numpy.typing import ArrayLike
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.engine.job import Job
+from mllab.lessons.metric_choice import METRICS
 from mllab.maths.distances import Metric
 from mllab.scene.frame import Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role
 from mllab.scene.question import Blank, Option
-from mllab.text import Words, listed, number, tr, vector
+from mllab.text import Words, number, tr, vector
 from mllab.text.messages import Joined
 
 MOST_COLUMNS, MOST_POINTS = 4, 12  # more is no longer work for a hand
 TIE = 0.005  # scores that differ by a smaller share are as good as each other
 
-DISTANCES = {
-    "euclidean": tr("Euclidean distance, √Σ(aᵢ − bᵢ)²"),
-    "manhattan": tr("Manhattan distance, Σ|aᵢ − bᵢ|"),
-    "chebyshev": tr("Chebyshev distance, max |aᵢ − bᵢ|"),
-    "minkowski": tr("Minkowski distance, (Σ|aᵢ − bᵢ|ʳ)^(1/r) with r = {r}"),
-    "mahalanobis": tr("Mahalanobis distance, √((a − b)ᵀ M (a − b)), where M has the rows {rows}"),
-    "cosine": tr("cosine distance, 1 − a·b / (|a| |b|)"),
-    "dice": tr("Dice distance, 1 − 2 a·b / (|a|² + |b|²)"),
-    "tanimoto": tr("Tanimoto distance, 1 − a·b / (|a|² + |b|² − a·b)"),
+FORMULAS = {
+    "euclidean": "√(Σ(aᵢ − bᵢ)²)",
+    "manhattan": "Σ|aᵢ − bᵢ|",
+    "chebyshev": "max |aᵢ − bᵢ|",
+    "minkowski": "(Σ|aᵢ − bᵢ|ʳ)^(1/r), r = {r}",
+    "mahalanobis": "√((a − b)ᵀ M (a − b)), M = ({rows})",
+    "cosine": "1 − a·b / (|a| |b|)",
+    "dice": "1 − 2 a·b / (|a|² + |b|²)",
+    "tanimoto": "1 − a·b / (|a|² + |b|² − a·b)",
 }
 
 
@@ -63,8 +65,9 @@ def highest(scores: Floats) -> Bools:
 
 
 def use(metric: Metric) -> Words:
-    rows = listed(vector(row, 4) for row in (() if metric.precision is None else metric.precision))
-    return tr("Use {distance}.", distance=DISTANCES[metric.name].with_values(r=metric.r, rows=rows))
+    rows = ", ".join(vector(row, 4) for row in (() if metric.precision is None else metric.precision))
+    formula = re.sub("(?<!,) ", "\u00a0", FORMULAS[metric.name]).format(r=number(metric.r), rows=rows)
+    return tr("Use {name} distance, {formula}.", name=METRICS.get(metric.name, metric.name.title()), formula=formula)
 
 
 def by_hand(job: Job) -> bool:

@@ -25,7 +25,7 @@ def two_classes(rng: Rng, n: int, noise: float = 2.0, centre: int = 0) -> Datase
 
 def nominal_table(rng: Rng, n: int) -> Dataset:
     """Three attributes, one of which bears on the class."""
-    levels = {"P": ("a", "b", "c"), "Q": ("d", "e"), "R": ("f", "g")}
+    levels = {"X": ("x1", "x2", "x3"), "Y": ("y1", "y2"), "Z": ("z1", "z2")}
     values = [rng.permutation(np.arange(n) % len(names)) for names in levels.values()]
     y = (values[rng.integers(3)] > 0) ^ (rng.random(n) < 0.25)
     columns = [Column(name, v.astype(float), names) for (name, names), v in zip(levels.items(), values, strict=True)]

@@ -42,7 +42,7 @@ class Question:
 
     prompt: Words
     working: Words  # how the answer is reached
-    plots: Mapping[str, Plot]  # shown in place of the step's own; the other panels are covered
+    plots: Mapping[str, Plot]  # shown in place of the step's own; the other panels are put away
     options: Sequence[Option] = ()
     blanks: Sequence[Blank] = ()
     facts: Facts = ()
@@ -81,10 +81,9 @@ def cover(words: Words) -> Plot:
 
 def posed(frame: Frame, question: Question) -> Frame:
     """The step while its question is open: nothing that it computed is left in it."""
-    plots = dict.fromkeys(frame.plots, cover(tr("Shown after you answer"))) | question.marked(question.plots)
     caption = tr("Answer the question above the picture, or skip it. The worked step follows.")
     told = Explanation(tr("Your turn"), caption, frame.explanation.line, frame.explanation.symbols)
-    return Frame(frame.step, plots, told, notes=frame.notes, question=question)
+    return Frame(frame.step, question.marked(question.plots), told, notes=frame.notes, question=question)
 
 
 def worked(frame: Frame, question: Question) -> Frame:

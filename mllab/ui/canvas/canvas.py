@@ -88,7 +88,7 @@ class Canvas(QWidget):
         self._arrange()
 
     def show_frame(self, frame: Frame | None, of: Experiment, motion_ms: int = 0) -> None:
-        current = self.experiment
+        current, asked = self.experiment, self.stage.asked
         if of.lesson != current.lesson:
             return
         if frame is None:
@@ -102,11 +102,13 @@ class Canvas(QWidget):
             self._motion.setDuration(motion_ms)
             self._motion.start()
         self.probe = None
+        if self.stage.asked != asked:
+            self._arrange()
         self._point()
         self.update()
 
     def show_answer(self, answer: Answer) -> None:
-        asking = self.stage.frame and self.stage.frame.question  # a probe would give the answer away
+        asking = self.stage.asked  # a probe would give the answer away
         if self._cursor is not None and not self._gesture and not asking and answer.probe is not self.probe:
             self.probe = answer.probe
             self.update()

@@ -38,7 +38,14 @@ class Stage:
 
     def arrange(self, area: QRectF, style: Style) -> None:
         panels = [p for p in self.panels if self.enlarged in (None, p.key)]
+        if self.asked:  # a question's pictures get all the room
+            panels = [p for p in panels if p.key in self.asked] or [p for p in self.panels if p.key in self.asked]
         self.slots = lay_out(panels, area, style)
+
+    @property
+    def asked(self) -> set[str]:
+        """The panels of the question that is open, if one is."""
+        return set(self.frame.question.plots) if self.frame and self.frame.question else set()
 
     def view(self) -> View:
         ports = {key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()}

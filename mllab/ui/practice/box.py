@@ -14,6 +14,7 @@ from mllab.text import Words, tr
 from mllab.ui.look import Look
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+KEYPAD = Qt.KeyboardModifier.KeypadModifier  # macOS sets it on the arrows
 MOVES = {Qt.Key.Key_Down: 1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_Left: -1}
 W = TypeVar("W", bound=QWidget)
 LONGEST = 34  # characters on a button
@@ -147,10 +148,10 @@ class QuestionBox(QFrame):
 
     def event(self, event: QEvent) -> bool:
         """← and → move among the options, and not along the timeline."""
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            if self.options and event.key() in MOVES and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
-                event.accept()
-                return True
+        arrow = isinstance(event, QKeyEvent) and event.key() in MOVES and not event.modifiers() & ~KEYPAD
+        if event.type() == QEvent.Type.ShortcutOverride and arrow and self.options:
+            event.accept()
+            return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -151,7 +151,7 @@ class Practice(QObject):
             box.tell(tr("This lesson has no questions"), tr("These have: {lessons}.", lessons=titles))
         elif question and reply:
             said = tr("You said {answer}.", answer=reply.said) if reply.said else None
-            text = join(said, tr("The answer is {answer}.", answer=question.answer), question.working)
+            text = join(said, tr("Answer: {answer}.", answer=question.answer), question.working)
             box.tell(VERDICTS[reply.verdict], text, reply.verdict, onward, question.facts)
         elif question:
             box.ask(question)

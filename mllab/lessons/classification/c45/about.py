@@ -82,5 +82,7 @@ ABOUT = About(
     max_rows=50_000,
     takes="table",
     shared_source=("mllab.maths.trees.pruning", *choices.SOURCE),
-    exercise=Exercise(("search", "start"), lambda rng: drills.nominal_table(rng, 12), pictured=False),
+    exercise=Exercise(
+        ("search", "start"), lambda rng: drills.nominal_table(rng, int(rng.integers(11, 14))), pictured=False
+    ),
 )

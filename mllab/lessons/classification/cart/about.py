@@ -50,5 +50,7 @@ ABOUT = About(
     max_rows=100_000,
     takes="table",
     shared_source=choices.SOURCE,
-    exercise=Exercise(("search", "start"), lambda rng: drills.two_classes(rng, int(rng.integers(7, 11)))),
+    exercise=Exercise(
+        ("search", "start"), lambda rng: drills.two_classes(rng, int(rng.choice([7, 9, 11, 13]))), pictured=False
+    ),
 )

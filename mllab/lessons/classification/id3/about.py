@@ -62,5 +62,7 @@ ABOUT = About(
     max_rows=50_000,
     takes="table",
     shared_source=choices.SOURCE,
-    exercise=Exercise(("search", "start"), lambda rng: drills.nominal_table(rng, 8), pictured=False),
+    exercise=Exercise(
+        ("search", "start"), lambda rng: drills.nominal_table(rng, int(rng.integers(7, 11))), pictured=False
+    ),
 )

@@ -79,7 +79,7 @@ def _class_of(lesson: "NearestNeighbours", x: Floats, k: int, mark: Mark, keep: 
         return None
     labels = [job.data.classes[c] for c in classes]
     prompt = join(
-        tr("Which class does the point ? get, with k = {k}? The points nearest to it are among these.", k=k),
+        tr("With k = {k}, which class does the point “?” get? Its nearest neighbours are among these.", k=k),
         use(lesson.metric),
         tr("Each neighbour votes with weight 1/d.") if weighted else None,
     )
@@ -100,6 +100,6 @@ def _nearest_to(lesson: "NearestNeighbours") -> Question:
     job, rows = lesson.job, np.sort(lesson.near[:7:2])
     names = row_names(job, rows)
     options, facts, working = nearest(job, lesson.metric, lesson.x, job.X[rows], names)
-    prompt = join(tr("Which of these is the nearest neighbour of the point ?"), use(lesson.metric))
+    prompt = join(tr("Which of these is nearest to the point “?”?"), use(lesson.metric))
     plots = _plane(job, [*tags(job.X[rows], names), query_mark(lesson.x)], np.vstack([lesson.x, job.X[rows]]))
     return Question(prompt, working, plots, options, facts=facts)

@@ -6,12 +6,13 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.engine.job import Job
-from mllab.lessons.asking import by_hand, coordinates, digits_for, distances_are, highest, shown, use
+from mllab.lessons.asking import by_hand, closer, coordinates, digits_for, distances_are, highest, shown, use
 from mllab.lessons.clustering.agglomerative.algorithm import Merge
 from mllab.lessons.clustering.agglomerative.story import Story
 from mllab.lessons.clustering.hierarchy import Hierarchy
+from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Plot
-from mllab.scene.marks import Labels, Role, Segments
+from mllab.scene.marks import Labels, Points, Role, Segments
 from mllab.scene.question import Option, Question
 from mllab.text import Words, join, tr, vector
 
@@ -32,7 +33,7 @@ def ask(story: Story, tree: Hierarchy, merge: Merge, plane: Plot) -> Question | 
         (merge.pair, *merge.rivals[:3]),
         key=lambda p: job.X[tree.members(p.a), 0].min() + job.X[tree.members(p.b), 0].min(),
     )
-    groups = [(np.sort(tree.members(p.a)), np.sort(tree.members(p.b))) for p in pairs]
+    groups = [sorted((np.sort(tree.members(node)) for node in p[:2]), key=min) for p in pairs]
     exact, letters = np.array([p.distance for p in pairs]), "ABCD"[: len(pairs)]
     start, end = (np.array([job.X[both[side]].mean(axis=0) for both in groups]) for side in (0, 1))
     digits = digits_for(np.vstack([start, end]), float(np.abs(start - end).max(axis=1).mean()))
@@ -50,27 +51,35 @@ def ask(story: Story, tree: Hierarchy, merge: Merge, plane: Plot) -> Question | 
         facts = [["", *letters], *map(list, zip([tr("Sizes"), tr("One end"), tr("Other end")], *cells, strict=True))]
         read = np.array(found)
     right = highest(-exact) | highest(-read)
-    start, end = start[:, :2], end[:, :2]
-    along = np.linspace(0.1, 0.9, 9)[:, None]
-    options = [
-        Option(name, bool(ok), a + along * (b - a)) for name, ok, a, b in zip(names, right, start, end, strict=True)
-    ]
-    links = [
-        Segments(key="rivals", start=start, end=end, colour=Role.ACCENT, width=3, motion="cut"),
-        Labels(
-            key="letters",
-            xy=(start + end) / 2,
-            text=letters,
-            anchor="below",
-            size=18,
-            colour=Role.ACCENT,
-            bold=True,
-            motion="cut",
-        ),
-    ]
+    plot, places = _links(plane if story.n <= LISTED else _unnamed(plane), start[:, :2], end[:, :2], letters)
+    options = [Option(name, bool(ok), xy) for name, ok, xy in zip(names, right, places, strict=True)]
     prompt = join(tr("Which pair of clusters merges next?"), LINKAGES[story.linkage], use(story.metric))
-    plots = {PLANE: replace(plane, marks=[*links, *plane.marks])}
-    return Question(prompt, distances_are(letters, read), plots, options, facts=facts)
+    return Question(prompt, distances_are(letters, read), {PLANE: plot}, options, facts=facts)
+
+
+def _unnamed(plane: Plot) -> Plot:
+    return replace(plane, marks=[mark for mark in plane.marks if not isinstance(mark, Labels)])
+
+
+def _links(plane: Plot, start: Floats, end: Floats, letters: str) -> tuple[Plot, list[Floats]]:
+    """Each pair's link, and where to click it. Close pairs crowd, so each letter stands off where there is room."""
+    plane = closer(plane, np.vstack([start, end]))
+    middles, reach = (start + end) / 2, 0.13 * max(plane.bounds.height, plane.bounds.width / 2)
+    around = reach * np.array([[1.2, 0], [-1.2, 0], [1, 0.6], [-1, 0.6], [1, -0.6], [-1, -0.6]])
+    taken, (_, _, low, high) = np.vstack([start, end, middles]), plane.bounds
+    for middle in middles:
+        spots = np.clip(middle + around, (-np.inf, low + reach / 2), (np.inf, high - reach / 2))
+        taken = np.vstack([taken, spots[Metric().between(spots, taken).min(axis=1).argmax()]])
+    spots = taken[-len(letters) :]
+    marks = [
+        Segments(key="leaders", start=middles, end=spots, colour=Role.ACCENT, width=1.2, dashed=True, motion="cut"),
+        *plane.marks,
+        Segments(key="rivals", start=start, end=end, colour=Role.ACCENT, width=4.5, motion="cut"),
+        Points(key="letters", xy=spots, text=letters, size=27, colour=Role.PAPER, outlined=True, motion="cut"),
+    ]
+    along = np.linspace(0.1, 0.9, 9)[:, None]
+    places = [np.vstack([a + along * (b - a), spot]) for a, b, spot in zip(start, end, spots, strict=True)]
+    return replace(plane, marks=marks), places
 
 
 def _set(job: Job, points: Ints) -> str:

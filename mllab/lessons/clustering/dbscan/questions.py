@@ -60,7 +60,7 @@ def _kind(lesson: "Dbscan", point: int, kind: int) -> Question | None:
         return None
     prompt = join(
         tr(
-            "Is the point ? core, border or noise? A core point has at least {m} points within ε = {eps}, itself "
+            "Is the point “?” core, border or noise? A core point has at least {m} points within ε = {eps}, itself "
             "included. These are its nearest.",
             m=lesson.m,
             eps=number(eps, 4),

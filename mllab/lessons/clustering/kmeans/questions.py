@@ -48,7 +48,7 @@ def _assign(job: Job, metric: Metric, centres: Floats, changed: Ints, plots: dic
     x, rivals = job.X[changed[i]], np.sort(np.argsort(d[i], kind="stable")[:4])
     names = [tr("centre {j}", j=int(j) + 1) for j in rivals]
     options, facts, working = nearest(job, metric, x, centres[rivals], names)
-    prompt = join(tr("Which centre does the point ? join?"), use(metric))
+    prompt = join(tr("Which centre does the point “?” join?"), use(metric))
     return Question(prompt, working, plots, options, facts=facts, marks=[subject(x)])
 
 

@@ -24,14 +24,14 @@ def ask(job: Job, metric: Metric, state: State, before: State, net: Plot) -> Que
         sites = state.weights[units]
         options, facts, working = nearest(job, metric, x, sites, [tr("unit {j}", j=int(j) + 1) for j in units])
         marked = replace(net, marks=[*net.marks, *tags(sites, [str(j + 1) for j in units]), subject(x)])
-        prompt = join(tr("Which of these units wins the point ?"), use(metric))
+        prompt = join(tr("The point “?” is picked. Which of these units wins it?"), use(metric))
         return Question(prompt, working, {PLANE: closer(marked, np.vstack([x, sites]))}, options, facts=facts)
     if state.phase != "adapt" or before.phase != "compete":
         return None
     digits, unit, old = job.digits, state.winner + 1, before.weights[state.winner]
     (point, w), rate = shown([x, old], digits), float(shown(state.rate))
     prompt = tr(
-        "Unit {j} has won the point ?, and moves by w ← w + η (? − w), with η = {rate}. What are its new weights?",
+        "Unit {j} has won the point “?”. With η = {rate}, what are its new weights? The rule is w ← w + η (point − w).",
         j=unit,
         rate=rate,
     )

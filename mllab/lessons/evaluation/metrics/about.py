@@ -91,5 +91,10 @@ ABOUT = About(
     data=Recipe("moons", 80, 0.9).make,
     max_rows=50_000,
     takes="table",
-    exercise=Exercise(("sweep", "choose"), lambda rng: drills.two_classes(rng, 10, 5), pictured=False),
+    exercise=Exercise(
+        ("sweep", "choose"),
+        lambda rng: drills.two_classes(rng, 10, 5),
+        lambda rng: {"settings": "penalty=l2 strength=0.2"},
+        pictured=False,
+    ),
 )

@@ -11,8 +11,8 @@ from mllab.text import Words, join, number, tr
 
 EVERY = 3  # steps
 RATES = {
-    "precision": tr("What is the precision?"),
     "recall": tr("What is the recall?"),
+    "precision": tr("What is the precision?"),
     "accuracy": tr("What is the accuracy?"),
     "specificity": tr("What is the specificity?"),
     "fpr": tr("What is the false positive rate?"),

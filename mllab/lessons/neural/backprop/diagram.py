@@ -47,7 +47,7 @@ def network(state: State, target: Sequence[float]) -> Diagram:
             1 + 3.5 * strength,
             opacity=0.55,
         )
-    if state.worked and not state.round:
+    if state.phase != "start" and not state.round:
         _flow(d, state.worked[-1], columns, neurons)
     d.nodes([columns[0][0], columns[1][0]], 40, Role.MUTED, hollow=True, text="11")
     for c, places in enumerate(neurons):

@@ -63,7 +63,7 @@ class Backpropagation(Diagrammed[State]):
         return story.explain(step, self.values)
 
     def ask(self, step: Step[State]) -> Question | None:
-        plots = self.draw(replace(step, state=step.before))
+        plots = self.draw(replace(step, state=replace(step.before, phase="start")))  # with nothing singled out
         return questions.ask(step.state, self.values, {key: plots[key] for key in ("network", "weights")})
 
     def sketch(self, step: Step[State]) -> Sketches:

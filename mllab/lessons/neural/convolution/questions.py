@@ -48,7 +48,7 @@ def ask(p: Pass, state: State, values: Values) -> Question | None:
         tr("What goes in the empty outlined cell, in row {row} and column {column}?", row=r + 1, column=c + 1), how
     )
     plots = {"grids": diagram.grids(replace(p, **{FILLED[state.phase]: grid}), state, values).plot()}
-    return Question(prompt, working, plots, blanks=[blank(tr("Value"), value, found)])
+    return Question(prompt, working, plots, blanks=[blank(tr("The cell"), value, found)])
 
 
 def _read(grid: Floats) -> Floats:

@@ -25,7 +25,7 @@ def velocity(state: State, i: int, settings: Settings, digits: int, plots: dict[
     )
     facts: list[list[Words]] = [
         ["", "w", "v", "c₁", "r₁", "c₂", "r₂", "x", "p", "g"],
-        [tr("Value"), *map(number, (w, v, c1, r1, c2, r2)), *(number(place, digits) for place in (x, p, g))],
+        ["", *map(number, (w, v, c1, r1, c2, r2)), *(number(place, digits) for place in (x, p, g))],
     ]
     pulls = np.array([w * v, c1 * r1 * (p - x), c2 * r2 * (g - x)])
     working = tr("The three pulls add up: {sum}.", sum=" + ".join(term(pull, 4) for pull in pulls))

@@ -1,4 +1,4 @@
-"""The commands for presenting, comparing and lectures."""
+"""The commands for presenting, comparing, practice and lectures."""
 
 from collections.abc import Callable
 from functools import partial
@@ -52,6 +52,11 @@ class TeachMenu(QObject):
                 "close-pane", tr("Close this pane"), lambda: window.panes.close_pane(document.experiment.pane), "Ctrl+W"
             ),
         ]
+        menu.addSeparator()
+        add(
+            "practice", tr("Practice"), lambda: window.practice.switch(not window.panes.practising), "F7", checked=False
+        )
+        add("worksheet", tr("Export a worksheet…"), window.exports.ask_worksheet)
         menu.addSeparator()
         add("add-item", tr("Add this view to the lecture"), lectures.add, "Ctrl+M")
         self._lectured = [

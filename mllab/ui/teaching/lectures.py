@@ -140,7 +140,7 @@ class Lectures(QObject):
 
     def forward(self) -> None:
         """The clicker's button: the next step, and after the last one, the next item."""
-        if not (self._window.runs.at_end and self.turn(1)):
+        if self._window.player.held() or not (self._window.runs.at_end and self.turn(1)):
             self._window.player.forward()
 
     def back(self) -> None:

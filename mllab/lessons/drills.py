@@ -16,11 +16,11 @@ def scattered(rng: Rng, n: int, size: int = 9) -> Dataset:
     return Dataset.of_points(tr("Worksheet"), lattice_points(rng, n, size))
 
 
-def two_classes(rng: Rng, n: int, noise: float = 2.0, centre: int = 0) -> Dataset:
-    """Half of each class, which a slanting line parts but for the noise."""
+def two_classes(rng: Rng, n: int, noise: float = 2.0, centre: int = 0, share: float = 0.5) -> Dataset:
+    """Two classes, the first with this share of the points, which a slanting line parts but for the noise."""
     xy = lattice_points(rng, n) - centre
     lean = xy @ (1, rng.choice([-1, 1])) + noise * rng.normal(size=n)
-    return Dataset.of_points(tr("Worksheet"), xy, (lean.argsort().argsort() >= n // 2).astype(int))
+    return Dataset.of_points(tr("Worksheet"), xy, (lean.argsort().argsort() >= int(share * n)).astype(int))
 
 
 def nominal_table(rng: Rng, n: int) -> Dataset:

@@ -160,7 +160,7 @@ class Window(QMainWindow):
     def open_lesson(self, lesson: str) -> None:
         if lesson != self.document.experiment.lesson:
             self.document.apply(self.document.experiment.with_lesson(lesson), refit=True)
-        self.canvas.setFocus()
+        self.practice.focus()
 
     def find_lesson(self) -> None:
         if not self.left.isVisible():

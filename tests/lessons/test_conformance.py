@@ -199,19 +199,15 @@ def test_it_has_presets_and_one_shows_a_failure(lesson):
     assert any(preset.fails for preset in about(lesson).presets)
 
 
-def test_the_same_seed_gives_the_same_run(lesson):
-    first, second = demonstrations(lesson)[0], run(lesson)
-    assert first.measures == second.measures
-    assert same(first.result(), second.result())
-
-
-def test_states_never_change_and_frames_do_not_depend_on_order(lesson):
+def test_a_replay_is_the_same_and_frames_do_not_depend_on_order(lesson):
     finished, recording = demonstrations(lesson)[0], Recording(experiment(lesson))
     view, early = slots_of(finished)[1], {}
     for index in some_steps(finished):
         recording.finish(index)
         early[index] = copy.deepcopy(recording.frame(index, view))
     recording.finish()
+    assert recording.measures == finished.measures
+    assert same(recording.result(), finished.result())
     for index in reversed(early):
         assert same(recording.frame(index, view), early[index])
         assert same(finished.frame(index, view), early[index])
@@ -234,6 +230,7 @@ def test_formulas_typeset_to_a_sane_size(lesson):
         assert width < 560 and height < 110, line
 
 
+@pytest.mark.sweep(one_in=6)
 def test_every_choice_runs(lesson):
     for parameter in about(lesson).parameters.values():
         options = parameter.options if isinstance(parameter, Choice) else (True, False) * isinstance(parameter, Flag)
@@ -244,6 +241,7 @@ def test_every_choice_runs(lesson):
             look_at(recording)
 
 
+@pytest.mark.sweep(one_in=6)
 def test_both_ends_of_every_slider_run(lesson):
     small = None if about(lesson).uses_data_with else Recipe("blobs", 24, groups=2).make()
     for parameter in about(lesson).parameters.values():
@@ -253,6 +251,7 @@ def test_both_ends_of_every_slider_run(lesson):
                 check_outcome(tried(lesson, small, **needed, **{parameter.name: value}))
 
 
+@pytest.mark.sweep(one_in=3)
 def test_awkward_input_gives_a_result_or_a_message_whose_remedy_works(lesson):
     for parameter in about(lesson).own_parameters if about(lesson).takes == "nothing" else ():
         needed = {name: allowed[0] for name, allowed in parameter.when.items()}
@@ -277,11 +276,13 @@ def test_its_results_can_be_a_table(lesson):
 
 @on_data
 @pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.sweep(one_in=8)
 def test_awkward_data_gives_a_result_or_a_message(lesson, case):
     check_outcome(run(lesson, AWKWARD[case], sample=min(about(lesson).max_rows, 1000)))
 
 
 @on_data
+@pytest.mark.sweep(one_in=2)
 def test_prepared_data_runs(lesson):
     recording = run(
         lesson, all_columns(built_in("iris")), normalise="zscore", sample=min(60, about(lesson).max_rows), holdout=0.3

@@ -69,6 +69,7 @@ def test_cure_between_single_and_centroid_linkage(seed, k):
 
 
 @pytest.mark.parametrize("record", reference("clustering"))
+@pytest.mark.slow
 def test_cure_and_chameleon_on_their_papers_sets(record):
     data = reference_data(record)
     if "cure" in record["file"]:

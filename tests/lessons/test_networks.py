@@ -144,7 +144,7 @@ def test_the_digits_are_the_published_ones():
     assert (theirs.images == 16 * X).all() and (y == theirs.target).all()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
 def test_the_cnn_reads_held_out_digits_and_drawn_ones(seed):
     recording = run("cnn", seed=seed)
     held, kept = ({picture.tobytes() for picture in part} for part in (recording.lesson.X_test, recording.lesson.X))
@@ -153,6 +153,7 @@ def test_the_cnn_reads_held_out_digits_and_drawn_ones(seed):
     assert sum(final("cnn", seed=seed, drawing=strokes)["digit"] == digit for digit, strokes in enumerate(STROKES)) >= 8
 
 
+@pytest.mark.slow
 def test_cnn_presets():
     assert final("cnn", preset="drawn")["digit"] == 2
     assert max(final("cnn", preset="scribble")["probabilities"]) > 0.8
@@ -225,6 +226,7 @@ def test_the_rnn_learns_a_short_memory_and_its_presets_hold():
     assert long.measures[-1]["test_accuracy"] < 0.4 and reach[0] < reach[-1] / 100
 
 
+@pytest.mark.slow
 def test_the_lstm_learns_a_lag_on_which_the_rnn_fails():
     found = [final("lstm", seed=seed) for seed in range(3)]
     assert all(f["test_accuracy"] > 0.97 and f["answer"] == f["target"] for f in found)

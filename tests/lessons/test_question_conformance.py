@@ -126,6 +126,7 @@ def test_frames_have_questions_only_in_practice(lesson):
     assert recording.frame(first, PRACTICE).question
 
 
+@pytest.mark.sweep(one_in=4)
 def test_questions_survive_every_choice_and_awkward_input(lesson):
     runs = [run(lesson, data) for data in AWKWARD.values() if about(lesson).takes != "nothing"]
     for p in about(lesson).own_parameters:

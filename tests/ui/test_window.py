@@ -45,6 +45,7 @@ def test_centres_glide_between_steps(user):
     assert halfway.xy == pytest.approx((before + user.mark("centres").xy) / 2)
 
 
+@pytest.mark.slow
 def test_every_lesson_opens_by_search_and_shows_its_formula(user):
     for entry in catalogue.ENTRIES:
         user.open_lesson(entry.id)

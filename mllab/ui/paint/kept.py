@@ -5,8 +5,7 @@ from collections.abc import Callable, Hashable
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
-
-from mllab.ui.paint.surface import is_vector
+from PySide6.QtWidgets import QWidget
 
 
 class Kept:
@@ -16,7 +15,8 @@ class Kept:
 
     def paint(self, painter: QPainter, rect: QRectF, key: Hashable, draw: Callable[[QPainter], None]) -> None:
         """`key` holds all that decides what `draw` puts in the rectangle."""
-        if painter.worldTransform().isScaling() or is_vector(painter):  # a copy would blur
+        # A scaled copy would blur. Any copy may be a shade off, and a file must not depend on what was painted before.
+        if painter.worldTransform().isScaling() or not isinstance(painter.device(), QWidget):
             draw(painter)
             return
         ratio = painter.device().devicePixelRatioF()

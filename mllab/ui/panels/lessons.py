@@ -1,7 +1,7 @@
 """The searchable list of lessons, by family."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem
 
 from mllab import catalogue
@@ -61,6 +61,9 @@ class LessonList(Card):
                 self._pick(self.tree.currentItem())
                 return True
         return False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.tree.scrollToItem(self.tree.currentItem(), QTreeWidget.ScrollHint.PositionAtCenter)
 
     def _translate(self) -> None:
         self.tree.setIndentation(round(self.look.style.px(13)))

@@ -71,8 +71,15 @@ class Practice(QObject):
         self._panes.practise(on)
         self._follow()
         if not on:
-            self._panes.active.canvas.setFocus()
+            self.focus()
             self.box.put_away()
+
+    def focus(self) -> None:
+        """Gives the keys to the picture, or in practice to the box above it."""
+        if self._panes.practising:
+            self.box.take_focus()
+        else:
+            self._panes.active.canvas.setFocus()
 
     def pick(self, index: int) -> None:
         if question := self.question:

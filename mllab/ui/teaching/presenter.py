@@ -88,7 +88,7 @@ class Presenter(QWidget):
         self.showFullScreen()
         self._show(window.canvas.stage.frame)
         self.activateWindow()
-        window.canvas.setFocus()
+        window.practice.focus()
         self.changed.emit()
 
     def end(self) -> None:
@@ -103,7 +103,7 @@ class Presenter(QWidget):
         self.hide()
         self._panes.look.change(em=window.look.style.em)
         window.activateWindow()
-        window.canvas.setFocus()
+        window.practice.focus()
         self.changed.emit()
 
     def lose(self, screen: QScreen) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from io import TextIOWrapper
 
 from mllab.cli.arguments import parse
+from mllab.cli.window import window
 from mllab.text import InputError, say
 
 
@@ -18,9 +19,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = parse(sys.argv[1:] if arguments is None else list(arguments))
-    from mllab.cli.commands import COMMANDS  # after the setting above, which numpy reads as it loads
-
     try:
+        if options.command == "window":
+            return window(options)
+        from mllab.cli.commands import COMMANDS  # after the setting above, which numpy reads as it loads
+
         return COMMANDS[options.command](options)
     except InputError as error:
         print(f"mllab: {say(error.message, options.lang or 'en')}", file=sys.stderr)

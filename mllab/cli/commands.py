@@ -20,21 +20,6 @@ def _print_json(value: object) -> None:
     print(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode())
 
 
-def window(options: Namespace) -> int:
-    lesson = options.lesson and catalogue.entry(options.lesson).id
-    if options.file and not options.file.suffix and not options.file.exists():
-        raise InputError(
-            tr(
-                "“{name}” is neither a file nor one of: {names}.",
-                name=str(options.file),
-                names="list, info, run, export",
-            )
-        )
-    from mllab.ui.app import launch
-
-    return launch(options.file, lesson, options.lang)
-
-
 def list_lessons(options: Namespace) -> int:
     lessons = [
         {
@@ -104,7 +89,6 @@ def run(options: Namespace) -> int:
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
-    "window": window,
     "list": list_lessons,
     "info": info,
     "run": run,

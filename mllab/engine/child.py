@@ -1,15 +1,18 @@
 """A spawned process and the pipe to it. Threads carry the messages, so its owner never waits."""
 
+import gc
 import multiprocessing
 import signal
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, Protocol
 
 READY = "ready"
+WORKER = "mllab.engine.worker"
+_early: dict[str, tuple[Any, Any]] = {}
 
 
 class Pipe(Protocol):
@@ -18,9 +21,37 @@ class Pipe(Protocol):
     def poll(self) -> bool: ...
 
 
-def _main(module: str, pipe: Pipe) -> None:
+@contextmanager
+def loading() -> Iterator[None]:
+    """What a process makes as it starts stays for good, so the garbage collector need never pause to walk it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def start_early(module: str, *needs: str) -> None:
+    """The next Child of this module takes over a process that starts now, and imports `needs` while it waits."""
+    _early[module] = _spawn(module, needs)
+
+
+def _spawn(module: str, needs: tuple[str, ...] = ()) -> tuple[Any, Any]:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_main, args=(module, needs, theirs), daemon=True)
+    process.start()
+    theirs.close()
+    return process, ours
+
+
+def _main(module: str, needs: tuple[str, ...], pipe: Pipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is for the window
-    serve = import_module(module).serve
+    with loading():
+        serve = import_module(module).serve
+        for name in needs:
+            import_module(name)
     with suppress(EOFError, OSError):  # the window has gone
         pipe.send(READY)
         serve(pipe)
@@ -30,11 +61,7 @@ class Child:
     """Runs `serve(pipe)` from a module. `notify` is called, on another thread, when there is news."""
 
     def __init__(self, module: str, notify: Callable[[], None]) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_main, args=(module, theirs), daemon=True)
-        self._process.start()
-        theirs.close()
+        self._process, self._pipe = _early.pop(module) if module in _early else _spawn(module)
         self.pid = self._process.pid
         self.ready = False
         self.alive = True

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from mllab.data.dataset import Dataset
-from mllab.engine.child import Child
+from mllab.engine.child import WORKER, Child
 from mllab.engine.endings import Ending
 from mllab.engine.experiment import Experiment
 from mllab.engine.protocol import Ask, Cancel, Progress, Reply, Show, Start
@@ -24,7 +24,7 @@ class Client:
 
     def __init__(self, notify: Callable[[], None]) -> None:
         self._notify = notify
-        self.child = Child("mllab.engine.worker", notify)
+        self.child = Child(WORKER, notify)
         self._experiment: Experiment | None = None
         self._sent_data: Dataset | None = None
         self._run = 0
@@ -100,7 +100,7 @@ class Client:
         if self._deaths >= ATTEMPTS:
             self._stop_after = (self._progress.steps, failed)
         self.child.stop()
-        self.child, self._sent_data, self._replaying = Child("mllab.engine.worker", self._notify), None, True
+        self.child, self._sent_data, self._replaying = Child(WORKER, self._notify), None, True
         self._send_start(experiment)
         if self._show:
             self.child.send(self._show)

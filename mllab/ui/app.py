@@ -4,14 +4,15 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 from typing import cast
 
-from PySide6.QtCore import QByteArray, QLocale, QSettings, QStandardPaths
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QByteArray, QEvent, QLocale, QObject, QSettings, QStandardPaths, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
@@ -72,14 +73,28 @@ def start_log(folder: Path) -> None:
     logging.basicConfig(handlers=handlers, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
 
 
-def launch(file: Path | None, lesson: str | None, language: str | None) -> int:
+class Requests(QObject):
+    """macOS hands over a double-clicked file as an event, where other systems start the program with it."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            cast(Window, self.parent()).files.open(Path(event.file()))
+        return False
+
+
+def launch(file: Path | None, lesson: str | None, language: str | None) -> Callable[[], int]:
+    """Opens the window, and returns the event loop."""
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise InputError(tr("There is no display for the window. The commands list, info, run and export need none."))
     app = application()
+    app.setDesktopFileName("mllab")
     start_log(home_folder())
     window = open_window(file, lesson, language)
+    if sys.platform == "darwin":  # a filter of the whole application sees every event, so only where it is needed
+        app.installEventFilter(Requests(window))
     sys.excepthook = partial(catch, window)
     for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: window.close())
-    return app.exec()
+        # Python runs a handler between any two of its lines, such as in the middle of painting.
+        signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))
+    return app.exec

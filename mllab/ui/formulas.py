@@ -25,6 +25,7 @@ class Formulas(QObject):
         self._svg: dict[str, str] = {}  # empty for a line that cannot be typeset
         self._wanted: list[str] = []
         self._restarts = 0
+        self._closed = False
         self._pause = QTimer(self, interval=PAUSE, singleShot=True)
         self._pause.timeout.connect(self._send)
 
@@ -34,7 +35,7 @@ class Formulas(QObject):
     def want(self, lines: Sequence[str]) -> None:
         """The lines to have ready, most urgent first."""
         missing = [line for line in dict.fromkeys(lines) if line not in self._svg]
-        if missing and missing != self._wanted and self._restarts <= RESTARTS:
+        if missing and missing != self._wanted and self._restarts <= RESTARTS and not self._closed:
             self._wanted = missing
             self._pause.start()
 
@@ -44,6 +45,11 @@ class Formulas(QObject):
         self.child.send(self._wanted)
 
     def close(self) -> None:
+        """For good: a frame that comes after the window has closed must not start another process."""
+        self._closed = True
+        self._stop()
+
+    def _stop(self) -> None:
         self._pause.stop()
         if self.child:
             self.child.stop()
@@ -62,5 +68,5 @@ class Formulas(QObject):
             del self._svg[next(iter(self._svg))]
         if not self.child.alive:
             self._restarts += 1
-            self.close()
+            self._stop()
         self.arrived.emit()

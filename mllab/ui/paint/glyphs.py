@@ -3,14 +3,13 @@
 from functools import cache, lru_cache
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.scene.marks import SHADES, Role
 from mllab.ui.paint.style import LIGHT, Theme
-from mllab.ui.paint.surface import Surface, is_vector, polygon_of, set_opacity
+from mllab.ui.paint.surface import Surface, is_vector, polygon_of, seen_as, set_opacity
 
 # Seven shapes and ten colours share no factor, so seventy classes all look different.
 CLASS_SHAPES = ("circle", "square", "triangle", "diamond", "nabla", "plus", "pentagon")
@@ -151,9 +150,7 @@ def stamp(
         return
     ratio = surface.ratio
     atlas, cell = _atlas(surface.style.theme, round(size * ratio, 1), shape, outlined)
-    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-    fragments.resize(len(pixels))
-    fields = fragments.ndarray()
+    fields = np.empty((len(pixels), 10))  # those of a PixmapFragment
     fields[:, 0:2] = np.round(pixels * ratio) / ratio  # whole device pixels keep the copies sharp
     fields[:, 2] = look_of(colours) * cell
     fields[:, 3] = np.multiply(hollow, cell)
@@ -161,7 +158,7 @@ def stamp(
     fields[:, 9] = opacity
     surface.painter.save()
     surface.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    surface.painter.drawPixmapFragments(*fragments.drawargs(), atlas)  # type: ignore[call-arg]
+    surface.painter.drawPixmapFragments(*seen_as(QPainter.PixmapFragment, fields), atlas)
     surface.painter.restore()
 
 

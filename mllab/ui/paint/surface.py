@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPdfWriter, QPen, QPolygonF
 from PySide6.QtSvg import QSvgGenerator
+from shiboken6 import Shiboken
 
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
@@ -108,9 +107,10 @@ def polygon_of(pixels: Floats) -> QPolygonF:
     if len(pixels) < 16:  # too few to be worth sharing memory
         return QPolygonF([QPointF(x, y) for x, y in pixels.tolist() if x == x and y == y])
     pixels = pixels[~np.isnan(pixels).any(axis=1)]
-    polygon: QPolygonF = create_qpolygonf(len(pixels))
+    polygon = QPolygonF()
+    polygon.resize(len(pixels))
     if len(pixels):
-        ndarray_from_qpolygonf(polygon)[:] = pixels
+        np.frombuffer(Shiboken.VoidPtr(polygon.data(), 16 * len(pixels), True))[:] = pixels.ravel()  # type: ignore
     return polygon
 
 
@@ -122,10 +122,15 @@ def draw_lines(painter: QPainter, start: Floats, end: Floats) -> None:
         for chain in _chains(ends.round(1)):
             painter.drawPolyline(polygon_of(chain))
     elif len(ends):
-        lines = PrimitiveArray(QLineF, 4)
-        lines.resize(len(ends))
-        lines.ndarray()[:] = ends
-        painter.drawLines(*lines.drawargs())
+        lines = np.ascontiguousarray(ends, float)
+        painter.drawLines(*seen_as(QLineF, lines))
+
+
+def seen_as(kind: type, rows: Floats) -> tuple[Any, int]:
+    """The rows as a C array of a Qt type that is made of doubles: its first item and its length. Nothing is copied,
+    so the caller must hold on to `rows`."""
+    assert rows.flags.c_contiguous and rows.dtype == float
+    return Shiboken.wrapInstance(rows.ctypes.data, kind), len(rows)
 
 
 def _chains(ends: Floats) -> list[Floats]:

@@ -63,7 +63,7 @@ class LessonList(Card):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.tree.scrollToItem(self.tree.currentItem(), QTreeWidget.ScrollHint.PositionAtCenter)
+        self.tree.scrollTo(self.tree.currentIndex(), QTreeWidget.ScrollHint.PositionAtCenter)
 
     def _translate(self) -> None:
         self.tree.setIndentation(round(self.look.style.px(13)))

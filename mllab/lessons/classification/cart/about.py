@@ -51,6 +51,8 @@ ABOUT = About(
     takes="table",
     shared_source=choices.SOURCE,
     exercise=Exercise(
-        ("search", "start"), lambda rng: drills.two_classes(rng, int(rng.integers(7, 14)), share=rng.uniform(0.3, 0.5)), pictured=False
+        ("search", "start"),
+        lambda rng: drills.two_classes(rng, int(rng.integers(7, 14)), share=rng.uniform(0.3, 0.5)),
+        pictured=False,
     ),
 )

@@ -1,15 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Every worker process imports the app afresh, which is several times as slow without bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check bench gallery
+.PHONY: run app test check bench soak gallery
 
 run: .venv/app
 	@sh resources/setup/qt-libraries.sh $(BIN)/python window
 	$(BIN)/python main.py
 
+app: .venv/build
+	@sh resources/setup/qt-libraries.sh $(BIN)/python window
+	$(BIN)/python -m tools.app
+
 test: .venv/dev
 	@sh resources/setup/qt-libraries.sh $(BIN)/python headless
-	$(BIN)/python -m pytest -q -n 2
+	$(BIN)/python -m pytest -q -n 2 --dist loadgroup $(OPTIONS)
 
 check: .venv/dev
 	$(BIN)/ruff check .
@@ -20,6 +26,10 @@ check: .venv/dev
 bench: .venv/dev
 	@sh resources/setup/qt-libraries.sh $(BIN)/python headless
 	$(BIN)/python -m tests.bench
+
+soak: .venv/dev
+	@sh resources/setup/qt-libraries.sh $(BIN)/python headless
+	$(BIN)/python -m tests.soak
 
 gallery: .venv/app
 	@sh resources/setup/qt-libraries.sh $(BIN)/python headless
@@ -32,6 +42,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q -e .
 	@touch $@
 
-.venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e ".[dev]"
+.venv/dev .venv/build: .venv/%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q --no-compile -e ".[$*]"
 	@touch $@ .venv/app

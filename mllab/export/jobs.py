@@ -13,7 +13,7 @@ from mllab.ui.paint.style import THEMES, Style, em_for
 def export(path: Path, request: Request, show: Show | None = None) -> None:
     """`show` is the request's run, if it has been recorded already."""
     request.check()
-    start_qt()
+    start_qt(request.language)
     with writing(path) as file:  # first, so that a bad path is refused before any work
         if request.kind == "picture":
             file.write(picture_file(request, path.suffix.lower(), show))
@@ -33,7 +33,7 @@ def export(path: Path, request: Request, show: Show | None = None) -> None:
 def picture_file(request: Request, suffix: str = ".png", show: Show | None = None) -> bytes:
     from mllab.export.picture import compose
 
-    start_qt()
+    start_qt(request.language)
     show = _recorded(request, request.work.step, show)
     style = Style(THEMES[request.theme], em_for(*request.size), request.language)
     picture = compose(show, min(request.work.step, show.steps - 1), request.size, style, request.bare)

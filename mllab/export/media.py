@@ -10,7 +10,8 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from mllab.ui.paint.style import FAMILIES
+from mllab.text import InputError
+from mllab.ui.paint.style import FAMILIES, NO_CHINESE, has_chinese
 
 Size = tuple[int, int]
 Painting = Callable[[QPainter], None]
@@ -18,11 +19,13 @@ FONTS = ", ".join([*(f"'{family}'" for family in FAMILIES), "sans-serif"])  # as
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def start_qt() -> None:
+def start_qt(language: str = "en") -> None:
     """Call it before measuring any text. It needs no display."""
     if QApplication.instance() is None:
         # On Windows the offscreen platform has no fonts, and the usual one is always there.
         QApplication(["mllab"] if sys.platform == "win32" else ["mllab", "-platform", "offscreen"])
+    if language == "zh" and not has_chinese():
+        raise InputError(NO_CHINESE)
 
 
 def image_of(paint: Painting, size: Size, ratio: float = 1.0) -> QImage:

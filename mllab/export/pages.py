@@ -35,7 +35,7 @@ COLOURS = ("desk", "paper", "well", "line", "ink", "muted", "accent", "accent_wa
 @cache
 def page_style(theme: str = "light", language: str = "en") -> Style:
     """Panels lie straight on the paper."""
-    start_qt()
+    start_qt(language)
     return Style(replace(THEMES[theme], desk=THEMES[theme].paper), 17, language)
 
 

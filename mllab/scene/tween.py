@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -35,14 +36,26 @@ class Tween:
     def __init__(self, old: Plot, new: Plot) -> None:
         self._old, self._new = old, new
         before = {mark.key: mark for mark in old.marks}
-        self._movers = [_mover(before.get(mark.key), mark) for mark in new.marks]
+        pairs = [(before.get(mark.key), mark) for mark in new.marks]
+        self._movers = [_mover(*pair) for pair in pairs]
+        # So many of the lowest marks at most fade, and two pictures of them do for the whole way.
+        self.ground = len(list(takewhile(lambda pair: not _travels(*pair), pairs))) if old.bounds == new.bounds else 0
 
-    def at(self, t: float) -> Plot:
-        marks = [mark for mover in self._movers for mark in mover(t)]
+    def ground_at(self, t: float) -> list[Mark]:
+        return [mark for mover in self._movers[: self.ground] for mark in mover(t) if mark.opacity]
+
+    def at(self, t: float, with_ground: bool = True) -> Plot:
+        marks = [mark for mover in self._movers[0 if with_ground else self.ground :] for mark in mover(t)]
         bounds = self._new.bounds
         if bounds != self._old.bounds:
             bounds = Bounds(*_between(self._old.bounds, bounds, t).tolist())
         return replace(self._new, marks=marks, bounds=bounds)
+
+
+def _travels(old: Mark | None, new: Mark) -> bool:
+    if new.motion == "glide" and type(old) is type(new):
+        return not all(same(getattr(old, name), getattr(new, name)) for name in new.gliding)
+    return new.motion == "grow" and not same(old, new)
 
 
 def _mover(old: Mark | None, new: Mark) -> Mover:

@@ -18,16 +18,13 @@ from PySide6.QtWidgets import QApplication
 from mllab import catalogue
 from mllab.engine.endings import failure
 from mllab.engine.experiment import Experiment
-from mllab.export.media import start_qt
 from mllab.paths import RESOURCES
 from mllab.text import LANGUAGES, InputError, tr
 from mllab.ui.paint.style import LIGHT, THEMES, Style, em_for
 from mllab.ui.window import Window
 
 
-def application(headless: bool = False) -> QApplication:
-    if headless:
-        start_qt()
+def application() -> QApplication:
     app = cast(QApplication, QApplication.instance() or QApplication(["mllab"]))
     app.setApplicationName("mllab")
     app.setStyle("Fusion")
@@ -54,6 +51,7 @@ def open_window(file: Path | None, lesson: str | None, language: str | None) -> 
     window.restoreGeometry(cast(QByteArray, settings.value("geometry", QByteArray(), QByteArray)))
     window.scale_text(cast(float, settings.value("text_scale", 1.0, float)))
     window.show()
+    window.speak(style.language)
     window.files.begin(home, file, lesson)
     return window
 

@@ -13,7 +13,7 @@ from mllab.ui import help as help_pages
 from mllab.ui.canvas.tools import TOOLS
 from mllab.ui.files.menus import list_earlier, list_recent
 from mllab.ui.icons import icon
-from mllab.ui.paint.style import DARK, LIGHT
+from mllab.ui.paint.style import DARK, LIGHT, has_chinese
 from mllab.ui.panels.widgets import Slider
 from mllab.ui.teaching.menus import TeachMenu, list_examples
 
@@ -182,7 +182,7 @@ class Commands(QObject):
         return next(code for code in LANGUAGES if code != self._look.style.language)
 
     def _toggle_language(self) -> None:
-        self._look.change(language=self._other_language())
+        self._window.speak(self._other_language())
 
     def _toggle_theme(self) -> None:
         self._look.change(theme=LIGHT if self._look.style.theme is DARK else DARK)
@@ -196,7 +196,10 @@ class Commands(QObject):
             self.actions[name].setIcon(icon(name, style.theme))
             self.actions[name].setIconVisibleInMenu(False)
         self.actions["theme"].setChecked(style.theme is DARK)
-        self._look.word(self.actions["language"], text=LANGUAGES[self._other_language()])
+        other = self._other_language()
+        self._look.word(
+            self.actions["language"], text=LANGUAGES[other] if other == "en" or has_chinese() else "Chinese"
+        )
         self.toolbar.setIconSize(QSize(1, 1) * round(style.px(19)))
         self.brush.setFixedWidth(round(style.px(72)))
         self._window.data_menu.button.setFixedWidth(round(style.px(262)))

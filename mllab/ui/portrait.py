@@ -5,6 +5,7 @@ import time
 from PySide6.QtCore import QEventLoop
 from PySide6.QtGui import QImage
 
+from mllab.export.media import start_qt
 from mllab.export.request import Request
 from mllab.ui.app import application
 from mllab.ui.paint.style import THEMES, Style, em_for
@@ -14,7 +15,8 @@ PATIENCE = 600  # seconds
 
 
 def window_picture(request: Request) -> QImage:
-    app = application(headless=True)
+    start_qt(request.language)
+    app = application()
     window = Window(request.work.experiment, Style(THEMES[request.theme], em_for(*request.size), request.language))
     try:
         window.setFixedSize(*request.size)

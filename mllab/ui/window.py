@@ -31,7 +31,7 @@ from mllab.ui.files.exporting import Exports
 from mllab.ui.files.filing import Files
 from mllab.ui.formulas import Formulas
 from mllab.ui.look import Look
-from mllab.ui.paint.style import Style, em_for
+from mllab.ui.paint.style import NO_CHINESE, Style, em_for, has_chinese
 from mllab.ui.panels.controls import Controls
 from mllab.ui.panels.data_menu import DataMenu
 from mllab.ui.panels.explanation import ExplanationPanel
@@ -264,6 +264,13 @@ class Window(QMainWindow):
             hand.relabel_selection()
         elif hand.tool in ("move", "probe", "erase"):
             self.commands.actions["spray"].trigger()
+
+    def speak(self, language: str) -> None:
+        """Without a font for Chinese, English is more use than empty boxes."""
+        if language == "zh" and not has_chinese():
+            language = "en"
+            self.banner.tell(NO_CHINESE, [], calm=True)
+        self.look.change(language=language)
 
     def scale_text(self, factor: float) -> None:
         self.text_scale = min(max(self.text_scale * factor, 0.68), 1.47)

@@ -14,6 +14,7 @@ from mllab.scene.legends import class_keys
 from mllab.scene.marks import Cloud, Labels, Mark, Role, each
 from mllab.scene.tween import Tween
 from mllab.ui.paint.board import Slot, lay_out
+from mllab.ui.paint.ground import Ground
 from mllab.ui.paint.style import Style
 from mllab.ui.paint.surface import Lens
 
@@ -34,6 +35,7 @@ class Stage:
         self._plots: dict[str, Plot] = {}
         self.plotted = experiment.data  # the data that the plots were made from
         self._tweens: dict[str, Tween] = {}
+        self._grounds: dict[str, Ground] = {}
         self.show_bare(experiment, coloured=experiment.about.takes in ("classes", "table"))
 
     def arrange(self, area: QRectF, style: Style) -> None:
@@ -67,6 +69,7 @@ class Stage:
         old, self._plots = self._plots, dict(frame.plots)
         if moving:
             self._tweens = {key: Tween(old[key], plot) for key, plot in self._plots.items() if key in old}
+            self._grounds = {key: Ground(tween) for key, tween in self._tweens.items() if tween.ground}
             self.motion = 0.0
         elif self.frame is None or self.frame.step != frame.step or data is not self.plotted:
             self.motion = 1.0
@@ -81,9 +84,14 @@ class Stage:
         self._plots = {PLANE: Plot(marks, Bounds.around(data.xy), Axis(x), Axis(y), legend)}
         self.frame, self.motion = None, 1.0
 
+    def ground(self, key: str) -> tuple[Ground, float] | None:
+        """While a step moves in, the lowest marks are here and not in `plot`."""
+        unedited = self.data is self.plotted and not self.by_class
+        return (self._grounds[key], self.motion) if self.motion < 1 and key in self._grounds and unedited else None
+
     def plot(self, key: str) -> Plot | None:
         moving = self.motion < 1 and key in self._tweens
-        plot = self._tweens[key].at(self.motion) if moving else self._plots.get(key)
+        plot = self._tweens[key].at(self.motion, not self.ground(key)) if moving else self._plots.get(key)
         if plot is None or key != PLANE or (self.data is self.plotted and not self.by_class):
             return plot
         marks: list[Mark] = [self._updated(m) if isinstance(m, Cloud) else m for m in plot.marks]

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from mllab.data.dataset import Dataset
-from mllab.scene.frame import Panel, Plot, Port
+from mllab.scene.frame import Axis, Panel, Plot, Port
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Role
+from mllab.scene.marks import Mark, Role
 from mllab.text import Words, join
 from mllab.ui.paint import axes
+from mllab.ui.paint.ground import Ground
 from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.legend import note_box, paint_legend, paint_note
 from mllab.ui.paint.renderers import paint_marks
@@ -72,7 +74,9 @@ def paint_panel(
     data: Dataset,
     bounds: Bounds | None = None,
     notes: Sequence[Words] = (),
+    ground: tuple[Ground, float] | None = None,
 ) -> None:
+    """`ground`, at that share of its way, lies under the plot's marks."""
     painter.save()
     try:
         painter.setClipRect(slot.card, Qt.ClipOperation.IntersectClip)
@@ -80,7 +84,10 @@ def paint_panel(
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         plot = plot or Plot((), Bounds(0, 1, 0, 1))
         surface = Surface(painter, slot.lens(bounds or plot.bounds), style, data)
-        _paint_plot(surface, plot, slot.panel.gutters)
+        draw = partial(_paint_plot, grid=plot.y if slot.panel.gutters else None)
+        if ground:
+            ground[0].paint(surface, ground[1], draw)
+        (_paint_plot if ground else draw)(surface, plot.marks)
         if is_vector(painter):  # Qt's SVG writer keeps an inner clip after it is lifted
             painter.setClipRect(slot.card)
         # Axes, legend and title seldom change from one picture to the next.
@@ -90,12 +97,12 @@ def paint_panel(
         painter.restore()
 
 
-def _paint_plot(surface: Surface, plot: Plot, gutters: bool) -> None:
-    if plot.y and gutters:
-        axes.paint_grid(surface, plot.y)
+def _paint_plot(surface: Surface, marks: Sequence[Mark], grid: Axis | None = None) -> None:
+    if grid:
+        axes.paint_grid(surface, grid)
     surface.painter.save()
     surface.painter.setClipRect(surface.lens.rect, Qt.ClipOperation.IntersectClip)
-    paint_marks(surface, plot.marks)
+    paint_marks(surface, marks)
     surface.painter.restore()
 
 

@@ -9,6 +9,10 @@ from mllab.scene.marks import Role
 from mllab.text import say
 
 FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+NO_CHINESE = (  # never translated, since it could not be read
+    "This computer has no Chinese font. Install Noto Sans CJK SC (the package fonts-noto-cjk on Debian and Ubuntu), "
+    "and start ML Lab again."
+)
 # From little to much, in even steps of lightness.
 AMOUNTS = ("#3b2a8c", "#3a4fa3", "#2f72ab", "#2391a3", "#2cab8f", "#5fc070", "#9bcd4c", "#d3d23a", "#f7cf2e")
 
@@ -157,6 +161,10 @@ def _font(pixels: int, bold: bool, language: str) -> QFont:
 @cache
 def _metrics(pixels: int, bold: bool, language: str) -> QFontMetricsF:
     return QFontMetricsF(_font(pixels, bold, language))
+
+
+def has_chinese() -> bool:
+    return Style().metrics().inFontUcs4(ord("学"))
 
 
 def em_for(width: float, height: float) -> int:

@@ -1,0 +1,54 @@
+"""`python -m tests.installed PROGRAM` works a built or installed ML Lab from an empty folder, as a user's script would.
+
+Each lesson is shown in the whole window, which takes the worker and the typesetter too.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+STARTS = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a", ".mp4": b"ftyp", ".html": b"<!"}
+STARTS[".csv"] = b"\xef\xbb\xbf"
+OTHERS = (
+    *(f"export svm --lang zh --out step{suffix}" for suffix in (".png", ".svg", ".pdf", ".csv")),
+    *(f"export kmeans --size 640x360 --out film{suffix}" for suffix in (".gif", ".mp4")),
+    *(f"export id3 --handout --out handout{suffix}" for suffix in (".pdf", ".html")),
+    *(f"worksheet --lang zh --out sheet{suffix}" for suffix in (".pdf", ".html")),
+    "export cooccurrence --data 猫.txt --out words.png",
+    "export kmeans --data 点.csv --set k=2 --out points.png",
+    "export saved.mllab --out saved.png",
+)
+
+
+def check(program, folder):
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VIRTUAL_ENV"))}
+
+    def call(line):
+        done = subprocess.run([program, *line.split()], cwd=folder, env=clean, capture_output=True, timeout=600)
+        assert done.returncode == 0 and b"Traceback" not in done.stderr and b"Cannot" not in done.stderr, (line, done)
+        if "--out" in line:
+            written = folder / line.split()[-1]
+            assert STARTS[written.suffix] in written.read_bytes()[:12], line
+        return done.stdout
+
+    (folder / "猫.txt").write_text("小猫喜欢吃鱼。小狗喜欢吃肉。学生喜欢看书。老师喜欢喝茶。" * 5, encoding="utf-8")
+    (folder / "点.csv").write_text("密度,含糖率\n0.6,0.4\n0.7,0.3\n0.2,0.1\n0.3,0.1\n", encoding="gbk")
+    call("run cart --data iris --save saved.mllab")
+    lessons = json.loads(call("list --json --lang zh"))
+    assert not lessons[0]["title"].isascii()
+    lines = [
+        f"export {lesson['id']} --window --size 1280x720 --lang {('en', 'zh')[i % 2]} --out {lesson['id']}.png"
+        for i, lesson in enumerate(lessons)
+    ]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(call, [*OTHERS, *lines]))
+    print(f"{len(lessons)} lessons and {len(OTHERS)} exports work.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        check(Path(sys.argv[1]).resolve(), Path(name))

@@ -1,0 +1,288 @@
+"""A seeded random user of the real window. It raises at the first exception, hang, stray process or lost point."""
+
+import logging
+import multiprocessing
+import os
+import random
+import signal
+import sys
+import time
+from collections import deque
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from mllab import catalogue
+from mllab.export.request import Request, kind_of
+from mllab.text import InputError
+from mllab.ui.app import application, catch, open_window
+from mllab.ui.panels.editors import ChoiceEditor, FlagEditor, NumberEditor, TextEditor
+from mllab.ui.panels.inputs import CorpusEditor, GridEditor, PadEditor
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+PATIENCE = 120  # seconds
+TYPED = ("", "0", "-1", "3", "0,5", "1e9", "nan", "abc", "<b>", "the king", "x^2+y", "猫", "4,4", "=1+1")
+# By name, how often. Those in the first group must leave the user's points alone.
+HARMLESS = {"step": 22, "scrub": 4, "look": 9, "restyle": 2, "lesson": 6, "parameter": 16, "point_at": 6, "compare": 3}
+HARMLESS |= {"present": 2, "save": 1, "export": 0.3, "kill": 1, "resize": 0.5, "wait": 3, "practise": 1}
+OTHERS = {"draw": 12, "erase": 3, "undo": 6, "preset": 3, "data": 2, "open": 1, "lecture": 2, "remedy": 1}
+
+
+class Faults(logging.Handler):
+    """The app logs every unexpected exception as an error."""
+
+    def __init__(self):
+        super().__init__(logging.ERROR)
+        self.found = []
+
+    def emit(self, record):
+        self.found.append(record.getMessage())
+
+
+class Monkey:
+    def __init__(self, seed, folder):
+        application()
+        self.random, self.folder, self.recent = random.Random(seed), folder, deque(maxlen=25)
+        self.faults, self._hook, self._killed = Faults(), sys.excepthook, 0.0
+        logging.getLogger("mllab").addHandler(self.faults)
+        self.window = open_window(None, None, "en")
+        sys.excepthook = partial(catch, self.window)
+        self.window.resize(1280, 720)
+        self.window.panes.hand.rng = np.random.default_rng(seed)
+        self.actions = self.window.commands.actions
+
+    @property
+    def experiment(self):
+        return self.window.document.experiment
+
+    def act(self):
+        name = self.random.choices(*zip(*(HARMLESS | OTHERS).items(), strict=True))[0]
+        before = self.experiment
+        self.recent.append(f"{name} on {before.lesson}")
+        try:
+            getattr(self, name)()
+        except InputError as error:  # QTest hands back what the event loop would give to the hook
+            self.window.report(error)
+        if name in HARMLESS and before.own_data and not (name == "step" and self.window.lectures.lecture):
+            self.check(self.experiment.data is before.data, "the user's points changed")
+        self.pause(self.random.choice((0, 0, 0, 5, 40)))
+        self.check(not self.faults.found, "\n".join(self.faults.found[:1]))
+        # Four panes, four spares, the typesetter, and errands for files and autosaves.
+        self.check(len(multiprocessing.active_children()) <= 14, "processes pile up")
+
+    def check(self, holds, fault):
+        assert holds, "\n".join(
+            [
+                fault,
+                "After:",
+                *self.recent,
+                str([(e.lesson, e.seed, str(e.values)[:900]) for e in self.experiment.panes]),
+            ]
+        )
+
+    def pause(self, milliseconds):
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def until(self, condition, what):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.check(
+                time.monotonic() < deadline and not self.faults.found, "\n".join([f"hung {what}", *self.faults.found])
+            )
+            self.pause(5)
+
+    def close(self):
+        QApplication.clipboard().clear()
+        self.window.close()
+        self.window.deleteLater()
+        self.pause(0)
+        sys.excepthook = self._hook
+        logging.getLogger("mllab").removeHandler(self.faults)
+        assert not multiprocessing.active_children(), "a process outlived the window"
+
+    def trigger(self, *names):
+        self.recent[-1] += f" {(name := self.random.choice(names))}"
+        self.actions[name].trigger()
+
+    def somewhere(self, widget):
+        return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
+
+    def stroke(self, widget=None, button=LEFT):
+        widget = widget or self.random.choice(self.window.panes.canvases)
+        QTest.mousePress(widget, button, pos=(at := self.somewhere(widget)))
+        for _ in range(self.random.randrange(4)):
+            QTest.mouseMove(widget, at := at + QPoint(self.random.randint(-60, 60), self.random.randint(-60, 60)))
+        QTest.mouseRelease(widget, button, pos=at)
+
+    # What it does
+
+    def step(self):
+        self.trigger(
+            "forward", "forward", "back", "first", "last", "last", "play", "faster", "slower", "shuffle", "cancel"
+        )
+
+    def scrub(self):
+        slider = self.window.timeline.slider
+        slider.setValue(self.random.randint(0, slider.maximum()))
+
+    def look(self):
+        self.trigger("fit", "zoom-in", "zoom-out", "enlarge", "table", "explanation")
+        self.stroke(button=RIGHT)
+
+    def restyle(self):
+        self.trigger("theme", "language", "text-larger", "text-smaller", "motion")
+
+    def resize(self):
+        self.window.resize(self.random.randint(900, 1700), self.random.randint(560, 1000))
+
+    def lesson(self):
+        self.window.open_lesson(self.random.choice(catalogue.ENTRIES).id)
+
+    def parameter(self):
+        editors = [editor for editor in self.window.controls.editors.values() if not editor.isHidden()]
+        editor = self.random.choice(editors or [self.window.controls.seed])
+        self.recent[-1] += f" {editor.parameter.name}"
+        if isinstance(editor, NumberEditor) and self.random.random() < 0.8:
+            most = editor.slider.maximum()
+            editor.slider.setValue(self.random.choice((0, most, self.random.randint(0, most))))
+        elif isinstance(editor, TextEditor):
+            self.fill(editor.entry)
+        elif isinstance(editor, ChoiceEditor):
+            editor.combo.activated.emit(self.random.randrange(editor.combo.count()))
+        elif isinstance(editor, FlagEditor):
+            editor.box.click()
+        elif isinstance(editor, GridEditor):
+            self.fill(editor.cells[0, 0])
+            for button in self.random.sample(list(editor.resizers.values()), min(len(editor.resizers), 1)):
+                button.click()
+        elif isinstance(editor, PadEditor):
+            self.stroke(editor.slate)
+        elif isinstance(editor, CorpusEditor):
+            editor.page.appendPlainText(self.random.choice(TYPED))
+
+    def fill(self, entry):
+        entry.setText(self.random.choice(TYPED))
+        entry.setModified(True)
+        QTest.keyClick(entry, Qt.Key.Key_Return)
+
+    def point_at(self):
+        self.trigger("probe", "move")
+        canvas = self.random.choice(self.window.panes.canvases)
+        QTest.mouseMove(canvas, self.somewhere(canvas))
+        self.pause(15)
+
+    def compare(self):
+        self.trigger("add-pane", "close-pane", "close-pane", "next-pane")
+
+    def present(self):
+        self.trigger("present", "present", "spotlight", "pen", "blank", "wipe", "with-formula", "with-pseudocode")
+
+    def practise(self):
+        practice = self.window.practice
+        if not practice.question:
+            self.trigger("practice")
+        elif practice.box.options:
+            self.random.choice(practice.box.options).click()
+        else:
+            for field in practice.box.fields:
+                field.setText(self.random.choice(TYPED))
+            practice.box.check.click()
+
+    def draw(self):
+        self.window.swatches.pick(self.random.randint(-1, 3))
+        self.trigger("point", "spray", "line", "curve")
+        before = self.experiment.data
+        self.stroke()
+        self.check(np.array_equal(self.experiment.data.ids[: len(before)], before.ids), "drawing lost a point")
+
+    def erase(self):
+        before, history = self.experiment.data, self.window.document.history
+        self.trigger("erase", "relabel", "move", "select-all", "delete", "clear")
+        self.stroke()
+        if self.random.random() < 0.5:
+            for _ in range(2):
+                if self.experiment.data is not before:
+                    history.undo()
+            self.check(self.experiment.data is before, "undo did not bring the points back")
+
+    def undo(self):
+        self.trigger("undo", "undo", "redo")
+
+    def preset(self):
+        self.random.choice(list(self.window.controls.presets.values())).click()
+
+    def data(self):
+        self.random.choice(list(self.window.data_menu.choices.values())).trigger()
+
+    def remedy(self):
+        if self.window.banner.isVisible() and self.window.banner.buttons:
+            self.random.choice(self.window.banner.buttons).click()
+
+    def lecture(self):
+        if self.random.random() < 0.15:
+            self.window.lectures.open_example(self.random.choice(list(catalogue.FAMILIES)))
+        else:
+            self.trigger("add-item", "next-item", "previous-item", "close-lecture")
+
+    def _quiet(self):
+        files = self.window.files
+        self.until(lambda: not (files.reading.busy or files.writing.busy), "on a file")
+
+    def save(self):
+        self._quiet()
+        self.window.files.save_as(self.folder / "work.mllab")
+        self._saved = self.experiment.data
+
+    def open(self):
+        self._quiet()
+        if (path := self.folder / "work.mllab").exists():
+            self.window.files.open(path)
+            self._quiet()
+            pairs = zip(self.experiment.data.columns, self._saved.columns, strict=True)
+            self.check(
+                all(np.array_equal(a.values, b.values, equal_nan=True) for a, b in pairs), "the file lost a point"
+            )
+
+    def export(self):
+        """It goes on in the background, and the next one may cancel it."""
+        exports, work = self.window.exports, self.window.snapshot()
+        if exports.errand.busy:
+            exports.errand.cancel()
+        elif self.window.runs.steps:
+            path = self.folder / f"export{self.random.choice(('.png', '.svg', '.pdf', '.gif', '.mp4', '.html'))}"
+            work = replace(work, step=min(self.window.runs.step, 3))
+            exports.export(Request(kind_of(path, False), work, (480, 270), last=2), path)
+        self.trigger("copy-picture")
+
+    def kill(self):
+        """Not so often that the app is right to give the run up."""
+        if (
+            time.monotonic() - self._killed > 5
+            and (child := self.random.choice(self.window.runs.runners).client.child).alive
+        ):
+            self._killed = time.monotonic()
+            os.kill(child.pid, signal.SIGTERM)
+
+    def wait(self):
+        """Whatever is being recorded, the window must come to rest once that is cancelled."""
+        self.window.player.pause()
+        started = time.monotonic()
+
+        def at_rest():
+            if time.monotonic() - started > 1:
+                self.window.runs.cancel()
+            return self.window.runs.settled
+
+        self.until(at_rest, "waiting for the run")
+        for pane in self.window.panes.panes:
+            self.check(pane.runner.ending.name != "failed", pane.runner.ending.details)
+            shown, latest = pane.canvas.stage.frame, pane.runner.frame
+            held = self.window.panes.practising and shown and latest and shown.step == latest.step
+            self.check(shown is latest or held, "the canvas shows a stale frame")

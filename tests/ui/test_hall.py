@@ -1,0 +1,124 @@
+"""What goes wrong with such tools in front of a class."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QRectF, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtTest import QTest
+
+from mllab.export.media import image_of
+from mllab.scene.frame import PLANE, Axis, Panel, Plot
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Cloud
+from mllab.scene.tween import same
+from mllab.ui.app import Requests
+from mllab.ui.paint.axes import ticks
+from mllab.ui.paint.board import lay_out, paint_panel
+from mllab.ui.paint.style import Style
+from tests.helpers import points
+from tests.ui.conftest import LEFT
+
+
+def pixels_of(image):
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+
+def test_ten_plays_and_pauses_leave_the_speed_alone(user):
+    def pace():
+        return [timer.interval() for timer in user.window.player.findChildren(QTimer) if timer.isActive()]
+
+    user.enter("k", "9")
+    user.press("Space")
+    first = pace()
+    user.press(*["Space"] * 20)
+    assert pace() == first == [1200]
+
+
+def test_a_random_run_replays_exactly_after_another_lesson_and_a_restart(start):
+    def last_frame(user):
+        user.press("End")
+        user.wait()
+        return user.runner.frame.explanation
+
+    user = start(lesson="pso")
+    first = last_frame(user)
+    user.open_lesson("ga")
+    user.open_lesson("pso")
+    assert same(first, last_frame(user))
+    assert same(first, last_frame(start(lesson="pso")))
+
+
+def test_one_point_does_not_leave_k_at_one_and_clear_reaches_beyond_the_view(user):
+    k = user.experiment.values["k"]
+    user.press("+", "+", "+", "+", "+", "Ctrl+L", "D")
+    assert len(user.data) == 0
+    for x in range(k):
+        QTest.mouseClick(user.canvas, LEFT, pos=QPoint(100 + 40 * x, 100))
+        user.wait()
+    assert user.experiment.values["k"] == len(user.mark("centres").xy) == k > 1
+
+
+def test_spraying_stops_on_release(user):
+    user.press("S")
+    before = len(user.data)
+    user.drag((0, 0))
+    after = len(user.data)
+    QTest.mouseMove(user.canvas, user.at(1, 1))
+    user.qtbot.wait(200)
+    assert before < after == len(user.data)
+
+
+@pytest.mark.parametrize("ratio", [1, 1.25, 1.5, 2])
+@pytest.mark.parametrize("copies", [1, 7000])  # stamped shapes, and pixels
+def test_a_point_lies_over_its_tick_at_any_scaling(qapp, ratio, copies):
+    style, data = Style(), points([[0.6, 0.4]] * copies, [0] * copies)
+    slot = lay_out([Panel(PLANE, "", gutters=False)], QRectF(3, 5, 601, 601), style)[PLANE]
+    plot = Plot([Cloud(colour=0)], Bounds(0, 1, 0, 1), Axis("x"), Axis("y"))
+    picture = pixels_of(image_of(lambda painter: paint_panel(painter, style, slot, plot, data), (610, 610), ratio))
+    y, x = np.nonzero(picture[..., 0] - picture[..., 2] > 100)  # the blue of the first class
+    strip = picture[round(603.5 * ratio), round(x.mean()) - 9 : round(x.mean()) + 10].sum(axis=1)
+    assert strip.min() < strip.max() and abs(strip.argmin() - 9) <= 1
+    assert (x.mean() + 0.5, y.mean() + 0.5) == pytest.approx(
+        ratio * slot.lens(plot.bounds).to_pixels(data.xy[0]), abs=1
+    )
+
+
+def test_ticks_read_as_they_would_be_written():
+    assert [text for _, text in ticks(0.45, 0.85, 5, Axis("x"))] == ["0.5", "0.6", "0.7", "0.8"]
+
+
+@pytest.mark.parametrize("lesson", ["kmeans", "mlp"])
+def test_a_motion_ends_on_the_picture_of_its_step(start, lesson):
+    user = start(lesson=lesson)
+    user.window.player.animated = True
+    user.press("Right")
+    user.until(lambda: user.window.settled and user.canvas.stage.frame.step == 1)
+    stage, at_rest = user.canvas.stage, pixels_of(user.canvas.picture())
+    stage.motion = 1 - 1e-9
+    assert stage.ground(PLANE)
+    assert (np.abs(pixels_of(user.canvas.picture()) - at_rest) > 40).mean() < 0.002
+
+
+def test_a_file_that_the_system_hands_over_is_opened(user, tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,y\n1,2\n3,4\n5,7\n")
+    Requests(user.window).eventFilter(user.window, QFileOpenEvent(str(path)))
+    user.wait()
+    assert len(user.data) == 3
+
+
+def test_without_a_chinese_font_the_window_stays_english_and_names_one(user, monkeypatch):
+    monkeypatch.setattr("mllab.ui.window.has_chinese", lambda: False)
+    user.press("Ctrl+Shift+L")
+    assert user.window.look.style.language == "en" and "Noto Sans CJK" in user.message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it hides the fonts through fontconfig")
+def test_without_a_chinese_font_export_names_one(tmp_path):
+    (fonts := tmp_path / "fonts.conf").write_text(f"<fontconfig><cachedir>{tmp_path}</cachedir></fontconfig>")
+    command = [sys.executable, "-m", "mllab", "export", "kmeans", "--lang", "zh", "--out", tmp_path / "a.png"]
+    done = subprocess.run(command, env=os.environ | {"FONTCONFIG_FILE": str(fonts)}, capture_output=True, text=True)
+    assert done.returncode == 2 and "Noto Sans CJK" in done.stderr

@@ -1,0 +1,50 @@
+"""What goes into the built app, where PyInstaller cannot tell."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QIcon
+
+import mllab
+from mllab.export.media import start_qt
+from mllab.paths import RESOURCES
+
+PACKAGE = Path(mllab.__file__).parent
+WITH_DATA = ("ziamath", "ziafont", "latex2mathml")  # fonts and symbol tables
+# Libraries import these if they are there, and the tests' environment has some.
+UNUSED_MODULES = [
+    *("tkinter", "matplotlib", "PIL", "pytest", "hypothesis", "sklearn", "mypy", "psutil", "setuptools", "yaml"),
+    *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "readline", "threadpoolctl"),
+]
+UNUSED_FILES = re.compile(
+    r"""PySide6/.*(translations/|Qt6?(Qml|Quick|VirtualKeyboard|Pdf|EglF)|virtualkeyboard|qpdf|egldevice|generic/
+                   |q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc))
+      | ^lib(gtk|gdk|pango|cairo|atk|atspi|epoxy|pixman|thai|datrie|fribidi)  # for the GTK theme alone
+      | babel/locale-data/(?!(root|en|en_US|zh|zh_Hans)\.dat)""",
+    re.VERBOSE,
+)
+Entry = tuple[str, str, str]  # PyInstaller's: where it goes, where it is, and its kind
+
+
+def modules() -> list[str]:
+    """Lessons and the jobs of other processes are imported by name."""
+    paths = (path.relative_to(PACKAGE.parent).with_suffix("") for path in sorted(PACKAGE.rglob("*.py")))
+    return [".".join(path.parts).removesuffix(".__init__") for path in paths if path.name != "__main__"]
+
+
+def sources() -> list[tuple[str, str]]:
+    """Students read the source in the app."""
+    return [(str(path), str(path.parent.relative_to(PACKAGE.parent))) for path in PACKAGE.rglob("*.py")]
+
+
+def trimmed(entries: list[Entry]) -> list[Entry]:
+    """A link's source is its target, so a link to an unused file goes too."""
+    return [entry for entry in entries if not any(UNUSED_FILES.search(Path(end).as_posix()) for end in entry[:2])]
+
+
+def write_icon(path: Path) -> Path:
+    start_qt()
+    if not QIcon(str(RESOURCES / "icons" / "app.svg")).pixmap(QSize(256, 256), 1.0).save(str(path)):
+        raise OSError(f"Qt cannot write {path}")
+    return path

@@ -1,9 +1,10 @@
-"""Applies a style to ordinary Qt widgets."""
+"""Applies a style, with its language, to ordinary Qt widgets."""
 
 import re
 from dataclasses import asdict
 from string import Template
 
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QTranslator
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QWidget
 
@@ -30,3 +31,15 @@ def dress(widget: QWidget, style: Style) -> None:
     families = ", ".join(f'"{family}"' for family in FAMILIES)
     sheet = template.substitute(asdict(theme), icons=(RESOURCES / "icons").as_posix(), families=families)
     widget.setStyleSheet(re.sub(r"(\d+(?:\.\d+)?)u\b", lambda m: f"{max(1, round(style.px(float(m[1]))))}px", sheet))
+
+
+def translate_qt(language: str) -> None:
+    """The words of Qt's own file dialogs and editing menus."""
+    app = QCoreApplication.instance()
+    for old in app.findChildren(QTranslator) if app else ():
+        QCoreApplication.removeTranslator(old)
+        old.deleteLater()
+    if language == "zh":
+        translator = QTranslator(app)
+        translator.load("qtbase_zh_CN", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+        QCoreApplication.installTranslator(translator)

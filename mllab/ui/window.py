@@ -43,7 +43,7 @@ from mllab.ui.panes.panes import Panes
 from mllab.ui.player import Player
 from mllab.ui.practice.practice import Practice
 from mllab.ui.runner import Runner
-from mllab.ui.stylesheet import dress
+from mllab.ui.stylesheet import dress, translate_qt
 from mllab.ui.table.panel import TablePanel
 from mllab.ui.teaching.lectures import Lectures
 from mllab.ui.teaching.outline import Outline
@@ -287,6 +287,8 @@ class Window(QMainWindow):
         self._dressed = style
         if before is None or (before.theme, before.em) != (style.theme, style.em):
             dress(self, style)
+        if before is None or before.language != style.language:
+            translate_qt(style.language)
         em = self.panes.look.style.em if self.presenter.place else style.em
         self.panes.look.change(theme=style.theme, language=style.language, em=em)
         self._show_lecture()

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QRectF, QTimer
+from PySide6.QtCore import QCoreApplication, QPoint, QRectF, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtTest import QTest
 
@@ -78,7 +78,12 @@ def test_a_point_lies_over_its_tick_at_any_scaling(qapp, ratio, copies):
     style, data = Style(), points([[0.6, 0.4]] * copies, [0] * copies)
     slot = lay_out([Panel(PLANE, "", gutters=False)], QRectF(3, 5, 601, 601), style)[PLANE]
     plot = Plot([Cloud(colour=0)], Bounds(0, 1, 0, 1), Axis("x"), Axis("y"))
-    picture = pixels_of(image_of(lambda painter: paint_panel(painter, style, slot, plot, data), (610, 610), ratio))
+
+    def paint(painter):
+        painter.fillRect(QRectF(0, 0, 611, 611), "white")
+        paint_panel(painter, style, slot, plot, data)
+
+    picture = pixels_of(image_of(paint, (610, 610), ratio))
     y, x = np.nonzero(picture[..., 0] - picture[..., 2] > 100)  # the blue of the first class
     strip = picture[round(603.5 * ratio), round(x.mean()) - 9 : round(x.mean()) + 10].sum(axis=1)
     assert strip.min() < strip.max() and abs(strip.argmin() - 9) <= 1
@@ -122,3 +127,9 @@ def test_without_a_chinese_font_export_names_one(tmp_path):
     command = [sys.executable, "-m", "mllab", "export", "kmeans", "--lang", "zh", "--out", tmp_path / "a.png"]
     done = subprocess.run(command, env=os.environ | {"FONTCONFIG_FILE": str(fonts)}, capture_output=True, text=True)
     assert done.returncode == 2 and "Noto Sans CJK" in done.stderr
+
+
+def test_qts_own_dialogs_follow_the_language(user):
+    for expected in ("取消", "Cancel"):
+        user.press("Ctrl+Shift+L")
+        assert QCoreApplication.translate("QPlatformTheme", "Cancel") == expected

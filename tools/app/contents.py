@@ -18,7 +18,7 @@ UNUSED_MODULES = [
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "readline", "threadpoolctl"),
 ]
 UNUSED_FILES = re.compile(
-    r"""PySide6/.*(translations/|Qt6?(Qml|Quick|VirtualKeyboard|Pdf|EglF)|virtualkeyboard|qpdf|egldevice|generic/
+    r"""PySide6/.*(translations/(?!qtbase_zh_CN)|Qt6?(Qml|Quick|VirtualKeyboard|Pdf|EglF)|virtualkeyboard|qpdf|egldevice|generic/
                    |q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc))
       | ^lib(gtk|gdk|pango|cairo|atk|atspi|epoxy|pixman|thai|datrie|fribidi)  # for the GTK theme alone
       | babel/locale-data/(?!(root|en|en_US|zh|zh_Hans)\.dat)""",

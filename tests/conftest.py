@@ -3,19 +3,28 @@ import os
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import multiprocessing
 from hashlib import sha256
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-settings.register_profile(
-    "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
-settings.load_profile("quick")
+from mllab.engine import child
 
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="run every case of the sweeps, and the slow tests")
+
+
+def pytest_configure(config):
+    thorough = config.getoption("thorough")
+    seeded = {"derandomize": True, "deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+    settings.register_profile("seeded", max_examples=40 if thorough else 20, **seeded)
+    settings.load_profile("seeded")
+    if not thorough and "forkserver" in multiprocessing.get_all_start_methods():
+        # Most of a window test's time would go to its processes' imports.
+        child.CONTEXT = multiprocessing.get_context("forkserver")
+        child.CONTEXT.set_forkserver_preload([child.WORKER, "mllab.engine.typesetter", "mllab.maths.distances"])
 
 
 @pytest.hookimpl(tryfirst=True)

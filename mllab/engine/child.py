@@ -10,6 +10,7 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, Protocol
 
+CONTEXT = multiprocessing.get_context("spawn")
 READY = "ready"
 WORKER = "mllab.engine.worker"
 _early: dict[str, tuple[Any, Any]] = {}
@@ -38,9 +39,8 @@ def start_early(module: str, *needs: str) -> None:
 
 
 def _spawn(module: str, needs: tuple[str, ...] = ()) -> tuple[Any, Any]:
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_main, args=(module, needs, theirs), daemon=True)
+    ours, theirs = CONTEXT.Pipe()
+    process = CONTEXT.Process(target=_main, args=(module, needs, theirs), daemon=True)
     process.start()
     theirs.close()
     return process, ours

@@ -12,8 +12,7 @@ from mllab.engine.experiment import Experiment
 from mllab.engine.parameters import Choice
 from mllab.scene.charts import LINEAR, LOG, Curve, chart
 from mllab.scene.frame import PLANE, Frame, Plot
-from mllab.text import Words, tr
-from mllab.text.messages import Joined
+from mllab.text import Words, dotted, tr
 
 
 def titles(panes: Sequence[Experiment]) -> list[Words]:
@@ -29,7 +28,7 @@ def titles(panes: Sequence[Experiment]) -> list[Words]:
                 parts.append(tr("{name}: {value}", name=parameter.label, value=shown))
         if any(other.seed != pane.seed for other in alike):
             parts.append(tr("{name}: {value}", name=SEED.label, value=str(pane.seed)))
-        found.append(Joined(tuple(parts), (" · ", " · ")))
+        found.append(dotted(*parts))
     return found
 
 

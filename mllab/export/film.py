@@ -15,7 +15,7 @@ from mllab.export.request import RATE, Request, frames_a_step
 from mllab.export.stills import Show, reporting, spread
 from mllab.scene.marks import Role
 from mllab.scene.tween import MOTION_MS, STEP_MS, Tween
-from mllab.text import Words
+from mllab.text import Words, dotted
 from mllab.text.messages import Joined
 from mllab.ui.paint.board import GAP
 from mllab.ui.paint.sheet import Block, Sheet
@@ -79,7 +79,7 @@ class Film:
         still = show.still(step, whole.adjusted(0, 0, 0, -self._strip - round(style.px(GAP))), style)
         pane = still.panes[0]
         scores = [Joined(score, (" ", " ")) for score in pane.frame.scores] if pane.frame else []
-        words = self._subtitle(_dotted(show.title, pane.heading), pane.caption, _dotted(*scores, show.place(step)))
+        words = self._subtitle(dotted(show.title, pane.heading), pane.caption, dotted(*scores, show.place(step)))
         return Picture(self._size, still, whole.adjusted(0, whole.height() - self._strip, 0, 0), words)
 
     def shots(self, speed: float) -> Iterator[tuple[QImage, int]]:
@@ -111,7 +111,3 @@ def _between(old: Picture, new: Picture, times: list[float]) -> Iterator[Picture
             for pane, own in zip(new.still.panes, tweens, strict=True)
         ]
         yield replace(new, still=replace(new.still, panes=panes))
-
-
-def _dotted(*parts: Words) -> Words:
-    return Joined(parts, ("  ·  ", "  ·  "))

@@ -18,15 +18,13 @@ from mllab.export.pages import WIDTH, html_formula, html_table, tag
 from mllab.export.request import Request
 from mllab.export.stills import Pane, Show, Still, reporting
 from mllab.scene.marks import Role
-from mllab.text import Words, join, tr, trn
-from mllab.text.messages import Joined
+from mllab.text import Words, dotted, join, tr, trn
 from mllab.ui.paint.sheet import Block, Sheet
 from mllab.ui.paint.style import Style
 
 GUTTER = 30
 PANEL_EM, PANEL_HEIGHTS = 13, (660, 600, 560, 720)  # on a page, for one to four panes
 ASIDE, ASIDE_EM = 330, 15
-DOTS = (" · ", " · ")
 COLUMN = (WIDTH - GUTTER) // 2
 LONGEST_VALUE = 40  # characters of a parameter's value
 
@@ -129,7 +127,7 @@ class Handout:
             yield stacked([beside(told[i : i + 2], COLUMN, GUTTER), space(12)])
 
     def _heading(self, pane: Pane) -> Words:
-        return Joined((pane.title, pane.heading), DOTS) if self._many else pane.heading
+        return dotted(pane.title, pane.heading) if self._many else pane.heading
 
     def _told(self, sheet: Sheet, pane: Pane) -> list[Block]:
         blocks = [
@@ -184,7 +182,7 @@ def _setting(pane: Experiment) -> Words:
     used += [p for p in about.preparation if values[p.name] != p.default]
     pairs = [*((p.label, _shown(p, values[p.name])) for p in used), (SEED.label, str(pane.seed))]
     parts = (tr("{name}: {value}", name=name, value=value) for name, value in pairs if value)
-    return Joined((catalogue.entry(pane.lesson).title, *parts), DOTS)
+    return dotted(catalogue.entry(pane.lesson).title, *parts)
 
 
 def _shown(parameter: Parameter, value: Any) -> Words:

@@ -6,16 +6,14 @@ from dataclasses import replace
 from functools import cache
 from html import escape
 from itertools import chain
-from pathlib import Path
 from typing import BinaryIO
 
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mllab.disk import writing
 from mllab.export.blocks import paint_within, typeset_once
 from mllab.export.media import FONTS, encoded, image_of, pdf_painter, start_qt
-from mllab.export.stills import Show, Still
+from mllab.export.stills import Still
 from mllab.paths import RESOURCES
 from mllab.scene.frame import Table
 from mllab.scene.marks import Role
@@ -39,11 +37,6 @@ def page_style(theme: str = "light", language: str = "en") -> Style:
     return Style(replace(THEMES[theme], desk=THEMES[theme].paper), 17, language)
 
 
-def panels_block(show: Show, step: int, style: Style, width: int = WIDTH, height: int = 440) -> Block:
-    """A step's panels, without its explanation."""
-    return still_block(show.still(step, QRectF(0, 0, width, height), style))
-
-
 def still_block(still: Still) -> Block:
     def paint(painter: QPainter, rect: QRectF) -> None:
         painter.save()
@@ -59,11 +52,6 @@ def still_block(still: Still) -> Block:
 
 def _pixels(still: Still) -> QImage:
     return image_of(still.paint, (round(still.area.width()), round(still.area.height())), 1.5)
-
-
-def write_pdf(path: Path, title: Words, style: Style, blocks: Iterable[Block | None]) -> None:
-    with writing(path) as file:
-        pdf_into(file, title, style, blocks)
 
 
 def pdf_into(file: BinaryIO, title: Words, style: Style, blocks: Iterable[Block | None]) -> None:
@@ -87,11 +75,6 @@ def _begin_page(painter: QPainter, style: Style, title: Words, page: int) -> Non
     foot = QRectF(MARGIN, MARGIN + HEIGHT, WIDTH, MARGIN * 0.7)
     write(painter, style, foot.adjusted(0, 0, -MARGIN, 0), style.say(title), 13, Role.MUTED)
     write(painter, style, foot, str(page), 13, Role.MUTED, align=Align.AlignRight)
-
-
-def write_html(path: Path, title: Words, style: Style, body: Iterable[str], css: str = "", script: str = "") -> None:
-    with writing(path) as file:
-        html_into(file, title, style, body, css, script)
 
 
 def html_into(file: BinaryIO, title: Words, style: Style, body: Iterable[str], css: str = "", script: str = "") -> None:
@@ -121,10 +104,6 @@ def web_resource(name: str) -> str:
 
 def tag(name: str, words: object, style: Style, attributes: str = "") -> str:
     return f"<{f'{name} {attributes}'.strip()}>{escape(style.say(words))}</{name}>"
-
-
-def html_panels(show: Show, step: int, style: Style, width: int = WIDTH, height: int = 640) -> str:
-    return still_html(show.still(step, QRectF(0, 0, width, height), style), step)
 
 
 def still_html(still: Still, step: int) -> str:

@@ -18,7 +18,7 @@ from mllab.export.stills import Pane, Still
 from mllab.scene.frame import PLANE, View
 from mllab.scene.marks import Role
 from mllab.scene.question import Facts, Question, posed
-from mllab.text import InputError, Words, join, say, tr
+from mllab.text import InputError, Words, dotted, join, say, tr
 from mllab.text.messages import Joined
 from mllab.ui.paint.board import lay_out
 from mllab.ui.paint.sheet import Block, Sheet
@@ -79,11 +79,11 @@ class Paper:
         wide = Sheet(self._style, WIDTH)
         title = wide.words("title", self._sheet.heading, 30, bold=True)
         if self._sheet.part != "key":
-            yield stacked([title, wide.words("seed", _dotted(self._seed, NAME), 15, Role.MUTED)])
+            yield stacked([title, wide.words("seed", dotted(self._seed, NAME), 15, Role.MUTED)])
             yield from (self._block(heading, problem) for heading, problem in self._numbered())
         if self._sheet.part != "problems":
             yield None
-            yield stacked([title, wide.words("key", _dotted(KEY, self._seed), 19, Role.ACCENT, True, 14)])
+            yield stacked([title, wide.words("key", dotted(KEY, self._seed), 19, Role.ACCENT, True, 14)])
             for answer, working in self._keyed():
                 yield stacked(
                     [wide.words("answer", answer, TEXT, bold=True, gap=0), wide.words("working", working, 15, gap=12)]
@@ -122,7 +122,7 @@ class Paper:
     def html(self) -> Iterator[str]:
         style, title = self._style, tag("h1", self._sheet.heading, self._style)
         if self._sheet.part != "key":
-            yield f"<main>{title}" + tag("p", _dotted(self._seed, NAME), style, 'class="muted"')
+            yield f"<main>{title}" + tag("p", dotted(self._seed, NAME), style, 'class="muted"')
             for heading, problem in self._numbered():
                 question, still = problem.question, self._still(problem)
                 yield f"<section><div>{tag('h2', heading, style)}{tag('p', question.prompt, style)}"
@@ -136,13 +136,9 @@ class Paper:
                 yield f"</div>{pages.still_html(still, problem.step) if still else ''}</section>"
             yield "</main>"
         if self._sheet.part != "problems":
-            yield f'<article id="key">{title}' + tag("h2", _dotted(KEY, self._seed), style)
+            yield f'<article id="key">{title}' + tag("h2", dotted(KEY, self._seed), style)
             yield from (tag("h3", answer, style) + tag("p", working, style) for answer, working in self._keyed())
             yield "</article>"
-
-
-def _dotted(*parts: Words) -> Words:
-    return Joined(parts, (" · ", " · "))
 
 
 def _reply(question: Question) -> Words:

@@ -1,7 +1,7 @@
 """Words and numbers as people read them, in every language of the app."""
 
-from mllab.text.messages import LANGUAGES, InputError, Text, Words, join, listed, say, tr, trn
-from mllab.text.numbers import apart, fixed, fraction, number, percent, superscript, tex, vector
+from mllab.text.messages import LANGUAGES, InputError, Text, Words, dotted, join, listed, say, tr, trn
+from mllab.text.numbers import apart, factor, fixed, fraction, number, percent, superscript, tex, vector
 
 __all__ = [
     "LANGUAGES",
@@ -9,6 +9,8 @@ __all__ = [
     "Text",
     "Words",
     "apart",
+    "dotted",
+    "factor",
     "fixed",
     "fraction",
     "join",

@@ -60,6 +60,10 @@ def listed(items: Iterable[Words]) -> Joined:
     return Joined(tuple(items), (", ", "、"))
 
 
+def dotted(*parts: Words) -> Joined:
+    return Joined(parts, (" · ", " · "))
+
+
 def say(words: object, language: str = "en") -> str:
     if isinstance(words, str):
         return words

@@ -65,6 +65,11 @@ def tex(value: float | Iterable[float], digits: int = 3) -> str:
     return rf"\text{{{mantissa}}}" + (rf"{{\times}}10^{{\text{{{power}}}}}" if power else "")
 
 
+def factor(value: float, digits: int = 3) -> str:
+    """A number in a formula's product, or after a sign."""
+    return f"({tex(value, digits)})" if value < 0 else tex(value, digits)
+
+
 def fraction(above: float, below: float) -> str:
     return rf"\frac{{{tex(above)}}}{{{tex(below)}}}"
 

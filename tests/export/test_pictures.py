@@ -31,6 +31,7 @@ def pixels(image):
 
 
 @pytest.mark.parametrize("lesson", [entry.id for entry in catalogue.ENTRIES])
+@pytest.mark.sweep(one_in=3)
 def test_only_sampled_fields_are_images_in_an_svg(lesson, qapp):
     show = Show(Experiment.start(lesson)).record(1)
     picture = compose(show, min(1, show.steps - 1), (960, 540), Style(LIGHT, 10), bare=True)

@@ -28,6 +28,7 @@ def scattered(seed, n=8):
 
 
 @pytest.mark.parametrize("record", reference("tsp"))
+@pytest.mark.slow
 def test_the_defaults_come_within_three_percent_of_the_published_optimum(record):
     data = reference_data(record)
     for seed in range(2):

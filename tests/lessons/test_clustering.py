@@ -86,6 +86,7 @@ def test_agglomerative_with_each_distance(metric):
 
 
 @pytest.mark.parametrize("record", reference("clustering"))
+@pytest.mark.sweep(one_in=3)
 def test_agglomerative_on_published_sets(record):
     if record["n"] > 2000:
         pytest.skip("too slow for every run")

@@ -35,6 +35,7 @@ from tests.helpers import all_columns, experiment, noisy_classes, points, run, t
 
 pytestmark = pytest.mark.usefixtures("qapp")
 on_data = pytest.mark.parametrize("lesson", [e.id for e in catalogue.ENTRIES if e.about().takes != "nothing"])
+SLOW = ("cnn", "lstm", "aco")  # a quarter of this file's time
 STYLE = Style(DARK, 10, "zh")
 GOOD_ENDINGS = ("done", "converged", "limit", "diverged")
 _CLOUD = noisy_classes(0, 30)
@@ -99,7 +100,7 @@ def awkward_values(parameter):
     return TEXTS if isinstance(parameter, Line) else []
 
 
-@pytest.fixture(params=[entry.id for entry in catalogue.ENTRIES])
+@pytest.fixture(params=[pytest.param(e.id, marks=[pytest.mark.slow] * (e.id in SLOW)) for e in catalogue.ENTRIES])
 def lesson(request):
     return request.param
 
@@ -221,6 +222,7 @@ def test_every_line_of_the_pseudocode_is_reached(lesson):
     assert reached | heads == set(range(1, len(indents) + 1))
 
 
+@pytest.mark.sweep(one_in=2)
 def test_formulas_typeset_to_a_sane_size(lesson):
     told = [r.explain(i) for r in demonstrations(lesson) for i in some_steps(r)]
     assert all(explanation.symbols for explanation in told)
@@ -230,7 +232,7 @@ def test_formulas_typeset_to_a_sane_size(lesson):
         assert width < 560 and height < 110, line
 
 
-@pytest.mark.sweep(one_in=6)
+@pytest.mark.sweep(one_in=8)
 def test_every_choice_runs(lesson):
     for parameter in about(lesson).parameters.values():
         options = parameter.options if isinstance(parameter, Choice) else (True, False) * isinstance(parameter, Flag)
@@ -241,7 +243,7 @@ def test_every_choice_runs(lesson):
             look_at(recording)
 
 
-@pytest.mark.sweep(one_in=6)
+@pytest.mark.sweep(one_in=8)
 def test_both_ends_of_every_slider_run(lesson):
     small = None if about(lesson).uses_data_with else Recipe("blobs", 24, groups=2).make()
     for parameter in about(lesson).parameters.values():
@@ -276,7 +278,7 @@ def test_its_results_can_be_a_table(lesson):
 
 @on_data
 @pytest.mark.parametrize("case", AWKWARD)
-@pytest.mark.sweep(one_in=8)
+@pytest.mark.sweep(one_in=12)
 def test_awkward_data_gives_a_result_or_a_message(lesson, case):
     check_outcome(run(lesson, AWKWARD[case], sample=min(about(lesson).max_rows, 1000)))
 

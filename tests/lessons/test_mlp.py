@@ -40,6 +40,7 @@ def test_training_follows_scikit_learn_from_the_same_weights(optimiser):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_it_solves_two_spirals(seed):
     assert final("mlp", Recipe("spirals", 600, seed=seed).make(), seed=seed, holdout=0.3)["test_accuracy"] >= 0.97
 

@@ -38,6 +38,7 @@ def test_ten_plays_and_pauses_leave_the_speed_alone(user):
     assert pace() == first == [1200]
 
 
+@pytest.mark.slow
 def test_a_random_run_replays_exactly_after_another_lesson_and_a_restart(start):
     def last_frame(user):
         user.press("End")

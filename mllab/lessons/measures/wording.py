@@ -14,11 +14,6 @@ def equals(value: float) -> str:
     return "" if math.isnan(value) else "=" + tex(value)
 
 
-def factor(value: float, digits: int = 3) -> str:
-    """A number in a product or after a sign."""
-    return f"({tex(value, digits)})" if value < 0 else tex(value, digits)
-
-
 def denoised(value: float) -> float:
     """A measure near 1 in size, without the rounding error that makes 0 read 2e−16, or equal values differ."""
     return 0.0 if abs(value) < 1e-13 else float(f"{value:.12g}")

@@ -5,9 +5,9 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessons.measures.bregman.about import NAMES
 from mllab.lessons.measures.bregman.algorithm import CASES, State
-from mllab.lessons.measures.wording import denoised, factor
+from mllab.lessons.measures.wording import denoised
 from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, apart, join, tex, tr
+from mllab.text import Words, apart, factor, join, tex, tr
 
 PHASES = ("function", "tangent", "gap", "sum", "swap", "balls")
 FUNCTIONS = {"squared": "t²", "kl": "t ln t", "itakura-saito": "−ln t"}

@@ -5,10 +5,10 @@ import numpy as np
 from mllab.lessons.measures.correlation.about import NAMES
 from mllab.lessons.measures.correlation.algorithm import State
 from mllab.lessons.measures.correlation.findings import Findings
-from mllab.lessons.measures.wording import denoised, factor
+from mllab.lessons.measures.wording import denoised
 from mllab.maths.impurity import entropy
 from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, join, number, percent, tex, tr
+from mllab.text import Words, factor, join, number, percent, tex, tr
 from mllab.text.numbers import fraction
 
 Told = tuple[Words, Words, int, list[str], list[str]]  # stage, caption, line, symbols, numbers

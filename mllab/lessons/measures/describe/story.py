@@ -8,9 +8,9 @@ from mllab.lessons.measures.describe.about import SCALE_NAMES
 from mllab.lessons.measures.describe.algorithm import SCALES, ecdf
 from mllab.lessons.measures.describe.attributes import Attribute
 from mllab.lessons.measures.describe.charts import Distribution
-from mllab.lessons.measures.wording import factor, shown
+from mllab.lessons.measures.wording import shown
 from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, join, percent, tex, tr
+from mllab.text import Words, factor, join, percent, tex, tr
 
 _ALLOWED = {"nominal": "=\u2002≠", "ordinal": "<\u2002>", "interval": "+\u2002−", "ratio": "×\u2002÷"}
 _ADDS = {"nominal": tr("mode"), "ordinal": tr("median"), "interval": tr("mean"), "ratio": tr("deviation ÷ mean")}

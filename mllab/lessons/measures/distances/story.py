@@ -5,11 +5,11 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessons.measures.distances.about import NAMES
 from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, C, State, breaks_identity, is_symmetric, shortcut
-from mllab.lessons.measures.wording import denoised, factor
+from mllab.lessons.measures.wording import denoised
 from mllab.maths.distances import Metric
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.scene.marks import Role
-from mllab.text import Words, apart, join, percent, tex, tr
+from mllab.text import Words, apart, factor, join, percent, tex, tr
 
 LETTERS = "ABC"
 PAIRS = ((A, B), (A, C), (C, B))

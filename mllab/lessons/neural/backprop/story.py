@@ -9,7 +9,7 @@ from mllab.lessons.neural.backprop.algorithm import Pass, State
 from mllab.lessons.trained import blown_up
 from mllab.maths.activations import ACTIVATIONS
 from mllab.scene.frame import Explanation
-from mllab.text import apart, number, tex, tr, vector
+from mllab.text import apart, factor, number, tex, tr, vector
 
 LOSS_FORMULA = r"L=\frac{1}{2}\sum_k(y_k-t_k)^2"
 SLOPES = {"sigmoid": "a(1-a)", "tanh": "1-a^2", "relu": "[z>0]", "linear": "1"}
@@ -21,8 +21,7 @@ def name(column: int, j: int) -> str:
 
 
 def _n(value: float) -> str:
-    """A factor or a term: bracketed if negative."""
-    return f"({tex(value, DIGITS)})" if value < 0 else tex(value, DIGITS)
+    return factor(value, DIGITS)
 
 
 def _products(a: Floats, b: Floats) -> list[str]:

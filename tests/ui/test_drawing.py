@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from mllab.data.edits import add_points
+from mllab.scene.marks import Cloud
 from mllab.text import say
 
 
@@ -123,3 +125,10 @@ def test_generators_follow_their_settings(user):
     menu.generator.change("size", 50)
     menu.generator.change("groups", 5)
     assert (len(user.data), len(user.data.classes)) == (50, 5)
+
+
+def test_a_new_point_shows_in_every_panel_of_the_data_before_its_run_is_back(start):
+    user = start(lesson="oblique-tree")
+    user.window.document.edit(add_points(user.data, np.zeros((1, 2)), 0))
+    clouds = [m for key in ("plane", "cart") for m in user.canvas.stage.plot(key).marks if isinstance(m, Cloud)]
+    assert [len(cloud.colour) for cloud in clouds] == [len(user.data)] * 2

@@ -67,7 +67,7 @@ class Stage:
 
     def show(self, frame: Frame, data: Dataset, moving: bool) -> None:
         old, self._plots = self._plots, dict(frame.plots)
-        if moving:
+        if moving and data is self.plotted:
             self._tweens = {key: Tween(old[key], plot) for key, plot in self._plots.items() if key in old}
             self._grounds = {key: Ground(tween) for key, tween in self._tweens.items() if tween.ground}
             self.motion = 0.0
@@ -92,10 +92,12 @@ class Stage:
     def plot(self, key: str) -> Plot | None:
         moving = self.motion < 1 and key in self._tweens
         plot = self._tweens[key].at(self.motion, not self.ground(key)) if moving else self._plots.get(key)
-        if plot is None or key != PLANE or (self.data is self.plotted and not self.by_class):
+        if plot is None or (self.data is self.plotted and not self.by_class):
             return plot
         marks: list[Mark] = [self._updated(m) if isinstance(m, Cloud) else m for m in plot.marks]
-        return replace(plot, marks=marks, legend=class_keys(self.data) if self.by_class else plot.legend)
+        return replace(
+            plot, marks=marks, legend=class_keys(self.data) if self.by_class and key == PLANE else plot.legend
+        )
 
     def _updated(self, cloud: Cloud) -> Cloud:
         """Points that the frame knows keep their colours; new ones wear their class's."""

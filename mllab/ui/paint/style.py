@@ -9,6 +9,7 @@ from mllab.scene.marks import Role
 from mllab.text import say
 
 FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+FAMILIES += ["DejaVu Sans"]  # or a bare Linux might pick a serif
 NO_CHINESE = (  # never translated, since it could not be read
     "This computer has no Chinese font. Install Noto Sans CJK SC (the package fonts-noto-cjk on Debian and Ubuntu), "
     "and start ML Lab again."

@@ -69,6 +69,6 @@ class DataMenu(QMenu):
         name = style.metrics().elidedText(style.say(data.name), Qt.TextElideMode.ElideMiddle, style.px(125))
         full = trn("Data: {name}, {n} row", "Data: {name}, {n} rows", len(data), name=data.name)
         short = tr("Data: {name} ({rows})", name=name, rows=len(data))
-        if self._document.experiment.about.takes == "nothing":
+        if not self._document.experiment.uses_data:
             short = full = tr("Input: see the parameters")
         self._look.word(self.button, text=short, toolTip=full)

@@ -195,6 +195,13 @@ def test_demonstrations_run_and_can_be_shown(lesson):
             check_words(recording.explain(index))
 
 
+def test_it_can_be_drawn_in_next_to_no_room(lesson):
+    recording = demonstrations(lesson)[0]
+    slots = lay_out(about(lesson).panels, QRectF(0, 0, 60, 40), STYLE)
+    frame = recording.frame(len(recording) // 2, View({key: slot.port() for key, slot in slots.items()}, fine=False))
+    assert all(0 < plot.bounds.width < np.inf and 0 < plot.bounds.height < np.inf for plot in frame.plots.values())
+
+
 def test_it_has_presets_and_one_shows_a_failure(lesson):
     assert len(about(lesson).presets) >= 2
     assert any(preset.fails for preset in about(lesson).presets)

@@ -23,6 +23,7 @@ from mllab.ui.paint.surface import Lens, Surface, is_vector
 from mllab.ui.paint.text import write
 
 GAP, RADIUS, HEADER = 10, 8, 30
+LEAST_ROOM = 90
 _trimmings = Kept(5)
 
 
@@ -38,7 +39,9 @@ class Slot:
         return Lens(self.panel.visible(bounds, p.width(), p.height()), p.left(), p.top(), p.width(), p.height())
 
     def port(self, bounds: Bounds | None = None) -> Port:
-        return Port(self.picture.width(), self.picture.height(), bounds, self.scale)
+        """A lesson may count on some room for its margins, however far its panel is squeezed."""
+        width, height = self.picture.width(), self.picture.height()
+        return Port(width, height, bounds, min(self.scale, min(width, height) / LEAST_ROOM))
 
 
 def lay_out(panels: Sequence[Panel], area: QRectF, style: Style) -> dict[str, Slot]:

@@ -129,6 +129,8 @@ class QuestionBox(QFrame):
         self._place()
 
     def follow_in_tab_order(self, canvas: QWidget) -> None:
+        if canvas.window() is not self.window():  # a new pane, not yet in its place
+            return
         for first, second in pairwise([canvas, self, *self._controls]):
             self.setTabOrder(first, second)
 

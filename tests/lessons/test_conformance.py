@@ -198,8 +198,10 @@ def test_demonstrations_run_and_can_be_shown(lesson):
 def test_it_can_be_drawn_in_next_to_no_room(lesson):
     recording = demonstrations(lesson)[0]
     slots = lay_out(about(lesson).panels, QRectF(0, 0, 60, 40), STYLE)
-    frame = recording.frame(len(recording) // 2, View({key: slot.port() for key, slot in slots.items()}, fine=False))
-    assert all(0 < plot.bounds.width < np.inf and 0 < plot.bounds.height < np.inf for plot in frame.plots.values())
+    view = View({key: slot.port() for key, slot in slots.items()}, fine=False)
+    for step in (0, len(recording) - 1):
+        for plot in recording.frame(step, view).plots.values():
+            assert 0 < plot.bounds.width < np.inf and 0 < plot.bounds.height < np.inf
 
 
 def test_it_has_presets_and_one_shows_a_failure(lesson):

@@ -61,11 +61,11 @@ class Diagram:
         """The nodes in `flagged` are drawn in the warning colour."""
         xy, nodes, paths = self.xy, self.nodes, self.paths
         span, middle = self.layout.right - self.layout.left, (self.layout.left + self.layout.right) / 2
-        depth = max(map(len, paths))
+        depth = max(1, *map(len, paths))
         zoom = float(np.clip(min(self._room[0] / span, self._room[1] / (75 + 52 * depth)), 1, 1.3))  # for the back row
         width, height = self._room[0] / zoom, self._room[1] / zoom
         large, small = TEXT * zoom, SMALL * zoom
-        level = min(TALLEST, (height - 75) / max(depth, 1))  # pixels
+        level = min(TALLEST, (height - 75) / depth)  # pixels
         parents = xy[[self._index[path[:-1]] for path in paths[1:]]]
         doomed = np.array([any(path[: len(top)] == top for top in flagged) for path in paths])
         lit = np.array([self.focus is not None and self.focus[: len(path)] == path for path in paths])

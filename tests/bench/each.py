@@ -14,7 +14,7 @@ from mllab.ui.app import application
 from tests.bench.frames import Painted, bring_forward, open_settled, stock, wait_until
 from tests.bench.timing import median_ms
 
-STEPS = 12
+STEPS, PICTURES = 8, 10  # spread over the run; of each step's motion
 
 
 class Stalls:
@@ -35,8 +35,8 @@ def animated_step(window, step):
     canvas, times = window.canvas, []
     window.player.go(step)
     wait_until(lambda: canvas.stage.frame.step == step)
-    for share in (0.3, 0.7, 1.0):
-        canvas.stage.motion = share
+    for picture in range(PICTURES):
+        canvas.stage.motion = (picture + 1) / PICTURES
         times.append(median_ms(lambda _: canvas.repaint(), 1))
         QApplication.processEvents()
     return times

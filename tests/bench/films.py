@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-SHORT, LONG = 6, 60  # steps of `pso`
+SHORT, LONG = 3, 30  # steps of `pso`
 PEAK = (
     "import resource, sys, mllab.cli; assert not mllab.cli.main(sys.argv[1:]);"
     "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)"

@@ -282,7 +282,8 @@ def test_parameters_survive_typing_and_saving(lesson, tmp_path):
 
 
 def test_its_results_can_be_a_table(lesson):
-    assert all(len(column.values) for column in result_columns(demonstrations(lesson)[0]))
+    for recording in (demonstrations(lesson)[0], Recording(experiment(lesson)).finish(0)):
+        assert all(len(column.values) for column in result_columns(recording))
 
 
 @on_data

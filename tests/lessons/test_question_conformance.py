@@ -11,12 +11,13 @@ from PySide6.QtGui import QImage, QPainter
 from mllab import catalogue
 from mllab.engine.marking import accepts
 from mllab.engine.parameters import Choice, Grid
+from mllab.engine.recorder import Recording
 from mllab.scene.frame import PLANE, Pointer, View
 from mllab.scene.marks import Labels, Matrix, Rule
 from mllab.scene.question import posed, worked
 from mllab.text import LANGUAGES, number, say
 from mllab.ui.paint.board import paint_panel
-from tests.helpers import run
+from tests.helpers import experiment, run
 from tests.lessons.test_conformance import AWKWARD, STYLE, about, awkward_values, demonstrations, slots_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -136,3 +137,9 @@ def test_questions_survive_every_choice_and_awkward_input(lesson):
     for recording in runs:
         for question in questions(recording, 24).values():
             check(question)
+
+
+def test_a_question_needs_none_of_the_steps_after_it(lesson):
+    recording = Recording(experiment(lesson))
+    for i, question in questions(demonstrations(lesson)[0], 12).items():
+        assert recording.finish(i).ask(i, PRACTICE).wording == question.wording

@@ -48,13 +48,13 @@ class KernelTrick(Classifier[State]):
         return (X[:, :2] - self.origin) / self.reach
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        yield from map(State, ("flat", "lift"))
-        yield from (State("turn", i + 1) for i in range(TURNS))
-        yield State("kernel", TURNS)
         for state in train(self._unit(self.job.X), self.job.y, QUADRATIC, self.values["C"], 30_000):
             if state:
                 self.trained = state
             yield None
+        yield from map(State, ("flat", "lift"))
+        yield from (State("turn", i + 1) for i in range(TURNS))
+        yield State("kernel", TURNS)
         self.machine = self.trained.solved[0]
         self.normal = separating_plane(self.machine.vectors, self.machine.beta)
         yield from (State(phase, TURNS) for phase in ("cut", "edge", "drop"))

@@ -51,12 +51,12 @@ class Dbscan(Clustering[State]):
         finite = self.kth[np.isfinite(self.kth)]
         self.top = (min(finite.max(), 4 * knee_radius(self.kth)) if len(finite) else 0) or self.eps
         yield State("radius")
-        yield State("core")
         waves, self.final, self.when = [], np.full(self.n, NOISE), np.full(self.n, np.inf)
         for wave in dbscan(X, self.core, self.eps, self.index):
             waves.append(wave)
             self.final[wave.found], self.when[wave.found] = wave.cluster, len(waves)
             yield None
+        yield State("core")  # only now, since its question must tell border from noise
         shown = checkpoints(len(waves), MOST_WAVES if self.n <= 3000 else MOST_WAVES // 3)
         for t, wave in enumerate(waves, 1):
             if t in shown or (wave.first and wave.cluster < 10):

@@ -105,7 +105,7 @@ class KMeans(Lesson[State]):
         return nearest_probe(self.job, step.state.centres, self.metric, pointer)
 
     def result(self, state: State) -> dict[str, Any]:
-        labels = [] if state.labels is None else self.job.per_row(state.labels)
+        labels = self.job.per_row([None] * len(self.job.X) if state.labels is None else state.labels)
         return {"labels": labels, "centres": state.centres.tolist(), "start": state.trail[0].tolist()}
 
 

@@ -1,6 +1,6 @@
 """Records a run state by state, and makes the frame of any recorded step."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Self
 
@@ -28,14 +28,16 @@ quietly = np.errstate(all="ignore")
 class Recording:
     lesson: Lesson[Any]
 
-    def __init__(self, experiment: Experiment, budget: int = BUDGET) -> None:
+    def __init__(
+        self, experiment: Experiment, budget: int = BUDGET, between_bands: Callable[[], None] = lambda: None
+    ) -> None:
         self.experiment = experiment
         self.states: list[Any] = []
         self.measures: list[Measures] = []
         self.ending: Ending | None = None
         self._budget = budget
         self._keeper = Keeper()
-        self._sampler = Sampler(experiment.about.panels)
+        self._sampler = Sampler(experiment.about.panels, between_bands)
         self._source = self._run()
 
     def __len__(self) -> int:

@@ -1,6 +1,6 @@
 """Turns a lesson's fields into rasters and contour lines for the part of the plane on screen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import cast
@@ -13,13 +13,14 @@ from mllab.scene.frame import Panel, Plot, View
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Field, Paths, Raster
 
-FINE, COARSE = 60_000, 12_000  # cells in a grid
+FINE, COARSE, BAND = 60_000, 12_000, 13_000  # cells
 
 
 class Sampler:
-    def __init__(self, panels: Sequence[Panel]) -> None:
-        self._panels = {panel.key: panel for panel in panels}
-        self._sample = lru_cache(maxsize=8)(sample)  # a landscape stays the same from step to step
+    def __init__(self, panels: Sequence[Panel], between_bands: Callable[[], None]) -> None:
+        """A fine grid can take a second, so it is sampled in bands. `between_bands` may raise to give it up."""
+        self._panels, self._between_bands = {panel.key: panel for panel in panels}, between_bands
+        self._sample = lru_cache(maxsize=8)(self._sampled)  # a landscape stays the same from step to step
 
     def resolve(self, plots: Mapping[str, Plot], view: View) -> tuple[dict[str, Plot], bool]:
         """The plots with rasters in place of fields, and whether they depend on the view."""
@@ -37,17 +38,21 @@ class Sampler:
             resolved[key] = replace(plot, marks=marks)
         return resolved, bool(with_fields) or any(panel.tailored for panel in self._panels.values())
 
+    def _sampled(self, field: Field, bounds: Bounds, columns: int, rows: int) -> Raster | Paths:
+        xy = bounds.grid(columns, rows)
+        first, *others = np.array_split(xy, 1 + len(xy) // BAND)
+        found = [field.at(first)]
+        for band in others:
+            self._between_bands()
+            found.append(field.at(band))
+        raster = _raster(field, bounds, xy, np.concatenate(found), columns)
+        if not isinstance(field, Contours):
+            return raster
+        return Paths(key=field.key, lines=raster.contours, colour=field.colour, width=field.width, dashed=field.dashed)
 
-def sample(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster | Paths:
-    raster = _raster(field, bounds, columns, rows)
-    if not isinstance(field, Contours):
-        return raster
-    return Paths(key=field.key, lines=raster.contours, colour=field.colour, width=field.width, dashed=field.dashed)
 
-
-def _raster(field: Field, bounds: Bounds, columns: int, rows: int) -> Raster:
-    xy = bounds.grid(columns, rows)
-    found = field.at(xy)
+def _raster(field: Field, bounds: Bounds, xy: Floats, found: Floats, columns: int) -> Raster:
+    rows = len(xy) // columns
     blank = Raster(key=field.key, values=np.empty((0, 0)), bounds=bounds, opacity=field.opacity)
 
     def contours(z: Floats, levels: Sequence[float]) -> list[Floats]:

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
+from mllab import catalogue
 from mllab.data.dataset import no_points
 from mllab.engine.child import Pipe
 from mllab.engine.endings import Ending, failure
@@ -12,22 +14,29 @@ from mllab.engine.recorder import Recording
 from mllab.scene.frame import View
 
 REPORT_EVERY = 0.05  # seconds
+IDLE = 2.0  # seconds without a request, after which it imports the other lessons
+
+
+class Overtaken(Exception):
+    """Another frame is wanted before the one that is being made."""
 
 
 def serve(pipe: Pipe) -> None:
-    worker = Worker(pipe.send)
-    busy = False
+    worker, unloaded = Worker(pipe), list(catalogue.ENTRIES)
     while True:
-        if not busy:
-            worker.take(pipe.recv())
-        while pipe.poll():
-            worker.take(pipe.recv())
-        busy = worker.work()
+        worker.listen()
+        if worker.work():
+            continue
+        if unloaded and not pipe.poll(IDLE):
+            while unloaded and not pipe.poll():
+                unloaded.pop().lesson()
+        worker.take(pipe.recv())
 
 
 class Worker:
-    def __init__(self, send: Callable[[Reply], None]) -> None:
-        self._send = send
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe, self._send = pipe, pipe.send
+        self._making: tuple[int, int, View] | None = None
         self._data = no_points()
         self._start: Start | None = None
         self._recording: Recording | None = None
@@ -37,10 +46,15 @@ class Worker:
         self._reported_at = 0.0
         self._reported_steps = 0
 
+    def listen(self) -> None:
+        while self._pipe.poll():
+            self.take(self._pipe.recv())
+
     def take(self, request: Request) -> None:
         if isinstance(request, Start):
             self._data = self._data if request.data is None else request.data
-            self._recording = Recording(Experiment(request.lesson, self._data, request.values, request.seed))
+            experiment = Experiment(request.lesson, self._data, request.values, request.seed)
+            self._recording = Recording(experiment, between_bands=self._give_way)
             self._start, self._wanted, self._ask = request, [], None
             self._report(request.run, self._recording)
         elif self._start is None or self._recording is None or request.run != self._start.run:
@@ -58,22 +72,38 @@ class Worker:
         if self._start is None or self._recording is None:
             return False
         run, recording = self._start.run, self._recording
-        ready = [s for s in self._wanted if s < len(recording) or (recording.ending and len(recording))]
         if self._ask:
             ask, self._ask = self._ask, None
             if ask.step < len(recording):
                 self._reply(run, lambda: Answer(run, ask, recording.probe(ask.step, ask.pointer, self._view)))
-        elif ready:
-            self._wanted.remove(ready[0])
-            step = min(ready[0], len(recording) - 1)
-            if step >= self._reported_steps:  # the window hears of a step before it sees it
-                self._report(run, recording)
-            self._reply(run, lambda: Shown(run, self._view, recording.frame(step, self._view)))
+        elif task := self._next_frame():
+            self._making = task
+            with suppress(Overtaken):  # it stays on the list, if it is still wanted
+                self._show(recording, *task)
         elif recording.ending is None:
             self._record(self._start, recording)
         else:
             return False
         return True
+
+    def _next_frame(self) -> tuple[int, int, View] | None:
+        """Its run, step and view."""
+        if self._start is None or not (recording := self._recording):
+            return None
+        step = next((s for s in self._wanted if s < len(recording) or recording.ending), None)
+        return None if step is None else (self._start.run, step, self._view)
+
+    def _show(self, recording: Recording, run: int, wanted: int, view: View) -> None:
+        step = min(wanted, len(recording) - 1)
+        if step >= self._reported_steps:  # the window hears of a step before it sees it
+            self._report(run, recording)
+        self._reply(run, lambda: Shown(run, view, recording.frame(step, view)))
+        self._wanted = [s for s in self._wanted if s != wanted]
+
+    def _give_way(self) -> None:
+        self.listen()
+        if self._next_frame() != self._making:
+            raise Overtaken
 
     def _record(self, start: Start, recording: Recording) -> None:
         if start.stop_after and len(recording) >= start.stop_after[0]:
@@ -90,6 +120,8 @@ class Worker:
     def _reply(self, run: int, make: Callable[[], Reply]) -> None:
         try:
             reply = make()
+        except Overtaken:
+            raise
         except Exception as error:
             reply = Fault(run, failure(error))
         self._send(reply)

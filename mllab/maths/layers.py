@@ -118,13 +118,14 @@ def pool(x: Floats, size: int = 2, stride: int = 2, padding: int = 0, average: b
     """The largest value in each window, or the mean. The gradient goes back to the cells that counted."""
     wide = padded(x, padding)
     patches = windows(wide, (size, size), stride)
-    cells = patches.reshape(*patches.shape[:4], -1)
-    credit = np.full(cells.shape, 1 / size**2) if average else np.eye(size**2)[cells.argmax(axis=-1)]
+    cells = np.stack([patches[..., i, j] for i, j in np.ndindex(size, size)])
 
     def backward(dy: Floats) -> Sequence[Floats]:
+        winner = cells.argmax(axis=0)
         dx = np.zeros_like(wide)
         for k, (i, j) in enumerate(np.ndindex(size, size)):
-            dx[:, i::stride, j::stride][:, : dy.shape[1], : dy.shape[2]] += dy * credit[..., k]
+            credit = 1 / size**2 if average else winner == k
+            dx[:, i::stride, j::stride][:, : dy.shape[1], : dy.shape[2]] += dy * credit
         return (dx[:, padding : padding + x.shape[1], padding : padding + x.shape[2]],)
 
-    return np.einsum("...k,...k", cells, credit), backward
+    return cells.mean(axis=0) if average else cells.max(axis=0), backward

@@ -1,8 +1,8 @@
 """The pictures between two steps."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields, is_dataclass, replace
-from itertools import takewhile
+from dataclasses import dataclass, fields, is_dataclass, replace
+from itertools import groupby, takewhile
 from typing import Any
 
 import numpy as np
@@ -30,26 +30,43 @@ def same(a: Any, b: Any) -> bool:
     return bool(a == b or (a != a and b != b))
 
 
+@dataclass(frozen=True, eq=False)
+class Layer:
+    movers: Sequence[Mover]
+    still: bool = False  # it looks the same all the way
+
+    def at(self, t: float) -> list[Mark]:
+        return [mark for mover in self.movers for mark in mover(t) if mark.opacity]
+
+
 class Tween:
     """One panel on its way from one plot to the next."""
 
     def __init__(self, old: Plot, new: Plot) -> None:
         self._old, self._new = old, new
         before = {mark.key: mark for mark in old.marks}
-        pairs = [(before.get(mark.key), mark) for mark in new.marks]
-        self._movers = [_mover(*pair) for pair in pairs]
-        # So many of the lowest marks at most fade, and two pictures of them do for the whole way.
-        self.ground = len(list(takewhile(lambda pair: not _travels(*pair), pairs))) if old.bounds == new.bounds else 0
+        self._pairs = [(before.get(mark.key), mark) for mark in new.marks]
+        self._movers = [_mover(*pair) for pair in self._pairs]
 
-    def ground_at(self, t: float) -> list[Mark]:
-        return [mark for mover in self._movers[: self.ground] for mark in mover(t) if mark.opacity]
+    @property
+    def steady(self) -> bool:
+        """Whether the view stays where it is."""
+        return self._old.bounds == self._new.bounds
 
-    def at(self, t: float, with_ground: bool = True) -> Plot:
-        marks = [mark for mover in self._movers[0 if with_ground else self.ground :] for mark in mover(t)]
-        bounds = self._new.bounds
-        if bounds != self._old.bounds:
-            bounds = Bounds(*_between(self._old.bounds, bounds, t).tolist())
-        return replace(self._new, marks=marks, bounds=bounds)
+    @property
+    def layers(self) -> list[Layer]:
+        """From the bottom up. The marks of the first, if it has any, at most fade."""
+        ground = len(list(takewhile(lambda pair: not _travels(*pair), self._pairs)))
+        runs = groupby(range(ground, len(self._pairs)), key=lambda i: _stays(*self._pairs[i]))
+        return [Layer(self._movers[:ground]), *(Layer([self._movers[i] for i in run], still) for still, run in runs)]
+
+    def at(self, t: float) -> Plot:
+        bounds = self._new.bounds if self.steady else Bounds(*_between(self._old.bounds, self._new.bounds, t).tolist())
+        return replace(self._new, marks=Layer(self._movers).at(t), bounds=bounds)
+
+
+def _stays(old: Mark | None, new: Mark) -> bool:
+    return new.motion == "cut" or same(old, new)
 
 
 def _travels(old: Mark | None, new: Mark) -> bool:
@@ -59,7 +76,7 @@ def _travels(old: Mark | None, new: Mark) -> bool:
 
 
 def _mover(old: Mark | None, new: Mark) -> Mover:
-    if new.motion == "cut" or same(old, new):
+    if _stays(old, new):
         return lambda t: [new]
     if new.motion == "grow" and isinstance(new, Segments):
         return lambda t: [replace(new, end=_between(new.start, new.end, t))]

@@ -70,6 +70,7 @@ class Window(QMainWindow):
         self.text_scale = 1.0
         self.look = look = Look(style, self)
         self.document = Document(experiment, self)
+        self.document.changed.connect(self._follow)  # before the side panels, so that the worker starts meanwhile
         self.panes = Panes(self.document, Look(style, self), runner)
         self.panes.follow(refit=True)
         self.runs = self.panes.runs
@@ -135,7 +136,6 @@ class Window(QMainWindow):
         self.setCentralWidget(self._desk)
 
     def _connect(self) -> None:
-        self.document.changed.connect(self._follow)
         self.look.changed.connect(self._restyle)
         self.lessons.picked.connect(self.open_lesson)
         self.panes.rewound.connect(self.player.first)

@@ -5,6 +5,7 @@ import time
 from statistics import median
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
@@ -72,6 +73,7 @@ def measure():
     baseline = median_ms(recolour, 21)
     plot.close()
     bring_forward(window)
+    QTest.qWait(4000)  # the idle worker imports the other lessons
     painted, only = Painted(window.canvas), os.environ.get("LESSONS", "").split()
     rows = [lesson_row(window, painted, lesson) for lesson in only or [entry.id for entry in catalogue.ENTRIES]]
     window.close()

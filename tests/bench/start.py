@@ -70,7 +70,7 @@ def measure():
             "program": name,
             "ms": ms,
             "ratio": ms / medians[1],
-            **dict(zip(("rss_mb", "pss_mb"), launch(program, 3)[1:], strict=True)),
+            **dict(zip(("rss_mb", "pss_mb"), launch(program, 6)[1:], strict=True)),
         }
         for (name, program), ms in zip(programs.items(), medians, strict=True)
     ]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -97,16 +98,23 @@ def test_ticks_read_as_they_would_be_written():
     assert [text for _, text in ticks(0.45, 0.85, 5, Axis("x"))] == ["0.5", "0.6", "0.7", "0.8"]
 
 
-@pytest.mark.parametrize("lesson", ["kmeans", "mlp"])
-def test_a_motion_ends_on_the_picture_of_its_step(start, lesson):
+@pytest.mark.parametrize("lesson", ["kmeans", "mlp", "backprop"])
+def test_a_motion_ends_on_the_picture_of_its_step(start, monkeypatch, lesson):
     user = start(lesson=lesson)
-    user.window.player.animated = True
+    stage, pictures = user.canvas.stage, []
+    first = stage.frame
     user.press("Right")
-    user.until(lambda: user.window.settled and user.canvas.stage.frame.step == 1)
-    stage, at_rest = user.canvas.stage, pixels_of(user.canvas.picture())
-    stage.motion = 1 - 1e-9
-    assert stage.ground(PLANE)
-    assert (np.abs(pixels_of(user.canvas.picture()) - at_rest) > 40).mean() < 0.002
+    user.until(lambda: user.window.settled and stage.frame.step == 1)
+    for frame in (first, stage.frame):
+        stage.show(frame, stage.data, moving=True)
+    monkeypatch.setattr("mllab.ui.paint.layers.SLOW", 0)
+    for stage.motion in (0.5, 0.5, 1 - 1e-9, 1):
+        assert any(map(stage.layers, stage.slots))
+        pictures.append(pixels_of(user.canvas.grab().toImage()))
+    stage.show(replace(stage.frame), stage.data, moving=False)
+    assert not any(map(stage.layers, stage.slots))
+    plain = pixels_of(user.canvas.grab().toImage())
+    assert all((np.abs(picture - plain) > 40).mean() < 0.0005 for picture in pictures[2:])
 
 
 def test_a_file_that_the_system_hands_over_is_opened(user, tmp_path):

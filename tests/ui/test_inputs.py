@@ -1,6 +1,8 @@
 """Matrices, drawings and texts, as the user edits them."""
 
-from PySide6.QtCore import QPoint
+from itertools import pairwise
+
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -83,3 +85,45 @@ def test_drawn_points_wait_while_a_lesson_takes_none(user):
     user.click(user.window.controls.presets["long"])
     user.open_lesson("k-means")
     assert user.data is mine and user.window.commands.actions["spray"].isEnabled()
+
+
+def tab_stops(controls):
+    stops, widget = [], controls
+    while (widget := widget.nextInFocusChain()) is not controls:
+        if controls.isAncestorOf(widget) and widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            stops.append(widget)
+    return stops
+
+
+def test_after_other_lessons_the_controls_are_those_of_a_fresh_start(start):
+    def described(controls):
+        return [
+            (type(w), w.accessibleName(), w.toolTip(), *map(w.property, ("text", "currentText", "value", "maximum")))
+            for w in tab_stops(controls)
+        ]
+
+    user = start(lesson="convolution")
+    controls = user.window.controls
+    user.until(lambda: len(controls.editors["image"].cells) == 36)
+    fresh = described(controls)
+    for lesson in ("mlp", "dbscan", "convolution"):
+        user.window.open_lesson(lesson)
+        user.wait()
+    user.until(lambda: len(controls.editors["image"].cells) == 36)
+    assert described(controls) == fresh
+    bottoms = [w.mapTo(controls, w.rect().bottomLeft()).y() for w in tab_stops(controls)[: -len(controls.presets)]]
+    assert all(lower > upper - 8 for upper, lower in pairwise(bottoms))
+    controls.editors["stride"].slider.setValue(1)
+    assert user.window.document.experiment.values["stride"] == 2
+
+
+def test_a_number_left_half_typed_does_not_reach_the_next_lesson(start):
+    user = start(lesson="kmeans")
+    entry = user.window.controls.editors["k"].entry
+    entry.setFocus()
+    entry.selectAll()
+    QTest.keyClicks(entry, "7")
+    user.window.open_lesson("knn")
+    user.wait()
+    experiment = user.window.document.experiment
+    assert experiment.values["k"] == experiment.about.defaults()["k"]

@@ -191,9 +191,9 @@ class Canvas(QWidget):
         painter.setClipping(False)
         for key, slot in stage.slots.items():
             notes = stage.frame.notes if stage.frame and key == stage.panels[0].key else ()
-            paint_panel(
-                painter, style, slot, stage.plot(key), stage.data, stage.cameras.get(key), notes, stage.ground(key)
-            )
+            layers = stage.layers(key)
+            plot = layers[0].plot if layers else stage.plot(key)
+            paint_panel(painter, style, slot, plot, stage.data, stage.cameras.get(key), notes, layers)
 
     def _paint_overlays(self, painter: QPainter) -> None:
         stage, style, hand = self.stage, self._look.style, self.hand

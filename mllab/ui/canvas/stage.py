@@ -14,7 +14,7 @@ from mllab.scene.legends import class_keys
 from mllab.scene.marks import Cloud, Labels, Mark, Role, each
 from mllab.scene.tween import Tween
 from mllab.ui.paint.board import Slot, lay_out
-from mllab.ui.paint.ground import Ground
+from mllab.ui.paint.layers import Layers
 from mllab.ui.paint.style import Style
 from mllab.ui.paint.surface import Lens
 
@@ -35,7 +35,8 @@ class Stage:
         self._plots: dict[str, Plot] = {}
         self.plotted = experiment.data  # the data that the plots were made from
         self._tweens: dict[str, Tween] = {}
-        self._grounds: dict[str, Ground] = {}
+        self._layers: dict[str, Layers] = {}
+        self._goal: Frame | None = None  # where the tweens lead
         self.show_bare(experiment, coloured=experiment.about.takes in ("classes", "table"))
 
     def arrange(self, area: QRectF, style: Style) -> None:
@@ -69,8 +70,8 @@ class Stage:
         old, self._plots = self._plots, dict(frame.plots)
         if moving and data is self.plotted:
             self._tweens = {key: Tween(old[key], plot) for key, plot in self._plots.items() if key in old}
-            self._grounds = {key: Ground(tween) for key, tween in self._tweens.items() if tween.ground}
-            self.motion = 0.0
+            self._layers = {key: Layers(tween) for key, tween in self._tweens.items() if tween.steady}
+            self._goal, self.motion = frame, 0.0
         elif self.frame is None or self.frame.step != frame.step or data is not self.plotted:
             self.motion = 1.0
         self.frame, self.plotted = frame, data
@@ -84,14 +85,15 @@ class Stage:
         self._plots = {PLANE: Plot(marks, Bounds.around(data.xy), Axis(x), Axis(y), legend)}
         self.frame, self.motion = None, 1.0
 
-    def ground(self, key: str) -> tuple[Ground, float] | None:
-        """While a step moves in, the lowest marks are here and not in `plot`."""
+    def layers(self, key: str) -> tuple[Layers, float] | None:
+        """A quicker way to paint the marks of `plot`, and the motion to paint them at."""
+        current = self.motion < 1 or self.frame is self._goal
         unedited = self.data is self.plotted and not self.by_class
-        return (self._grounds[key], self.motion) if self.motion < 1 and key in self._grounds and unedited else None
+        return (self._layers[key], self.motion) if current and unedited and key in self._layers else None
 
     def plot(self, key: str) -> Plot | None:
         moving = self.motion < 1 and key in self._tweens
-        plot = self._tweens[key].at(self.motion, not self.ground(key)) if moving else self._plots.get(key)
+        plot = self._tweens[key].at(self.motion) if moving else self._plots.get(key)
         if plot is None or (self.data is self.plotted and not self.by_class):
             return plot
         marks: list[Mark] = [self._updated(m) if isinstance(m, Cloud) else m for m in plot.marks]

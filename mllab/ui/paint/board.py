@@ -1,6 +1,6 @@
 """Lays a lesson's panels out in a rectangle, and paints each."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
@@ -14,8 +14,8 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Role
 from mllab.text import Words, join
 from mllab.ui.paint import axes
-from mllab.ui.paint.ground import Ground
 from mllab.ui.paint.kept import Kept
+from mllab.ui.paint.layers import Layers
 from mllab.ui.paint.legend import note_box, paint_legend, paint_note
 from mllab.ui.paint.renderers import paint_marks
 from mllab.ui.paint.style import Style
@@ -24,7 +24,7 @@ from mllab.ui.paint.text import write
 
 GAP, RADIUS, HEADER = 10, 8, 30
 LEAST_ROOM = 90
-_trimmings = Kept(5)
+_trimmings = Kept(screens=2)
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,9 @@ def paint_panel(
     data: Dataset,
     bounds: Bounds | None = None,
     notes: Sequence[Words] = (),
-    ground: tuple[Ground, float] | None = None,
+    layers: tuple[Layers, float] | None = None,
 ) -> None:
-    """`ground`, at that share of its way, lies under the plot's marks."""
+    """`layers`, at that share of their way, stand in for the plot's marks."""
     painter.save()
     try:
         painter.setClipRect(slot.card, Qt.ClipOperation.IntersectClip)
@@ -88,13 +88,19 @@ def paint_panel(
         plot = plot or Plot((), Bounds(0, 1, 0, 1))
         surface = Surface(painter, slot.lens(bounds or plot.bounds), style, data)
         draw = partial(_paint_plot, grid=plot.y if slot.panel.gutters else None)
-        if ground:
-            ground[0].paint(surface, ground[1], draw)
-        (_paint_plot if ground else draw)(surface, plot.marks)
+        if layers:
+            layers[0].paint(surface, layers[1], draw, _paint_plot)
+        else:
+            draw(surface, plot.marks)
         if is_vector(painter):  # Qt's SVG writer keeps an inner clip after it is lifted
             painter.setClipRect(slot.card)
-        # Axes, legend and title seldom change from one picture to the next.
-        key = (surface.lens, slot.panel, style, plot.x, plot.y, tuple(plot.legend), plot.title, tuple(notes))
+        # These seldom change from one picture to the next, but the axes do when the view moves.
+        if plot.x or plot.y:
+            key: Hashable = (surface.lens, slot.panel, style, plot.x, plot.y)
+            _trimmings.paint(
+                painter, slot.card, key, lambda own: _paint_axes(replace(surface, painter=own), slot, plot)
+            )
+        key = (slot.panel, style, tuple(plot.legend), plot.title, tuple(notes))
         _trimmings.paint(painter, slot.card, key, lambda own: _trim(replace(surface, painter=own), slot, plot, notes))
     finally:
         painter.restore()
@@ -109,12 +115,15 @@ def _paint_plot(surface: Surface, marks: Sequence[Mark], grid: Axis | None = Non
     surface.painter.restore()
 
 
-def _trim(surface: Surface, slot: Slot, plot: Plot, notes: Sequence[Words]) -> None:
-    painter, style, card = surface.painter, surface.style, slot.card
+def _paint_axes(surface: Surface, slot: Slot, plot: Plot) -> None:
     if plot.x:
         axes.paint_x_axis(surface, plot.x, slot.panel.gutters)
     if plot.y:
         axes.paint_y_axis(surface, plot.y, slot.panel.gutters)
+
+
+def _trim(surface: Surface, slot: Slot, plot: Plot, notes: Sequence[Words]) -> None:
+    painter, style, card = surface.painter, surface.style, slot.card
     left, right = card.left() + style.px(12), card.right() - style.px(34)
     if plot.legend:
         room = card.adjusted(card.width() * 0.22, style.px(5), -style.px(30), 0)

@@ -1,6 +1,7 @@
 """The shapes of points, drawn one by one or stamped by the thousand."""
 
 from functools import cache, lru_cache
+from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -113,18 +114,30 @@ def look_of(colours: Ints) -> Ints:
     return colours + ROLES
 
 
-@lru_cache(maxsize=32)
-def _atlas(theme: Theme, size: float, shape: str, outlined: bool) -> tuple[QPixmap, int]:
-    """Every look in a row, filled above and hollow below."""
-    cell = 2 * int(np.ceil(0.8 * size + 1))
-    atlas = QPixmap(cell * (LOOKS + ROLES), 2 * cell)
-    atlas.fill(Qt.GlobalColor.transparent)
-    with QPainter(atlas) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for row, column in np.ndindex(2, LOOKS + ROLES):
-            painter.setTransform(QTransform.fromTranslate((column + 0.5) * cell, (row + 0.5) * cell))
-            draw_glyph(painter, theme, QPointF(), size, column - ROLES, shape, row == 1, outlined)
-    return atlas, cell
+class Atlas:
+    """Every look in a row, filled above and hollow below. Each is drawn when it is first needed."""
+
+    def __init__(self, theme: Theme, size: float, shape: str, outlined: bool) -> None:
+        self._theme, self._size, self._shape, self._outlined = theme, size, shape, outlined
+        self.cell = 2 * int(np.ceil(0.8 * size + 1))
+        self.pixmap = QPixmap(self.cell * (LOOKS + ROLES), 2 * self.cell)
+        self.pixmap.fill(Qt.GlobalColor.transparent)
+        self._drawn = np.zeros(LOOKS + ROLES, bool)
+
+    def provide(self, looks: Ints) -> None:
+        if self._drawn[looks].all():
+            return
+        with QPainter(self.pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for look, row in product(set(looks[~self._drawn[looks]].tolist()), (0, 1)):
+                painter.setTransform(QTransform.fromTranslate((look + 0.5) * self.cell, (row + 0.5) * self.cell))
+                draw_glyph(
+                    painter, self._theme, QPointF(), self._size, look - ROLES, self._shape, row == 1, self._outlined
+                )
+        self._drawn[looks] = True
+
+
+_atlas = lru_cache(maxsize=32)(Atlas)
 
 
 def stamp(
@@ -142,23 +155,25 @@ def stamp(
         return
     if is_vector(surface.painter):
         painter, whole = surface.painter, surface.painter.opacity()
-        looks = (np.broadcast_to(each, len(pixels)).tolist() for each in (colours, hollow, opacity))
-        for (x, y), colour, empty, share in zip(pixels.tolist(), *looks, strict=True):
+        ways = (np.broadcast_to(each, len(pixels)).tolist() for each in (colours, hollow, opacity))
+        for (x, y), colour, empty, share in zip(pixels.tolist(), *ways, strict=True):
             set_opacity(painter, whole * share)
             draw_glyph(painter, surface.style.theme, QPointF(x, y), size, colour, shape, empty, outlined)
         set_opacity(painter, whole)
         return
     ratio = surface.ratio
-    atlas, cell = _atlas(surface.style.theme, round(size * ratio, 1), shape, outlined)
+    atlas = _atlas(surface.style.theme, round(size * ratio, 1), shape, outlined)
+    cell, looks = atlas.cell, look_of(colours)
+    atlas.provide(looks)
     fields = np.empty((len(pixels), 10))  # those of a PixmapFragment
     fields[:, 0:2] = np.round(pixels * ratio) / ratio  # whole device pixels keep the copies sharp
-    fields[:, 2] = look_of(colours) * cell
+    fields[:, 2] = looks * cell
     fields[:, 3] = np.multiply(hollow, cell)
     fields[:, 4:9] = cell, cell, 1 / ratio, 1 / ratio, 0
     fields[:, 9] = opacity
     surface.painter.save()
     surface.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    surface.painter.drawPixmapFragments(*seen_as(QPainter.PixmapFragment, fields), atlas)
+    surface.painter.drawPixmapFragments(*seen_as(QPainter.PixmapFragment, fields), atlas.pixmap)
     surface.painter.restore()
 
 

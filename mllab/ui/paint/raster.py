@@ -16,7 +16,7 @@ from mllab.ui.paint.surface import Surface, draw_lines, hairline, is_vector
 
 LARGE = 2500  # cells; such a raster is slow to scale and outline, so its picture is kept
 SEAM = 0.6  # pixels by which opaque cells overlap, or the paper shows between them
-_pictures = Kept(4)
+_pictures = Kept(screens=1.5)
 
 
 def paint_raster(surface: Surface, mark: Raster) -> None:

@@ -6,24 +6,25 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
-from mllab.arrays import Floats
+from mllab.arrays import Floats, Ints
 from mllab.scene import marks as m
 from mllab.scene.geometry import voronoi
 from mllab.scene.marks import Role, each
 from mllab.ui.paint.cloud import paint_cloud
 from mllab.ui.paint.glyphs import put_glyph, stamp
+from mllab.ui.paint.labels import paint_labels
 from mllab.ui.paint.matrix import paint_matrix
 from mllab.ui.paint.raster import paint_raster
 from mllab.ui.paint.style import Theme
 from mllab.ui.paint.surface import Surface, draw_lines, polygon_of, set_opacity
-from mllab.ui.paint.text import Align, laid, write
+from mllab.ui.paint.text import Align, write
 
 MANY_POINTS = 24  # more are stamped
 MANY_LINES = 1500  # more are drawn as hairlines: wide antialiased lines cost twenty times as much
 MANY_THIN_LINES = 40
-MANY_LABELS = 150
+CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 97)).view(float).reshape(-1, 2)
 
 
 def paint_marks(surface: Surface, marks: Sequence[m.Mark]) -> None:
@@ -78,23 +79,24 @@ def _segments(s: Surface, mark: m.Segments) -> None:
     colours, widths = each(mark.colour, len(start)), np.round(each(mark.width, len(start)) * 4) / 4
     if len(start) > MANY_THIN_LINES:
         widths = np.where((widths < 1.3) | (len(start) > MANY_LINES), 0, widths)
+    if mark.arrow:
+        end = _arrowheads(s, start, end, colours, s.style.px(1) * (5 + 2.4 * widths))
+    ends = np.hstack([start, end])
     for width, colour in sorted(set(zip(widths.tolist(), colours.tolist(), strict=True))):
-        alike = (colours == colour) & (widths == width)
-        a, b = start[alike], end[alike]
-        if mark.arrow:
-            b = _arrowheads(s, a, b, colour, s.style.px(5 + 2.4 * width))
+        alike = ends[(colours == colour) & (widths == width)]
         s.painter.setPen(s.pen(colour, width, mark.dashed))
-        draw_lines(s.painter, a, b)
+        draw_lines(s.painter, alike[:, :2], alike[:, 2:])
 
 
-def _arrowheads(s: Surface, start: Floats, end: Floats, colour: int, size: float) -> Floats:
+def _arrowheads(s: Surface, start: Floats, end: Floats, colours: Ints, sizes: Floats) -> Floats:
     """Draws the heads, and returns where the shafts should stop."""
-    length = np.hypot(*(end - start).T)[:, None]
-    along = (end - start) / np.maximum(length, 1e-9) * np.minimum(size, 0.6 * length)
+    length = np.hypot(*(end - start).T)
+    along = (end - start) * (np.minimum(sizes, 0.6 * length) / np.maximum(length, 1e-9))[:, None]
     base, across = end - along, 0.45 * along[:, ::-1] * [1, -1]
+    heads = np.stack([end, base + across, base - across], axis=1)
     s.painter.setPen(Qt.PenStyle.NoPen)
-    s.painter.setBrush(s.style.colour(colour))
-    for head in np.stack([end, base + across, base - across], axis=1)[length[:, 0] > 2]:
+    for head, colour in zip(heads[length > 2], colours[length > 2].tolist(), strict=True):
+        s.painter.setBrush(s.style.colour(colour))
         s.painter.drawPolygon(polygon_of(head))
     return base
 
@@ -103,10 +105,14 @@ def _paths(s: Surface, mark: m.Paths) -> None:
     many = sum(map(len, mark.lines)) > MANY_LINES
     for pixels, colour in zip(s.each_in_pixels(mark.lines), each(mark.colour, len(mark.lines)).tolist(), strict=True):
         s.painter.setPen(s.pen(colour, 0 if many else mark.width, mark.dashed))
-        if mark.dashed or len(pixels) < 30:
-            s.painter.drawPolyline(polygon_of(pixels))
-        else:  # Qt strokes a long wide polyline far more slowly than its pieces
-            draw_lines(s.painter, pixels[:-1], pixels[1:])
+        _stroke(s.painter, pixels, mark.dashed)
+
+
+def _stroke(painter: QPainter, pixels: Floats, dashed: bool) -> None:
+    if dashed or len(pixels) < 30:
+        painter.drawPolyline(polygon_of(pixels))
+    else:  # Qt strokes a long wide polyline far more slowly than its pieces
+        draw_lines(painter, pixels[:-1], pixels[1:])
 
 
 def _regions(s: Surface, mark: m.Regions) -> None:
@@ -134,12 +140,33 @@ def _cells(s: Surface, mark: m.Cells) -> None:
 
 
 def _ellipses(s: Surface, mark: m.Ellipses) -> None:
-    angles = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
     for centre, axes, colour in zip(mark.centres, mark.axes, each(mark.colour, len(mark.axes)).tolist(), strict=True):
-        s.painter.setPen(s.pen(colour, mark.width, mark.dashed))
-        s.painter.setBrush(s.style.colour(colour, mark.fill * s.style.theme.tint))
-        s.painter.drawPolygon(s.polygon(centre + circle @ axes.T))
+        pixels = s.lens.to_pixels(centre + CIRCLE @ axes.T)
+        if mark.fill:  # the outline covers its rough edge
+            s.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            s.painter.setPen(Qt.PenStyle.NoPen)
+            s.painter.setBrush(s.style.colour(colour, mark.fill * s.style.theme.tint))
+            s.painter.drawConvexPolygon(polygon_of(pixels))
+            s.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        pen = s.pen(colour, mark.width, mark.dashed)
+        if mark.dashed and (dashes := _dashes(pixels, pen)):
+            pen.setStyle(Qt.PenStyle.SolidLine)
+            s.painter.setPen(pen)
+            draw_lines(s.painter, *dashes)
+        else:
+            s.painter.setPen(pen)
+            _stroke(s.painter, pixels, mark.dashed)
+
+
+def _dashes(pixels: Floats, pen: QPen) -> tuple[Floats, Floats] | None:
+    """The ends of the dashes along a smooth curve, unless they are very many. Qt is slow to cut them."""
+    along = np.append(0, np.hypot(*np.diff(pixels, axis=0).T).cumsum())
+    dash, gap = np.multiply(pen.dashPattern(), max(pen.widthF(), 1))
+    if not along[-1] < MANY_LINES * (dash + gap):
+        return None
+    starts = np.arange(0, along[-1], dash + gap)
+    a, b = (np.column_stack([np.interp(at, along, axis) for axis in pixels.T]) for at in (starts, starts + dash))
+    return a, b
 
 
 def _bars(s: Surface, mark: m.Bars) -> None:
@@ -157,38 +184,13 @@ def _bars(s: Surface, mark: m.Bars) -> None:
             s.painter.drawLine(box.bottomLeft(), box.bottomRight())
 
 
-_ANCHORS = {"centre": (0, 0), "above": (0, -1), "below": (0, 1), "left": (-1, 0), "right": (1, 0)}
-
-
-def _labels(s: Surface, mark: m.Labels) -> None:
-    pixels, style = s.lens.to_pixels(mark.xy), s.style
-    colours = each(mark.colour, len(pixels))
-    dx, dy = _ANCHORS[mark.anchor]
-    for i in np.flatnonzero(s.lens.sees(pixels, 2))[:MANY_LABELS].tolist():
-        if not (text := style.say(mark.text[i])[:200]):
-            continue
-        width = min(laid(style, text, mark.size, mark.bold).width, style.px(260)) + style.px(12 if mark.boxed else 5)
-        height = style.px(mark.size + (10 if mark.boxed else 3))
-        x = pixels.item(i, 0) + dx * (width / 2 + style.px(7)) - width / 2
-        y = pixels.item(i, 1) + dy * (height / 2 + style.px(6)) - height / 2
-        # A label near the edge slides in.
-        x = min(max(x, s.lens.left + 1), s.lens.left + s.lens.width - width - 1)
-        box = QRectF(x, min(max(y, s.lens.top + 1), s.lens.top + s.lens.height - height - 1), width, height)
-        if any(box.intersects(other) for other in s.taken):
-            continue
-        s.taken.append(box)
-        s.painter.setPen(s.pen(int(colours[i]), 2.2 if mark.bold else 1.4) if mark.boxed else Qt.PenStyle.NoPen)
-        s.painter.setBrush(style.colour(Role.PAPER, 1.0 if mark.boxed else 0.75))
-        s.painter.drawRoundedRect(box, style.px(5), style.px(5))
-        colour = Role.INK if mark.boxed else int(colours[i])
-        write(s.painter, style, box, text, mark.size, colour, mark.bold, Align.AlignHCenter)
-
-
 def _rule(s: Surface, mark: m.Rule) -> None:
     b, at = s.lens.bounds, float(mark.at)
     ends = np.array([[at, b.y0], [at, b.y1]] if mark.vertical else [[b.x0, at], [b.x1, at]])
     _segments(s, m.Segments(key="", start=ends[:1], end=ends[1:], colour=mark.colour, width=2, dashed=True))
-    _labels(s, m.Labels(key="", xy=ends[1:], text=[mark.text], colour=mark.colour, boxed=True, bold=bool(mark.drag)))
+    paint_labels(
+        s, m.Labels(key="", xy=ends[1:], text=[mark.text], colour=mark.colour, boxed=True, bold=bool(mark.drag))
+    )
 
 
 RENDERERS: dict[type[m.Mark], Callable[[Surface, Any], None]] = {
@@ -200,7 +202,7 @@ RENDERERS: dict[type[m.Mark], Callable[[Surface, Any], None]] = {
     m.Cells: _cells,
     m.Ellipses: _ellipses,
     m.Bars: _bars,
-    m.Labels: _labels,
+    m.Labels: paint_labels,
     m.Rule: _rule,
     m.Matrix: paint_matrix,
     m.Raster: paint_raster,

@@ -16,7 +16,7 @@ from mllab.ui.paint.style import Style
 from mllab.ui.paint.text import Align, laid, paragraph, paragraph_height, write
 
 MOST_ROWS, ROW, CAPTION = 8, 26, 18
-_listings, _washes = Kept(10), Kept(6)
+_pictures = Kept(screens=0.7)
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class Sheet:
                 write(painter, style, row.adjusted(px(28 + 15 * indent), 0, -px(3), 0), style.say(text), 15.5, ink, now)
 
         def paint(painter: QPainter, rect: QRectF) -> None:
-            _listings.paint(painter, rect, (tuple(lines), current, style), lambda own: draw(own, rect))
+            _pictures.paint(painter, rect, (tuple(lines), current, style), lambda own: draw(own, rect))
 
         return Block("pseudocode", px(ROW * (len(lines) + 1) + 8), paint)
 
@@ -160,7 +160,7 @@ class Sheet:
             own.setBrush(QColor(colour))
             own.drawRoundedRect(rect, self.style.px(6), self.style.px(6))
 
-        _washes.paint(painter, rect, (colour, self.style.em), draw)
+        _pictures.paint(painter, rect, (colour, self.style.em), draw)
 
 
 def _abridged(rows: Sequence[Row]) -> list[Row]:

@@ -1,13 +1,15 @@
 """The lesson's parameters, the seed, and its presets."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from mllab.engine.about import PREPARATION, SEED
+from mllab.engine.about import PREPARATION, SEED, Preset
 from mllab.engine.experiment import Experiment
 from mllab.engine.parameters import Choice, Corpus, Flag, Grid, Integer, Line, Number, Pad, Parameter, Sizes
 from mllab.scene.geometry import Bounds
@@ -16,7 +18,7 @@ from mllab.ui.document import Document
 from mllab.ui.look import Look
 from mllab.ui.panels.editors import ChoiceEditor, Editor, FlagEditor, LineEditor, NumberEditor, TextEditor
 from mllab.ui.panels.inputs import CorpusEditor, GridEditor, PadEditor
-from mllab.ui.panels.widgets import Card, Fold, scrolling, stack
+from mllab.ui.panels.widgets import Card, Fold, scrolling, stack, tab_after
 
 EDITORS: dict[type[Parameter], Callable[[Any, Look], Editor]] = {
     Number: NumberEditor,
@@ -37,7 +39,21 @@ class Controls(Card):
         self._document = document
         self.editors: dict[str, Editor] = {}
         self.presets: dict[str, QPushButton] = {}
-        self._area = scrolling()
+        self.seed = TextEditor(SEED, look)
+        self.seed.edited.connect(self._set_seed)
+        self.shuffle_button = look.button(tr("Shuffle"))
+        self.shuffle_button.clicked.connect(self.shuffle)
+        self.seed.grid.addWidget(self.shuffle_button, 0, 2)
+        # Styling a new widget is slow, so a lesson takes over those of the lessons before it.
+        self._spare: dict[object, list[Editor]] = defaultdict(list)
+        self._buttons: list[QPushButton] = []
+        self._own, self._common = stack(spacing=5), self._editors(PREPARATION)
+        self.preparation = Fold(look, tr("Prepare the data"), stack(*self._common.values()))
+        filler = QWidget()
+        filler.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        content = stack(self._own, self.seed, self.preparation, filler, spacing=5)
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._area = scrolling(content)
         self._preset_list = QVBoxLayout()
         self._preset_list.setSpacing(0)
         self.box.addWidget(look.label(tr("Parameters"), "section"))
@@ -52,39 +68,56 @@ class Controls(Card):
         self._document.apply(current.with_seed(random.choice([s for s in range(1000) if s != current.seed])))
 
     def _build(self) -> None:
-        about, look = self._document.experiment.about, self.look
-        self.editors = {}
+        about = self._document.experiment.about
+        for editor in self.editors.values():
+            if editor not in self._common.values():
+                self._retire(editor)
+        self._own.hide()  # or it is laid out again for each editor
         own = self._editors(about.own_parameters)
-        self.seed = TextEditor(SEED, look)
-        self.seed.edited.connect(self._set_seed)
-        self.shuffle_button = look.button(tr("Shuffle"))
-        self.shuffle_button.clicked.connect(self.shuffle)
-        self.seed.grid.addWidget(self.shuffle_button, 0, 2)
-        self.preparation = Fold(look, tr("Prepare the data"), stack(*self._editors(about.preparation)))
-        filler = QWidget()
-        filler.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        content = stack(*own, self.seed, self.preparation, filler, spacing=5)
-        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        if old := self._area.takeWidget():
-            old.deleteLater()
-        self._area.setWidget(content)
-        for button in self.presets.values():
-            button.hide()
-            button.deleteLater()
-        self.presets = {p.id: look.word(look.button(p.title, "link"), toolTip=p.why) for p in about.presets}
-        for name, button in self.presets.items():
+        self.editors = own | {p.name: self._common[p.name] for p in about.preparation}
+        for editor in own.values():
+            cast(QVBoxLayout, self._own.layout()).addWidget(editor)
+        self._area.verticalScrollBar().setValue(0)
+        self.preparation.button.setChecked(False)
+        self._list_presets(about.presets)
+        self._show_values(None)
+        self._own.setVisible(bool(own))
+        tab_after(self._area, *own.values(), self.seed, self.preparation, *self._buttons)
+
+    def _retire(self, editor: Editor) -> None:
+        with QSignalBlocker(editor):  # as it loses the focus, it would pass half-typed text to the new lesson
+            editor.hide()
+        if editor.reusable:
+            self._spare[type(editor)].append(editor)
+        else:
+            editor.edited.disconnect()
+            editor.deleteLater()
+
+    def _editors(self, parameters: Iterable[Parameter]) -> dict[str, Editor]:
+        return {p.name: self._editor(p) for p in parameters if type(p) in EDITORS}
+
+    def _editor(self, parameter: Parameter) -> Editor:
+        kind = EDITORS[type(parameter)]
+        if self._spare[kind]:
+            (editor := self._spare[kind].pop()).take(parameter)
+        else:
+            editor = kind(parameter, self.look)
+            editor.edited.connect(partial(self._set, editor))
+        return editor
+
+    def _list_presets(self, presets: Sequence[Preset]) -> None:
+        for index in range(len(self._buttons), len(presets)):
+            self._buttons.append(button := self.look.button("", "link"))
             button.setCheckable(True)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            button.clicked.connect(partial(self._try, name))
+            button.clicked.connect(partial(self._try, index))
             self._preset_list.addWidget(button)
-        self._show_values(None)
-
-    def _editors(self, parameters: Iterable[Parameter]) -> list[Editor]:
-        made = [EDITORS[type(p)](p, self.look) for p in parameters if type(p) in EDITORS]
-        for editor in made:
-            editor.edited.connect(partial(self._set, editor.parameter.name))
-            self.editors[editor.parameter.name] = editor
-        return made
+        self.presets = {
+            p.id: self.look.word(button, text=p.title, toolTip=p.why)
+            for p, button in zip(presets, self._buttons, strict=False)
+        }
+        for index, button in enumerate(self._buttons):
+            button.setVisible(index < len(presets))
 
     def _follow(self, before: Experiment) -> None:
         if before.lesson != self._document.experiment.lesson:
@@ -108,13 +141,14 @@ class Controls(Card):
         for name, button in self.presets.items():
             button.setChecked(name == now.preset)
 
-    def _set(self, name: str, value: object, gesture: object) -> None:
-        self._document.set_values({name: value}, gesture)
+    def _set(self, editor: Editor, value: object, gesture: object) -> None:
+        self._document.set_values({editor.parameter.name: value}, gesture)
 
     def _set_seed(self, seed: int) -> None:
         self._document.apply(self._document.experiment.with_seed(seed))
 
-    def _try(self, preset: str) -> None:
+    def _try(self, index: int) -> None:
+        preset = list(self.presets)[index]
         self._document.apply(self._document.experiment.with_preset(preset), refit=True)
         self.presets[preset].setChecked(True)
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from mllab.engine.parameters import Choice, Integer, Number, Parameter
@@ -14,6 +14,7 @@ from mllab.ui.panels.widgets import Combo, Slider
 
 class Editor(QWidget):
     edited = Signal(object, object)  # the value, and the gesture that it belongs to
+    reusable = False  # whether `take` works
 
     def __init__(self, parameter: Parameter, look: Look) -> None:
         super().__init__()
@@ -26,6 +27,11 @@ class Editor(QWidget):
         self.problem = look.label("", "problem", wrap=True)
         self.problem.hide()
         self.grid.addWidget(self.problem, 2, 0, 1, -1)
+
+    def take(self, parameter: Any) -> None:
+        """Edit another parameter of the same type from now on."""
+        self.parameter = parameter
+        self.look.word(self, toolTip=parameter.help)
 
     def show_value(self, value: Any) -> None:
         raise NotImplementedError
@@ -44,19 +50,29 @@ class Editor(QWidget):
         if problem or not self.problem.isHidden():
             self.look.word(self.problem, text=problem).setVisible(bool(problem))
 
-    def _labelled(self, control: QWidget) -> None:
-        self.grid.addWidget(self.look.label(self.parameter.label), 0, 0)
-        self.grid.addWidget(self.look.word(control, accessibleName=self.parameter.label), 0, 1)
 
+class Labelled(Editor):
+    """A name, with one control beside it."""
 
-class TextEditor(Editor):
-    def __init__(self, parameter: Parameter, look: Look) -> None:
+    def __init__(self, parameter: Parameter, look: Look, control: QWidget) -> None:
         super().__init__(parameter, look)
-        self.entry = QLineEdit()
+        self._label, self._control = look.label(parameter.label), look.word(control, accessibleName=parameter.label)
+        self.grid.addWidget(self._label, 0, 0)
+        self.grid.addWidget(control, 0, 1)
+        self.grid.setColumnStretch(1, 1)
+
+    def take(self, parameter: Parameter) -> None:
+        super().take(parameter)
+        self.look.word(self._label, text=parameter.label)
+        self.look.word(self._control, accessibleName=parameter.label)
+
+
+class TextEditor(Labelled):
+    def __init__(self, parameter: Parameter, look: Look) -> None:
+        super().__init__(parameter, look, entry := QLineEdit())
+        self.entry = entry
         self.entry.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.entry.editingFinished.connect(self._typed)
-        self._labelled(self.entry)
-        self.grid.setColumnStretch(1, 1)
 
     def show_value(self, value: Any) -> None:
         self.entry.setText(self.parameter.typed(value))
@@ -84,22 +100,31 @@ class LineEditor(TextEditor):
 class NumberEditor(TextEditor):
     """A slider over the useful range, and a box for any exact value."""
 
+    reusable = True
+
     def __init__(self, parameter: Number, look: Look) -> None:
         super().__init__(parameter, look)
-        self._whole = isinstance(parameter, Integer)
-        self._log, self._auto = parameter.log, parameter.auto
-        self.follows_data, self._ends = parameter.length, parameter.slider or (parameter.low, parameter.high)
-        self.rescale(1.0)
         self._gesture: object = None
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.grid.setColumnStretch(0, 7)
         self.grid.setColumnStretch(1, 3)
-        self.slider = look.word(Slider(), accessibleName=parameter.label)
-        exact = self._whole and not self._log and self._high - self._low <= 200
-        self.slider.setRange(0, round(self._high - self._low) if exact else 100)
+        self.slider = Slider()
         self.slider.valueChanged.connect(self._slid)
         self.slider.sliderPressed.connect(self._grabbed)
         self.grid.addWidget(self.slider, 1, 0, 1, 2)
+        self.take(parameter)
+
+    def take(self, parameter: Any) -> None:
+        super().take(parameter)
+        self._whole = isinstance(parameter, Integer)
+        self._log, self._auto = parameter.log, parameter.auto
+        self.follows_data, self._ends = parameter.length, parameter.slider or (parameter.low, parameter.high)
+        self.rescale(1.0)
+        self.look.word(self.slider, accessibleName=parameter.label)
+        exact = self._whole and not self._log and self._high - self._low <= 200
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, round(self._high - self._low) if exact else 100)
+            self.slider.setValue(0)
 
     def rescale(self, unit: float) -> None:
         self._low, self._high = (self._warp(end * unit) for end in self._ends)
@@ -108,9 +133,8 @@ class NumberEditor(TextEditor):
         super().show_value(value)
         if value != self._value_at(self.slider.value()):
             share = (self._warp(max(value, 1e-300) if self._log else value) - self._low) / (self._high - self._low)
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(min(max(share, 0), 1) * self.slider.maximum()))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(min(max(share, 0), 1) * self.slider.maximum()))
 
     def _warp(self, value: float) -> float:
         return math.log10(value) if self._log else value
@@ -129,18 +153,22 @@ class NumberEditor(TextEditor):
         self.edited.emit(self._value_at(notch), self._gesture if self.slider.isSliderDown() else None)
 
 
-class ChoiceEditor(Editor):
+class ChoiceEditor(Labelled):
+    reusable = True
+
     def __init__(self, parameter: Choice, look: Look) -> None:
-        super().__init__(parameter, look)
-        self._options = parameter.options
-        self.combo = Combo()
-        for name in parameter.options:
-            self.combo.addItem("", name)
+        super().__init__(parameter, look, combo := Combo())
+        self.combo = combo
         self.combo.activated.connect(self._picked)
-        self._labelled(self.combo)
-        self.grid.setColumnStretch(1, 1)
         look.changed.connect(self._translate)
-        self._translate()
+        self.take(parameter)
+
+    def take(self, parameter: Any) -> None:
+        super().take(parameter)
+        self._options = parameter.options
+        self.combo.clear()
+        for name, title in parameter.options.items():
+            self.combo.addItem(self.look.say(title), name)
 
     def show_value(self, value: Any) -> None:
         self.combo.setCurrentIndex(self.combo.findData(value))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from mllab.data.reading.files import read_prose
@@ -15,7 +15,9 @@ from mllab.text import InputError, tr
 from mllab.ui.files import dialogs
 from mllab.ui.look import Look
 from mllab.ui.panels.editors import Editor
-from mllab.ui.panels.widgets import stack
+from mllab.ui.panels.widgets import stack, tab_after
+
+AT_ONCE = 12  # boxes made before the window gets a turn
 
 
 class GridEditor(Editor):
@@ -27,6 +29,8 @@ class GridEditor(Editor):
         super().__init__(parameter, look)
         self._value = parameter.default
         self.cells: dict[tuple[int, int], QLineEdit] = {}
+        self._later = QTimer(self, interval=1, singleShot=True)
+        self._later.timeout.connect(self._fill)
         self._table = QGridLayout()
         self._table.setSpacing(1)
         changes = {
@@ -47,27 +51,37 @@ class GridEditor(Editor):
         self.grid.addLayout(self._table, 1, 0, 1, 2)
         self.grid.setColumnStretch(0, 1)
         self.grid.setVerticalSpacing(2)
-        self._make_cells()
 
-    def _make_cells(self) -> None:
-        rows, columns = self.parameter.most
-        for place in ((r, c) for r in range(rows) for c in range(columns)):
-            cell = self.cells[place] = QLineEdit(alignment=Qt.AlignmentFlag.AlignCenter)
-            cell.setObjectName("cell")
-            name = tr(
-                "{name}, row {row}, column {column}", name=self.parameter.label, row=place[0] + 1, column=place[1] + 1
-            )
-            self.look.word(cell, accessibleName=name)
-            cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            cell.editingFinished.connect(partial(self._typed, *place))
-            self._table.addWidget(cell, *place)
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        """Boxes are slow to make, so each waits until it is to be seen."""
+        value = self._value
+        places = [(r, c) for r in range(len(value)) for c in range(len(value[0]))]
+        if missing := [place for place in places if place not in self.cells]:
+            self.cells |= {place: self._make_cell(*place) for place in missing[:AT_ONCE]}
+            tab_after([self, *self.resizers.values()][-1], *(self.cells[place] for place in sorted(self.cells)))
+        if len(missing) > AT_ONCE:
+            self._later.start()
+        for (r, c), cell in self.cells.items():
+            cell.setText(self.parameter.cell.typed(value[r][c]) if (r, c) in places else "")
+            cell.setCursorPosition(0)
+            cell.setVisible((r, c) in places)
+
+    def _make_cell(self, row: int, column: int) -> QLineEdit:
+        cell = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
+        cell.setObjectName("cell")
+        name = tr("{name}, row {row}, column {column}", name=self.parameter.label, row=row + 1, column=column + 1)
+        cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        cell.editingFinished.connect(partial(self._typed, row, column))
+        self._table.addWidget(cell, row, column)
+        return self.look.word(cell, accessibleName=name)
 
     def show_value(self, value: Any) -> None:
         self._value = value
-        for (r, c), cell in self.cells.items():
-            cell.setVisible(used := r < len(value) and c < len(value[0]))
-            cell.setText(self.parameter.cell.typed(value[r][c]) if used else "")
-            cell.setCursorPosition(0)
+        if self.isVisible():
+            self._fill()
         for change, button in self.resizers.items():
             button.setEnabled(self.parameter.allows(*self._shape(change)))
         self.complain("")

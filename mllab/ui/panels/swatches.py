@@ -22,7 +22,7 @@ class Swatches(QWidget):
         super().__init__()
         self._hand, self._look = hand, look
         self._labels: list[int] = []
-        self._state: object = None
+        self._state: tuple[object, ...] | None = None
         self.buttons = [QToolButton() for _ in range(SHOWN)]
         self.more = look.word(QToolButton(), text="+", toolTip=tr("More classes"), accessibleName=tr("More classes"))
         self._menu = QMenu(self)
@@ -66,11 +66,12 @@ class Swatches(QWidget):
         state = (current, style, self._hand.data.classes[:LISTED])
         if state == self._state:
             return
-        self._state = state
+        restyled, self._state = self._state is None or self._state[:2] != state[:2], state
         self._labels = [*range(SHOWN - 1), SHOWN - 1 if 0 <= current < SHOWN else current]
         for button, label in zip(self.buttons, self._labels, strict=True):
-            button.setIcon(class_icon(label, style.theme))
-            button.setIconSize(QSize(1, 1) * round(style.px(22)))
+            if restyled:
+                button.setIcon(class_icon(label, style.theme))
+                button.setIconSize(QSize(1, 1) * round(style.px(22)))
             button.setChecked(label == current)
             self._look.word(button, toolTip=self._name(label), accessibleName=self._name(label))
 

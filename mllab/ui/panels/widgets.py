@@ -1,5 +1,7 @@
 """Small pieces that the panels share."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame, QHBoxLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
@@ -46,6 +48,17 @@ def scrolling(content: QWidget | None = None) -> QScrollArea:
     if content:
         area.setWidget(content)
     return area
+
+
+def tab_after(anchor: QWidget, *groups: QWidget) -> None:
+    """Tab visits widgets in the order of their making, which for those made late is not the order on screen."""
+    policy = anchor.focusPolicy()
+    anchor.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Qt orders only widgets that can have the focus
+    widgets = [widget for group in groups for widget in (group, *group.findChildren(QWidget))]
+    stops = [w for w in widgets if w.focusPolicy() & Qt.FocusPolicy.TabFocus and w.window() is anchor.window()]
+    for before, after in pairwise([anchor, *(w for w in stops if not w.focusProxy())]):
+        QWidget.setTabOrder(before, after)
+    anchor.setFocusPolicy(policy)
 
 
 class Slider(QSlider):

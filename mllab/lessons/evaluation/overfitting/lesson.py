@@ -65,13 +65,14 @@ class Overfitting(Lesson[State]):
         job = self.job
         aside = held_out(job.y, rng.random(len(job.y)), 0 if len(job.test.rows) else self.values["share"])
         train, self.test = job.train.rows[~aside], np.concatenate([job.test.rows, job.train.rows[aside]])
-        self.states = []  # all are trained first, since a model is named by how it compares with the rest
-        for setting in self.settings:
-            if self.parameter != "k" or setting < len(train):
-                self.states.append((yield from self._train("complexity", setting, train, rng)))
+        self.tried = [setting for setting in self.settings if self.parameter != "k" or setting < len(train)]
+        self.states = [(yield from self._train("complexity", self.tried[0], train, rng))]
+        yield replace(self.states[0], phase="split")
+        for setting in self.tried[1:]:  # all before any is shown, since a model is named by how it compares
+            self.states.append((yield from self._train("complexity", setting, train, rng)))
         self.curve = [state.errors for state in self.states]
         chosen = self.states[best(self.curve)]
-        yield from (replace(self.states[0], phase="split"), *self.states, replace(chosen, phase="choose"))
+        yield from (*self.states, replace(chosen, phase="choose"))
         middling = self.settings[len(self.settings) // 2]
         for some in growing_samples(job.y[~aside], 14, 9, rng):
             setting = min(middling, len(some)) if self.parameter == "k" else middling
@@ -83,9 +84,7 @@ class Overfitting(Lesson[State]):
             return {}
         found = {"train_error": state.errors.train, "test_error": state.errors.test, "setting": state.setting}
         if state.phase == "complexity":
-            found["complexity"] = (
-                [s.setting for s in self.states].index(state.setting) + 1 if self.parameter == "k" else state.setting
-            )
+            found["complexity"] = self.tried.index(state.setting) + 1 if self.parameter == "k" else state.setting
         return found | ({"rows": len(state.model.job.y)} if state.phase == "data" else {})
 
     def result(self, state: State) -> dict[str, Any]:
@@ -106,7 +105,7 @@ class Overfitting(Lesson[State]):
         complexity = chart(
             errors("complexity"),
             tr("complexity") if by_rank else self.name,
-            len(self.states) if by_rank else self.settings[-1],
+            len(self.tried) if by_rank else self.settings[-1],
             y=SHARE,
         )
         if state.phase in ("choose", "data", "done"):
@@ -166,7 +165,7 @@ class Overfitting(Lesson[State]):
                 filled,
             )
         if state.phase == "complexity":
-            title, advice = DIAGNOSES[diagnosis(self.curve, [s.setting for s in self.states].index(state.setting), m)]
+            title, advice = DIAGNOSES[diagnosis(self.curve, self.tried.index(state.setting), m)]
             return Explanation(
                 tr("{name} = {value} · {verdict}", name=self.name, value=state.setting, verdict=title),
                 join(both, advice),

@@ -53,7 +53,7 @@ class Sampler:
 
 def _raster(field: Field, bounds: Bounds, xy: Floats, found: Floats, columns: int) -> Raster:
     rows = len(xy) // columns
-    blank = Raster(key=field.key, values=np.empty((0, 0)), bounds=bounds, opacity=field.opacity)
+    blank = Raster(key=field.key, values=np.empty((0, 0)), bounds=bounds, opacity=field.opacity, motion=field.motion)
 
     def contours(z: Floats, levels: Sequence[float]) -> list[Floats]:
         tracer = contour_generator(xy[:columns, 0], xy[::columns, 1], z, line_type="Separate")

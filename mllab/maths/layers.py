@@ -81,7 +81,10 @@ def standardise(x: Floats) -> Layer:
 
 
 def padded(x: Floats, padding: int) -> Floats:
-    return np.pad(x, ((0, 0), (padding, padding), (padding, padding), (0, 0)))
+    n, height, width, channels = x.shape
+    wide = np.zeros((n, height + 2 * padding, width + 2 * padding, channels))
+    wide[:, padding : padding + height, padding : padding + width] = x
+    return wide
 
 
 def windows(x: Floats, size: tuple[int, ...], stride: int = 1) -> Floats:

@@ -99,6 +99,10 @@ class Model(ABC):
         self.forward(tape, w, X)
         return tape
 
+    def scores(self, theta: Floats, X: Floats) -> Floats:
+        """The output alone, a few examples at a time, since a tape keeps every layer's signals."""
+        return np.concatenate([self.run(theta, part).output for part in np.array_split(X, 1 + X.size // 4000)])
+
     def judge(self, scores: Floats, y: Ints) -> tuple[float, Floats]:
         """The mean loss against the true classes, and its gradient at the scores."""
         one_hot = y.reshape(-1, 1) == np.arange(scores.shape[-1])

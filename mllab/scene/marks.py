@@ -229,6 +229,7 @@ class Field(Mark):
     at: Callable[[Floats], Floats]
     levels: Floats | None = None
     soft: bool = False  # the scores are probabilities, and the tint shows how sure they are
+    motion: Motion = "fade"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,18 +4,18 @@ import os
 import time
 from statistics import median
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
 from mllab.data.generators import Recipe
+from mllab.engine.child import loading
 from mllab.engine.experiment import Experiment
 from mllab.ui.app import application
 from tests.bench.frames import Painted, bring_forward, open_settled, stock, wait_until
 from tests.bench.timing import median_ms
 
-STEPS, PICTURES = 8, 10  # spread over the run; of each step's motion
+STEPS = 5  # after the first, spread over the run
 
 
 class Stalls:
@@ -31,30 +31,42 @@ class Stalls:
         self.longest, self._last = max(self.longest, 1000 * (now - self._last)), now
 
 
-def animated_step(window, step):
-    """The time that each picture of the move to this step took to paint."""
-    canvas, times = window.canvas, []
+class Paints(QObject):
+    """The time of each picture of the canvas, with its copying to the screen."""
+
+    def __init__(self, window):
+        super().__init__(window)
+        self.times, self._window, self._canvas_painted = [], window, False
+        for widget in (window, window.canvas):
+            widget.installEventFilter(self)
+
+    def eventFilter(self, widget, event):
+        if widget is not self._window:
+            self._canvas_painted |= event.type() == QEvent.Type.Paint
+        elif event.type() == QEvent.Type.UpdateRequest:
+            self._canvas_painted, started = False, time.perf_counter()
+            widget.event(event)
+            self.times += [1000 * (time.perf_counter() - started)] * self._canvas_painted
+            return True
+        return False
+
+
+def play_to(window, step):
+    stage = window.canvas.stage
     window.player.go(step)
-    wait_until(lambda: canvas.stage.frame.step == step)
-    for picture in range(PICTURES):
-        canvas.stage.motion = (picture + 1) / PICTURES
-        times.append(median_ms(lambda _: canvas.repaint(), 1))
-        QApplication.processEvents()
-    return times
+    wait_until(lambda: stage.frame.step == step and stage.motion == 1)
 
 
-def lesson_row(window, painted, lesson):
+def lesson_row(window, painted, paints, lesson):
     stalls, before, started = Stalls(), painted.frame, time.perf_counter()
     window.open_lesson(lesson)
     wait_until(lambda: painted.frame not in (None, before))
     first = 1000 * (time.perf_counter() - started)
     wait_until(lambda: window.runs.settled)
-    last = window.runs.steps - 1
-    times = [
-        ms
-        for step in sorted({1 + i * (last - 1) // STEPS for i in range(STEPS + 1)})
-        for ms in animated_step(window, step)
-    ]
+    last, times = window.runs.steps - 1, paints.times
+    times.clear()
+    for step in sorted({1 + i * (last - 1) // STEPS for i in range(STEPS + 1)}):
+        play_to(window, step)
     return {
         "lesson": lesson,
         "first_ms": first,
@@ -65,8 +77,9 @@ def lesson_row(window, painted, lesson):
 
 
 def measure():
-    application()
-    window, _ = open_settled(Experiment.start("som"))
+    with loading():  # as the app starts
+        application()
+        window, _ = open_settled(Experiment.start("som"))
     window.resize(1600, 900)
     window.player.animated = True
     plot, recolour = stock(Recipe("uniform", 1000).make(), window.size())
@@ -75,6 +88,7 @@ def measure():
     bring_forward(window)
     QTest.qWait(4000)  # the idle worker imports the other lessons
     painted, only = Painted(window.canvas), os.environ.get("LESSONS", "").split()
-    rows = [lesson_row(window, painted, lesson) for lesson in only or [entry.id for entry in catalogue.ENTRIES]]
+    paints = Paints(window)
+    rows = [lesson_row(window, painted, paints, lesson) for lesson in only or [entry.id for entry in catalogue.ENTRIES]]
     window.close()
     return [row | {"ratio": row["median_ms"] / baseline} for row in rows]

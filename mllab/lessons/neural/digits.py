@@ -22,7 +22,8 @@ DRAWING = Pad(
 def handwritten() -> tuple[Floats, Ints]:
     """The pictures, with ink from 0 to 1, and their classes. resources/data/README.md has the credit."""
     lines = [line.split() for line in (RESOURCES / "data" / "digits.txt").read_text(encoding="utf-8").splitlines()]
-    ink = np.array([[int(pixel, 17) for pixel in pixels] for _, pixels in lines])
+    letters = np.frombuffer("".join(pixels for _, pixels in lines).encode(), np.uint8)
+    ink = np.searchsorted(list(b"0123456789abcdefg"), letters)  # one letter a pixel, in base 17
     return ink.reshape(-1, 8, 8) / 16, np.array([int(digit) for digit, _ in lines])
 
 

@@ -1,6 +1,7 @@
 """Grids of values as pictures, with their contour lines."""
 
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
 from itertools import groupby
 
 import numpy as np
@@ -19,18 +20,36 @@ SEAM = 0.6  # pixels by which opaque cells overlap, or the paper shows between t
 _pictures = Kept(screens=1.5)
 
 
+@dataclass(frozen=True)
+class _Grid:
+    """A motion copies a raster for each picture. The copies share their arrays, and so what is made from those."""
+
+    arrays: tuple[int, int, int]  # their ids, which stay theirs while the mark is held
+    look: tuple[str, bool]
+    mark: Raster = field(compare=False)
+
+
+@lru_cache(maxsize=8)
+def _prepared(grid: _Grid, theme: Theme) -> tuple[np.ndarray, Floats, int]:
+    """Its colours, its contours as one broken line, and a hash of its content."""
+    mark, gap = grid.mark, np.full((1, 2), np.nan)
+    rgba = np.ascontiguousarray(_colours(mark, theme)[::-1])
+    contours = np.vstack([gap, *(part for line in mark.contours for part in (line, gap))])
+    return rgba, contours, hash((mark.values.tobytes(), np.asarray(mark.colour).tobytes()))
+
+
 def paint_raster(surface: Surface, mark: Raster) -> None:
+    grid = _Grid((id(mark.values), id(mark.colour), id(mark.contours)), (mark.shading, mark.framed), mark)
+    rgba, contours, content = _prepared(grid, surface.style.theme)
+    draw = partial(_draw, surface, mark, rgba, contours)
     if mark.values.size < LARGE:
-        _draw(surface.painter, surface, mark)
-        return
-    content = hash((mark.values.tobytes(), np.asarray(mark.colour).tobytes()))
-    key = (content, mark.bounds, surface.lens, surface.style)
-    _pictures.paint(surface.painter, surface.lens.rect, key, lambda painter: _draw(painter, surface, mark))
+        draw(surface.painter)
+    else:
+        _pictures.paint(surface.painter, surface.lens.rect, (content, mark.bounds, surface.lens, surface.style), draw)
 
 
-def _draw(painter: QPainter, surface: Surface, mark: Raster) -> None:
+def _draw(surface: Surface, mark: Raster, rgba: np.ndarray, contours: Floats, painter: QPainter) -> None:
     style, box = surface.style, surface.lens.box(mark.bounds)
-    rgba = np.ascontiguousarray(_colours(mark, style.theme)[::-1])
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
     if is_vector(painter) and not mark.smooth:  # a viewer would blur the cells of an image
         _draw_cells(painter, box, rgba)
@@ -39,8 +58,7 @@ def _draw(painter: QPainter, surface: Surface, mark: Raster) -> None:
     if mark.contours:
         border = mark.shading == "classes"
         painter.setPen(QPen(style.colour(Role.INK, 0.8 if border else 0.2), hairline(painter)))
-        gap = np.full((1, 2), np.nan)
-        pixels = surface.lens.to_pixels(np.vstack([part for line in mark.contours for part in (line, gap)]))
+        pixels = surface.lens.to_pixels(contours)
         draw_lines(painter, pixels[:-1], pixels[1:])
     if mark.framed:
         painter.setPen(surface.pen(Role.MUTED, 1.2))

@@ -53,7 +53,7 @@ class GridEditor(Editor):
         self.grid.setVerticalSpacing(2)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._fill()
+        self._later.start()
 
     def _fill(self) -> None:
         """Boxes are slow to make, so each waits until it is to be seen."""

@@ -79,7 +79,7 @@ class GaussianMixture(Clustering[State]):
         root = directions * np.sqrt(np.maximum(variances, 0))[:, None] @ directions.swapaxes(1, 2)
         inner = Ellipses(key="inner", centres=mixture.means[:, :2], axes=root, colour=np.arange(self.k), width=3)
         outer = replace(inner, key="outer", axes=2 * root, width=1.6, fill=0.7, dashed=True)
-        marks = [outer, cloud, inner, numbered_centres(mixture.means, Drag("centres", rewind=True))]
+        marks = [cloud, outer, inner, numbered_centres(mixture.means, Drag("centres", rewind=True))]
         if state.phase == "expect":
             marks.append(self.rings("torn", [self._torn(state)], Role.INK, 26))
         legend = [Key("1σ", Role.INK, "line"), Key("2σ", Role.INK, "dashes")]

@@ -43,14 +43,10 @@ class Digits(Trained):
         return self.narrated(training, after=[(phase, i) for i, phase in enumerate(STAGES)])
 
     def _answers(self, theta: Floats) -> Ints:
-        return self._scores(theta, self.X_test).argmax(axis=1)
-
-    def _scores(self, theta: Floats, X: Floats) -> Floats:
-        """A few pictures at a time, so that their maps stay in the processor's cache."""
-        return np.vstack([self.net.run(theta, X[i : i + 64]).output for i in range(0, len(X), 64)])
+        return self.net.scores(theta, self.X_test).argmax(axis=1)
 
     def _judge(self, theta: Floats) -> Measures:
-        scores = self._scores(theta, self.X)
+        scores = self.net.scores(theta, self.X)
         return {
             "loss": self.net.judge(scores, self.y)[0],
             "train_accuracy": float((scores.argmax(axis=1) == self.y).mean()),

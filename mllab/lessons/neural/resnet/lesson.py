@@ -46,11 +46,8 @@ class Residual(Trained):
         )
 
     def _shares(self, theta: Floats, which: int, X: Floats) -> Floats:
-        """In blocks, since a tape keeps every layer's output."""
         net, own, shares = self.nets[which], np.split(theta, 2)[which], np.zeros((len(X), len(self.job.data.classes)))
-        for start in range(0, len(X), 2000):
-            rows = slice(start, start + 2000)
-            shares[rows, self.classes] = softmax(net.run(own, (X[rows] - self.offset) / self.scale).output)
+        shares[:, self.classes] = softmax(net.scores(own, (X - self.offset) / self.scale))
         return shares
 
     def _predictor(self, theta: Floats, which: int) -> Callable[[Floats], Ints]:

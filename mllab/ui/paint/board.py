@@ -101,7 +101,9 @@ def paint_panel(
                 painter, slot.card, key, lambda own: _paint_axes(replace(surface, painter=own), slot, plot)
             )
         key = (slot.panel, style, tuple(plot.legend), plot.title, tuple(notes))
-        _trimmings.paint(painter, slot.card, key, lambda own: _trim(replace(surface, painter=own), slot, plot, notes))
+        _trimmings.paint(
+            painter, slot.card, key, lambda own: _trim(replace(surface, painter=own), slot, plot, notes), at_once=True
+        )
     finally:
         painter.restore()
 

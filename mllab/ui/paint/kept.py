@@ -34,8 +34,9 @@ class Kept:
         self._pictures: OrderedDict[Hashable, QImage] = OrderedDict()
         self._seen: deque[int] = deque(maxlen=400)
 
-    def paint(self, painter: QPainter, rect: QRectF, key: Hashable, draw: Draw) -> None:
-        """`key` holds all that decides what `draw` puts in the rectangle."""
+    def paint(self, painter: QPainter, rect: QRectF, key: Hashable, draw: Draw, at_once: bool = False) -> None:
+        """`key` holds all that decides what `draw` puts in the rectangle. Some fonts come out heavier on a clear
+        picture; with `at_once` it is made the first time, so that text does not change its weight."""
         # A scaled copy would blur. Any copy may be a shade off, and a file must not depend on what was painted before.
         if not isinstance(device := painter.device(), QWidget | ForScreen) or painter.worldTransform().isScaling():
             draw(painter)
@@ -44,7 +45,7 @@ class Kept:
         key = (key, rect.width(), rect.height(), ratio)
         if (picture := self._pictures.get(key)) is not None:
             self._pictures.move_to_end(key)
-        elif hash(key) in self._seen:
+        elif at_once or hash(key) in self._seen:
             self._keep(key, picture := picture_of(rect, ratio, draw))
         else:  # it may never come again, as during a zoom
             self._seen.append(hash(key))

@@ -37,7 +37,11 @@ def paint_labels(s: Surface, mark: Labels) -> None:
             box = QRectF(round(x), round(y), width, height)
             key = (style, text, mark.size, mark.bold, mark.boxed, colour)
             _plates.paint(
-                s.painter, box.adjusted(-rim, -rim, rim, rim), key, partial(_plate, s, mark, box, text, colour)
+                s.painter,
+                box.adjusted(-rim, -rim, rim, rim),
+                key,
+                partial(_plate, s, mark, box, text, colour),
+                at_once=not mark.boxed,
             )
 
 

@@ -96,6 +96,7 @@ class Sheet:
         style, px = self.style, self.style.px
 
         def draw(painter: QPainter, rect: QRectF) -> None:
+            painter.fillRect(rect, style.colour(Role.PAPER))
             self._title(painter, rect, tr("Pseudocode"))
             for number, (indent, text) in enumerate(lines, 1):
                 row = QRectF(rect.left(), rect.top() + px(4 + ROW * number), rect.width(), px(ROW))

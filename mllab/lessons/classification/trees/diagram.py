@@ -75,6 +75,7 @@ class Diagram:
         classes = np.array([node.label if len(node.output) > 1 and node.weight else Role.NONE for node in nodes])
         answers, sizes = zip(*map(self._under, nodes), strict=True)
         thickness = 1.2 + 4.5 * np.sqrt([node.weight / self.tree.weight for node in nodes[1:]])
+        under = xy - np.outer([25 if path == self.focus else 20 for path in paths], (0, 1 / level))  # clear of the ring
         marks: list[Mark] = [
             Segments(key="edges", start=parents, end=xy[1:], colour=ink[1:], width=thickness, opacity=0.7),
             Points(
@@ -101,10 +102,10 @@ class Diagram:
                 text=list(map(self._edge, paths[1:])),
                 size=small,
             ),
-            Labels(key="answers", xy=xy - (0, 20 / level), text=answers, size=small, bold=True),
+            Labels(key="answers", xy=under, text=answers, size=small, bold=True),
             Labels(
                 key="sizes",
-                xy=xy - np.outer([37 if answer else 20 for answer in answers], (0, 1 / level)),
+                xy=under - np.outer([17 if answer else 0 for answer in answers], (0, 1 / level)),
                 text=sizes,
                 size=small,
                 colour=Role.MUTED,

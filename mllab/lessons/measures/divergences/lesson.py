@@ -83,14 +83,17 @@ class Divergences(Lesson[State]):
         for row, (name, heights) in enumerate((("P", self.p), ("Q", self.q))):
             x = np.arange(n) + 0.42 * row - 0.21
             drag = Drag("distributions", notch=0.01, within=(0, 1), row=row, shares=True)
+            stacked = np.column_stack([np.arange(n), np.minimum(np.maximum(self.p, self.q), 0.88) + 0.11 * (1 - row)])
             marks += [
                 Bars(key=name, x=x, height=heights, width=0.39, colour=row, drag=drag),
                 Labels(
                     key=f"values {name}",
-                    xy=np.column_stack([x, heights]),
+                    xy=np.column_stack([x, heights]) if n < 6 else stacked,  # more have no room side by side
                     text=[number(h, 2) for h in heights],
                     anchor="above",
-                    size=15 if n < 6 else 12,
+                    size=15 if n < 6 else 13,
+                    colour=Role.INK if n < 6 else row,
+                    bold=n >= 6,
                 ),
             ]
         if i >= 0:

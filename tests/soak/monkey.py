@@ -159,7 +159,8 @@ class Monkey:
         elif isinstance(editor, FlagEditor):
             editor.box.click()
         elif isinstance(editor, GridEditor):
-            self.fill(editor.cells[0, 0])
+            if cells := [cell for cell in editor.cells.values() if cell.isVisible()]:
+                self.fill(self.random.choice(cells))
             for button in self.random.sample(list(editor.resizers.values()), min(len(editor.resizers), 1)):
                 button.click()
         elif isinstance(editor, PadEditor):

@@ -80,7 +80,7 @@ class GridEditor(Editor):
 
     def show_value(self, value: Any) -> None:
         self._value = value
-        if self.isVisible():
+        if self.cells:
             self._fill()
         for change, button in self.resizers.items():
             button.setEnabled(self.parameter.allows(*self._shape(change)))

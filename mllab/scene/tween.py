@@ -101,6 +101,8 @@ def _glided(old: Mark, new: Mark, t: float) -> Mark:
 def _between(old: Sequence[float] | np.ndarray, new: Sequence[float] | np.ndarray, t: float) -> np.ndarray:
     """Items are matched by position; those without a partner are already in place."""
     start, result = np.asarray(old, float), np.array(new, float)
+    if t == 1:  # exactly, even from far away or from nowhere
+        return result
     shared = slice(min(len(start), len(result))) if result.ndim else ()
     result[shared] = start[shared] + t * (result[shared] - start[shared])
     return result

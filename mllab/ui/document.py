@@ -32,12 +32,21 @@ class Document(QObject):
         """Changes that share a gesture (one stroke, one drag of a slider) are undone together."""
         if experiment != self.experiment:
             self.gesture = gesture
-            self.history.push(_Change(partial(self.become, refit=refit), self.experiment, experiment, gesture))
+            self._change(partial(self.become, refit=refit), self.experiment, experiment, gesture)
             self.gesture = None
 
     def set_lecture(self, lecture: Lecture | None, gesture: object = None) -> None:
         if lecture != self.lecture:
-            self.history.push(_Change(self._take_lecture, self.lecture, lecture, gesture))
+            self._change(self._take_lecture, self.lecture, lecture, gesture)
+
+    def _change(self, become: Callable[[Any], None], before: object, after: object, gesture: object) -> None:
+        """Qt could merge the changes of a gesture, but PySide never frees a command that was merged away."""
+        latest = None if self.history.canRedo() else self.history.command(self.history.index() - 1)
+        if gesture is not None and isinstance(latest, _Change) and latest.gesture is gesture:
+            latest.after = after
+            become(after)
+        else:
+            self.history.push(_Change(become, before, after, gesture))
 
     def _take_lecture(self, lecture: Lecture | None) -> None:
         self.lecture = lecture
@@ -70,19 +79,10 @@ class Document(QObject):
 class _Change(QUndoCommand):
     def __init__(self, become: Callable[[Any], None], before: object, after: object, gesture: object) -> None:
         super().__init__()
-        self._become, self._before, self._after, self._gesture = become, before, after, gesture
-
-    def id(self) -> int:
-        return 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Change) or self._gesture is None or other._gesture is not self._gesture:
-            return False
-        self._after = other._after
-        return True
+        self._become, self._before, self.after, self.gesture = become, before, after, gesture
 
     def redo(self) -> None:
-        self._become(self._after)
+        self._become(self.after)
 
     def undo(self) -> None:
         self._become(self._before)

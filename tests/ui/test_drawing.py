@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -132,3 +135,18 @@ def test_a_new_point_shows_in_every_panel_of_the_data_before_its_run_is_back(sta
     user.window.document.edit(add_points(user.data, np.zeros((1, 2)), 0))
     clouds = [m for key in ("plane", "cart") for m in user.canvas.stage.plot(key).marks if isinstance(m, Cloud)]
     assert [len(cloud.colour) for cloud in clouds] == [len(user.data)] * 2
+
+
+def test_undo_holds_only_the_data_that_it_can_bring_back(user):
+    document, made = user.window.document, []
+    document.changed.connect(lambda: made.append(weakref.ref(document.experiment.data)))
+    for _ in range(3):
+        gesture = object()
+        for x in range(5):
+            document.edit(add_points(user.data, np.array([[x, 0.0]]), 0), gesture)
+    assert document.history.count() == 3
+    document.history.undo()
+    document.edit(add_points(user.data, np.array([[9, 9.0]]), 0))
+    user.wait()
+    gc.collect()
+    assert len({id(data) for ref in made if (data := ref()) is not None}) == 3

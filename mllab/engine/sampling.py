@@ -13,7 +13,7 @@ from mllab.scene.frame import Panel, Plot, View
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Field, Paths, Raster
 
-FINE, COARSE, BAND = 60_000, 12_000, 13_000  # cells
+FINE, COARSE, BAND = 60_000, 8_000, 13_000  # cells
 
 
 class Sampler:
@@ -29,7 +29,7 @@ class Sampler:
         for key in with_fields:
             port, plot = view.port(key), plots[key]
             bounds = self._panels[key].visible(port.bounds or plot.bounds, port.width, port.height)
-            cells = min(FINE if view.fine else COARSE, port.width * port.height / (4 if view.fine else 16))
+            cells = min(FINE if view.fine else COARSE, port.width * port.height / (4 if view.fine else 25))
             columns = max(4, round(np.sqrt(cells * port.width / port.height)))
             rows = max(4, round(cells / columns))
             # A cell to spare on each side lets contours run to the panel's edge.

@@ -81,6 +81,8 @@ def standardise(x: Floats) -> Layer:
 
 
 def padded(x: Floats, padding: int) -> Floats:
+    if not padding:
+        return x
     n, height, width, channels = x.shape
     wide = np.zeros((n, height + 2 * padding, width + 2 * padding, channels))
     wide[:, padding : padding + height, padding : padding + width] = x

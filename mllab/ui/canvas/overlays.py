@@ -1,5 +1,7 @@
 """What the canvas paints over the panels: selection, brush, probe and buttons."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
@@ -10,12 +12,14 @@ from mllab.ui.canvas.gestures import Hand
 from mllab.ui.canvas.stage import Stage
 from mllab.ui.paint.board import Slot
 from mllab.ui.paint.cloud import point_size
+from mllab.ui.paint.kept import Kept
 from mllab.ui.paint.legend import note_box, paint_note
 from mllab.ui.paint.renderers import paint_marks
 from mllab.ui.paint.style import Style
 from mllab.ui.paint.surface import Lens, Surface
 
 MOST_RINGS = 5000
+_buttons = Kept(screens=0.01)
 
 
 def paint_over(painter: QPainter, style: Style, stage: Stage, lens: Lens | None, marks: list[Mark]) -> None:
@@ -60,8 +64,12 @@ def enlarge_button(slot: Slot, style: Style) -> QRectF:
 
 def paint_enlarge_button(painter: QPainter, style: Style, slot: Slot, enlarged: bool) -> None:
     """Two corner brackets, opening outwards or inwards."""
-    centre, unit = enlarge_button(slot, style).center(), style.px(1)
+    box = QRectF(enlarge_button(slot, style).toRect())
+    _buttons.paint(painter, box, (style, enlarged), partial(_brackets, style, box.center(), enlarged))
+
+
+def _brackets(style: Style, centre: QPointF, enlarged: bool, painter: QPainter) -> None:
     painter.setPen(QPen(style.colour(Role.NONE), style.px(1.6)))
     bracket = np.array([[1.5, -7], [1.5, -1.5], [7, -1.5]] if enlarged else [[0.5, -6], [6, -6], [6, -0.5]])
-    for side in (unit, -unit):
+    for side in (style.px(1), -style.px(1)):
         painter.drawPolyline([centre + QPointF(x, y) for x, y in (side * bracket).tolist()])

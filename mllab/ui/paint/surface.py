@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ THICK = 4.0
 
 def is_vector(painter: QPainter) -> bool:
     """Whether it writes shapes to a file, where a kept picture would show as a bitmap."""
-    return isinstance(painter.device(), QPdfWriter | QSvgGenerator)
+    return isinstance(painter.device(), (QPdfWriter, QSvgGenerator))
 
 
 def hairline(painter: QPainter) -> float:
@@ -53,10 +54,12 @@ class Lens(NamedTuple):
     def pixel(self) -> tuple[float, float]:
         return self.bounds.width / self.width, self.bounds.height / self.height
 
+    @np.errstate(all="ignore")
     def to_pixels(self, xy: Floats) -> Floats:
-        b, (sx, sy) = self.bounds, self.pixel
-        with np.errstate(all="ignore"):
-            pixels = (np.asarray(xy, float) - (b.x0, b.y1)) / (sx, -sy) + (self.left, self.top)
+        origin, step, corner = _as_arrays(self)
+        pixels = np.subtract(xy, origin)
+        pixels /= step
+        pixels += corner
         return np.minimum(np.maximum(pixels, -FAR, out=pixels), FAR, out=pixels)
 
     def to_units(self, pixels: Floats) -> Floats:
@@ -74,6 +77,13 @@ class Lens(NamedTuple):
     def unscaled(self, offset: tuple[float, float], scale: tuple[float, float]) -> "Lens":
         """The same view in the data's own units, when the picture shows them normalised."""
         return self._replace(bounds=self.bounds.scaled(*scale, about=(0.0, 0.0)).shifted(*offset))
+
+
+@lru_cache(maxsize=16)
+def _as_arrays(lens: Lens) -> tuple[Floats, ...]:
+    """Most marks have few points, and making these would take longer than mapping them."""
+    sx, sy = lens.pixel
+    return tuple(np.array([(lens.bounds.x0, lens.bounds.y1), (sx, -sy), (lens.left, lens.top)], float))
 
 
 @dataclass
@@ -106,7 +116,7 @@ class Surface:
 def polygon_of(pixels: Floats) -> QPolygonF:
     if len(pixels) < 16:  # too few to be worth sharing memory
         return QPolygonF([QPointF(x, y) for x, y in pixels.tolist() if x == x and y == y])
-    pixels = pixels[~np.isnan(pixels).any(axis=1)]
+    pixels = _without_gaps(pixels)
     polygon = QPolygonF()
     polygon.resize(len(pixels))
     if len(pixels):
@@ -114,10 +124,14 @@ def polygon_of(pixels: Floats) -> QPolygonF:
     return polygon
 
 
+def _without_gaps(rows: Floats) -> Floats:
+    gaps = np.isnan(rows)
+    return rows[~gaps.any(axis=1)] if np.count_nonzero(gaps) else rows
+
+
 def draw_lines(painter: QPainter, start: Floats, end: Floats) -> None:
     """Many lines in one call, straight from numpy's memory."""
-    ends = np.hstack([start, end])
-    ends = ends[~np.isnan(ends).any(axis=1)]
+    ends = _without_gaps(np.concatenate([start, end], axis=1))
     if is_vector(painter):
         for chain in _chains(ends.round(1)):
             painter.drawPolyline(polygon_of(chain))

@@ -14,6 +14,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Field, Paths, Raster
 
 FINE, COARSE, BAND = 60_000, 8_000, 13_000  # cells
+GAP = np.full((1, 2), np.nan)
 
 
 class Sampler:
@@ -45,13 +46,15 @@ class Sampler:
         for band in others:
             self._between_bands()
             found.append(field.at(band))
-        raster = _raster(field, bounds, xy, np.concatenate(found), columns)
-        if not isinstance(field, Contours):
-            return raster
-        return Paths(key=field.key, lines=raster.contours, colour=field.colour, width=field.width, dashed=field.dashed)
+        raster, lines = _raster(field, bounds, xy, np.concatenate(found), columns)
+        if isinstance(field, Contours):
+            return Paths(key=field.key, lines=lines, colour=field.colour, width=field.width, dashed=field.dashed)
+        # A rugged landscape has hundreds of contours. One array is far quicker to send, compare and free.
+        return replace(raster, contours=np.vstack([GAP, *(part for line in lines for part in (line, GAP))]))
 
 
-def _raster(field: Field, bounds: Bounds, xy: Floats, found: Floats, columns: int) -> Raster:
+def _raster(field: Field, bounds: Bounds, xy: Floats, found: Floats, columns: int) -> tuple[Raster, list[Floats]]:
+    """The shading, and its contour lines."""
     rows = len(xy) // columns
     blank = Raster(key=field.key, values=np.empty((0, 0)), bounds=bounds, opacity=field.opacity, motion=field.motion)
 
@@ -64,7 +67,7 @@ def _raster(field: Field, bounds: Bounds, xy: Floats, found: Floats, columns: in
         shade = np.interp(z, field.levels, np.linspace(0, 1, len(field.levels)))
         shade[np.isnan(z)] = np.nan
         levels = field.levels if isinstance(field, Contours) else field.levels[1:-1]
-        return replace(blank, values=shade.astype(np.float32), contours=contours(z, levels.tolist()))
+        return replace(blank, values=shade.astype(np.float32)), contours(z, levels.tolist())
 
     scores = np.nan_to_num(found).reshape(rows, columns, -1)
     winner, best = scores.argmax(axis=2), scores.max(axis=2)
@@ -74,6 +77,5 @@ def _raster(field: Field, bounds: Bounds, xy: Floats, found: Floats, columns: in
         borders += contours(scores[..., c] - np.where(winner == c, second, best), [0.0])
     strength = best - second if field.soft else np.full(best.shape, 0.5)
     colour = field.colour[winner] if isinstance(field.colour, np.ndarray) else winner
-    return replace(
-        blank, values=strength.astype(np.float32), colour=colour.astype(np.int16), shading="classes", contours=borders
-    )
+    raster = replace(blank, values=strength.astype(np.float32), colour=colour.astype(np.int16), shading="classes")
+    return raster, borders

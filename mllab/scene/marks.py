@@ -214,7 +214,7 @@ class Raster(Mark):
     shading: Shading = "heat"
     smooth: bool = True
     framed: bool = False
-    contours: Sequence[Floats] = ()
+    contours: Floats | None = None  # one line, broken by rows of NaN
     motion: Motion = "fade"
 
 

@@ -28,7 +28,10 @@ class Runner(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._news.connect(self._poll, Qt.ConnectionType.QueuedConnection)
+        # A timer waits its turn behind input and painting, where a queued call would go before them.
+        self._soon = QTimer(self, interval=0, singleShot=True)
+        self._soon.timeout.connect(self._poll)
+        self._news.connect(self._soon.start, Qt.ConnectionType.QueuedConnection)
         self.client = Client(self._news.emit)
         self.experiment: Experiment | None = None
         self.progress = Progress(0, 0)

@@ -31,11 +31,13 @@ def paint_matrix(s: Surface, mark: Matrix) -> None:
             continue
         set_opacity(s.painter, mark.opacity * (0.25 if mark.faint is not None and mark.faint[r] else 1))
         heading = mark.header and r == 0
-        for c in columns:
-            box = QRectF(xs[c], ys[r], xs[c + 1] - xs[c], ys[r + 1] - ys[r])
-            s.painter.setPen(rule)
-            s.painter.setBrush(style.colour(int(colours[r, c]), min(2.2 * style.theme.tint * strengths[r][c], DEEPEST)))
+        boxes = {c: QRectF(xs[c], ys[r], xs[c + 1] - xs[c], ys[r + 1] - ys[r]) for c in columns}
+        s.painter.setPen(rule)
+        for c, box in boxes.items():
+            tint = min(2.2 * style.theme.tint * strengths[r][c], DEEPEST)
+            s.painter.setBrush(style.colour(int(colours[r, c]), tint) if tint else Qt.BrushStyle.NoBrush)
             s.painter.drawRect(box)
-            if size >= SMALLEST and box.width() > style.px(SMALLEST):
+        for c, box in boxes.items():
+            if mark.cells[r][c] != "" and size >= SMALLEST and box.width() > style.px(SMALLEST):
                 text, ink = style.say(mark.cells[r][c]), Role.MUTED if heading else Role.INK
                 write(s.painter, style, box.adjusted(1, 0, -1, 0), text, size, ink, heading, Align.AlignHCenter)

@@ -24,41 +24,39 @@ _pictures = Kept(screens=1.5)
 class _Grid:
     """A motion copies a raster for each picture. The copies share their arrays, and so what is made from those."""
 
-    arrays: tuple[int, int, int]  # their ids, which stay theirs while the mark is held
+    arrays: tuple[int, int]  # their ids, which stay theirs while the mark is held
     look: tuple[str, bool]
     mark: Raster = field(compare=False)
 
 
 @lru_cache(maxsize=8)
-def _prepared(grid: _Grid, theme: Theme) -> tuple[np.ndarray, Floats, int]:
-    """Its colours, its contours as one broken line, and a hash of its content."""
-    mark, gap = grid.mark, np.full((1, 2), np.nan)
-    rgba = np.ascontiguousarray(_colours(mark, theme)[::-1])
-    contours = np.vstack([gap, *(part for line in mark.contours for part in (line, gap))])
-    return rgba, contours, hash((mark.values.tobytes(), np.asarray(mark.colour).tobytes()))
+def _prepared(grid: _Grid, theme: Theme) -> tuple[np.ndarray, int]:
+    """Its colours, and a hash of its content."""
+    mark = grid.mark
+    return _colours(mark, theme), hash((mark.values.tobytes(), np.asarray(mark.colour).tobytes()))
 
 
 def paint_raster(surface: Surface, mark: Raster) -> None:
-    grid = _Grid((id(mark.values), id(mark.colour), id(mark.contours)), (mark.shading, mark.framed), mark)
-    rgba, contours, content = _prepared(grid, surface.style.theme)
-    draw = partial(_draw, surface, mark, rgba, contours)
     if mark.values.size < LARGE:
-        draw(surface.painter)
-    else:
-        _pictures.paint(surface.painter, surface.lens.rect, (content, mark.bounds, surface.lens, surface.style), draw)
+        _draw(surface, mark, _colours(mark, surface.style.theme), surface.painter)
+        return
+    grid = _Grid((id(mark.values), id(mark.colour)), (mark.shading, mark.framed), mark)
+    rgba, content = _prepared(grid, surface.style.theme)
+    key = (content, mark.bounds, surface.lens, surface.style)
+    _pictures.paint(surface.painter, surface.lens.rect, key, partial(_draw, surface, mark, rgba))
 
 
-def _draw(surface: Surface, mark: Raster, rgba: np.ndarray, contours: Floats, painter: QPainter) -> None:
+def _draw(surface: Surface, mark: Raster, rgba: np.ndarray, painter: QPainter) -> None:
     style, box = surface.style, surface.lens.box(mark.bounds)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
     if is_vector(painter) and not mark.smooth:  # a viewer would blur the cells of an image
         _draw_cells(painter, box, rgba)
     else:
         painter.drawImage(box, QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_ARGB32))
-    if mark.contours:
+    if mark.contours is not None:
         border = mark.shading == "classes"
         painter.setPen(QPen(style.colour(Role.INK, 0.8 if border else 0.2), hairline(painter)))
-        pixels = surface.lens.to_pixels(contours)
+        pixels = surface.lens.to_pixels(mark.contours)
         draw_lines(painter, pixels[:-1], pixels[1:])
     if mark.framed:
         painter.setPen(surface.pen(Role.MUTED, 1.2))
@@ -81,17 +79,22 @@ def _draw_cells(painter: QPainter, box: QRectF, rgba: np.ndarray) -> None:
 
 
 def _colours(mark: Raster, theme: Theme) -> np.ndarray:
-    values = np.nan_to_num(mark.values)
+    """ARGB, top row first."""
+    values = mark.values
     if mark.shading == "classes":
         rgb = rgb_table(theme)[look_of(each(np.ravel(mark.colour), values.size))].reshape(values.shape)
         strong = mark.framed  # a small tile needs more ink than the ground behind the points
-        alpha = values * (0.9 if strong else 2.2 * theme.tint) + 0.02
-        argb = (rgb & 0xFFFFFF) | ((255 * np.clip(alpha, 0, 1)).astype(np.uint32) << 24)
+        argb = (rgb & 0xFFFFFF) | (_byte(values * (0.9 if strong else 2.2 * theme.tint) + 0.02) << 24)
+    elif mark.shading == "signed":
+        argb = _ramp((theme.classes[1], theme.paper, theme.classes[0]))[_byte((values + 1) / 2)]
     else:
-        signed = mark.shading == "signed"
-        ramp = _ramp((theme.classes[1], theme.paper, theme.classes[0]) if signed else theme.heat)
-        argb = ramp[(255 * np.clip((values + 1) / 2 if signed else values, 0, 1)).astype(int)]
-    return np.where(np.isnan(mark.values), 0, argb).astype(np.uint32)
+        argb = _ramp(theme.heat)[_byte(values)]
+    argb[np.isnan(values)] = 0
+    return np.ascontiguousarray(argb[::-1])
+
+
+def _byte(shares: Floats) -> np.ndarray:
+    return (255 * np.fmin(np.fmax(shares, 0), 1)).astype(np.uint32)  # unlike clip, these get rid of NaN
 
 
 @cache

@@ -148,7 +148,7 @@ def _ellipses(s: Surface, mark: m.Ellipses) -> None:
             s.painter.setBrush(s.style.colour(colour, mark.fill * s.style.theme.tint))
             s.painter.drawConvexPolygon(polygon_of(pixels))
             s.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        pen = s.pen(colour, mark.width, mark.dashed)
+        pen = QPen(s.pen(colour, mark.width, mark.dashed))
         if mark.dashed and (dashes := _dashes(pixels, pen)):
             pen.setStyle(Qt.PenStyle.SolidLine)
             s.painter.setPen(pen)

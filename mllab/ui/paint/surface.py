@@ -66,8 +66,14 @@ class Lens(NamedTuple):
         b, (sx, sy) = self.bounds, self.pixel
         return (np.asarray(pixels, float) - (self.left, self.top)) * (sx, -sy) + (b.x0, b.y1)
 
+    def to_pixel(self, x: float, y: float) -> tuple[float, float]:
+        """For one point, this is many times as fast as `to_pixels`."""
+        b, (sx, sy) = self.bounds, self.pixel
+        x, y = float(x - b.x0) / float(sx) + self.left, float(b.y1 - y) / float(sy) + self.top
+        return min(max(x, -FAR), FAR), min(max(y, -FAR), FAR)
+
     def box(self, bounds: Bounds) -> QRectF:
-        (x0, y0), (x1, y1) = self.to_pixels(np.array([[bounds.x0, bounds.y1], [bounds.x1, bounds.y0]])).tolist()
+        (x0, y0), (x1, y1) = self.to_pixel(bounds.x0, bounds.y1), self.to_pixel(bounds.x1, bounds.y0)
         return QRectF(x0, y0, x1 - x0, y1 - y0)
 
     def sees(self, pixels: Floats, margin: float = 20.0) -> np.ndarray:
@@ -99,18 +105,24 @@ class Surface:
         return self.painter.device().devicePixelRatioF()
 
     def pen(self, colour: int, width: float, dashed: bool = False) -> QPen:
-        pen = QPen(self.style.colour(colour), self.style.px(width) or hairline(self.painter))
-        # Lines with square ends paint five times as fast, and only in a thick one does the difference show.
-        end = Qt.PenCapStyle.RoundCap if width > THICK or is_vector(self.painter) else Qt.PenCapStyle.SquareCap
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else end)
-        pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
-        if dashed:
-            pen.setDashPattern([3.0, 2.2])
-        return pen
+        """It is shared, so copy it before changing it."""
+        return _pen(self.style, colour, width, dashed, is_vector(self.painter))
 
     def each_in_pixels(self, shapes: Sequence[Floats]) -> list[Floats]:
         pixels = self.lens.to_pixels(np.concatenate([np.empty((0, 2)), *shapes]))
         return [pixels[start:end] for start, end in pairwise(accumulate(map(len, shapes), initial=0))]
+
+
+@lru_cache(maxsize=512)
+def _pen(style: Style, colour: int, width: float, dashed: bool, vector: bool) -> QPen:
+    pen = QPen(style.colour(colour), style.px(width) or float(vector))  # else a hairline
+    # Lines with square ends paint five times as fast, and only in a thick one does the difference show.
+    end = Qt.PenCapStyle.RoundCap if width > THICK or vector else Qt.PenCapStyle.SquareCap
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else end)
+    pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
+    if dashed:
+        pen.setDashPattern([3.0, 2.2])
+    return pen
 
 
 def polygon_of(pixels: Floats) -> QPolygonF:

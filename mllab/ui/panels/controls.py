@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, cast
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mllab.engine.about import PREPARATION, SEED, Preset
@@ -31,6 +31,9 @@ EDITORS: dict[type[Parameter], Callable[[Any, Look], Editor]] = {
     Pad: PadEditor,
     Corpus: CorpusEditor,
 }
+
+STOCK = [SEED] * 8 + [PREPARATION[0]] * 4  # about as many numbers and choices as any lesson has
+STOCK_AFTER, STOCK_EVERY = 2000, 50  # milliseconds
 
 
 class Controls(Card):
@@ -62,6 +65,10 @@ class Controls(Card):
         self.box.addLayout(self._preset_list)
         self._build()
         document.changed.connect(self._follow)
+        self._unmade = list(STOCK)
+        self._stocking = QTimer(self, singleShot=True)
+        self._stocking.timeout.connect(self._stock_up)
+        self._stocking.start(STOCK_AFTER)
 
     def shuffle(self) -> None:
         current = self._document.experiment
@@ -84,6 +91,15 @@ class Controls(Card):
         self._own.setVisible(bool(own))
         tab_after(self._area, *own.values(), self.seed, self.preparation, *self._buttons)
 
+    def _stock_up(self) -> None:
+        """One spare at a time, so that the window stays lively."""
+        editor = self._new_editor(self._unmade.pop())
+        self._retire(editor)
+        cast(QVBoxLayout, self._own.layout()).addWidget(editor)
+        editor.ensurePolished()
+        if self._unmade:
+            self._stocking.start(STOCK_EVERY)
+
     def _retire(self, editor: Editor) -> None:
         with QSignalBlocker(editor):  # as it loses the focus, it would pass half-typed text to the new lesson
             editor.hide()
@@ -97,12 +113,14 @@ class Controls(Card):
         return {p.name: self._editor(p) for p in parameters if type(p) in EDITORS}
 
     def _editor(self, parameter: Parameter) -> Editor:
-        kind = EDITORS[type(parameter)]
-        if self._spare[kind]:
-            (editor := self._spare[kind].pop()).take(parameter)
-        else:
-            editor = kind(parameter, self.look)
-            editor.edited.connect(partial(self._set, editor))
+        if not (spares := self._spare[EDITORS[type(parameter)]]):
+            return self._new_editor(parameter)
+        (editor := spares.pop()).take(parameter)
+        return editor
+
+    def _new_editor(self, parameter: Parameter) -> Editor:
+        editor = EDITORS[type(parameter)](parameter, self.look)
+        editor.edited.connect(partial(self._set, editor))
         return editor
 
     def _list_presets(self, presets: Sequence[Preset]) -> None:

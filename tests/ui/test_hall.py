@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QCoreApplication, QPoint, QRectF, QTimer
-from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtGui import QFileOpenEvent, QImage, QPainter
 from PySide6.QtTest import QTest
 
 from mllab.export.media import image_of
@@ -17,9 +17,11 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud
 from mllab.scene.tween import same
 from mllab.ui.app import Requests
+from mllab.ui.paint import axes
 from mllab.ui.paint.axes import ticks
 from mllab.ui.paint.board import lay_out, paint_panel
 from mllab.ui.paint.style import Style
+from mllab.ui.paint.surface import Lens, Surface
 from tests.helpers import points
 from tests.ui.conftest import LEFT
 
@@ -92,6 +94,22 @@ def test_a_point_lies_over_its_tick_at_any_scaling(qapp, ratio, copies):
     assert (x.mean() + 0.5, y.mean() + 0.5) == pytest.approx(
         ratio * slot.lens(plot.bounds).to_pixels(data.xy[0]), abs=1
     )
+
+
+def test_a_narrow_axis_still_has_a_scale(qapp, monkeypatch):
+    written, image = [], QImage(200, 200, QImage.Format.Format_RGB32)
+    monkeypatch.setattr(axes, "write", lambda painter, style, box, text, *look: written.append(text))
+    with QPainter(image) as painter:
+        surface = Surface(painter, Lens(Bounds(-0.5, 16, 0, 1), 0, 0, 190, 150), Style(), None)
+        axes.paint_x_axis(surface, Axis("updates", whole=True), outside=True)
+    assert written[:3] == ["updates", "0", "5"]
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1.0, 1e12])
+def test_one_point_lands_where_it_would_among_many(unit):
+    lens = Lens(Bounds(-unit, 3 * unit, 2 * unit, 5 * unit), 10, 20, 400, 300)
+    xy = unit * np.array([[0, 2], [3, 5], [1e200, -np.inf], [np.nan, 3.3]])
+    np.testing.assert_allclose([lens.to_pixel(x, y) for x, y in xy], lens.to_pixels(xy))
 
 
 def test_ticks_read_as_they_would_be_written():

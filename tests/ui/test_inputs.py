@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mllab.engine.saved import load
+from mllab.ui.panels.editors import NumberEditor
 from tests.ui.conftest import LEFT
 
 
@@ -106,6 +107,8 @@ def test_after_other_lessons_the_controls_are_those_of_a_fresh_start(start):
     controls = user.window.controls
     user.until(lambda: len(controls.editors["image"].cells) == 36)
     fresh = described(controls)
+    user.until(lambda: len(controls.findChildren(NumberEditor)) > 8)  # spares, made while it is idle
+    assert described(controls) == fresh
     for lesson in ("mlp", "dbscan", "convolution"):
         user.window.open_lesson(lesson)
         user.wait()

@@ -47,21 +47,31 @@ def paint_grid(s: Surface, axis: Axis) -> None:
 
 
 def paint_x_axis(s: Surface, axis: Axis, outside: bool) -> None:
-    lens, b, px = s.lens, s.lens.bounds, s.style.px
+    lens, px = s.lens, s.style.px
     top = lens.top + lens.height - (0 if outside else px(BOTTOM_GUTTER))
     right, name = lens.left + lens.width - px(10), s.style.say(axis.name)
     name_width = min(laid(s.style, name, SIZE, True).width, lens.width / 2.5)
     name_box = QRectF(right - name_width, top, name_width, px(BOTTOM_GUTTER))
     write(s.painter, s.style, name_box, name, SIZE, Role.MUTED, True, Align.AlignRight)
-    free = lens.left + (-px(20) if outside else px(26))
-    for value, text in ticks(b.x0, b.x1, lens.width / px(75), axis):
+    left, right = lens.left + (-px(20) if outside else px(26)), name_box.left() - px(8)
+    fitting = _x_ticks(s, axis, left, right, 75)
+    if len(fitting) < 2:  # one tick gives no scale
+        fitting = max(fitting, _x_ticks(s, axis, left, right, 36), key=len)
+    for x, width, text in fitting:
+        write(s.painter, s.style, QRectF(x - width / 2, top, width, px(BOTTOM_GUTTER)), text, SIZE, Role.MUTED)
+        foot = top if outside else lens.top + lens.height - px(4)
+        s.painter.drawLine(QLineF(x, foot, x, foot + px(4)))
+
+
+def _x_ticks(s: Surface, axis: Axis, left: float, right: float, apart: float) -> list[tuple[float, float, str]]:
+    """The place, width and text of those that have room."""
+    lens, b, fitting = s.lens, s.lens.bounds, []
+    for value, text in ticks(b.x0, b.x1, lens.width / s.style.px(apart), axis):
         x, width = lens.left + (value - b.x0) / lens.pixel[0], laid(s.style, text, SIZE).width
-        box = QRectF(x - width / 2, top, width, px(BOTTOM_GUTTER))
-        if box.left() > free and box.right() < name_box.left() - px(8):
-            write(s.painter, s.style, box, text, SIZE, Role.MUTED)
-            foot = top if outside else lens.top + lens.height - px(4)
-            s.painter.drawLine(QLineF(x, foot, x, foot + px(4)))
-            free = box.right() + px(10)
+        if left < x - width / 2 and x + width / 2 < right:
+            fitting.append((x, width, text))
+            left = x + width / 2 + s.style.px(10)
+    return fitting
 
 
 def paint_y_axis(s: Surface, axis: Axis, outside: bool) -> None:

@@ -52,6 +52,7 @@ def network(state: State, target: Sequence[float]) -> Diagram:
     d.nodes([columns[0][0], columns[1][0]], 40, Role.MUTED, hollow=True, text="11")
     for c, places in enumerate(neurons):
         d.nodes(places, NODE, Role.INK, hollow=True)
+        lift = NODE / 2 if len(places) < 3 else 0.4 * NODE  # in a crowded column, the labels would meet
         for j, (x, y) in enumerate(places.tolist()):
             forward = c == 0 or _worked(state, "forward", c - 1)[j, 0]
             d.text(
@@ -62,9 +63,11 @@ def network(state: State, target: Sequence[float]) -> Diagram:
                 bold=True,
             )
             if forward:
-                d.text((x, y - 43), name(c, j) + (f":  z = {number(p.z[c - 1][j])}" if c else ""), 16, Role.MUTED)
+                words = name(c, j) + (f":  z = {number(p.z[c - 1][j])}" if c else "")
+                d.text((x, y - lift), words, 16, Role.MUTED, anchor="above")
             if c and _worked(state, "delta", c - 1)[j, 0]:
-                d.text((x, y + 43), f"δ = {number(p.delta[c - 1][j])}", 16, Role.WARNING, bold=True)
+                words = f"δ = {number(p.delta[c - 1][j])}"
+                d.text((x, y + lift), words, 16, Role.WARNING, bold=True, anchor="below")
     d.texts(neurons[2] + (95, 0), [f"t = {number(t)}" for t in target], 17, boxed=True, colour=Role.MUTED)
     for layer, W in enumerate(p.W):
         to, source = np.indices(W.shape).reshape(2, -1)

@@ -105,6 +105,17 @@ def test_a_narrow_axis_still_has_a_scale(qapp, monkeypatch):
     assert written[:3] == ["updates", "0", "5"]
 
 
+def test_the_mark_before_a_number_points_at_its_height_and_is_no_dash(qapp):
+    image = QImage(200, 200, QImage.Format.Format_RGB32)
+    image.fill("white")
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        axes.paint_y_axis(Surface(painter, Lens(Bounds(0, 1, 1, 3), 0, 0, 200, 200), Style(), None), Axis("y"), False)
+    rows, columns = np.nonzero(pixels_of(image)[:, :8].max(axis=2) < 200)
+    assert rows.mean() + 0.5 == pytest.approx(100, abs=0.5)
+    assert np.ptp(rows) > np.ptp(columns)
+
+
 @pytest.mark.parametrize("unit", [1e-12, 1.0, 1e12])
 def test_one_point_lands_where_it_would_among_many(unit):
     lens = Lens(Bounds(-unit, 3 * unit, 2 * unit, 5 * unit), 10, 20, 400, 300)

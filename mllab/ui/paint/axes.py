@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from mllab.scene.frame import Axis
@@ -84,5 +84,14 @@ def paint_y_axis(s: Surface, axis: Axis, outside: bool) -> None:
             box = QRectF(lens.left - px(LEFT_GUTTER - 3), y - px(10), px(LEFT_GUTTER - 9), px(20))
             write(s.painter, s.style, box, text, SIZE, Role.MUTED, align=Align.AlignRight)
         elif lens.top + px(38) < y < lens.top + lens.height - px(BOTTOM_GUTTER + 6):
-            write(s.painter, s.style, QRectF(lens.left + px(8), y - px(10), px(200), px(20)), text, SIZE, Role.MUTED)
-            s.painter.drawLine(QLineF(lens.left, y, lens.left + px(4), y))
+            write(s.painter, s.style, QRectF(lens.left + px(9), y - px(10), px(200), px(20)), text, SIZE, Role.MUTED)
+            _paint_notch(s, y)
+
+
+def _paint_notch(s: Surface, y: float) -> None:
+    """A plain tick before a number would read as its minus sign."""
+    x, size = s.lens.left, s.style.px(5)
+    s.painter.setPen(Qt.PenStyle.NoPen)
+    s.painter.setBrush(s.style.colour(Role.MUTED))
+    s.painter.drawPolygon([QPointF(x, y - size), QPointF(x + size, y), QPointF(x, y + size)])
+    s.painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,5 +1,6 @@
 """CLIQUE and PROCLUS."""
 
+import re
 from collections import Counter
 from itertools import combinations, product
 
@@ -11,7 +12,8 @@ from scipy.ndimage import label as label_image
 
 from mllab.data.generators import Recipe
 from mllab.lessons.clustering.clique.algorithm import connected, dense_units, describe
-from tests.helpers import final, run, seeds
+from mllab.text import say
+from tests.helpers import final, points, run, seeds
 
 
 def planted(data):
@@ -67,3 +69,15 @@ def test_subspace_presets():
     assert final("clique", preset="diagonal")["clusters"] > 5
     assert final("proclus")["ari"] > 0.95 > 0.5 > final("proclus", preset="all-columns")["ari"]
     assert not {"x7", "x10"} & {name for names in final("proclus", preset="wrong-view")["subspaces"] for name in names}
+
+
+def test_a_replaced_medoid_is_called_too_small_only_if_it_is():
+    data, seen = points(np.random.default_rng(0).normal(size=(180, 2))), set()
+    for seed in range(4):
+        recording = run("proclus", data, seed=seed, k=3)
+        for told in map(recording.explain, range(len(recording))):
+            if found := re.match(r"\|C_\{\d\}\|=(\d+)(<|\\ge)", "".join(told.filled)):
+                small = int(found[1]) < 0.1 * 180 / 3
+                assert small == (found[2] == "<") == ("outlier" in say(told.caption, "en"))
+                seen.add(small)
+    assert seen == {True, False}

@@ -102,7 +102,10 @@ def test_a_narrow_axis_still_has_a_scale(qapp, monkeypatch):
     with QPainter(image) as painter:
         surface = Surface(painter, Lens(Bounds(-0.5, 16, 0, 1), 0, 0, 190, 150), Style(), None)
         axes.paint_x_axis(surface, Axis("updates", whole=True), outside=True)
-    assert written[:3] == ["updates", "0", "5"]
+        assert written[:3] == ["updates", "0", "5"]
+        written.clear()
+        axes.paint_y_axis(replace(surface, lens=Lens(Bounds(0, 1, -4.5, 4.5), 0, 0, 190, 190)), Axis("y"), False)
+    assert written == ["y", "−2", "0", "2"]
 
 
 def test_the_mark_before_a_number_points_at_its_height_and_is_no_dash(qapp):

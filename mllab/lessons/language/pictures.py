@@ -63,15 +63,16 @@ def word_map(prose: Prose, xy: Floats, colours: Mapping[int, int], port: Port, e
     visible = ((places >= 0) & (places <= size)).all(axis=1)
     common = [i for i in np.argsort(-prose.counts, kind="stable").tolist() if visible[i] and not extra]
     named = sorted(list(dict.fromkeys([*colours, *common]))[: int(min(MOST_NAMED, max(size.prod() / 3200, 8)))])
-    tips = _spread(places[named], [prose.words[i] for i in named], size) * pixel + (seen.x0, seen.y0)
     ink, is_named = np.array([colours.get(i, Role.NONE) for i in range(len(xy))]), np.isin(np.arange(len(xy)), named)
+    dots = np.where(ink == Role.NONE, np.where(is_named, 9, 6), 14)
+    tips = _spread(places[named], dots[named], [prose.words[i] for i in named], size) * pixel + (seen.x0, seen.y0)
     marks = [
         Segments(key="leaders", start=xy[named], end=tips, colour=Role.FAINT, width=1.2),
         Points(
             key="words",
             xy=xy,
             colour=np.where(is_named | (len(xy) <= MOST_NAMED), ink, Role.FAINT),
-            size=np.where(ink == Role.NONE, np.where(is_named, 9, 6), 14),
+            size=dots,
         ),
         Labels(
             key="names",
@@ -85,10 +86,10 @@ def word_map(prose: Prose, xy: Floats, colours: Mapping[int, int], port: Port, e
     return Plot([*marks, *extra], bounds)
 
 
-def _spread(places: Floats, words: Sequence[str], size: Floats) -> Floats:
+def _spread(places: Floats, dots: Floats, words: Sequence[str], size: Floats) -> Floats:
     """Words that are alike lie on top of each other, so each name takes the nearest free place on a spiral."""
     halves = np.array([[4 + sum(8 if ord(c) > 0x2E7F else 4.5 for c in word), 10] for word in words]).reshape(-1, 2)
-    centres, reach = places.copy(), np.full_like(places, 3.0)
+    centres, reach = places.copy(), np.column_stack([dots, dots]) / 2 - 1
     for place, half in zip(places, halves, strict=True):
         tried = np.clip(place + _SPIRAL, half + 2, size - half - 2)
         clashes = (np.abs(tried[:, None] - centres) < reach + half).all(axis=2).sum(axis=1)

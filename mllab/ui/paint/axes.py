@@ -35,9 +35,17 @@ def ticks(low: float, high: float, most: float, axis: Axis) -> list[tuple[float,
 
 
 def _y_ticks(s: Surface, axis: Axis, outside: bool) -> list[tuple[float, str]]:
-    lens, b = s.lens, s.lens.bounds
-    found = ticks(b.y0, b.y1, lens.height / s.style.px(28 if outside else 75), axis)
-    return [(lens.top + (b.y1 - value) / lens.pixel[1], text) for value, text in found]
+    """The height and text of those that have room."""
+    lens, b, px = s.lens, s.lens.bounds, s.style.px
+    inset = (-1, -1) if outside else (px(38), px(BOTTOM_GUTTER + 6))
+    top, bottom = lens.top + inset[0], lens.top + lens.height - inset[1]
+
+    def fitting(apart: float) -> list[tuple[float, str]]:
+        found = ticks(b.y0, b.y1, lens.height / px(apart), axis)
+        return [(y, text) for value, text in found if top < (y := lens.top + (b.y1 - value) / lens.pixel[1]) < bottom]
+
+    roomy = fitting(28 if outside else 75)
+    return roomy if len(roomy) > 1 else max(roomy, fitting(16 if outside else 36), key=len)  # one tick gives no scale
 
 
 def paint_grid(s: Surface, axis: Axis) -> None:
@@ -83,7 +91,7 @@ def paint_y_axis(s: Surface, axis: Axis, outside: bool) -> None:
         if outside:
             box = QRectF(lens.left - px(LEFT_GUTTER - 3), y - px(10), px(LEFT_GUTTER - 9), px(20))
             write(s.painter, s.style, box, text, SIZE, Role.MUTED, align=Align.AlignRight)
-        elif lens.top + px(38) < y < lens.top + lens.height - px(BOTTOM_GUTTER + 6):
+        else:
             write(s.painter, s.style, QRectF(lens.left + px(9), y - px(10), px(200), px(20)), text, SIZE, Role.MUTED)
             _paint_notch(s, y)
 

@@ -78,7 +78,7 @@ class PruningLesson(Classifier[Cut]):
     def draw(self, step: Step[Cut]) -> dict[str, Plot]:
         picture = self._picture(step)
         kinds = {
-            "growing": (tr("training"), Role.ACCENT),
+            "growing": (tr("growing set") if self.aside.any() else tr("training"), Role.ACCENT),
             "pruning": (tr("pruning set"), 2),
             "test": (tr("test"), Role.WARNING),
         }

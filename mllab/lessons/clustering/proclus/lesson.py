@@ -16,7 +16,7 @@ from mllab.lessons.clustering.subspace import Columns
 from mllab.maths.labels import cluster_sizes
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.marks import Mark, Matrix, Points, Role
-from mllab.text import apart, join, tex, tr
+from mllab.text import Words, apart, join, tex, tr
 
 NARRATED = 3  # trials told in three steps; later ones are shown only if they are better
 Z = r"Z_{ij}=\frac{X_{ij}-\bar X_i}{\sigma_i}"
@@ -116,6 +116,23 @@ class Proclus(Clustering[State]):
         matrix = Matrix(key="z", cells=cells, edges=list(range(self.k + 2)), colour=tints, header=True)
         return Plot([matrix], matrix.bounds)
 
+    def _explain_medoids(self, heading: Words, trial: Trial, best: Trial | None) -> Explanation:
+        few, rule = algorithm.BAD * len(self.job.X) / self.k, [rf"|C_i|<{algorithm.BAD}\cdot n/k"]
+        bound = rf"{algorithm.BAD}\times {len(self.job.X)}/{self.k}={tex(few)}"
+        if best is None:
+            caption = tr("{k} of the candidates are drawn as the first medoids.", k=self.k)
+            return Explanation(heading, caption, 3, rule, [bound])
+        replaced = np.flatnonzero(trial.medoids != best.medoids)
+        count, j = min((int((best.labels == j).sum()), int(j) + 1) for j in replaced)
+        why = (
+            tr("A medoid that wins few points may be an outlier, or share a cluster.")
+            if count < few
+            else tr("No medoid wins too few points, so one is changed in case that helps.")
+        )
+        what = tr("Medoid {j} won {count} in the best trial so far, and is replaced.", j=j, count=count)
+        sign = "<" if count < few else r"\ge"
+        return Explanation(heading, join(why, what), 3, rule, [f"|C_{{{j}}}|={count}{sign} {bound}"])
+
     def explain(self, step: Step[State]) -> Explanation:
         state, of, trial = step.state, step.state.of, step.state.of.trial
         if not trial:
@@ -144,22 +161,7 @@ class Proclus(Clustering[State]):
         column = int(trial.z[state.focus].argmin())
         lowest = f"Z_{{{state.focus + 1},{column + 1}}}={tex(trial.z[state.focus, column])}"
         if state.phase == "medoids":
-            caption = tr("{k} of the candidates are drawn as the first medoids.", k=self.k)
-            if of.best:
-                bad = np.flatnonzero(trial.medoids != of.best.medoids)
-                caption = tr(
-                    "A medoid that wins few points may be an outlier, or share a cluster. Medoid {j} won {count} in "
-                    "the best trial so far, and is replaced by another candidate.",
-                    j=bad[0] + 1,
-                    count=int((of.best.labels == bad[0]).sum()),
-                )
-            return Explanation(
-                heading,
-                caption,
-                3,
-                [r"|C_i|<0.1\cdot n/k"],
-                [rf"0.1\times {len(self.job.X)}/{self.k}={tex(0.1 * len(self.job.X) / self.k)}"],
-            )
+            return self._explain_medoids(heading, trial, of.best)
         if state.phase == "columns":
             caption = tr(
                 "X is the mean distance from a medoid to its neighbours, in one column. A low Z means that column is "

@@ -54,8 +54,9 @@ class Client:
     def cancel(self) -> None:
         if self._progress.ending is None:
             self._stop_after = (self._progress.steps, Ending("cancelled"))
-            self.child.send(Cancel(self._run))
-            self._expect(PATIENCE)
+            self.child.send(Cancel(self._run, self._progress.steps))
+            if not self._replaying:
+                self._expect(PATIENCE)
 
     def close(self) -> None:
         self._experiment = None
@@ -94,13 +95,13 @@ class Client:
         log.warning("Replacing worker %s, which is %s", self.child.pid, "stuck" if self.child.alive else "dead")
         self._deaths += 1
         failed = Ending("failed", tr("The computation keeps stopping, perhaps for lack of memory. Try less data."))
-        if self._deaths > ATTEMPTS + 1:  # even the earlier steps cannot be had: wait for another experiment
-            self._experiment = None
-            return [Progress(self._run, self._progress.steps, None, failed)]
-        if self._deaths >= ATTEMPTS:
-            self._stop_after = (self._progress.steps, failed)
         self.child.stop()
         self.child, self._sent_data, self._replaying = Child(WORKER, self._notify), None, True
+        if self._deaths > ATTEMPTS + 1:  # even the earlier steps cannot be had: wait for another experiment
+            self._experiment, self._progress, self.acknowledged = None, Progress(self._run, 0, None, failed), True
+            return [self._progress]
+        if self._deaths >= ATTEMPTS:
+            self._stop_after = (self._progress.steps, failed)
         self._send_start(experiment)
         if self._show:
             self.child.send(self._show)

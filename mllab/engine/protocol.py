@@ -39,6 +39,7 @@ class Ask:
 @dataclass(frozen=True)
 class Cancel:
     run: int
+    steps: int  # the window has been told of these, so a replay first records them again
 
 
 @dataclass(frozen=True)

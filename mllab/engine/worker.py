@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from mllab import catalogue
 from mllab.data.dataset import no_points
@@ -62,8 +63,9 @@ class Worker:
         elif isinstance(request, Show):
             self._wanted, self._view = list(request.steps), request.view
         elif isinstance(request, Cancel):
-            self._recording.end(Ending("cancelled"))
-            self._report(request.run, self._recording)
+            self._start = replace(self._start, stop_after=(request.steps, Ending("cancelled")))
+            if self._recording.ending is None:
+                self._record(self._start, self._recording)
         else:
             self._ask = request
 

@@ -152,6 +152,8 @@ class Runner(QObject):
         if isinstance(reply, Progress):
             self.progress = reply
             if reply.ending and not reply.steps:
+                self.frame = None
+                self._cache.clear()
                 self.shown.emit(None, False)
             elif reply.ending and self.wanted >= reply.steps - 1 > 0 and self._waiting is None:
                 self.wanted = LAST

@@ -81,6 +81,7 @@ class Monkey:
                 "After:",
                 *self.recent,
                 str([(e.lesson, e.seed, str(e.values)[:900]) for e in self.experiment.panes]),
+                *(f"{r.progress}, at {r.frame and r.frame.step}, wants {r.wanted}" for r in self.window.runs.runners),
             ]
         )
 

@@ -1,11 +1,14 @@
 import subprocess
 import sys
+import time
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QToolButton
 
 from mllab import catalogue
 from mllab.data.generators import Recipe
+from mllab.engine import client
+from mllab.engine.child import Child
 from mllab.ui.app import catch
 from mllab.ui.panels.source import SourceDialog
 
@@ -145,6 +148,38 @@ def test_a_killed_worker_is_replaced(user):
     user.press("End")
     user.wait()
     assert user.canvas.stage.frame.step == user.runner.steps - 1 > 0 and not user.message
+
+
+def kill_worker(user):
+    """The replacement has been started, and has had no time to answer."""
+    child = user.runner.client.child
+    child._process.kill()
+    while child.alive:  # no events, so that the runner cannot look in between
+        time.sleep(0.001)
+    user.runner._poll()
+
+
+def test_a_cancel_during_a_replay_keeps_the_steps(user):
+    start_long_run(user)
+    user.press("Right", "Right")
+    user.until(lambda: user.canvas.stage.frame.step == 2)
+    kill_worker(user)
+    steps = user.runner.steps
+    user.click(user.window.timeline.cancel)
+    user.wait()
+    assert (user.runner.ending.name, user.runner.steps, user.canvas.stage.frame.step) == ("cancelled", steps, 2)
+
+
+def test_a_run_that_keeps_killing_its_worker_is_given_up_and_the_next_one_runs(user, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Child, "send", lambda self, message: None)  # so that no replacement gets anywhere
+        for _ in range(client.ATTEMPTS + 2):
+            kill_worker(user)
+    user.press("End")
+    user.wait()
+    assert user.runner.ending.name == "failed" and "keeps stopping" in user.message
+    user.open_lesson("dbscan")
+    assert user.runner.frame is user.canvas.stage.frame is not None and not user.message
 
 
 def test_an_unexpected_error_is_logged_and_shown(user, caplog):

@@ -9,7 +9,6 @@ import numpy as np
 from mllab import catalogue
 from mllab.engine.about import SEED
 from mllab.engine.experiment import Experiment
-from mllab.engine.parameters import Choice
 from mllab.scene.charts import LINEAR, LOG, Curve, chart
 from mllab.scene.frame import PLANE, Frame, Plot
 from mllab.text import Words, dotted, tr
@@ -24,8 +23,7 @@ def titles(panes: Sequence[Experiment]) -> list[Words]:
         for name, parameter in pane.about.parameters.items():
             value = pane.values[name]
             if parameter.applies(pane.values) and any(other.values[name] != value for other in alike):
-                shown = parameter.options[value] if isinstance(parameter, Choice) else parameter.typed(value)[:20]
-                parts.append(tr("{name}: {value}", name=parameter.label, value=shown))
+                parts.append(tr("{name}: {value}", name=parameter.label, value=parameter.shown(value, longest=20)))
         if any(other.seed != pane.seed for other in alike):
             parts.append(tr("{name}: {value}", name=SEED.label, value=str(pane.seed)))
         found.append(dotted(*parts))

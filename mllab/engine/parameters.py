@@ -50,6 +50,11 @@ class Parameter(ABC):
         """The text that `check` reads back as this value."""
         return str(value)
 
+    def shown(self, value: Any, longest: int = 40) -> Words:
+        """The value as a reader should see it: in their language, and on one short line."""
+        typed = " ".join(self.typed(value).split())
+        return typed[:longest] + "…" * (len(typed) > longest)
+
     @abstractmethod
     def expected(self) -> Words: ...
 
@@ -90,6 +95,9 @@ class Number(Parameter):
     def typed(self, value: Any) -> str:
         return "auto" if self.auto and not value else repr(value).removesuffix(".0")
 
+    def shown(self, value: Any, longest: int = 40) -> Words:
+        return tr("auto") if self.auto and not value else self.typed(value)
+
     def _convert(self, value: Any) -> float:
         real = 0.0 if self.auto and str(value).strip().lower() in ("auto", "自动", "") else _real(value)
         if not self.low <= real <= self.high:
@@ -119,6 +127,9 @@ class Choice(Parameter):
     def describe(self, language: str) -> dict[str, Any]:
         return {**super().describe(language), "choices": list(self.options)}
 
+    def shown(self, value: Any, longest: int = 40) -> Words:
+        return self.options[value]
+
     def _convert(self, value: Any) -> str:
         option = str(value).strip().lower()
         if option not in self.options:
@@ -130,6 +141,9 @@ class Choice(Parameter):
 class Flag(Parameter):
     def expected(self) -> Words:
         return tr("true or false")
+
+    def shown(self, value: Any, longest: int = 40) -> Words:
+        return tr("Yes") if value else tr("No")
 
     def _convert(self, value: Any) -> bool:
         return ["false", "true", "no", "yes", "off", "on", "0", "1"].index(str(value).strip().lower()) % 2 == 1

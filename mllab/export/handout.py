@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -11,7 +11,6 @@ from PySide6.QtGui import QPainter
 from mllab import catalogue
 from mllab.engine.about import SEED
 from mllab.engine.experiment import Experiment
-from mllab.engine.parameters import Choice, Parameter
 from mllab.export import pages
 from mllab.export.blocks import beside, formula_lines, paint_within, space, stacked
 from mllab.export.pages import WIDTH, html_formula, html_table, tag
@@ -26,7 +25,6 @@ GUTTER = 30
 PANEL_EM, PANEL_HEIGHTS = 13, (660, 600, 560, 720)  # on a page, for one to four panes
 ASIDE, ASIDE_EM = 330, 15
 COLUMN = (WIDTH - GUTTER) // 2
-LONGEST_VALUE = 40  # characters of a parameter's value
 
 
 def write_handout(file: BinaryIO, suffix: str, show: Show, steps: range, request: Request) -> None:
@@ -180,15 +178,6 @@ def _setting(pane: Experiment) -> Words:
     values, about = pane.values, pane.about
     used = [p for p in about.own_parameters if p.applies(values)]
     used += [p for p in about.preparation if values[p.name] != p.default]
-    pairs = [*((p.label, _shown(p, values[p.name])) for p in used), (SEED.label, str(pane.seed))]
+    pairs = [*((p.label, p.shown(values[p.name])) for p in used), (SEED.label, str(pane.seed))]
     parts = (tr("{name}: {value}", name=name, value=value) for name, value in pairs if value)
     return dotted(catalogue.entry(pane.lesson).title, *parts)
-
-
-def _shown(parameter: Parameter, value: Any) -> Words:
-    if isinstance(parameter, Choice):
-        return parameter.options[value]
-    if isinstance(value, bool):
-        return tr("Yes") if value else tr("No")
-    typed = " ".join(parameter.typed(value).split())
-    return typed[:LONGEST_VALUE] + "…" * (len(typed) > LONGEST_VALUE)

@@ -100,6 +100,17 @@ def test_language_and_theme_switch_without_a_rerun(user):
     assert [text for text in shown if text.isascii() and len(text) > 3] == ["English"]
 
 
+def test_an_automatic_value_reads_in_the_language_and_can_be_typed_back(user):
+    user.open_lesson("dbscan")
+    entry = user.window.controls.editors["eps"].entry
+    user.enter("eps", "auto")
+    user.press("Ctrl+Shift+L")
+    assert entry.text() == "自动"
+    assert user.experiment.about.parameter("eps").check(entry.text()) == 0
+    user.press("Ctrl+Shift+L")
+    assert entry.text() == "auto"
+
+
 @pytest.mark.parametrize("size", [(1280, 720), (1280, 660), (1920, 1080), (3840, 2160)])
 def test_the_toolbar_and_canvas_fit(user, size):
     user.window.resize(*size)

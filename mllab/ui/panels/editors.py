@@ -105,6 +105,7 @@ class NumberEditor(TextEditor):
     def __init__(self, parameter: Number, look: Look) -> None:
         super().__init__(parameter, look)
         self._gesture: object = None
+        look.changed.connect(self._translate)
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.grid.setColumnStretch(0, 7)
         self.grid.setColumnStretch(1, 3)
@@ -116,7 +117,7 @@ class NumberEditor(TextEditor):
 
     def take(self, parameter: Any) -> None:
         super().take(parameter)
-        self._whole = isinstance(parameter, Integer)
+        self._value, self._whole = parameter.default, isinstance(parameter, Integer)
         self._log, self._auto = parameter.log, parameter.auto
         self.follows_data, self._ends = parameter.length, parameter.slider or (parameter.low, parameter.high)
         self.rescale(1.0)
@@ -131,10 +132,16 @@ class NumberEditor(TextEditor):
 
     def show_value(self, value: Any) -> None:
         super().show_value(value)
+        self._value = value
+        self._translate()
         if value != self._value_at(self.slider.value()):
             share = (self._warp(max(value, 1e-300) if self._log else value) - self._low) / (self._high - self._low)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(min(max(share, 0), 1) * self.slider.maximum()))
+
+    def _translate(self) -> None:
+        if self._auto and not self._value and not self.entry.isModified() and self.problem.isHidden():
+            self.entry.setText(self.look.say(self.parameter.shown(self._value)))
 
     def _warp(self, value: float) -> float:
         return math.log10(value) if self._log else value

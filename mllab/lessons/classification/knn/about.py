@@ -40,7 +40,7 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
-        Panel("votes", tr("Votes"), row=1, gutters=True),
+        Panel("votes", tr("The vote"), row=1, gutters=True),
         Panel("sweep", tr("Accuracy"), row=1, width=1.7, gutters=True),
     ),
     presets=(

@@ -158,8 +158,8 @@ class NearestNeighbours(Classifier[State]):
         table = Table(tr("The nearest points"), ["#", tr("Class"), tr("Distance")], rows)
         if state.phase == "vote":
             return self._tell_vote(table)
-        filled = f"d({tex(self.x, job.digits)},{tex(job.X[self.near[last]], job.digits)})={tex(self.distances[last])}"
-        lines = [DISTANCE_FORMULAS[self.metric.name]], [filled]
+        pair = f"d({tex(self.x, job.digits)},{tex(job.X[self.near[last]], job.digits)})"
+        lines = [DISTANCE_FORMULAS[self.metric.name]], [pair, f"={tex(self.distances[last])}"]
         if state.phase == "measure":
             caption = tr(
                 "To classify the point marked ?, measure its distance to all {count} training points. Drag it "

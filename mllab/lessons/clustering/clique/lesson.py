@@ -185,7 +185,7 @@ class Clique(Clustering[State]):
                 zip(self.clusters[:200], cluster_sizes(self.found, len(self.clusters)), strict=False)
             )
         ]
-        table = Table(tr("Clusters"), [tr("Cluster"), tr("Columns"), tr("Units"), tr("Points")], rows)
+        table = Table(tr("Clusters"), [tr("Cluster"), tr("Subspace"), tr("Dense units"), tr("Points")], rows)
         if state.phase == "connect":
             caption = tr(
                 "Dense units that share a face, in the same columns, form a cluster. One that is only the shadow of a "

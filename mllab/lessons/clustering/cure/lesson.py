@@ -187,10 +187,13 @@ class Cure(Clustering[State]):
         )
         pairs = [(merge.a, merge.b, merge.distance), *merge.rivals]
         rows = [Row([len(a.members), len(b.members), d], self._colour(a), i == 0) for i, (a, b, d) in enumerate(pairs)]
-        filled = f"D=d({','.join(tex(end, self.job.digits) for end in self._closest(merge))})={tex(merge.distance)}"
+        filled = [
+            f"d({','.join(tex(end, self.job.digits) for end in self._closest(merge))})",
+            f"={tex(merge.distance)}",
+        ]
         heading = tr("Merge · {left} left", left=left)
         return Explanation(
-            heading, caption, 4, [DISTANCE], [filled], Table(tr("Close pairs"), ["|A|", "|B|", "D(A, B)"], rows)
+            heading, caption, 4, [DISTANCE], filled, Table(tr("Close pairs"), ["|A|", "|B|", "D(A, B)"], rows)
         )
 
     def _shrink(self, cluster: Cluster) -> Explanation:

@@ -157,7 +157,7 @@ class Proclus(Clustering[State]):
             )
             for j, m in enumerate(trial.medoids)
         ]
-        table = Table(tr("Clusters"), [tr("Medoid"), tr("Columns"), tr("Points")], rows)
+        table = Table(tr("Clusters"), [tr("Medoid"), tr("Subspace"), tr("Points")], rows)
         column = int(trial.z[state.focus].argmin())
         lowest = f"Z_{{{state.focus + 1},{column + 1}}}={tex(trial.z[state.focus, column])}"
         if state.phase == "medoids":

@@ -116,5 +116,5 @@ def _average(step: Step[State], scored: Scored, names: Sequence[str], beta: floa
         5,
         [symbols],
         [filled],
-        Table(tr("Classes"), ["", tr("Precision"), tr("Recall"), "F"], rows),
+        Table(tr("By class"), ["", tr("Precision"), tr("Recall"), "F"], rows),
     )

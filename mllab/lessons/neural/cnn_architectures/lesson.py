@@ -91,7 +91,7 @@ class Architectures(Diagrammed[State]):
             Row([diagram.name(s), diagram.shape(s), s.parameters, min(s.field, side)], chosen=s.layer == state.layer)
             for s in self.layers[max(now - 4, 0) : now + 1]
         ]
-        table = Table(tr("Layers"), [tr("Layer"), tr("Shape"), tr("Parameters"), tr("Field")], rows)
+        table = Table(tr("The layers"), [tr("Layer"), tr("Shape"), tr("Parameters"), tr("Field")], rows)
         if state.phase == "done":
             most, total = max(self.layers, key=lambda s: s.parameters), int(step.measures["parameters"])
             caption = tr(

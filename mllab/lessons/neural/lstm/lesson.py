@@ -72,7 +72,7 @@ class Gates(Trained):
         return {
             "cell": diagram.cell(s, t, LETTERS[self.sequence[t - 1]], state.phase, unit),
             "time": diagram.strips(s, self.sequence, t, None if state.at else p),
-            "accuracy": self.curves(step, {"test_accuracy": "LSTM", "rnn_test_accuracy": "RNN"}, tr("Test"), SHARE),
+            "accuracy": self.curves(step, {"test_accuracy": "LSTM", "rnn_test_accuracy": "RNN"}, tr("Accuracy"), SHARE),
         }
 
     def explain(self, step: Step[Snapshot]) -> Explanation:

@@ -112,12 +112,12 @@ class ParticleSwarm(Search[State]):
             return Explanation(tr("Iteration {t} · three pulls", t=state.t), caption, 3, [VELOCITY], [filled], table)
         caption = join(
             tr("The particles move, with inertia {w}, as far as the speed limit and the walls allow.", w=state.inertia),
-            trn("{n} beats its own best.", "{n} beat their own bests.", state.improved),
+            trn("{n} particle beats its own best.", "{n} particles beat their own bests.", state.improved),
             improvement(step.before.tally, state.tally),
         )
         old, new, digits = state.trail[-2][i], state.X[i], self.job.digits
-        filled = rf"{tex(old, digits)}+{tex(new - old)}={tex(new, digits)}"
-        return Explanation(tr("Iteration {t} · move", t=state.t), caption, 4, [r"x\leftarrow x+v"], [filled], table)
+        moved = [f"{tex(old, digits)}+{tex(new - old)}", f"={tex(new, digits)}"]
+        return Explanation(tr("Iteration {t} · move", t=state.t), caption, 4, [r"x\leftarrow x+v"], moved, table)
 
 
 def _followed(pulls: Floats) -> int:

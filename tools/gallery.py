@@ -15,9 +15,9 @@ from mllab.engine.parameters import Line, Parameter
 from mllab.engine.recorder import Recording
 from mllab.engine.saved import Saved
 from mllab.export.picture import SHEET, step_picture
+from mllab.plots.board import GAP
+from mllab.plots.style import LIGHT, Style
 from mllab.text import Words, number, say
-from mllab.ui.paint.board import GAP
-from mllab.ui.paint.style import LIGHT, Style
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 STYLE, WIDTH, HEIGHT, QUALITY = Style(LIGHT, 11, "en"), 600, 440, 60

@@ -47,11 +47,11 @@ def _tables(options: Namespace) -> None:
 
 def _draw(options: Namespace, request: Request, warnings: list[Words]) -> None:
     from mllab.export import jobs
-    from mllab.export.stills import Show
+    from mllab.export.stills import Replay
 
     saved = request.work
     recording, _ = sources.record(saved.experiment, warnings, options.lang)
-    show = Show(saved.experiment, saved.outlook, recording).record()
+    show = Replay(saved.experiment, saved.viewpoint, recording).record()
     if request.kind != "picture":
         steps = _range(options.steps or ":", show.steps)
         jobs.export(options.out, replace(request, first=steps[0], last=steps[-1]), show)
@@ -60,8 +60,8 @@ def _draw(options: Namespace, request: Request, warnings: list[Words]) -> None:
     for done, (path, step) in enumerate(files, 1):
         one = replace(request, work=replace(saved, step=step))
         if options.window:
+            from mllab.app.portrait import window_picture
             from mllab.export.media import encoded
-            from mllab.ui.portrait import window_picture
 
             with writing(path) as file:
                 file.write(encoded(window_picture(one)))

@@ -17,7 +17,7 @@ from mllab.engine.lecture import open_item
 from mllab.engine.protocol import LAST
 from mllab.engine.recorder import Recording
 from mllab.engine.saved import SUFFIX, Saved
-from mllab.scene.frame import Outlook
+from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words, join, listed, say, tr
 
 ENCODINGS = {"utf-8": "utf_8", "utf-16": "utf_16", "gbk": "gb18030", "windows-1252": "cp1252"}
@@ -48,7 +48,7 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     data, warnings = _data(options) if options.data else (experiment.data, [])
     data = _with_columns(data, options.features, options.label)
     if data is not experiment.data:
-        experiment, saved = experiment.with_data(data), replace(saved, outlook=Outlook())
+        experiment, saved = experiment.with_data(data), replace(saved, viewpoint=Viewpoint())
     if options.set:
         experiment = experiment.with_values(dict(options.set))
     if options.seed is not None:

@@ -16,7 +16,7 @@ def window(options: Namespace) -> int:
         )
     start_early(WORKER, f"{entry.package}.lesson")
     with loading():
-        from mllab.ui.app import launch
+        from mllab.app.start import launch
 
         run = launch(options.file, options.lesson and entry.id, options.lang)
     return run()

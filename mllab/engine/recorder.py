@@ -36,7 +36,7 @@ class Recording:
         self.measures: list[Measures] = []
         self.ending: Ending | None = None
         self._budget = budget
-        self._keeper = Keeper()
+        self._locker = StateLocker()
         self._sampler = Sampler(experiment.about.panels, between_bands)
         self._source = self._run()
 
@@ -63,10 +63,10 @@ class Recording:
             self.end(failure(error))
 
     def _keep(self, state: Any) -> None:
-        self._keeper.lock(state)
+        self._locker.lock(state)
         self.measures.append(self.lesson.measure(state))
         self.states.append(state)
-        if self._keeper.size > self._budget:
+        if self._locker.size > self._budget:
             message = tr("The run was stopped because its steps filled {size} MB.", size=self._budget // 2**20)
             self.end(Ending("limit", message))
 
@@ -123,7 +123,7 @@ class Recording:
         return self.lesson.result(self.states[-1])
 
 
-class Keeper:
+class StateLocker:
     """Locks the arrays in states, so that changing one raises, and counts each array's bytes once."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from mllab.disk import checked_file, file_errors, writing
 from mllab.engine.about import SEED
 from mllab.engine.experiment import MOST_PANES, Experiment
 from mllab.engine.protocol import LAST
-from mllab.scene.frame import Outlook
+from mllab.scene.frame import Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Text, Words, say, tr
 
@@ -28,7 +28,7 @@ MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
 class Saved:
     experiment: Experiment
     step: int = 0  # from 0, or LAST
-    outlook: Outlook = field(default_factory=Outlook)
+    viewpoint: Viewpoint = field(default_factory=Viewpoint)
 
     @property
     def name(self) -> Words:
@@ -92,7 +92,7 @@ def save(path: Path, saved: Saved) -> None:
 
 def lines(saved: Saved) -> Iterator[bytes]:
     """One line for each field and each column, so that people and diff tools can read it."""
-    experiment, data, outlook = saved.experiment, saved.experiment.data, saved.outlook
+    experiment, data, viewpoint = saved.experiment, saved.experiment.data, saved.viewpoint
     head = {
         "format": FORMAT,
         "version": VERSION,
@@ -102,7 +102,9 @@ def lines(saved: Saved) -> Iterator[bytes]:
         "preset": experiment.preset,
         "step": "last" if saved.step == LAST else saved.step + 1,
         "view": _View(
-            {key: (b.x0, b.x1, b.y0, b.y1) for key, b in outlook.cameras.items()}, outlook.enlarged, dict(outlook.folds)
+            {key: (b.x0, b.x1, b.y0, b.y1) for key, b in viewpoint.cameras.items()},
+            viewpoint.enlarged,
+            dict(viewpoint.folds),
         ),
     }
     if experiment.others:
@@ -189,7 +191,7 @@ def _restore(file: _File) -> Saved:
     cameras = {key: b for key, b in views.items() if all(1e-200 < side < 1e200 for side in (b.width, b.height))}
     step = LAST if file.step == "last" else min(int(file.step) - 1, LAST)
     enlarged = file.view.enlarged if file.view.enlarged in panels else None
-    return Saved(experiment, step, Outlook(cameras, enlarged, tuple(file.view.folds.items())))
+    return Saved(experiment, step, Viewpoint(cameras, enlarged, tuple(file.view.folds.items())))
 
 
 def _dataset(data: _Data) -> Dataset:

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from mllab.engine.typesetter import typeset
+from mllab.plots.sheet import Block, FormulaLine
 from mllab.scene.frame import Explanation
-from mllab.ui.paint.sheet import Block, FormulaLine
 
 typeset_once = lru_cache(maxsize=64)(typeset)  # the line in symbols comes again and again
 

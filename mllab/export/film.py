@@ -12,22 +12,22 @@ from mllab.export.encoders import write_gif, write_mp4
 from mllab.export.media import Size, image_of
 from mllab.export.picture import MARGIN, Picture, compose, page
 from mllab.export.request import RATE, Request, frames_a_step
-from mllab.export.stills import Show, reporting, spread
+from mllab.export.stills import Replay, reporting, spread
+from mllab.plots.board import GAP
+from mllab.plots.sheet import Block, Sheet
+from mllab.plots.style import THEMES, Style, em_for
+from mllab.plots.text import Align, laid, write
 from mllab.scene.marks import Role
 from mllab.scene.tween import MOTION_MS, STEP_MS, Tween
 from mllab.text import Words, dotted
 from mllab.text.messages import Joined
-from mllab.ui.paint.board import GAP
-from mllab.ui.paint.sheet import Block, Sheet
-from mllab.ui.paint.style import THEMES, Style, em_for
-from mllab.ui.paint.text import Align, laid, write
 
 LINGER = RATE  # more frames of the last step, before a player starts again
 SAMPLES = 8  # steps whose colours make a GIF's palette
 CAPTION = 20
 
 
-def write_film(file: BinaryIO, suffix: str, show: Show, steps: range, request: Request) -> None:
+def write_film(file: BinaryIO, suffix: str, show: Replay, steps: range, request: Request) -> None:
     width, height = request.size
     size = (width, height) if suffix == ".gif" else (width - width % 2, height - height % 2)  # as H.264 needs
     film = Film(show, steps, size, Style(THEMES[request.theme], em_for(*size), request.language), request.bare)
@@ -39,7 +39,7 @@ def write_film(file: BinaryIO, suffix: str, show: Show, steps: range, request: R
 
 
 class Film:
-    def __init__(self, show: Show, steps: range, size: Size, style: Style, bare: bool) -> None:
+    def __init__(self, show: Replay, steps: range, size: Size, style: Style, bare: bool) -> None:
         self._show, self._steps, self._size, self._style, self._bare = show, steps, size, style, bare
         self._page = page(size, style)
         self._sheet = Sheet(style, self._page.width() - 2 * style.px(MARGIN))

@@ -15,11 +15,11 @@ from mllab.export import pages
 from mllab.export.blocks import beside, formula_lines, paint_within, space, stacked
 from mllab.export.pages import WIDTH, html_formula, html_table, tag
 from mllab.export.request import Request
-from mllab.export.stills import Pane, Show, Still, reporting
+from mllab.export.stills import Pane, Replay, Still, reporting
+from mllab.plots.sheet import Block, Sheet
+from mllab.plots.style import Style
 from mllab.scene.marks import Role
 from mllab.text import Words, dotted, join, tr, trn
-from mllab.ui.paint.sheet import Block, Sheet
-from mllab.ui.paint.style import Style
 
 GUTTER = 30
 PANEL_EM, PANEL_HEIGHTS = 13, (660, 600, 560, 720)  # on a page, for one to four panes
@@ -27,7 +27,7 @@ ASIDE, ASIDE_EM = 330, 15
 COLUMN = (WIDTH - GUTTER) // 2
 
 
-def write_handout(file: BinaryIO, suffix: str, show: Show, steps: range, request: Request) -> None:
+def write_handout(file: BinaryIO, suffix: str, show: Replay, steps: range, request: Request) -> None:
     style = pages.page_style(request.theme, request.language)
     handout = Handout(show, steps, request.most, style)
     if suffix == ".pdf":
@@ -49,7 +49,7 @@ def thinned(steps: range, phases: Sequence[object], most: int) -> list[int]:
 
 
 class Handout:
-    def __init__(self, show: Show, steps: range, most: int, style: Style) -> None:
+    def __init__(self, show: Replay, steps: range, most: int, style: Style) -> None:
         self._show, self._style, self._whole = show, style, steps
         longest = max(show.recordings, key=len)
         self._steps = thinned(steps, [state.phase for state in longest.states], most)

@@ -6,11 +6,11 @@ from mllab.disk import writing
 from mllab.engine.worksheet import Worksheet
 from mllab.export.media import start_qt
 from mllab.export.request import Request
-from mllab.export.stills import Show
-from mllab.ui.paint.style import THEMES, Style, em_for
+from mllab.export.stills import Replay
+from mllab.plots.style import THEMES, Style, em_for
 
 
-def export(path: Path, request: Request, show: Show | None = None) -> None:
+def export(path: Path, request: Request, show: Replay | None = None) -> None:
     """`show` is the request's run, if it has been recorded already."""
     request.check()
     start_qt(request.language)
@@ -30,7 +30,7 @@ def export(path: Path, request: Request, show: Show | None = None) -> None:
             write_handout(file, path.suffix.lower(), show, steps, request)
 
 
-def picture_file(request: Request, suffix: str = ".png", show: Show | None = None) -> bytes:
+def picture_file(request: Request, suffix: str = ".png", show: Replay | None = None) -> bytes:
     from mllab.export.picture import compose
 
     start_qt(request.language)
@@ -46,5 +46,5 @@ def worksheet_file(path: Path, sheet: Worksheet) -> None:
     write_worksheet(path, sheet)
 
 
-def _recorded(request: Request, last: int, show: Show | None) -> Show:
-    return show or Show(request.work.experiment, request.work.outlook).record(last)
+def _recorded(request: Request, last: int, show: Replay | None) -> Replay:
+    return show or Replay(request.work.experiment, request.work.viewpoint).record(last)

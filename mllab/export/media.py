@@ -10,8 +10,8 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
+from mllab.plots.style import FAMILIES, NO_CHINESE, has_chinese
 from mllab.text import InputError
-from mllab.ui.paint.style import FAMILIES, NO_CHINESE, has_chinese
 
 Size = tuple[int, int]
 Painting = Callable[[QPainter], None]

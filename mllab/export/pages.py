@@ -15,14 +15,14 @@ from mllab.export.blocks import paint_within, typeset_once
 from mllab.export.media import FONTS, encoded, image_of, pdf_painter, start_qt
 from mllab.export.stills import Still
 from mllab.paths import RESOURCES
+from mllab.plots.cloud import MOST_SHAPES
+from mllab.plots.formula import inked
+from mllab.plots.sheet import Block
+from mllab.plots.style import THEMES, Style
+from mllab.plots.text import Align, write
 from mllab.scene.frame import Table
 from mllab.scene.marks import Role
 from mllab.text import Words, tr
-from mllab.ui.paint.cloud import MOST_SHAPES
-from mllab.ui.paint.formula import inked
-from mllab.ui.paint.sheet import Block
-from mllab.ui.paint.style import THEMES, Style
-from mllab.ui.paint.text import Align, write
 
 A4, DPI, MARGIN = (1190, 1684), 144, 72
 WIDTH, HEIGHT = A4[0] - 2 * MARGIN, A4[1] - 2 * MARGIN  # of a page's text

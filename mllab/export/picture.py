@@ -9,11 +9,11 @@ from mllab.engine.recorder import Recording
 from mllab.engine.saved import Saved
 from mllab.export.blocks import formula_lines, paint_within, space, stacked
 from mllab.export.media import Size, encoded, image_of, pdf_of, start_qt, svg_of
-from mllab.export.stills import Pane, Show, Still
+from mllab.export.stills import Pane, Replay, Still
+from mllab.plots.board import GAP, RADIUS
+from mllab.plots.sheet import Block, Sheet
+from mllab.plots.style import Style
 from mllab.scene.marks import Role
-from mllab.ui.paint.board import GAP, RADIUS
-from mllab.ui.paint.sheet import Block, Sheet
-from mllab.ui.paint.style import Style
 
 SHEET, MARGIN = 372, 12  # the explanation's width and its margin, at 16-pixel text
 
@@ -48,7 +48,7 @@ def page(size: Size, style: Style) -> QRectF:
     return QRectF(0, 0, *size).adjusted(gap, gap, -gap, -gap)
 
 
-def compose(show: Show, step: int, size: Size, style: Style, bare: bool = False, formulas: bool = True) -> Picture:
+def compose(show: Replay, step: int, size: Size, style: Style, bare: bool = False, formulas: bool = True) -> Picture:
     whole = page(size, style)
     if bare:
         return Picture(size, show.still(step, whole, style), QRectF(), None)
@@ -67,7 +67,7 @@ def compose(show: Show, step: int, size: Size, style: Style, bare: bool = False,
 
 def step_picture(recording: Recording, saved: Saved, size: Size, style: Style) -> QImage:
     start_qt()
-    show = Show(recording.experiment, saved.outlook, recording).record(saved.step)
+    show = Replay(recording.experiment, saved.viewpoint, recording).record(saved.step)
     return image_of(compose(show, saved.step, size, style).paint, size)
 
 

@@ -12,12 +12,12 @@ from mllab.engine.endings import ENDINGS, Ending
 from mllab.engine.experiment import Experiment
 from mllab.engine.protocol import LAST
 from mllab.engine.recorder import Recording
-from mllab.scene.frame import Frame, Outlook, Plot, View
+from mllab.plots.board import GAP, HEADER, Slot, lay_out, paint_panel
+from mllab.plots.scores import paint_pane_header, paint_scoreboard, scoreboard_height
+from mllab.plots.style import Style
+from mllab.scene.frame import Frame, Plot, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Words, listed, tr
-from mllab.ui.paint.board import GAP, HEADER, Slot, lay_out, paint_panel
-from mllab.ui.paint.scores import paint_pane_header, paint_scoreboard, scoreboard_height
-from mllab.ui.paint.style import Style
 
 RECORDING = 0.1  # its share of an export's progress
 
@@ -77,18 +77,20 @@ class Still:
             paint_scoreboard(painter, self.style, self.scoreboard, cells, comparison.race(frames), racing)
 
 
-class Show:
+class Replay:
     """A shorter run waits at its last step, as in the window."""
 
-    def __init__(self, experiment: Experiment, outlook: Outlook | None = None, ready: Recording | None = None) -> None:
+    def __init__(
+        self, experiment: Experiment, viewpoint: Viewpoint | None = None, ready: Recording | None = None
+    ) -> None:
         """`ready` is the active pane's recording, if there is one already."""
-        self.experiment, self.outlook = experiment, outlook or Outlook()
+        self.experiment, self.viewpoint = experiment, viewpoint or Viewpoint()
         self.recordings = [Recording(pane) for pane in experiment.panes]
         if ready is not None:
             self.recordings[experiment.pane] = ready
         self.titles = comparison.titles(experiment.panes)
 
-    def record(self, last: int = LAST) -> "Show":
+    def record(self, last: int = LAST) -> "Replay":
         """As far as a step."""
         for i, recording in enumerate(self.recordings):
             while recording.ending is None and len(recording) <= last + 1:  # one more, to see if the run ends there
@@ -131,21 +133,21 @@ class Show:
         return Still(style, area, panes, area.adjusted(0, area.height() - scores, 0, 0))
 
     def _pane(self, index: int, step: int, header: QRectF, body: QRectF, style: Style, fine: bool) -> Pane:
-        recording, outlook = self.recordings[index], self._outlook(index)
+        recording, viewpoint = self.recordings[index], self._outlook(index)
         panels = recording.experiment.about.panels
-        slots = lay_out([p for p in panels if p.key == outlook.enlarged] or panels, body, style)
-        view = View({key: slot.port(outlook.cameras.get(key)) for key, slot in slots.items()}, fine, outlook.folds)
+        slots = lay_out([p for p in panels if p.key == viewpoint.enlarged] or panels, body, style)
+        view = View({key: slot.port(viewpoint.cameras.get(key)) for key, slot in slots.items()}, fine, viewpoint.folds)
         frame = recording.frame(min(step, len(recording) - 1), view) if len(recording) else None
         plots, ending = frame.plots if frame else {}, recording.ending or Ending("done")
-        return Pane(recording.experiment, self.titles[index], header, slots, outlook.cameras, frame, plots, ending)
+        return Pane(recording.experiment, self.titles[index], header, slots, viewpoint.cameras, frame, plots, ending)
 
-    def _outlook(self, index: int) -> Outlook:
+    def _outlook(self, index: int) -> Viewpoint:
         """In a comparison each pane shows its main panel, and follows the active pane's pan and zoom."""
         active, pane = self.experiment, self.recordings[index].experiment
         if not active.others:
-            return self.outlook
+            return self.viewpoint
         main = pane.about.panels[0].key
         if index == active.pane:
-            return replace(self.outlook, enlarged=self.outlook.enlarged or main)
-        cameras = self.outlook.cameras.items()
-        return Outlook({k: b for k, b in cameras if comparison.units(active, k) == comparison.units(pane, k)}, main)
+            return replace(self.viewpoint, enlarged=self.viewpoint.enlarged or main)
+        cameras = self.viewpoint.cameras.items()
+        return Viewpoint({k: b for k, b in cameras if comparison.units(active, k) == comparison.units(pane, k)}, main)

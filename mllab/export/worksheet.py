@@ -15,15 +15,15 @@ from mllab.export import pages
 from mllab.export.blocks import beside, space, stacked
 from mllab.export.pages import WIDTH, tag
 from mllab.export.stills import Pane, Still
+from mllab.plots.board import lay_out
+from mllab.plots.sheet import Block, Sheet
+from mllab.plots.style import Style
+from mllab.plots.text import laid, write
 from mllab.scene.frame import PLANE, View
 from mllab.scene.marks import Role
 from mllab.scene.question import Facts, Question, posed
 from mllab.text import InputError, Words, dotted, join, say, tr
 from mllab.text.messages import Joined
-from mllab.ui.paint.board import lay_out
-from mllab.ui.paint.sheet import Block, Sheet
-from mllab.ui.paint.style import Style
-from mllab.ui.paint.text import laid, write
 
 SUFFIXES = (".pdf", ".html")
 GUTTER, PICTURE, ROW, TEXT, ROOM = 26, 330, 28, 17, 70  # ROOM is left for working

@@ -126,7 +126,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Viewpoint:
     """The part of a view that the user chose, whatever the size of the screen."""
 
     cameras: Mapping[str, Bounds] = field(default_factory=dict)

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from mllab import catalogue
+from mllab.app.start import application
 from mllab.data.generators import Recipe
 from mllab.engine.child import loading
 from mllab.engine.experiment import Experiment
-from mllab.ui.app import application
 from tests.bench.frames import Painted, bring_forward, open_settled, stock, wait_until
 from tests.bench.timing import median_ms
 

@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from mllab.app.start import application
+from mllab.app.window import Window
 from mllab.data.generators import Recipe
 from mllab.engine.experiment import Experiment
-from mllab.ui.app import application
-from mllab.ui.paint.style import LIGHT, Style
-from mllab.ui.window import Window
+from mllab.plots.style import LIGHT, Style
 from tests.bench.timing import median_ms
 
 SIZES = (1000, 10_000, 100_000, 1_000_000)

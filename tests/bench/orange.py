@@ -11,9 +11,9 @@ import sys
 import numpy as np
 from PySide6.QtTest import QTest
 
+from mllab.app.start import application
 from mllab.data.dataset import Dataset
 from mllab.engine.experiment import Experiment
-from mllab.ui.app import application
 from tests.bench.frames import open_settled, stepper
 from tests.bench.timing import median_ms
 

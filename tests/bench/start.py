@@ -37,7 +37,7 @@ from mllab.cli import main
 define = builtins.__build_class__
 def defined(*parts, **options):
     made = define(*parts, **options)
-    if getattr(made, "__module__", "") == "mllab.ui.canvas.canvas":
+    if getattr(made, "__module__", "") == "mllab.app.canvas.canvas":
         watch(made, lambda canvas: canvas.stage.frame)
         builtins.__build_class__ = define
     return made

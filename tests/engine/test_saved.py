@@ -13,7 +13,7 @@ from mllab.data.dataset import Column, Dataset
 from mllab.engine.protocol import LAST
 from mllab.engine.recorder import Recording
 from mllab.engine.saved import VERSION, Saved, load, save
-from mllab.scene.frame import Outlook
+from mllab.scene.frame import Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.scene.tween import same
 from mllab.text import InputError
@@ -34,8 +34,8 @@ def test_everything_survives_the_round_trip(tmp_path, rows, name, level, step):
     data = Dataset(
         name + ".csv", (Column(name, a, is_id=True), Column("b", b), Column("c", c, (level, "v"))), (1, 0), 2
     )
-    outlook = Outlook({"plane": Bounds(0.1, 0.3, -1, 1e12)}, "cost", (("0.1", True), ("", False)))
-    saved = Saved(experiment("kmeans", data, seed=9, centres=[[0.1, 2]], holdout=0.25), step, outlook)
+    viewpoint = Viewpoint({"plane": Bounds(0.1, 0.3, -1, 1e12)}, "cost", (("0.1", True), ("", False)))
+    saved = Saved(experiment("kmeans", data, seed=9, centres=[[0.1, 2]], holdout=0.25), step, viewpoint)
     save(tmp_path / "a.mllab", saved)
     assert same(load(tmp_path / "a.mllab"), saved)
 
@@ -51,7 +51,7 @@ def test_every_preset_survives(tmp_path, entry):
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_a_file_of_each_format_version_opens(version):
     saved = load(SAMPLES / f"format-{version}.mllab")
-    assert (saved.step, saved.experiment.seed, saved.outlook.cameras["plane"]) == (2, 7, (0, 10, 0, 8))
+    assert (saved.step, saved.experiment.seed, saved.viewpoint.cameras["plane"]) == (2, 7, (0, 10, 0, 8))
     assert Recording(saved.experiment).finish().result()["labels"] == [0, 0, None, 1, 1]
     assert saved.experiment.data.classes == ("甲", "乙")
 

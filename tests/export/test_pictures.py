@@ -12,9 +12,9 @@ from mllab.engine.experiment import Experiment
 from mllab.engine.saved import load
 from mllab.export.media import image_of
 from mllab.export.picture import compose
-from mllab.export.stills import Show
+from mllab.export.stills import Replay
+from mllab.plots.style import LIGHT, Style
 from mllab.scene.marks import Raster
-from mllab.ui.paint.style import LIGHT, Style
 from tests.export.conftest import NAMES
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -33,7 +33,7 @@ def pixels(image):
 @pytest.mark.parametrize("lesson", [entry.id for entry in catalogue.ENTRIES])
 @pytest.mark.sweep(one_in=3)
 def test_only_sampled_fields_are_images_in_an_svg(lesson, qapp):
-    show = Show(Experiment.start(lesson)).record(1)
+    show = Replay(Experiment.start(lesson)).record(1)
     picture = compose(show, min(1, show.steps - 1), (960, 540), Style(LIGHT, 10), bare=True)
     for _ in range(2):  # fills the caches of pictures, which a vector file must not use
         image_of(picture.paint, picture.size)
@@ -80,12 +80,12 @@ def test_a_comparison_shows_every_pane_and_the_scores(export):
     found = texts(export("three.mllab --bare", "a.svg"))
     titles = ["k-means · Clusters k: 4", "k-means · Clusters k: 2", "DBSCAN"]
     assert [found.count(title) for title in titles] == [2, 2, 2]  # its header, and its row of scores
-    for recording in Show(load(Path("three.mllab")).experiment).record(3).recordings:
+    for recording in Replay(load(Path("three.mllab")).experiment).record(3).recordings:
         assert all(value in found for _, value in recording.frame(3).scores)
 
 
 def test_a_pane_that_cannot_run_says_why(qapp):
     unlabelled = Experiment.start("kmeans").with_data(built_in("uniform"))
-    show = Show(Experiment.comparing([unlabelled, Experiment.start("cart")])).record(2)
+    show = Replay(Experiment.comparing([unlabelled, Experiment.start("cart")])).record(2)
     svg = compose(show, 2, (1600, 900), Style()).as_file(".svg", "").decode()
     assert "Cannot run" in svg and "Round 1" in svg

@@ -13,6 +13,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from mllab import catalogue
+from mllab.app.panels.source import source_of
 from mllab.data.builtin import built_in
 from mllab.data.dataset import no_points
 from mllab.data.generators import Recipe
@@ -22,15 +23,14 @@ from mllab.engine.recorder import Recording
 from mllab.engine.saved import Saved, load, save
 from mllab.engine.tables import result_columns
 from mllab.engine.typesetter import typeset
+from mllab.plots.board import lay_out, paint_panel
+from mllab.plots.renderers import paint_marks
+from mllab.plots.sheet import Sheet
+from mllab.plots.style import DARK, Style
+from mllab.plots.surface import Surface
 from mllab.scene.frame import Pointer, View
 from mllab.scene.tween import Tween, same
 from mllab.text import LANGUAGES, say
-from mllab.ui.paint.board import lay_out, paint_panel
-from mllab.ui.paint.renderers import paint_marks
-from mllab.ui.paint.sheet import Sheet
-from mllab.ui.paint.style import DARK, Style
-from mllab.ui.paint.surface import Surface
-from mllab.ui.panels.source import source_of
 from tests.helpers import all_columns, experiment, noisy_classes, points, run, table
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -12,11 +12,11 @@ from mllab import catalogue
 from mllab.engine.marking import accepts
 from mllab.engine.parameters import Choice, Grid
 from mllab.engine.recorder import Recording
+from mllab.plots.board import paint_panel
 from mllab.scene.frame import PLANE, Pointer, View
 from mllab.scene.marks import Labels, Matrix, Rule
 from mllab.scene.question import posed, worked
 from mllab.text import LANGUAGES, number, say
-from mllab.ui.paint.board import paint_panel
 from tests.helpers import experiment, run
 from tests.lessons.test_conformance import AWKWARD, STYLE, about, awkward_values, demonstrations, slots_of
 

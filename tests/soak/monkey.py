@@ -17,11 +17,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
+from mllab.app.panels.editors import ChoiceEditor, FlagEditor, NumberEditor, TextEditor
+from mllab.app.panels.inputs import CorpusEditor, GridEditor, PadEditor
+from mllab.app.start import application, catch, open_window
 from mllab.export.request import Request, kind_of
 from mllab.text import InputError
-from mllab.ui.app import application, catch, open_window
-from mllab.ui.panels.editors import ChoiceEditor, FlagEditor, NumberEditor, TextEditor
-from mllab.ui.panels.inputs import CorpusEditor, GridEditor, PadEditor
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PATIENCE = 120  # seconds
@@ -52,7 +52,7 @@ class Monkey:
         self.window = open_window(None, None, "en")
         sys.excepthook = partial(catch, self.window)
         self.window.resize(1280, 720)
-        self.window.panes.hand.rng = np.random.default_rng(seed)
+        self.window.panes.tool_state.rng = np.random.default_rng(seed)
         self.actions = self.window.commands.actions
 
     @property
@@ -71,7 +71,7 @@ class Monkey:
             self.check(self.experiment.data is before.data, "the user's points changed")
         self.pause(self.random.choice((0, 0, 0, 5, 40)))
         self.check(not self.faults.found, "\n".join(self.faults.found[:1]))
-        # Four panes, four spares, the typesetter, and errands for files and autosaves.
+        # Four panes, four spares, the typesetter, and tasks for files and autosaves.
         self.check(len(multiprocessing.active_children()) <= 14, "processes pile up")
 
     def check(self, holds, fault):
@@ -165,7 +165,7 @@ class Monkey:
             for button in self.random.sample(list(editor.resizers.values()), min(len(editor.resizers), 1)):
                 button.click()
         elif isinstance(editor, PadEditor):
-            self.stroke(editor.slate)
+            self.stroke(editor.pad)
         elif isinstance(editor, CorpusEditor):
             editor.page.appendPlainText(self.random.choice(TYPED))
 
@@ -255,8 +255,8 @@ class Monkey:
     def export(self):
         """It goes on in the background, and the next one may cancel it."""
         exports, work = self.window.exports, self.window.snapshot()
-        if exports.errand.busy:
-            exports.errand.cancel()
+        if exports.task.busy:
+            exports.task.cancel()
         elif self.window.runs.steps:
             path = self.folder / f"export{self.random.choice(('.png', '.svg', '.pdf', '.gif', '.mp4', '.html'))}"
             work = replace(work, step=min(self.window.runs.step, 3))

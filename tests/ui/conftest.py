@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 
-from mllab.ui.app import application, open_window
+from mllab.app.start import application, open_window
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE = 60_000  # milliseconds; only a hang takes this long
@@ -47,8 +47,8 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def wait(self):
-        errands = self.window.files.reading, self.window.files.writing, self.window.exports.errand
-        self.until(lambda: not any(errand.busy for errand in errands) and self.window.runs.settled)
+        tasks = self.window.files.reading, self.window.files.writing, self.window.exports.task
+        self.until(lambda: not any(task.busy for task in tasks) and self.window.runs.settled)
 
     def focus(self, widget):
         self.window.activateWindow()

@@ -84,7 +84,7 @@ def test_a_large_file_is_read_in_the_background_and_can_be_cancelled(user, csv):
 def test_rows_left_out_are_counted_on_screen(user, csv):
     user.window.files.open(csv("x,y\n1,2\n,3\n4,NA\n5,6\n7,8\n9,9\n"))
     user.wait()
-    assert "2 rows with missing values" in user.window.look.say(user.canvas.stage.frame.notes[0])
+    assert "2 rows with missing values" in user.window.appearance.say(user.canvas.stage.frame.notes[0])
 
 
 def test_columns_in_unlike_units_bring_an_offer_to_normalise(user, csv):
@@ -118,7 +118,7 @@ def test_table_and_canvas_share_their_selection(start, csv):
     assert table.grid.selected_rows().tolist() == [2]
     user.focus(table.grid)
     table.grid.selectRow(0)
-    assert user.canvas.hand.selected_rows().tolist() == [0]
+    assert user.canvas.tool_state.selected_rows().tolist() == [0]
     user.press("Del")
     assert user.data.xy[0].tolist() == [3, 4]
     choose(user, table.roles.combos["y"], "c")

@@ -11,17 +11,17 @@ from PySide6.QtCore import QCoreApplication, QPoint, QRectF, QTimer
 from PySide6.QtGui import QFileOpenEvent, QImage, QPainter
 from PySide6.QtTest import QTest
 
+from mllab.app.start import Requests
 from mllab.export.media import image_of
+from mllab.plots import axes
+from mllab.plots.axes import ticks
+from mllab.plots.board import lay_out, paint_panel
+from mllab.plots.style import Style
+from mllab.plots.surface import Lens, Surface
 from mllab.scene.frame import PLANE, Axis, Panel, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud
 from mllab.scene.tween import same
-from mllab.ui.app import Requests
-from mllab.ui.paint import axes
-from mllab.ui.paint.axes import ticks
-from mllab.ui.paint.board import lay_out, paint_panel
-from mllab.ui.paint.style import Style
-from mllab.ui.paint.surface import Lens, Surface
 from tests.helpers import points
 from tests.ui.conftest import LEFT
 
@@ -98,7 +98,7 @@ def test_a_point_lies_over_its_tick_at_any_scaling(qapp, ratio, copies):
 
 def test_a_narrow_axis_still_has_a_scale(qapp, monkeypatch):
     written, image = [], QImage(200, 200, QImage.Format.Format_RGB32)
-    monkeypatch.setattr(axes, "write", lambda painter, style, box, text, *look: written.append(text))
+    monkeypatch.setattr(axes, "write", lambda painter, style, box, text, *appearance: written.append(text))
     with QPainter(image) as painter:
         surface = Surface(painter, Lens(Bounds(-0.5, 16, 0, 1), 0, 0, 190, 150), Style(), None)
         axes.paint_x_axis(surface, Axis("updates", whole=True), outside=True)
@@ -139,7 +139,7 @@ def test_a_motion_ends_on_the_picture_of_its_step(start, monkeypatch, lesson):
     user.until(lambda: user.window.settled and stage.frame.step == 1)
     for frame in (first, stage.frame):
         stage.show(frame, stage.data, moving=True)
-    monkeypatch.setattr("mllab.ui.paint.layers.SLOW", 0)
+    monkeypatch.setattr("mllab.plots.layers.SLOW", 0)
     for stage.motion in (0.5, 0.5, 1 - 1e-9, 1):
         assert any(map(stage.layers, stage.slots))
         pictures.append(pixels_of(user.canvas.grab().toImage()))
@@ -157,9 +157,9 @@ def test_a_file_that_the_system_hands_over_is_opened(user, tmp_path):
 
 
 def test_without_a_chinese_font_the_window_stays_english_and_names_one(user, monkeypatch):
-    monkeypatch.setattr("mllab.ui.window.has_chinese", lambda: False)
+    monkeypatch.setattr("mllab.app.window.has_chinese", lambda: False)
     user.press("Ctrl+Shift+L")
-    assert user.window.look.style.language == "en" and "Noto Sans CJK" in user.message
+    assert user.window.appearance.style.language == "en" and "Noto Sans CJK" in user.message
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it hides the fonts through fontconfig")

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from pytest import approx
 
-from mllab.ui.canvas.handles import shared_out
+from mllab.app.canvas.handles import shared_out
 from tests.helpers import seeds
 
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from mllab.app.panels.editors import NumberEditor
 from mllab.engine.saved import load
-from mllab.ui.panels.editors import NumberEditor
 from tests.ui.conftest import LEFT
 
 
@@ -39,17 +39,17 @@ def test_a_matrix_is_edited_resized_and_undone(start):
 
 def test_a_stroke_on_the_pad_is_one_undo_step_and_is_saved(start, tmp_path):
     user = start(lesson="cnn-architectures")
-    slate = user.window.controls.editors["drawing"].slate
-    QTest.mousePress(slate, LEFT, pos=QPoint(slate.width() // 2, 5))
+    pad = user.window.controls.editors["drawing"].pad
+    QTest.mousePress(pad, LEFT, pos=QPoint(pad.width() // 2, 5))
     for y in (30, 60, 900):
-        QTest.mouseMove(slate, QPoint(slate.width() // 2, y))
-    QTest.mouseRelease(slate, LEFT)
+        QTest.mouseMove(pad, QPoint(pad.width() // 2, y))
+    QTest.mouseRelease(pad, LEFT)
     (stroke,) = drawn = user.experiment.values["drawing"]
     assert len(stroke) == 4 and stroke[-1][1] == 100
     user.window.files.save_as(tmp_path / "a.mllab")
     assert load(tmp_path / "a.mllab").experiment.values["drawing"] == drawn
     user.press("Ctrl+Z")
-    assert user.experiment.values["drawing"] == () and not slate.strokes
+    assert user.experiment.values["drawing"] == () and not pad.strokes
 
 
 def test_a_text_is_typed_pasted_or_opened(start, tmp_path):

@@ -149,7 +149,7 @@ def test_a_worksheet_is_exported_from_the_teach_menu(start, tmp_path, cancelled)
     asking.fileSelected.emit(str(path))
     asking.close()
     if cancelled:
-        exports.errand.cancel()
-    user.until(lambda: not exports.errand.busy)
+        exports.task.cancel()
+    user.until(lambda: not exports.task.busy)
     assert list(tmp_path.iterdir()) == [path]
     assert ("Answer key" in path.read_text(encoding="utf-8")) != cancelled

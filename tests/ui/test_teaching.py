@@ -80,18 +80,18 @@ def test_presenting_takes_clicker_keys_ink_and_drawing(user):
     press("B")
     assert presenter.grab().toImage().pixelColor(200, 200).lightness() == 0
     press("PgUp")
-    assert not presenter.glass.isVisible()
+    assert not presenter.overlay.isVisible()
     press("I")
-    QTest.mouseClick(presenter.glass, LEFT, pos=QPoint(50, 50))
+    QTest.mouseClick(presenter.overlay, LEFT, pos=QPoint(50, 50))
     press("Esc", "D")
     rows = len(user.data)
     user.drag((0, 0))
-    assert len(presenter.glass.strokes) == 1 and len(user.data) == rows + 1
+    assert len(presenter.overlay.strokes) == 1 and len(user.data) == rows + 1
     press("X")
-    assert not presenter.glass.strokes
+    assert not presenter.overlay.strokes
     QApplication.instance().screenRemoved.emit(presenter.place)
     assert user.canvas.window() is window and user.canvas.isVisible() and not presenter.isVisible()
-    assert window.panes.look.style == window.look.style
+    assert window.panes.appearance.style == window.appearance.style
 
 
 def test_a_lecture_is_built_reordered_saved_and_walked(user, tmp_path):

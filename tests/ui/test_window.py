@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QToolButton
 
 from mllab import catalogue
+from mllab.app.panels.source import SourceDialog
+from mllab.app.start import catch
 from mllab.data.generators import Recipe
 from mllab.engine import client
 from mllab.engine.child import Child
-from mllab.ui.app import catch
-from mllab.ui.panels.source import SourceDialog
 
 
 def test_it_opens_ready_to_play_and_plays_to_the_end(user):
@@ -202,7 +202,7 @@ def test_an_unexpected_error_is_logged_and_shown(user, caplog):
 
 def test_the_window_starts_without_scipy():
     code = (
-        "import sys, mllab.ui.app, mllab.catalogue as c; [e.about().data() for e in c.ENTRIES]; print('scipy' in "
+        "import sys, mllab.app.start, mllab.catalogue as c; [e.about().data() for e in c.ENTRIES]; print('scipy' in "
         "sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

@@ -1,0 +1,151 @@
+"""What the canvas shows at this instant: the frame, its motion, the camera, and edits not yet rerun."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from mllab.arrays import Floats
+from mllab.data.dataset import Dataset
+from mllab.engine.experiment import Experiment
+from mllab.plots.board import Slot, lay_out
+from mllab.plots.layers import Layers
+from mllab.plots.style import Style
+from mllab.plots.surface import Lens
+from mllab.scene.frame import PLANE, Axis, Frame, Panel, Plot, View
+from mllab.scene.geometry import Bounds
+from mllab.scene.legends import class_keys
+from mllab.scene.marks import Cloud, Labels, Mark, Role, each
+from mllab.scene.tween import Tween
+
+ZOOM_IN, ZOOM_OUT = 1e-4, 50.0  # the narrowest and widest views, against the fitted one
+
+
+class Stage:
+    def __init__(self, experiment: Experiment) -> None:
+        self.panels: tuple[Panel, ...] = experiment.about.panels
+        self.slots: dict[str, Slot] = {}
+        self.enlarged: str | None = None
+        self.cameras: dict[str, Bounds] = {}  # panels that are not simply fitted
+        self.folds: dict[str, bool] = {}
+        self.frame: Frame | None = None
+        self.data = experiment.data  # as drawn; an edit shows here before its run comes back
+        self.by_class = False  # colour the points by class, whatever the lesson says
+        self.motion = 1.0  # from 0 to 1
+        self._plots: dict[str, Plot] = {}
+        self.plotted = experiment.data  # the data that the plots were made from
+        self._tweens: dict[str, Tween] = {}
+        self._layers: dict[str, Layers] = {}
+        self._goal: Frame | None = None  # where the tweens lead
+        self.show_bare(experiment, coloured=experiment.about.takes in ("classes", "table"))
+
+    def arrange(self, area: QRectF, style: Style) -> None:
+        panels = [p for p in self.panels if self.enlarged in (None, p.key)]
+        if self.asked:  # a question's pictures get all the room
+            panels = [p for p in panels if p.key in self.asked] or [p for p in self.panels if p.key in self.asked]
+        self.slots = lay_out(panels, area, style)
+
+    @property
+    def asked(self) -> set[str]:
+        """The panels of the question that is open, if one is."""
+        return set(self.frame.question.plots) if self.frame and self.frame.question else set()
+
+    def view(self) -> View:
+        ports = {key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()}
+        return View(ports, folds=tuple(self.folds.items()))
+
+    def fold_at(self, key: str, at: Floats) -> tuple[str, bool] | None:
+        lens = self.lens(key)
+        for mark in self.marks(key):
+            if lens and isinstance(mark, Labels) and mark.folds:
+                offsets = np.abs(lens.to_pixels(mark.xy) - at) / (36, 14) / self.slots[key].scale
+                if (nearness := offsets.max(axis=1)).min() <= 1:
+                    return mark.folds[int(nearness.argmin())]
+        return None
+
+    def fold(self, name: str, opened: bool) -> None:
+        self.folds = {**{other: state for other, state in self.folds.items() if other != name}, name: opened}
+
+    def show(self, frame: Frame, data: Dataset, moving: bool) -> None:
+        old, self._plots = self._plots, dict(frame.plots)
+        if moving and data is self.plotted:
+            self._tweens = {key: Tween(old[key], plot) for key, plot in self._plots.items() if key in old}
+            self._layers = {key: Layers(tween) for key, tween in self._tweens.items() if tween.steady}
+            self._goal, self.motion = frame, 0.0
+        elif self.frame is None or self.frame.step != frame.step or data is not self.plotted:
+            self.motion = 1.0
+        self.frame, self.plotted = frame, data
+
+    def show_bare(self, experiment: Experiment, coloured: bool = True) -> None:
+        """Only the points, when the lesson has nothing to show."""
+        data = self.data = self.plotted = experiment.data
+        x, y = [data.columns[i].name for i in data.drawn] or ("", "")
+        marks = [Cloud(colour=data.labels if coloured else Role.NONE)] if experiment.uses_data else []
+        legend = class_keys(data) if coloured and marks else []
+        self._plots = {PLANE: Plot(marks, Bounds.around(data.xy), Axis(x), Axis(y), legend)}
+        self.frame, self.motion = None, 1.0
+
+    def layers(self, key: str) -> tuple[Layers, float] | None:
+        """A quicker way to paint the marks of `plot`, and the motion to paint them at."""
+        current = self.motion < 1 or self.frame is self._goal
+        unedited = self.data is self.plotted and not self.by_class
+        return (self._layers[key], self.motion) if current and unedited and key in self._layers else None
+
+    def plot(self, key: str) -> Plot | None:
+        moving = self.motion < 1 and key in self._tweens
+        plot = self._tweens[key].at(self.motion) if moving else self._plots.get(key)
+        if plot is None or (self.data is self.plotted and not self.by_class):
+            return plot
+        marks: list[Mark] = [self._updated(m) if isinstance(m, Cloud) else m for m in plot.marks]
+        return replace(
+            plot, marks=marks, legend=class_keys(self.data) if self.by_class and key == PLANE else plot.legend
+        )
+
+    def _updated(self, cloud: Cloud) -> Cloud:
+        """Points that the frame knows keep their colours; new ones wear their class's."""
+        old, new = self.plotted, self.data
+        if self.by_class or not len(old):
+            return replace(cloud, colour=new.labels, hollow=None, dimmed=None, blend=None)
+        if new.ids is old.ids:
+            return cloud
+        at = np.minimum(np.searchsorted(old.ids, new.ids), len(old) - 1)
+        known = old.ids[at] == new.ids
+        hollow, dimmed = (None if mask is None else mask[at] & known for mask in (cloud.hollow, cloud.dimmed))
+        colour = np.where(known, each(cloud.colour, len(old))[at], new.labels)
+        blend = None if cloud.blend is None else cloud.blend[at] * known[:, None]
+        return replace(cloud, colour=colour, hollow=hollow, dimmed=dimmed, blend=blend)
+
+    def marks(self, key: str) -> list[Mark]:
+        return list(self._plots[key].marks) if key in self._plots else []
+
+    def panel_at(self, position: QPointF) -> str | None:
+        return next((key for key, slot in self.slots.items() if slot.card.contains(position)), None)
+
+    def lens(self, key: str) -> Lens | None:
+        if key not in self._plots or key not in self.slots:
+            return None
+        return self.slots[key].lens(self.cameras.get(key) or self._plots[key].bounds)
+
+    def data_lens(self) -> Lens | None:
+        """The plane in the data's own units, for the tools."""
+        lens = self.lens(PLANE) if PLANE in self._plots and self._plots[PLANE].drawable else None
+        cloud = next((m for m in self.marks(PLANE) if isinstance(m, Cloud)), None)
+        return lens.unscaled(cloud.offset, cloud.scale) if lens and cloud else lens
+
+    def hold(self, key: str) -> None:
+        """Stop fitting, so that the picture does not slide under the user's hand."""
+        if lens := self.lens(key):
+            self.cameras[key] = lens.bounds
+
+    def pan(self, key: str, by: QPointF) -> None:
+        if lens := self.lens(key):
+            self.cameras[key] = lens.bounds.shifted(-by.x() * lens.pixel[0], by.y() * lens.pixel[1])
+
+    def zoom(self, key: str, factor: float, about: QPointF) -> None:
+        if lens := self.lens(key):
+            x, y = lens.to_units(np.array([about.x(), about.y()])).tolist()
+            zoomed = lens.bounds.scaled(factor, factor, (x, y))
+            share = zoomed.width / self.slots[key].lens(self._plots[key].bounds).bounds.width
+            resolved = zoomed.width > 1e-13 * abs(x) and zoomed.height > 1e-13 * abs(y)
+            if (share > ZOOM_IN and resolved) if factor < 1 else share < ZOOM_OUT:
+                self.cameras[key] = zoomed

@@ -1,0 +1,156 @@
+"""Export from the window. A process of its own replays the run and writes the file, so teaching and saving go on."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QPoint, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter, QRegion
+from PySide6.QtWidgets import QApplication, QWidget
+
+from mllab.app.files import dialogs
+from mllab.app.files.background import SMALL, BackgroundTask
+from mllab.app.files.export_dialog import ExportDialog
+from mllab.app.files.progress_strip import ProgressStrip
+from mllab.app.practice.worksheet_dialog import WorksheetDialog
+from mllab.disk import discard_drafts
+from mllab.engine.tables import export_table
+from mllab.engine.worksheet import Worksheet, practised
+from mllab.export.jobs import export, picture_file, worksheet_file
+from mllab.export.request import Request
+from mllab.text import InputError, Words, tr
+
+if TYPE_CHECKING:
+    from mllab.app.window import Window
+
+DIED = tr("The export stopped unexpectedly, perhaps for lack of memory. No file was changed.")
+NOTICE_MS = 3000
+
+
+class Exports(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.task = BackgroundTask(self, DIED)
+        self.strip = ProgressStrip(self.task, window.appearance, window.panes)
+        self.dialog: ExportDialog | None = None
+        self._last: Request | None = None  # the choices that the dialog starts from
+        self._suffix = ".png"
+        self._sheet = Worksheet(())
+        self._folder: Path | None = None
+        self._target: Path | None = None
+        self.task.ended.connect(self._tidy)
+
+    def ask(self) -> None:
+        window, runs = self._window, self._window.runs
+        if not runs.steps:
+            window.report(InputError(tr("There is no step to export yet.")))
+            return
+        window.player.pause()
+        style, work = window.appearance.style, replace(window.snapshot(), step=runs.step)
+        request = replace(
+            self._last or Request("picture", work, theme=style.theme.name), work=work, language=style.language
+        )
+        self.dialog = ExportDialog(
+            request, self._suffix, runs.steps, runs.ending is not None, window.appearance, window
+        )
+        self.dialog.chosen.connect(self._chosen)
+        self.dialog.copied.connect(self.copy_as)
+        self.dialog.open()
+
+    def _chosen(self, request: Request, suffix: str) -> None:
+        self._last, self._suffix = request, suffix
+        ending = {"picture": f"-{request.work.step + 1}", "film": "", "handout": "-handout"}[request.kind] + suffix
+        self._ask_where(tr("Export"), ending, partial(self.export, request))
+
+    def export(self, request: Request, path: Path) -> None:
+        self._start(partial(export, path, request), path)
+
+    def ask_worksheet(self) -> None:
+        """For the lessons on screen, or all if they have no questions."""
+        window = self._window
+        shown = tuple(pane.lesson for pane in window.document.experiment.panes if pane.about.exercise)
+        sheet = replace(self._sheet, lessons=self._sheet.lessons or shown or tuple(entry.id for entry in practised()))
+        window.player.pause()
+        self.sheet_dialog = WorksheetDialog(sheet, window.appearance, window)
+        self.sheet_dialog.chosen.connect(self._sheet_chosen)
+        self.sheet_dialog.open()
+
+    def _sheet_chosen(self, sheet: Worksheet, suffix: str) -> None:
+        self._sheet = sheet
+        ending = f"-worksheet-{sheet.seed}{'-key' * (sheet.part == 'key')}{suffix}"
+        self._ask_where(tr("Worksheet"), ending, partial(self.export_worksheet, sheet))
+
+    def export_worksheet(self, sheet: Worksheet, path: Path) -> None:
+        self._start(partial(worksheet_file, path, sheet), path)
+
+    def ask_table(self, table: str) -> None:
+        self._ask_where(tr("Export as CSV"), f"-{table}.csv", partial(self.export_table, table))
+
+    def export_table(self, table: str, path: Path) -> None:
+        work = self._window.snapshot()
+        small = table == "data" and work.experiment.data.cells < SMALL
+        self._start(partial(export_table, path, table, work.experiment, work.step), path, small)
+
+    def copy(self) -> None:
+        """The panes as they are on screen, at once and at twice the size."""
+        panes = self._window.panes
+        image = QImage(panes.size() * 2, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(2)
+        image.fill(QColor(panes.appearance.style.theme.desk))
+        with QPainter(image) as painter:
+            for canvas in panes.canvases:
+                painter.drawImage(canvas.mapTo(panes, QPoint()), canvas.picture())
+            for widget in (*(pane.header for pane in panes.panes), panes.scoreboard) if len(panes.panes) > 1 else ():
+                widget.render(painter, widget.mapTo(panes, QPoint()), QRegion(), QWidget.RenderFlag(0))
+        self._to_clipboard(image)
+
+    def copy_as(self, request: Request) -> None:
+        self._last, self._suffix = request, ".png"
+        self._start(partial(picture_file, request), None)
+
+    def _to_clipboard(self, image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        self._tell(tr("The picture is on the clipboard."))
+
+    def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None]) -> None:
+        window, files = self._window, self._window.files
+        stem = files.path.stem if files.path else window.document.experiment.lesson
+        folder = self._folder or next((path.parent for path in files.recent()), Path.home())
+        dialogs.ask_to_write(window, window.appearance, title, folder / (stem + ending), chosen)
+
+    def _start(self, job: Callable[[], Any], path: Path | None, small: bool = False) -> None:
+        """With no path, the job returns a picture for the clipboard."""
+        if self.task.busy:
+            self._window.report(InputError(tr("Another file is still being written. Try again when it is done.")))
+            return
+        self._target = path
+        self._folder = path.parent if path else self._folder
+        self._window.banner.hide()
+        self.task.start(job, small, partial(self._done, path), self._window.report)
+        self.strip.announce(tr("Exporting…"))
+
+    def _done(self, path: Path | None, result: Any) -> None:
+        if path:
+            self._tell(tr("Exported “{name}”.", name=path.name))
+        else:
+            self._to_clipboard(QImage.fromData(result))
+
+    def _tell(self, news: Words) -> None:
+        """Good news leaves by itself."""
+        banner = self._window.banner
+        banner.tell(news, [], calm=True)
+        said = banner.text.text()
+        QTimer.singleShot(NOTICE_MS, banner, lambda: banner.hide() if banner.text.text() == said else None)
+
+    def _tidy(self) -> None:
+        if self._target:
+            discard_drafts(self._target)
+
+    def close(self) -> None:
+        """A table is worth the short wait. A film is not."""
+        if self._target and self._target.suffix.lower() == ".csv":
+            self.task.wait()
+        self.task.cancel()

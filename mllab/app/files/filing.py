@@ -1,0 +1,283 @@
+"""The File menu's work. Whatever goes wrong here, the open experiment stays as it was."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from PySide6.QtCore import QMimeData, QObject, QTimer
+from PySide6.QtWidgets import QApplication
+
+from mllab.app.files import dialogs
+from mllab.app.files.autosave import Autosave
+from mllab.app.files.background import SMALL, BackgroundTask, Problem
+from mllab.app.files.preview import Preview, Source
+from mllab.app.files.progress_strip import ProgressStrip
+from mllab.app.teaching.lectures import OPEN
+from mllab.data.builtin import PASTED
+from mllab.data.dataset import Dataset
+from mllab.data.reading.files import PROSE, WORKBOOKS, read_file, read_prose, read_text
+from mllab.data.reading.options import Options, Reading
+from mllab.engine.advice import UNUSED_DATA
+from mllab.engine.endings import Remedy
+from mllab.engine.experiment import Experiment
+from mllab.engine.lecture import Lecture, open_file, store
+from mllab.engine.saved import SUFFIX, Saved
+from mllab.text import InputError, Words, tr
+
+if TYPE_CHECKING:
+    from mllab.app.window import Window
+
+RECENT = 10
+REREAD = Remedy(tr("Change how it is read…"), action="reread")
+
+
+class Files(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        self.reading, self.writing = BackgroundTask(self), BackgroundTask(self)
+        self.reading_strip, self.writing_strip = (
+            ProgressStrip(e, window.appearance, window.panes) for e in (self.reading, self.writing)
+        )
+        self.autosave: Autosave | None = None
+        self.path: Path | None = None  # of the experiment, once it has been opened or saved
+        self.source: Source | None = None
+        self.preview: Preview | None = None
+        self._on_disk = self._document.experiment  # closing on this loses nothing
+        self._precious = False  # the data on screen was drawn or opened by the user
+        self._lectures = window.lectures
+        self._document.changed.connect(self._follow)
+        self._lectures.changed.connect(self._show_title)
+
+    def begin(self, home: Path, file: Path | None, lesson: str | None) -> None:
+        """Open what was asked for, or else come back to the work as it was left."""
+        self.autosave = Autosave(home / "autosave", self._window.snapshot, self)
+        self._lectures.autosave = lectures = Autosave(home / "autosave" / "lectures", self._lectures.snapshot, self)
+        for autosave in (self.autosave, lectures):
+            autosave.failed.connect(self._cannot_autosave)
+        self._window.panes.shown.connect(self._touch)
+        self._window.panes.looked.connect(self._touch)
+        if file:
+            self.open(file, lesson)
+        elif not lesson:
+            settings = self._window.settings
+            if settings and settings.value(OPEN, False, bool) and (last := lectures.unclaimed()):
+                self.recover(last, BackgroundTask(self))
+            if last := self.autosave.unclaimed():
+                self.recover(last)
+
+    # Opening
+
+    def ask_open(self) -> None:
+        dialogs.ask_to_open(self._window, self._window.appearance, self._folder(), self.open)
+
+    def open(self, path: Path, lesson: str | None = None) -> None:
+        small = _is_small(path)
+        if path.suffix.lower() == SUFFIX:
+            self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._window.report)
+        elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:
+            self._read(partial(read_prose, path), True, self._use_text, self._window.report)
+        else:
+            self._take_source(Source(path.name, partial(read_file, path), small, Options()), path)
+
+    def recover(self, path: Path, aside: BackgroundTask | None = None) -> None:
+        """With a task of its own, it does not cancel other reading."""
+        read = aside.start if aside else self._read
+        read(partial(open_file, path), _is_small(path), partial(self._recovered, path), self._window.report)
+
+    def accepts(self, mime: QMimeData) -> bool:
+        return any(url.isLocalFile() for url in mime.urls()) or (mime.hasText() and not mime.hasUrls())
+
+    def take(self, mime: QMimeData) -> None:
+        if files := [url.toLocalFile() for url in mime.urls() if url.isLocalFile()]:
+            self.open(Path(files[0]))
+        elif (text := mime.text()) and self._document.experiment.about.corpus:
+            self._use_text(text)
+        elif text:
+            self._take_source(Source(PASTED, partial(read_text, PASTED, text), len(text) < SMALL, Options()), None)
+
+    def paste(self) -> None:
+        self.take(QApplication.clipboard().mimeData() or QMimeData())
+
+    def reread(self, reading: Reading | None = None) -> None:
+        if self.source:
+            self.preview = Preview(self.source, reading, self._window.appearance, self._window)
+            self.preview.opened.connect(self._use)
+            self.preview.open()
+
+    def _read(
+        self, job: Callable[[], Any], small: bool, done: Callable[[Any], None], failed: Callable[..., None]
+    ) -> None:
+        self._window.banner.hide()
+        self.reading.start(job, small, done, failed)
+        self.reading_strip.announce(tr("Reading…"))
+
+    def _take_source(self, source: Source, path: Path | None) -> None:
+        def done(reading: Reading) -> None:
+            self._remember(path)
+            if reading.report.warnings:
+                self.reread(reading)
+            else:
+                self._use(reading.data, source)
+
+        self.source = source
+        self._read(
+            partial(source.read, source.options), source.small, done, partial(self._window.report, remedy=REREAD)
+        )
+
+    def _use(self, data: Dataset, source: Source) -> None:
+        self.source = source
+        self._put_aside()
+        self._document.load(data)
+        if self._document.experiment.about.takes == "nothing":
+            self._window.banner.tell(UNUSED_DATA, [], calm=True)
+
+    def _use_text(self, text: str) -> None:
+        try:
+            if corpus := self._document.experiment.about.corpus:
+                self._document.set_values({corpus.name: text})
+        except InputError as error:
+            self._window.report(error)
+
+    def _opened(self, path: Path, lesson: str | None, saved: Saved | Lecture) -> None:
+        self._put_aside()
+        if isinstance(saved, Lecture):
+            self._remember(path)
+            self._lectures.open(saved, path)
+            return
+        if lesson and lesson != saved.experiment.lesson:
+            saved = Saved(replace(saved.experiment, own_data=True).with_lesson(lesson))
+        self._window.restore(saved)
+        self._saved_as(path, saved.experiment)
+
+    def _recovered(self, path: Path, saved: Saved | Lecture) -> None:
+        if isinstance(saved, Lecture):
+            self._lectures.open(saved, show=False)
+        else:
+            self._put_aside()
+            self._window.restore(saved)
+        if autosave := self._lectures.autosave if isinstance(saved, Lecture) else self.autosave:
+            autosave.resume(path)
+
+    def _put_aside(self) -> None:
+        """Other work is about to take this one's place. Save will no longer write over this one's file."""
+        if self.autosave and self._document.experiment != self._on_disk:
+            self.autosave.shelve(self._window.snapshot())
+        self.path, self._precious = None, False
+
+    # Writing
+
+    def save(self) -> None:
+        """The lecture if one is open, and otherwise the experiment."""
+        lecturing = self._lectures.lecture is not None
+        if path := self._lectures.path if lecturing else self.path:
+            (self.save_lecture if lecturing else self.save_as)(path)
+        else:
+            self.ask_save()
+
+    def ask_save(self) -> None:
+        if self._lectures.lecture is None:
+            self.ask_save_view()
+        else:
+            proposal = self._lectures.path or self._folder() / f"lecture{SUFFIX}"
+            dialogs.ask_to_write(self._window, self._window.appearance, tr("Save as…"), proposal, self.save_lecture)
+
+    def ask_save_view(self) -> None:
+        self._ask_where(tr("Save as…"), SUFFIX, self.save_as)
+
+    def save_lecture(self, path: Path) -> None:
+        lecture, work = self._lectures.lecture, self._lectures.snapshot()
+
+        def done(result: None) -> None:
+            self._remember(path)
+            self._lectures.saved_as(path, lecture)
+
+        self._write(partial(store, path, work), work.cells < SMALL, done, cancellable=False)
+
+    def save_as(self, path: Path) -> None:
+        work = self._window.snapshot()
+        small = work.experiment.data.cells < SMALL
+        self._write(
+            partial(store, path, work), small, lambda _: self._saved_as(path, work.experiment), cancellable=False
+        )
+
+    def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None]) -> None:
+        stem = self.path.stem if self.path else self._document.experiment.lesson
+        dialogs.ask_to_write(self._window, self._window.appearance, title, self._folder() / (stem + ending), chosen)
+
+    def _write(
+        self, job: Callable[[], None], small: bool, done: Callable[[None], None], cancellable: bool = True
+    ) -> None:
+        if self.writing.busy:
+            self._window.report(InputError(tr("Another file is still being written. Try again when it is done.")))
+            return
+        self.writing.start(job, small, done, self._window.report)
+        self.writing_strip.announce(tr("Writing…"), cancellable)
+
+    def _saved_as(self, path: Path, experiment: Experiment) -> None:
+        self.path, self._on_disk = path, experiment
+        self._remember(path)
+        self._show_title()
+
+    # Keeping track
+
+    def recent(self) -> list[Path]:
+        settings = self._window.settings
+        return [Path(name) for name in cast(list[str], settings.value("recent", [], list))] if settings else []
+
+    def earlier(self) -> list[Path]:
+        return [
+            path for autosave in (self.autosave, self._lectures.autosave) if autosave for path in autosave.earlier()
+        ]
+
+    def _remember(self, path: Path | None) -> None:
+        if path and self._window.settings:
+            paths = dict.fromkeys([path.resolve(), *self.recent()])
+            self._window.settings.setValue("recent", [str(p) for p in paths][:RECENT])
+
+    def _folder(self) -> Path:
+        return next((path.parent for path in self.recent()), Path.home())
+
+    def _follow(self, before: Experiment, refit: bool) -> None:
+        now = self._document.experiment
+        replaced = now.data.name is not before.data.name or (len(before.data) > 0 and not len(now.data))
+        if self.autosave and self._precious and replaced and before != self._on_disk:
+            self.autosave.shelve(Saved(before))
+        self._precious = now.data is self._document.mine and len(now.data) > 0
+        self._show_title()
+        self._touch()
+
+    def _touch(self, *cause: object) -> None:
+        if self.autosave and self._document.history.count():
+            self.autosave.touch()
+
+    def _show_title(self) -> None:
+        path, changed = self.path, self._document.experiment != self._on_disk
+        if self._lectures.lecture:
+            path, changed = self._lectures.path, self._lectures.unsaved
+        self._window.setWindowTitle(f"{path.name}{'*' * changed} – ML Lab" if path else "ML Lab")
+
+    def _cannot_autosave(self, problem: Problem) -> None:
+        self._window.report(InputError(tr("Your work is not being saved automatically. {why}", why=problem.message)))
+
+    def close(self) -> bool:
+        """Whether the window may close."""
+        self.reading.cancel()
+        self.writing.wait()
+        untouched = not self._document.history.count()
+        kept = not self.autosave or untouched or self.autosave.close() or self._document.experiment == self._on_disk
+        if self._lectures.stop() and kept:
+            return True
+        dialogs.ask_before_losing(self._window, self._window.appearance, self.ask_save, self._discard)
+        return False
+
+    def _discard(self) -> None:
+        self.autosave = self._lectures.autosave = None
+        QTimer.singleShot(0, self._window.close)
+
+
+def _is_small(path: Path) -> bool:
+    """A workbook never is: it is compressed, so its size says little."""
+    return not path.is_file() or (path.suffix.lower() not in WORKBOOKS and path.stat().st_size < SMALL)

@@ -1,0 +1,46 @@
+"""The Help menu's two pages."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from mllab import __version__
+from mllab.app.appearance import Appearance
+from mllab.text import Words, tr
+
+KEYS = (
+    (tr("Space"), tr("Play or pause")),
+    ("←  →  Home  End", tr("Step back, forward, to the first, to the last")),
+    (tr("Wheel, + and −"), tr("Zoom the panel under the cursor")),
+    (tr("Right button, Alt+arrows"), tr("Pan")),
+    ("V D S L C E R P", tr("Choose a tool")),
+    ("1 … 9, 0, N", tr("Choose a class, no class, or a new one")),
+    (tr("Shift+arrows"), tr("Move a cursor on the canvas")),
+    (tr("Enter"), tr("Use the tool at that cursor; press again to end a drag")),
+    ("Tab", tr("Go to the next control")),
+)
+
+
+def show_keys(parent: QWidget, appearance: Appearance) -> None:
+    _page(parent, appearance, tr("Mouse and keys"), KEYS)
+
+
+def show_about(parent: QWidget, appearance: Appearance) -> None:
+    facts = (
+        (tr("Version"), __version__),
+        (tr("Built with"), "Qt for Python, NumPy, SciPy, ContourPy, Ziamath, PyAV"),
+        (tr("Iris data"), "R. A. Fisher (1936); UCI Machine Learning Repository, CC BY 4.0"),
+        (tr("Digits"), "E. Alpaydin, C. Kaynak (1998); UCI Machine Learning Repository, CC BY 4.0"),
+        (tr("Weather data"), "J. R. Quinlan (1986)"),
+    )
+    _page(parent, appearance, tr("About ML Lab"), facts)
+
+
+def _page(parent: QWidget, appearance: Appearance, title: Words, rows: tuple[tuple[Words, Words], ...]) -> None:
+    dialog = appearance.word(QDialog(parent), windowTitle=title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    grid = QGridLayout(dialog)
+    grid.setHorizontalSpacing(2 * appearance.style.em)
+    for i, (name, meaning) in enumerate(rows):
+        grid.addWidget(appearance.label(name, "section"), i, 0)
+        grid.addWidget(appearance.label(meaning), i, 1)
+    dialog.show()

@@ -1,0 +1,170 @@
+"""The right-hand panel: what this step does and why, the lesson's card, and its source."""
+
+from itertools import zip_longest
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from mllab import catalogue
+from mllab.app.appearance import Appearance
+from mllab.app.formulas import Formulas
+from mllab.app.panels.source import SourceDialog
+from mllab.app.panels.widgets import Card, Fold, scrolling, stack, with_arrow
+from mllab.engine.experiment import Experiment
+from mllab.plots.sheet import Block, FormulaLine, Sheet
+from mllab.scene.frame import Frame
+from mllab.text import tr
+
+STEADY = ("heading", "caption", "scores", "formula")  # these never shrink within a lesson, so nothing jumps
+
+
+class StepSheet(QWidget):
+    def __init__(
+        self, appearance: Appearance, formulas: Formulas, experiment: Experiment, fitted: bool = False
+    ) -> None:
+        """A fitted sheet shrinks its text to the room that it has. Otherwise it asks for the room that it needs."""
+        super().__init__()
+        self._appearance, self._formulas, self._fitted = appearance, formulas, fitted
+        self._kept: set[str] | None = None
+        self.frame: Frame | None = None
+        self.lines: list[FormulaLine] = []
+        self._about = experiment.about
+        self._ahead: dict[int, list[str]] = {}
+        self._tallest: dict[str, float] = {}
+        self._blocks: list[tuple[Block, float]] = []
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        formulas.arrived.connect(self._set)
+        appearance.changed.connect(self._reset)
+
+    @property
+    def complete(self) -> bool:
+        return all(self._formulas.get(line) is not None for line in _latex(self.frame))
+
+    def start(self, experiment: Experiment) -> None:
+        self._about, self.frame, self.lines, self._ahead = experiment.about, None, [], {}
+        self._reset()
+
+    def keep(self, blocks: set[str]) -> None:
+        self._kept = blocks
+        self._reset()
+
+    def show_frame(self, frame: Frame | None) -> None:
+        self.frame = frame
+        self._set()
+
+    def expect(self, frame: Frame) -> None:
+        """A frame that may be shown soon: have its formula typeset in good time."""
+        now = self.frame.step if self.frame else 0
+        self._ahead = {step: lines for step, lines in self._ahead.items() if abs(step - now) <= 2}
+        self._ahead[frame.step] = _latex(frame)
+        self._request()
+
+    def _request(self) -> None:
+        if self.frame and self.isVisible():
+            soon = [line for d in (1, 2, -1) for line in self._ahead.get(self.frame.step + d, ())]
+            self._formulas.want([*_latex(self.frame), *soon])
+
+    def _reset(self) -> None:
+        self._tallest.clear()
+        self._set()
+
+    def _set(self) -> None:
+        self._request()
+        wanted, lines = _latex(self.frame), []
+        for latex, old in zip_longest(wanted, self.lines[: len(wanted)]):
+            svg = self._formulas.get(latex)
+            if svg or (old and svg is None):
+                lines.append(FormulaLine(svg or old.svg, stale=not svg))
+        self.lines = lines
+        sheet = Sheet(self._appearance.style, max(self.width(), 60), self.devicePixelRatioF())
+        self._blocks = []
+        for block in sheet.blocks(self.frame, self._about.pseudocode, lines):
+            if self._kept is not None and block.name not in self._kept:
+                continue
+            if block.name in STEADY:
+                self._tallest[block.name] = max(block.height, self._tallest.get(block.name, 0))
+            self._blocks.append((block, self._tallest.get(block.name, block.height)))
+        height = round(sum(height for _, height in self._blocks))
+        if height != self.minimumHeight() and not self._fitted:
+            self.setFixedHeight(height)
+        self.setAccessibleDescription(self._appearance.say(self.frame.explanation.caption) if self.frame else "")
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._reset()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(self._appearance.style.theme.paper))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            top, needed = 0.0, sum(height for _, height in self._blocks)
+            if self._fitted and needed > self.height():
+                painter.scale(self.height() / needed, self.height() / needed)
+            for block, height in self._blocks:
+                block.paint(painter, QRectF(0, top, self.width(), height))
+                top += height
+
+
+def _latex(frame: Frame | None) -> list[str]:
+    return [*frame.explanation.symbols, *frame.explanation.filled] if frame else []
+
+
+class ExplanationPanel(Card):
+    def __init__(self, appearance: Appearance, formulas: Formulas, experiment: Experiment) -> None:
+        super().__init__(appearance)
+        self._lesson = ""
+        self.title = appearance.label("", "title", wrap=True)
+        self.why = appearance.label("", "why", wrap=True)
+        self.sheet = StepSheet(appearance, formulas, experiment)
+        headings = {
+            "idea": tr("The idea"),
+            "strengths": tr("Strengths"),
+            "limits": tr("Limits"),
+            "cost": tr("Running time"),
+            "size": tr("Size limit"),
+            "origin": tr("Origin"),
+        }
+        self._facts = {name: appearance.label("", wrap=True) for name in headings}
+        parts = [w for name, title in headings.items() for w in (appearance.label(title, "section"), self._facts[name])]
+        self.card = Fold(appearance, tr("Strengths and limits"), stack(*parts, spacing=2))
+        self.card.button.clicked.connect(self._reveal_card, Qt.ConnectionType.QueuedConnection)
+        self.source_button = appearance.button(with_arrow(tr("Source code")), "fold")
+        self.source_button.clicked.connect(self.open_source)
+        filler = QWidget()
+        filler.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self._area = scrolling(stack(self.why, self.sheet, filler, self.card, self.source_button))
+        # A bar that comes and goes would rewrap the caption from step to step.
+        self._area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self._area.verticalScrollBar().rangeChanged.connect(self._hide_idle_bar)
+        self._hide_idle_bar(0, 0)
+        self.box.addWidget(self.title)
+        self.box.addWidget(self._area)
+        self.follow(experiment)
+
+    def follow(self, experiment: Experiment) -> None:
+        about = experiment.about
+        self.why.setVisible(experiment.preset is not None)
+        if experiment.preset:
+            self.appearance.word(self.why, text=about.preset(experiment.preset).why)
+        if experiment.lesson != self._lesson:
+            self._lesson = experiment.lesson
+            self.appearance.word(self.title, text=catalogue.entry(experiment.lesson).title)
+            facts = {**vars(about.card), "size": tr("At most {most} points.", most=about.max_rows)}
+            if about.takes == "nothing":
+                facts["size"] = tr("Each parameter has its own limit.")
+            for name, label in self._facts.items():
+                self.appearance.word(label, text=facts[name])
+            self.sheet.start(experiment)
+            self._area.verticalScrollBar().setValue(0)
+
+    def open_source(self) -> None:
+        SourceDialog(catalogue.entry(self._lesson), self.appearance, self.window()).show()
+
+    def _reveal_card(self) -> None:
+        if self.card.button.isChecked():
+            self._area.verticalScrollBar().setValue(self.card.y())
+
+    def _hide_idle_bar(self, low: int, high: int) -> None:
+        self._area.verticalScrollBar().setEnabled(high > low)

@@ -1,0 +1,216 @@
+"""Editors for the inputs that are not points: a matrix, a drawing and a text."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+
+from mllab.app.appearance import Appearance
+from mllab.app.files import dialogs
+from mllab.app.panels.editors import Editor
+from mllab.app.panels.widgets import stack, tab_after
+from mllab.data.reading.files import read_prose
+from mllab.engine.parameters import Corpus, Grid, Pad
+from mllab.scene.marks import Role
+from mllab.text import InputError, tr
+
+AT_ONCE = 12  # boxes made before the window gets a turn
+
+
+class GridEditor(Editor):
+    """A box for each number, and buttons that add or drop the last row or column."""
+
+    parameter: Grid
+
+    def __init__(self, parameter: Grid, appearance: Appearance) -> None:
+        super().__init__(parameter, appearance)
+        self._value = parameter.default
+        self.cells: dict[tuple[int, int], QLineEdit] = {}
+        self._later = QTimer(self, interval=1, singleShot=True)
+        self._later.timeout.connect(self._fill)
+        self._table = QGridLayout()
+        self._table.setSpacing(1)
+        changes = {
+            (-1, 0): ("↕−", tr("One row fewer")),
+            (1, 0): ("↕+", tr("One more row")),
+            (0, -1): ("↔−", tr("One column fewer")),
+            (0, 1): ("↔+", tr("One more column")),
+        }
+        self.resizers = {
+            change: appearance.word(appearance.button(sign, "small"), toolTip=meaning, accessibleName=meaning)
+            for change, (sign, meaning) in changes.items()
+            if any(step and low < high for step, low, high in zip(change, parameter.least, parameter.most, strict=True))
+        }
+        for change, button in self.resizers.items():
+            button.clicked.connect(partial(self._resize, change))
+        self.grid.addWidget(appearance.label(parameter.label, wrap=True), 0, 0)
+        self.grid.addWidget(stack(*self.resizers.values(), across=True, spacing=1), 0, 1)
+        self.grid.addLayout(self._table, 1, 0, 1, 2)
+        self.grid.setColumnStretch(0, 1)
+        self.grid.setVerticalSpacing(2)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._later.start()
+
+    def _fill(self) -> None:
+        """Boxes are slow to make, so each waits until it is to be seen."""
+        value = self._value
+        places = [(r, c) for r in range(len(value)) for c in range(len(value[0]))]
+        if missing := [place for place in places if place not in self.cells]:
+            self.cells |= {place: self._make_cell(*place) for place in missing[:AT_ONCE]}
+            tab_after([self, *self.resizers.values()][-1], *(self.cells[place] for place in sorted(self.cells)))
+        if len(missing) > AT_ONCE:
+            self._later.start()
+        for (r, c), cell in self.cells.items():
+            cell.setText(self.parameter.cell.typed(value[r][c]) if (r, c) in places else "")
+            cell.setCursorPosition(0)
+            cell.setVisible((r, c) in places)
+
+    def _make_cell(self, row: int, column: int) -> QLineEdit:
+        cell = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
+        cell.setObjectName("cell")
+        name = tr("{name}, row {row}, column {column}", name=self.parameter.label, row=row + 1, column=column + 1)
+        cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        cell.editingFinished.connect(partial(self._typed, row, column))
+        self._table.addWidget(cell, row, column)
+        return self.appearance.word(cell, accessibleName=name)
+
+    def show_value(self, value: Any) -> None:
+        self._value = value
+        if self.cells:
+            self._fill()
+        for change, button in self.resizers.items():
+            button.setEnabled(self.parameter.allows(*self._shape(change)))
+        self.complain("")
+
+    def _shape(self, change: tuple[int, int]) -> tuple[int, int]:
+        return len(self._value) + change[0], len(self._value[0]) + change[1]
+
+    def _resize(self, change: tuple[int, int]) -> None:
+        self.edited.emit(self.parameter.resized(self._value, *self._shape(change)), None)
+
+    def _typed(self, row: int, column: int) -> None:
+        cell, rows = self.cells[row, column], [list(row) for row in self._value]
+        if not cell.isModified():
+            return
+        cell.setModified(False)
+        try:
+            rows[row][column] = self.parameter.cell.check(cell.text())
+        except InputError:
+            self.show_value(self._value)  # every box keeps showing the number in use
+            self.complain(tr("Enter {expected}.", expected=self.parameter.cell.expected()))
+        else:
+            self.complain("")
+            self.edited.emit(rows, None)
+
+
+class DrawingPad(QWidget):
+    """A square to draw on. Places run from 0 to 100, from the top left."""
+
+    drawn = Signal(object, object)
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__()
+        self._appearance, self._gesture = appearance, object()
+        self.strokes: list[list[tuple[int, int]]] = []
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        appearance.changed.connect(self._fit)
+        self._fit()
+
+    def _fit(self) -> None:
+        self.setFixedSize(side := round(self._appearance.style.px(140)), side)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._gesture = object()
+        self._extend([*self.strokes, []], event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._extend(self.strokes or [[]], event.position())
+
+    def _extend(self, strokes: list[list[tuple[int, int]]], at: QPointF) -> None:
+        x, y = (min(max(round(100 * v / self.width()), 0), 100) for v in (at.x(), at.y()))
+        if all(abs(x - u) + abs(y - v) > 2 for u, v in strokes[-1][-1:]):
+            self.drawn.emit([*strokes[:-1], [*strokes[-1], (x, y)]], self._gesture)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        style = self._appearance.style
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(self.width() / 100, self.height() / 100)
+            painter.setPen(QPen(style.colour(Role.NONE), 0))
+            painter.setBrush(style.colour(Role.FAINT, 0.2))
+            painter.drawRoundedRect(QRectF(0.5, 0.5, 99, 99), 4, 4)
+            painter.setPen(QPen(style.colour(Role.INK), 9, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+            for stroke in self.strokes:
+                painter.drawPoint(QPointF(*stroke[0]))
+                painter.drawPolyline([QPointF(*place) for place in stroke])
+
+
+class PadEditor(Editor):
+    def __init__(self, parameter: Pad, appearance: Appearance) -> None:
+        super().__init__(parameter, appearance)
+        self.pad = appearance.word(DrawingPad(appearance), accessibleName=parameter.label)
+        self.pad.drawn.connect(self.offer)
+        self.clear = appearance.button(tr("Clear"))
+        self.clear.clicked.connect(self._wipe)
+        self.grid.addWidget(appearance.label(parameter.label), 0, 0, 1, 2)
+        self.grid.addWidget(self.pad, 1, 0)
+        self.grid.addWidget(self.clear, 1, 1, Qt.AlignmentFlag.AlignBottom)
+
+    def _wipe(self) -> None:
+        self.offer(())
+
+    def show_value(self, value: Any) -> None:
+        self.pad.strokes = [list(stroke) for stroke in value]
+        self.pad.update()
+        self.complain("")
+
+
+class _Page(QPlainTextEdit):
+    left = Signal()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.left.emit()
+
+
+class CorpusEditor(Editor):
+    """The text is taken up at a pause in the typing."""
+
+    def __init__(self, parameter: Corpus, appearance: Appearance) -> None:
+        super().__init__(parameter, appearance)
+        self.page = appearance.word(_Page(tabChangesFocus=True), accessibleName=parameter.label)
+        self._pause = QTimer(self, interval=600, singleShot=True)
+        self._pause.timeout.connect(self._take)
+        self.page.textChanged.connect(self._pause.start)
+        self.page.left.connect(self._take)
+        self.open = appearance.button(tr("Open…"), "small")
+        self.open.clicked.connect(self._ask)
+        self.grid.addWidget(appearance.label(parameter.label), 0, 0)
+        self.grid.addWidget(self.open, 0, 1, Qt.AlignmentFlag.AlignRight)
+        self.grid.addWidget(self.page, 1, 0, 1, 2)
+        self.grid.setVerticalSpacing(2)
+
+    def show_value(self, value: Any) -> None:
+        if value != self.page.toPlainText():
+            self.page.setPlainText(value)
+        self._pause.stop()
+        self.page.document().setModified(False)
+        self.complain("")
+
+    def _take(self) -> None:
+        if self.page.document().isModified():
+            self.page.document().setModified(False)
+            self.offer(self.page.toPlainText())
+
+    def _ask(self) -> None:
+        dialogs.ask_to_open(self, self.appearance, Path.home(), self.read, dialogs.PROSE)
+
+    def read(self, path: Path) -> None:
+        try:
+            self.offer(read_prose(path))
+        except InputError as error:
+            self.complain(error.message)

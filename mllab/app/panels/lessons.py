@@ -1,0 +1,104 @@
+"""The searchable list of lessons, by family."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem
+
+from mllab import catalogue
+from mllab.app.appearance import Appearance
+from mllab.app.panels.widgets import Card
+from mllab.text import LANGUAGES, say, tr
+
+ID = Qt.ItemDataRole.UserRole
+
+
+class LessonList(Card):
+    picked = Signal(str)
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(appearance)
+        self.search = appearance.word(QLineEdit(), placeholderText=tr("Search lessons   Ctrl+K"))
+        self.search.setObjectName("search")
+        self.search.setClearButtonEnabled(True)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._pick_first)
+        self.search.installEventFilter(self)
+        self.tree = appearance.word(QTreeWidget(), accessibleName=tr("Lessons"))
+        self.tree.setHeaderHidden(True)
+        self.tree.setExpandsOnDoubleClick(False)
+        self.tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.tree.itemClicked.connect(self._pick)
+        self.tree.installEventFilter(self)
+        self._families = {name: QTreeWidgetItem(self.tree) for name in catalogue.FAMILIES}
+        self.items = {entry.id: QTreeWidgetItem(self._families[entry.family]) for entry in catalogue.ENTRIES}
+        for name, item in self.items.items():
+            item.setData(0, ID, name)
+        for family in self._families.values():
+            family.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        self.tree.expandAll()
+        self.nothing = appearance.label(tr("No lesson matches."), "muted")
+        for widget in (self.search, self.nothing, self.tree):
+            self.box.addWidget(widget)
+        self.nothing.hide()
+        appearance.changed.connect(self._translate)
+        self._translate()
+
+    def show_lesson(self, lesson: str) -> None:
+        self.tree.setCurrentItem(self.items[lesson])
+        self.tree.scrollToItem(self.items[lesson])
+
+    def start_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if watched is self.search and event.key() == Qt.Key.Key_Down and (found := self._visible()):
+                self.tree.setFocus()
+                self.tree.setCurrentItem(found[0])
+                return True
+            if watched is self.tree and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+                self._pick(self.tree.currentItem())
+                return True
+        return False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.tree.scrollTo(self.tree.currentIndex(), QTreeWidget.ScrollHint.PositionAtCenter)
+
+    def _translate(self) -> None:
+        self.tree.setIndentation(round(self.appearance.style.px(13)))
+        for name, item in self._families.items():
+            item.setText(0, self.appearance.say(catalogue.FAMILIES[name]))
+            item.setFont(0, self.appearance.style.font(16, bold=True))
+        for entry in catalogue.ENTRIES:
+            self.items[entry.id].setText(0, self.appearance.say(entry.title))
+
+    def _filter(self, query: str) -> None:
+        words = query.casefold().replace("-", "").split()
+        for entry in catalogue.ENTRIES:
+            titles = [
+                say(t, language) for t in (entry.title, catalogue.FAMILIES[entry.family]) for language in LANGUAGES
+            ]
+            known_as = " ".join([entry.id, entry.also, *titles]).casefold().replace("-", "")
+            self.items[entry.id].setHidden(not all(word in known_as for word in words))
+        for name, family in self._families.items():
+            family.setHidden(all(self.items[e.id].isHidden() for e in catalogue.ENTRIES if e.family == name))
+            family.setExpanded(True)
+        self.nothing.setVisible(not self._visible())
+
+    def _visible(self) -> list[QTreeWidgetItem]:
+        return [item for item in self.items.values() if not item.isHidden()]
+
+    def _pick_first(self) -> None:
+        exact = self.items.get(self.search.text().strip().lower())
+        if found := self._visible():
+            self._pick(exact or found[0])
+
+    def _pick(self, item: QTreeWidgetItem | None) -> None:
+        if item is None:
+            return
+        if lesson := item.data(0, ID):
+            self.search.clear()
+            self.picked.emit(lesson)
+        else:
+            item.setExpanded(not item.isExpanded())

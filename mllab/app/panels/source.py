@@ -1,0 +1,47 @@
+"""The algorithm's own source, as it runs."""
+
+from importlib.resources import files
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+
+from mllab.app.appearance import Appearance
+from mllab.app.panels.widgets import Combo
+from mllab.catalogue import Entry
+from mllab.text import tr
+
+
+def source_of(module: str) -> str:
+    """Read without importing it: the window stays free of scipy."""
+    return files("mllab").joinpath(*f"{module.replace('.', '/')}.py".split("/")[1:]).read_text(encoding="utf-8")
+
+
+class SourceDialog(QDialog):
+    def __init__(self, entry: Entry, appearance: Appearance, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._appearance = appearance
+        appearance.word(self, windowTitle=tr("Source code: {lesson}", lesson=entry.title))
+        self.modules = Combo()
+        self.modules.addItems([f"{entry.package}.algorithm", *entry.about().shared_source])
+        self.modules.currentTextChanged.connect(self._show)
+        self.text = QTextBrowser()
+        self.text.setLineWrapMode(QTextBrowser.LineWrapMode.NoWrap)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.modules)
+        layout.addWidget(self.text)
+        self.resize(parent.size() * 0.85)
+        appearance.changed.connect(self._show)
+        self._show()
+        self.text.setFocus()
+
+    def _show(self) -> None:
+        from pygments import highlight  # slow to import, and seldom needed
+        from pygments.formatters.html import HtmlFormatter
+        from pygments.lexers.python import PythonLexer
+
+        style = self._appearance.style
+        font = f"font-family: 'DejaVu Sans Mono', Consolas, Menlo, monospace; font-size: {style.em}px"
+        colours = "github-dark" if style.theme.name == "dark" else "xcode"
+        formatter = HtmlFormatter(noclasses=True, nobackground=True, style=colours, prestyles=font)
+        self.text.setHtml(highlight(source_of(self.modules.currentText()), PythonLexer(), formatter))

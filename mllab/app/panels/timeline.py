@@ -1,0 +1,125 @@
+"""Play, step, scrub and speed, with the progress of a run that is still being recorded."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QPushButton
+
+from mllab.app.appearance import Appearance
+from mllab.app.icons import icon
+from mllab.app.panels.widgets import Card, Combo, Slider, stack
+from mllab.app.panes.runs import Runs
+from mllab.app.player import SPEEDS, Player
+from mllab.engine.endings import ENDINGS
+from mllab.text import Text, Words, number, tr
+
+QUICK = 350  # milliseconds: a run that ends sooner never shows as being recorded
+
+
+class Timeline(Card):
+    def __init__(self, runs: Runs, player: Player, appearance: Appearance) -> None:
+        super().__init__(appearance, across=True)
+        self._runs, self._player = runs, player
+        self.buttons: dict[str, QPushButton] = {}
+        self._add("first", tr("First step"), player.first)
+        self._add("back", tr("Step back"), player.back)
+        self.play = appearance.button(tr("Play"), "primary")
+        self.play.clicked.connect(player.toggle)
+        self.box.addWidget(self.play)
+        self._add("forward", tr("Step forward"), player.forward)
+        self._add("last", tr("Last step"), player.last)
+        self.slider = appearance.word(Slider(), accessibleName=tr("Step"))
+        self.slider.valueChanged.connect(self._scrub)
+        self.position = appearance.label("")
+        self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.ending = appearance.label("", "muted")
+        self.ending.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.bar = QProgressBar(textVisible=False)
+        self.cancel = appearance.button(tr("Cancel"))
+        self.cancel.clicked.connect(runs.cancel)
+        self.recording = stack(self.bar, self.cancel, across=True)
+        self.speed = appearance.word(Combo(), toolTip=tr("Speed"), accessibleName=tr("Speed"))
+        self.speed.addItems([f"{number(speed)}×" for speed in SPEEDS])
+        self.speed.activated.connect(self._set_speed)
+        self.box.addSpacing(6)
+        self.box.addWidget(self.slider, 1)
+        for widget in (self.position, self.ending, self.recording, self.speed):
+            self.box.addWidget(widget)
+        self.recording.hide()
+        self._slow = QTimer(self, interval=QUICK, singleShot=True)
+        self._slow.timeout.connect(self._show_recording)
+        self._said: tuple[Words, Words] = ("", "")
+        runs.progressed.connect(self._follow)
+        player.changed.connect(self._show_player)
+        appearance.changed.connect(self._restyle)
+        self._restyle()
+        self._show_player()
+
+    def _add(self, name: str, title: Text, slot: Callable[[], None]) -> None:
+        button = self.appearance.word(self.appearance.button(""), toolTip=title, accessibleName=title)
+        button.clicked.connect(slot)
+        self.box.addWidget(button)
+        self.buttons[name] = button
+
+    def _restyle(self) -> None:
+        style = self.appearance.style
+        for name, button in self.buttons.items():
+            button.setIcon(icon(name, style.theme))
+            button.setIconSize(QSize(style.em, style.em))
+        # Fixed widths keep the slider still under the hand while the texts change.
+        for widget, width in (
+            (self.play, 74),
+            (self.position, 128),
+            (self.ending, 122),
+            (self.bar, 42),
+            (self.speed, 76),
+        ):
+            widget.setFixedWidth(round(style.px(width)))
+        for label in (self.position, self.ending):  # or each new text would lay the whole window out again
+            label.setFixedHeight(round(style.px(28)))
+
+    def _follow(self) -> None:
+        runs = self._runs
+        if runs.ending:
+            self._slow.stop()
+            self.recording.hide()
+            self.ending.show()
+        elif not self.recording.isVisible():
+            if not self._slow.isActive():
+                self._slow.start()
+            if not runs.caught_up or self.slider.maximum() >= runs.steps:
+                return  # a quick rerun: leave things as they are until it ends
+        self._show_position()
+
+    def _show_position(self) -> None:
+        runs = self._runs
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, max(0, runs.steps - 1))
+        self.slider.setValue(runs.step)
+        self.slider.blockSignals(False)
+        position = tr("Step {step} of {steps}", step=runs.step + 1, steps=runs.steps) if runs.steps else ""
+        over = runs.ending and (runs.step >= runs.steps - 1 or runs.ending.name not in ("done", "converged", "limit"))
+        said = (position, ENDINGS[runs.ending.name] if runs.ending and over else "")
+        if said != self._said:
+            self._said = said
+            self.appearance.word(self.position, text=said[0])
+            self.appearance.word(self.ending, text=said[1])
+        if self.recording.isVisible():
+            self.bar.setRange(0, 0 if runs.share is None else 100)
+            self.bar.setValue(round(100 * (runs.share or 0)))
+
+    def _show_recording(self) -> None:
+        if self._runs.ending is None:
+            self.ending.hide()
+            self.recording.show()
+            self._show_position()
+
+    def _show_player(self) -> None:
+        self.appearance.word(self.play, text=tr("Pause") if self._player.playing else tr("Play"))
+        self.speed.setCurrentIndex(SPEEDS.index(self._player.speed))
+
+    def _scrub(self, step: int) -> None:
+        self._player.go(step, scrubbing=True)
+
+    def _set_speed(self, index: int) -> None:
+        self._player.set_speed(SPEEDS[index])

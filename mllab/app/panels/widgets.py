@@ -1,0 +1,112 @@
+"""Small pieces that the panels share."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame, QHBoxLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
+
+from mllab.app.appearance import Appearance
+from mllab.text import Words
+from mllab.text.messages import Joined
+
+
+class Card(QFrame):
+    """A rounded panel whose margins follow the size of the text."""
+
+    def __init__(self, appearance: Appearance, across: bool = False) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.appearance = appearance
+        self.box: QBoxLayout = QHBoxLayout(self) if across else QVBoxLayout(self)
+        appearance.changed.connect(self._space)
+        self._space()
+
+    def _space(self) -> None:
+        margin = round(self.appearance.style.px(12))
+        self.box.setContentsMargins(margin, margin * 3 // 4, margin, margin * 3 // 4)
+        self.box.setSpacing(round(self.appearance.style.px(5)))
+
+
+def stack(*widgets: QWidget, across: bool = False, spacing: int = 4) -> QWidget:
+    holder = QWidget()
+    holder.setObjectName("plain")
+    layout = QHBoxLayout(holder) if across else QVBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder
+
+
+def scrolling(content: QWidget | None = None) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.viewport().setObjectName("plain")
+    if content:
+        area.setWidget(content)
+    return area
+
+
+def tab_after(anchor: QWidget, *groups: QWidget) -> None:
+    """Tab visits widgets in the order of their making, which for those made late is not the order on screen."""
+    policy = anchor.focusPolicy()
+    anchor.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Qt orders only widgets that can have the focus
+    widgets = [widget for group in groups for widget in (group, *group.findChildren(QWidget))]
+    stops = [w for w in widgets if w.focusPolicy() & Qt.FocusPolicy.TabFocus and w.window() is anchor.window()]
+    for before, after in pairwise([anchor, *(w for w in stops if not w.focusProxy())]):
+        QWidget.setTabOrder(before, after)
+    anchor.setFocusPolicy(policy)
+
+
+class Slider(QSlider):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change what it passes over
+
+
+class Combo(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(4)
+        self.setMaxVisibleItems(16)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+
+class Fold(QWidget):
+    """A heading that opens and closes what is under it."""
+
+    def __init__(self, appearance: Appearance, title: Words, body: QWidget, is_open: bool = False) -> None:
+        super().__init__()
+        self._appearance, self._title, self._body = appearance, title, body
+        self.button = appearance.button("", "fold")
+        self.button.setCheckable(True)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.button)
+        layout.addWidget(body)
+        self.button.toggled.connect(self._show)
+        self.button.setChecked(is_open)
+        self._show(is_open)
+
+    def _show(self, is_open: bool) -> None:
+        self._appearance.word(self.button, text=with_arrow(self._title, is_open))
+        self._body.setVisible(is_open)
+
+
+def with_arrow(title: Words, is_open: bool = False) -> Words:
+    return Joined(("▾" if is_open else "▸", title), (" ", " "))

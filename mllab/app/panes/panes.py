@@ -1,0 +1,237 @@
+"""Keeps a pane for each of the document's, with their views linked. The side panels work on the active one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from mllab.app.appearance import Appearance
+from mllab.app.canvas.canvas import Canvas
+from mllab.app.canvas.gestures import ToolState
+from mllab.app.canvas.stage import Stage
+from mllab.app.document import Document
+from mllab.app.panes.pane import Pane
+from mllab.app.panes.runs import Runs
+from mllab.app.panes.scoreboard import Scoreboard
+from mllab.app.runner import Runner
+from mllab.engine import comparison
+from mllab.engine.endings import ENDINGS
+from mllab.engine.experiment import Experiment
+from mllab.engine.saved import Saved
+from mllab.plots.style import Style
+from mllab.scene.frame import Frame, Viewpoint
+
+
+class Panes(QWidget):
+    shown = Signal(object)  # the active pane's frame
+    fetched = Signal(object)
+    faulted = Signal(object)
+    looked = Signal()
+    rewound = Signal()
+
+    def __init__(self, document: Document, appearance: Appearance, runner: Runner) -> None:
+        super().__init__()
+        self._document, self.appearance, self.tool_state = document, appearance, ToolState(document)
+        self._canvas_appearance = Appearance(appearance.style, self)
+        self.runs, self.scoreboard = Runs(self), Scoreboard(appearance)
+        self.motion_ms: Callable[[], int] = lambda: 0
+        self.practising = False
+        self.screen_frame: Callable[[Pane, Frame], Frame] = lambda pane, frame: frame  # practice may hold one back
+        self.panes: list[Pane] = []
+        self.spares = [runner]  # idle, or running what is likely to be asked for next
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        appearance.changed.connect(self._arrange)
+
+    @property
+    def active(self) -> Pane:
+        return self.panes[min(self._document.experiment.pane, len(self.panes) - 1)]
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        return [pane.canvas for pane in self.panes]
+
+    def follow(self, refit: bool, step: int | None = None) -> None:
+        """Reruns the panes that changed. Another lesson or preset in any of them starts all from the beginning."""
+        now = self._document.experiment
+        wanted, count = now.panes, len(self.panes)
+        changes = [
+            (p.canvas.experiment, new) for p, new in zip(self.panes, wanted, strict=False) if p.canvas.experiment != new
+        ]
+        if step is None and (not count or any(a.lesson != b.lesson or (b.preset and refit) for a, b in changes)):
+            step = 0
+        at = self.runs.wanted if step is None else step
+        while len(self.panes) > len(wanted):
+            self._drop(self.panes.pop())
+        for i, experiment in enumerate(wanted):
+            if i >= count:
+                self.panes.append(self._new_pane(i, experiment))
+            self._run(self.panes[i], experiment, refit, at, regrouped=count != len(wanted))
+        self.runs.runners = [pane.runner for pane in self.panes]
+        self.practise(self.practising)
+        if step is not None:
+            self.runs.seek(step)
+        if count != len(wanted):
+            self._arrange()
+            self._link(self.panes[0], always=True)
+        self._describe()
+        self.runs.progressed.emit()
+
+    def _run(self, pane: Pane, experiment: Experiment, refit: bool, step: int, regrouped: bool) -> None:
+        canvas, runner = pane.canvas, pane.runner
+        relaid = regrouped or canvas.experiment.lesson != experiment.lesson
+        if canvas.experiment != experiment or refit:
+            canvas.follow(experiment, refit)
+        if relaid and self._document.experiment.others:  # a pane has room for the main picture alone
+            canvas.look_at(Viewpoint(canvas.stage.cameras, experiment.about.panels[0].key))
+        elif regrouped and canvas.stage.enlarged:
+            canvas.look_at(Viewpoint(canvas.stage.cameras))
+        if runner.latest == experiment and not (
+            refit and runner.ending and runner.ending.name in ("cancelled", "failed")
+        ):
+            return
+        if ready := next((spare for spare in self.spares if spare.latest == experiment and spare.frame), None):
+            self.spares[self.spares.index(ready)] = pane.exchange(ready)
+            ready.look_through(canvas.stage.view())
+            ready.shown.emit(ready.frame, False)
+            ready.seek(step)
+        else:
+            runner.run(experiment, step)
+
+    def prepare(self, saved: Saved) -> None:
+        """Records it out of sight, so that it appears at once when it is asked for."""
+        wanted = saved.experiment.panes
+        self.spares += [Runner(self) for _ in wanted[len(self.spares) :]]
+        columns, rows = min(len(wanted), 2), 1 + (len(wanted) > 2)
+        for spare, experiment in zip(self.spares, wanted, strict=False):
+            stage = Stage(experiment)
+            stage.enlarged = experiment.about.panels[0].key if len(wanted) > 1 else saved.viewpoint.enlarged
+            stage.arrange(QRectF(0, 0, self.width() / columns, self.height() / rows), self._style_for(len(wanted)))
+            spare.look_through(stage.view())
+            if spare.latest != experiment or spare.wanted != saved.step:
+                spare.run(experiment, saved.step)
+
+    def rest(self) -> None:
+        """Ends the spare workers."""
+        while self.spares:
+            (spare := self.spares.pop()).close()
+            spare.deleteLater()
+
+    def stop(self) -> None:
+        self.rest()
+        for pane in self.panes:
+            pane.runner.close()
+
+    def _new_pane(self, index: int, experiment: Experiment) -> Pane:
+        ready = [spare for spare in self.spares if spare.latest in (experiment, None)]
+        if ready:
+            self.spares.remove(ready[0])
+        pane = Pane(
+            ready[0] if ready else Runner(self),
+            self.tool_state,
+            experiment,
+            self.appearance,
+            self._canvas_appearance,
+            index,
+        )
+        pane.shown.connect(partial(self._show, pane))
+        pane.fetched.connect(partial(self._fetched, pane))
+        pane.progressed.connect(self.runs.progressed)
+        pane.faulted.connect(self.faulted)
+        pane.canvas.rewound.connect(self.rewound)
+        pane.canvas.looked.connect(lambda: self._link(pane))
+        pane.canvas.selected.connect(partial(self._share_selection, pane))
+        for signal in (pane.canvas.pressed, pane.header.pressed):
+            signal.connect(partial(self._document.activate, index))
+        pane.header.close_button.clicked.connect(partial(self.close_pane, index))
+        if pane.runner.frame:
+            pane.canvas.show_frame(pane.runner.frame, experiment)
+        return pane
+
+    def _drop(self, pane: Pane) -> None:
+        pane.runner.close()
+        pane.runner.deleteLater()
+        pane.hide()
+        self._grid.removeWidget(pane)
+        pane.deleteLater()
+
+    def close_pane(self, index: int) -> None:
+        self._document.apply(self._document.experiment.without_pane(index))
+
+    def _style_for(self, panes: int) -> Style:
+        """Smaller legends and marks, in panes that have a quarter of the room."""
+        return replace(self.appearance.style, em=round(self.appearance.style.em * (0.8 if panes > 2 else 1)))
+
+    def _arrange(self) -> None:
+        many = len(self.panes) > 1
+        self._canvas_appearance.change(**vars(self._style_for(len(self.panes))))
+        self._grid.setSpacing(round(self.appearance.style.px(8)))
+        for pane in self.panes:
+            self._grid.addWidget(pane, pane.index // 2, pane.index % 2)
+            pane.header.setVisible(many)
+            pane.show()
+        self._grid.addWidget(self.scoreboard, 2, 0, 1, 1 + many)
+        self.scoreboard.setVisible(many)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setColumnStretch(1, int(many))
+        self._describe()
+
+    def practise(self, on: bool) -> None:
+        self.practising = on
+        for pane in self.panes:
+            pane.runner.practise(on)
+
+    def show_again(self) -> None:
+        for pane in self.panes:
+            if pane.runner.frame:
+                self._show(pane, pane.runner.frame, stepped=True)
+
+    def _show(self, pane: Pane, frame: Frame | None, stepped: bool) -> None:
+        of = pane.runner.experiment
+        if of is not None and of.lesson == pane.canvas.experiment.lesson:
+            frame = frame and self.screen_frame(pane, frame)
+            pane.canvas.show_frame(frame, of, self.motion_ms() if stepped else 0)
+            self._describe()
+            if pane is self.active:
+                self.shown.emit(frame)
+
+    def _fetched(self, pane: Pane, frame: Frame) -> None:
+        if pane is self.active:
+            self.fetched.emit(frame)
+
+    def _describe(self) -> None:
+        if len(self.panes) < 2:
+            return
+        experiments, frames = [c.experiment for c in self.canvases], [c.stage.frame for c in self.canvases]
+        for pane, title, frame in zip(self.panes, comparison.titles(experiments), frames, strict=True):
+            header, ending = pane.header, pane.runner.ending
+            header.title, header.active = title, pane is self.active
+            header.status = frame.explanation.heading if frame else ENDINGS[ending.name] if ending else ""
+            header.update()
+        self.scoreboard.show_frames(experiments, frames)
+
+    def _link(self, source: Pane, always: bool = False) -> None:
+        self.looked.emit()
+        cameras, before = dict(source.canvas.stage.cameras), {} if always else source.cameras
+        source.cameras = cameras
+        moved = {key for key in cameras | before if cameras.get(key) != before.get(key)}
+        for pane in (pane for pane in self.panes if pane is not source and moved):
+            mine, theirs = source.canvas.experiment, pane.canvas.experiment
+            linked = {key for key in moved if comparison.units(mine, key) == comparison.units(theirs, key)}
+            stage = pane.canvas.stage
+            pane.cameras = {key: b for key, b in stage.cameras.items() if key not in linked}
+            pane.cameras |= {key: cameras[key] for key in linked if key in cameras}
+            pane.canvas.look_at(Viewpoint(pane.cameras, stage.enlarged, tuple(stage.folds.items())))
+
+    def _share_selection(self, source: Pane) -> None:
+        """The table listens to the first canvas."""
+        for pane in self.panes:
+            pane.canvas.update()
+        if source.index:
+            self.panes[0].canvas.selected.emit()
+
+    def set_tool(self, name: str) -> None:
+        for canvas in self.canvases:
+            canvas.set_tool(name)

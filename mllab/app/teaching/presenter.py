@@ -1,0 +1,194 @@
+"""The picture and its caption, alone on a screen. The main window stays, with the controls and the notes."""
+
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from mllab import catalogue
+from mllab.app.appearance import Appearance
+from mllab.app.panels.explanation import StepSheet
+from mllab.app.panels.widgets import Card, stack
+from mllab.app.stylesheet import dress
+from mllab.app.teaching.overlay import Overlay
+from mllab.engine.experiment import Experiment
+from mllab.plots.style import em_for
+from mllab.scene.frame import Frame
+from mllab.text import tr
+
+if TYPE_CHECKING:
+    from mllab.app.window import Window
+
+# Against the main window's text on the same screen. With these, a canvas keeps the room that lessons are drawn for.
+PICTURE, WORDS = 1.15, 1.45
+FORWARD, BACK = (Qt.Key.Key_Space, Qt.Key.Key_Down), (Qt.Key.Key_Up,)  # clickers send these too
+
+
+class Presenter(QWidget):
+    changed = Signal()
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, Qt.WindowType.Window)
+        self._window, self._panes = window, window.panes
+        self.place: QScreen | None = None  # while presenting
+        self.extras = {"formula"}
+        self.appearance = Appearance(window.appearance.style, self)
+        self.title, self.position = self.appearance.label("", "title", wrap=True), self.appearance.label("", "muted")
+        self.sheet = StepSheet(self.appearance, window.formulas, window.document.experiment, fitted=True)
+        self.card = Card(self.appearance)
+        heading = stack(self.title, self.position, across=True)
+        cast(QBoxLayout, heading.layout()).setStretch(0, 1)
+        self.card.box.addWidget(heading)
+        self.card.box.addWidget(self.sheet, 1)
+        self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._layout.addWidget(self.card)
+        self.overlay = Overlay(self._panes.appearance, self)
+        self._stand_in = window.appearance.label(
+            tr("Presenting. Press Esc or F5 to bring the picture back."), "muted", wrap=True
+        )
+        self._stand_in.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stand_in.setParent(self)
+        self._stand_in.hide()
+        self.setObjectName("hall")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setWindowTitle("ML Lab")
+        self._panes.shown.connect(self._show)
+        self._panes.fetched.connect(self.sheet.expect)
+        window.document.changed.connect(self._follow)
+        window.lectures.changed.connect(self._name)
+        window.runs.progressed.connect(self._name)
+        window.appearance.changed.connect(self._restyle)
+        cast(QGuiApplication, QGuiApplication.instance()).screenRemoved.connect(self.lose)
+
+    def toggle(self) -> None:
+        if self.place:
+            self.end()
+        else:
+            self.begin(self._usual_screen())
+
+    def _usual_screen(self) -> QScreen:
+        """The one last picked; else any but the lecturer's own."""
+        settings, own = self._window.settings, self._window.screen()
+        picked = settings.value("screen") if settings else None
+        return max(QGuiApplication.screens(), key=lambda screen: (screen.name() == picked, screen is not own))
+
+    def begin(self, screen: QScreen) -> None:
+        self.end()
+        window, self.place = self._window, screen
+        window.centre.replaceWidget(window.centre.indexOf(self._panes), self._stand_in)
+        self._stand_in.show()
+        self._layout.insertWidget(0, self._panes, 1)
+        self._panes.show()
+        self.addActions(window.actions())
+        self.setScreen(screen)
+        self.setGeometry(screen.geometry())
+        self.sheet.start(window.document.experiment)
+        self._restyle()
+        self.showFullScreen()
+        self._show(window.canvas.stage.frame)
+        self.activateWindow()
+        window.practice.focus()
+        self.changed.emit()
+
+    def end(self) -> None:
+        if self.place is None:
+            return
+        window, self.place = self._window, None
+        self.overlay.strokes = []
+        self.overlay.set_mode("")
+        window.centre.replaceWidget(window.centre.indexOf(self._stand_in), self._panes)
+        self._stand_in.setParent(self)
+        self._panes.show()
+        self.hide()
+        self._panes.appearance.change(em=window.appearance.style.em)
+        window.activateWindow()
+        window.practice.focus()
+        self.changed.emit()
+
+    def lose(self, screen: QScreen) -> None:
+        """A screen was unplugged. Nothing may be left where it was."""
+        window = self._window
+        if screen is self.place:
+            self.end()
+        rest = [other for other in QGuiApplication.screens() if other is not screen]
+        if rest and not any(other.geometry().contains(window.geometry().center()) for other in rest):
+            room = rest[0].availableGeometry()
+            window.showNormal()
+            window.resize(window.size().boundedTo(room.size()))
+            window.move(room.topLeft())
+
+    def set_extra(self, name: str, shown: bool) -> None:
+        self.extras = self.extras | {name} if shown else self.extras - {name}
+        self._restyle()
+
+    def switch(self, mode: str) -> None:
+        self.overlay.set_mode("" if self.overlay.mode == mode else mode)
+        self.changed.emit()
+
+    def _restyle(self) -> None:
+        if self.place is None:
+            return
+        base, scale = self._window.appearance.style, self._window.text_scale
+        em = em_for(self.width(), self.height()) * scale
+        self._panes.appearance.change(em=round(em * PICTURE))
+        self.appearance.change(theme=base.theme, language=base.language, em=round(em * WORDS))
+        dress(self, self._panes.appearance.style)
+        gap, beside = round(self._panes.appearance.style.px(8)), bool(self.extras)
+        self._layout.setContentsMargins(gap, gap, gap, gap)
+        self._layout.setSpacing(gap)
+        self._layout.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
+        width, height = self.width() - 2 * gap, self.height() - 2 * gap
+        self.card.setFixedSize(*((round(0.31 * width), height) if beside else (width, round(0.21 * height))))
+        self.sheet.keep({"heading", "caption", *(("scores", *self.extras) if beside else ())})
+        self.appearance.retranslate(self)
+
+    def _follow(self, before: Experiment, refit: bool) -> None:
+        now = self._window.document.experiment
+        if self.place and (now.lesson != before.lesson or now.pane != before.pane):
+            self.sheet.start(now)
+            self._show(self._window.canvas.stage.frame)
+        if refit:
+            self.overlay.wipe()
+
+    def _show(self, frame: Frame | None) -> None:
+        if self.place:
+            if self.overlay.mode == "blank" and frame and self.sheet.frame and frame.step != self.sheet.frame.step:
+                self.switch("blank")
+            self.sheet.show_frame(frame)
+            self._name()
+
+    def _name(self) -> None:
+        if self.place is None:
+            return
+        window, item = self._window, self._window.lectures.item
+        now = window.document.experiment
+        lessons = [pane.lesson for pane in item.work.experiment.panes] if item and item.work else []
+        on_item = item is not None and lessons == [pane.lesson for pane in now.panes]
+        self.appearance.word(self.title, text=item.title if item and on_item else catalogue.entry(now.lesson).title)
+        self.appearance.word(
+            self.position, text=f"{window.runs.step + 1} / {window.runs.steps}" if window.runs.steps else ""
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.overlay.setGeometry(self.rect())
+        self._restyle()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in FORWARD:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        commands = self._window.commands.actions
+        if event.key() in FORWARD + BACK:
+            commands["forward" if event.key() in FORWARD else "back"].trigger()
+        elif event.key() == Qt.Key.Key_Escape:
+            if self.overlay.mode:
+                self.switch(self.overlay.mode)
+            else:
+                self.end()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.end()

@@ -1,0 +1,181 @@
+"""The explanation of a step, set from top to bottom: caption, scores, formula, pseudocode, table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from mllab.plots.cache import PictureCache
+from mllab.plots.formula import formula_image, paint_formula
+from mllab.plots.glyphs import put_glyph
+from mllab.plots.style import Style
+from mllab.plots.text import Align, laid, paragraph, paragraph_height, write
+from mllab.scene.frame import Frame, Row, Table
+from mllab.scene.marks import Role
+from mllab.text import Text, Words, tr
+
+MOST_ROWS, ROW, CAPTION = 8, 26, 18
+_pictures = PictureCache(screens=0.7)
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str
+    height: float
+    paint: Callable[[QPainter, QRectF], None]
+
+
+@dataclass(frozen=True)
+class FormulaLine:
+    svg: str
+    stale: bool = False  # an earlier step's, left in place and faint until this step's is typeset
+
+
+class Sheet:
+    def __init__(self, style: Style, width: float, ratio: float = 1.0) -> None:
+        self.style, self.width, self.ratio = style, width, ratio
+
+    def blocks(
+        self, frame: Frame | None, pseudocode: Sequence[tuple[int, Text]], formula: Sequence[FormulaLine]
+    ) -> list[Block]:
+        if frame is None:
+            return [self.pseudocode(pseudocode, 0)]
+        told = frame.explanation
+        blocks = [self.words("heading", told.heading, 16, Role.ACCENT, True, 4), self.words("caption", told.caption)]
+        blocks += [self.scores(frame.scores), self.formula(formula), self.pseudocode(pseudocode, told.line)]
+        return [*blocks, self.table(told.table)] if told.table else blocks
+
+    def words(
+        self, name: str, words: Words, size: float = CAPTION, colour: int = Role.INK, bold: bool = False, gap: float = 8
+    ) -> Block:
+        text = self.style.say(words)
+        height = paragraph_height(self.style, self.width, text, size, bold) + self.style.px(gap)
+        return Block(name, height, lambda p, r: paragraph(p, self.style, r, text, size, colour, bold))
+
+    def scores(self, scores: Sequence[tuple[Words, str]]) -> Block:
+        style, px = self.style, self.style.px
+        placed, x, y = [], 0.0, 0.0
+        for label, value in scores:
+            name = style.say(label)
+            widths = laid(style, name, 14).width, laid(style, value, 16, True).width
+            if x and x + sum(widths) + px(6) > self.width:
+                x, y = 0.0, y + px(23)
+            placed.append((name, value, x, y, *widths))
+            x += sum(widths) + px(22)
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            for name, value, x, y, name_width, value_width in placed:
+                box = QRectF(rect.left() + x, rect.top() + y, name_width, px(23))
+                write(painter, style, box, name, 14, Role.MUTED)
+                write(painter, style, QRectF(box.right() + px(6), box.top(), value_width, px(23)), value, bold=True)
+
+        return Block("scores", y + px(32) if placed else 0, paint)
+
+    def formula(self, lines: Sequence[FormulaLine]) -> Block:
+        px, pad = self.style.px, self.style.px(12)
+        room = int(self.width - 2 * pad)
+        heights = [formula_image(line.svg, self.style, room, self.ratio).height() / self.ratio for line in lines]
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            box = rect.adjusted(0, 0, 0, -px(6))
+            self._wash(painter, box, self.style.theme.well)
+            gap = (box.height() - sum(heights)) / (len(lines) + 1)
+            y = box.top() + gap
+            for line, height in zip(lines, heights, strict=True):
+                painter.setOpacity(0.12 if line.stale else 1.0)
+                paint_formula(
+                    painter, QPointF(round(box.left() + pad), round(y)), line.svg, self.style, room, self.ratio
+                )
+                y += height + gap
+            painter.setOpacity(1.0)
+
+        return Block("formula", max(px(96), sum(heights) + px(9) * (len(lines) + 1) + px(6)), paint)
+
+    def pseudocode(self, lines: Sequence[tuple[int, Text]], current: int) -> Block:
+        style, px = self.style, self.style.px
+
+        def draw(painter: QPainter, rect: QRectF) -> None:
+            painter.fillRect(rect, style.colour(Role.PAPER))
+            self._title(painter, rect, tr("Pseudocode"))
+            for number, (indent, text) in enumerate(lines, 1):
+                row = QRectF(rect.left(), rect.top() + px(4 + ROW * number), rect.width(), px(ROW))
+                now = number == current
+                faint, ink = (Role.ACCENT, Role.ACCENT) if now else (Role.MUTED, Role.INK)
+                if now:
+                    self._wash(painter, row, style.theme.accent_wash)
+                write(painter, style, row.adjusted(px(8), 0, 0, 0), str(number), 14, faint, now)
+                write(painter, style, row.adjusted(px(28 + 15 * indent), 0, -px(3), 0), style.say(text), 15.5, ink, now)
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            _pictures.paint(painter, rect, (tuple(lines), current, style), lambda own: draw(own, rect))
+
+        return Block("pseudocode", px(ROW * (len(lines) + 1) + 8), paint)
+
+    def table(self, table: Table) -> Block:
+        style, px = self.style, self.style.px
+        rows = _abridged(table.rows)
+        cells = [[style.say(cell) for cell in row] for row in (table.header, *(row.cells for row in rows))]
+        swatch = px(22) if any(row.colour is not None for row in rows) else 0.0
+        longest = (max(column, key=len) for column in zip(*cells, strict=True))
+        needs = [1.06 * laid(style, text, 15).width + px(10) for text in longest]
+        widths = _shared_out(needs, self.width - swatch - px(6))
+        hidden = len(table.rows) - len(rows)
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            self._title(painter, rect, table.title)
+            if hidden:
+                more, box = (
+                    tr("{count} more", count=hidden),
+                    QRectF(rect.left(), rect.top() + px(4), rect.width(), px(ROW)),
+                )
+                write(painter, style, box, style.say(more), 13, Role.MUTED, align=Align.AlignRight)
+            for i, (row, texts) in enumerate(zip([Row(()), *rows], cells, strict=True)):
+                line = QRectF(rect.left(), rect.top() + px(2 + ROW * (i + 1)), rect.width(), px(ROW))
+                self._row(painter, line, row, swatch)
+                x = line.left() + px(6) + swatch
+                for text, width in zip(texts, widths, strict=True):
+                    box = QRectF(x, line.top(), width - px(4), line.height())
+                    write(painter, style, box, text, 15 if i else 14, Role.INK if i else Role.MUTED, row.chosen)
+                    x += width
+
+        return Block("table", px(ROW * (len(cells) + 1) + 8), paint)
+
+    def _row(self, painter: QPainter, line: QRectF, row: Row, swatch: float) -> None:
+        if row.chosen:
+            self._wash(painter, line, self.style.theme.accent_wash)
+        if row.colour is not None:
+            at = QPointF(line.left() + swatch * 0.62, line.center().y())
+            put_glyph(painter, self.style.theme, at, self.style.px(13), row.colour)
+        painter.fillRect(
+            round(line.left()), round(line.bottom()), round(line.width()), 1, QColor(self.style.theme.line)
+        )
+
+    def _title(self, painter: QPainter, rect: QRectF, title: Words) -> None:
+        box = QRectF(rect.left(), rect.top() + self.style.px(4), rect.width() * 0.8, self.style.px(ROW))
+        write(painter, self.style, box, self.style.say(title), 14.5, Role.MUTED, bold=True)
+
+    def _wash(self, painter: QPainter, rect: QRectF, colour: str) -> None:
+        def draw(own: QPainter) -> None:
+            own.setPen(Qt.PenStyle.NoPen)
+            own.setBrush(QColor(colour))
+            own.drawRoundedRect(rect, self.style.px(6), self.style.px(6))
+
+        _pictures.paint(painter, rect, (colour, self.style.em), draw)
+
+
+def _abridged(rows: Sequence[Row]) -> list[Row]:
+    """The first few rows, always with the chosen one among them."""
+    shown = list(rows[:MOST_ROWS])
+    if not any(row.chosen for row in shown):
+        shown[-1:] = [row for row in rows if row.chosen][:1] or shown[-1:]
+    return shown
+
+
+def _shared_out(needs: Sequence[float], room: float) -> list[float]:
+    """When room is short the widest columns give way, so that numbers stay whole."""
+    if sum(needs) <= room:
+        return [need * room / sum(needs) for need in needs]
+    narrowest = sorted(needs)
+    cap = max((room - sum(narrowest[:i])) / (len(needs) - i) for i in range(len(needs)))
+    return [min(need, cap) for need in needs]

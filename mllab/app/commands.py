@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from mllab.app import help as help_pages
 from mllab.app.canvas.tools import TOOLS
 from mllab.app.files.menus import list_earlier, list_recent
-from mllab.app.icons import icon
 from mllab.app.panels.widgets import Slider
 from mllab.app.teaching.menus import TeachMenu, list_examples
+from mllab.app.toolbar import Toolbar
 from mllab.plots.style import DARK, LIGHT, has_chinese
 from mllab.text import LANGUAGES, Words, tr
 
@@ -34,7 +34,8 @@ class Commands(QObject):
         self._view_menu()
         self.teach = TeachMenu(self._menu(tr("Teach")), self._add, window)
         self._help_menu()
-        self._toolbar()
+        self.toolbar = Toolbar(self.actions, window.data_menu.button, window.swatches, self.brush, window.compact)
+        window.addToolBar(self.toolbar)
         self._appearance.changed.connect(self._restyle)
         self._restyle()
         window.document.changed.connect(self._follow)
@@ -162,24 +163,6 @@ class Commands(QObject):
         self._add("keys", tr("Mouse and keys"), partial(help_pages.show_keys, self._window, self._appearance), "F1")
         self._add("about", tr("About ML Lab"), partial(help_pages.show_about, self._window, self._appearance))
 
-    def _toolbar(self) -> None:
-        window, bar = self._window, QToolBar(movable=False)
-        self.toolbar = bar
-        bar.toggleViewAction().setVisible(False)
-        bar.addWidget(window.data_menu.button)
-        bar.addSeparator()
-        bar.addActions([self.actions[name] for name in TOOLS])
-        bar.addSeparator()
-        bar.addWidget(window.swatches)
-        bar.addWidget(self.brush)
-        bar.addSeparator()
-        bar.addActions([self.actions[name] for name in ("undo", "redo", "clear", "fit", "table")])
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addWidget(gap)
-        bar.addActions([self.actions[name] for name in ("language", "theme")])
-        window.addToolBar(Qt.ToolBarArea.TopToolBarArea, bar)
-
     def _other_language(self) -> str:
         return next(code for code in LANGUAGES if code != self._appearance.style.language)
 
@@ -194,17 +177,11 @@ class Commands(QObject):
 
     def _restyle(self) -> None:
         style = self._appearance.style
-        for name in ("undo", "redo", "theme"):
-            self.actions[name].setIcon(icon(name, style.theme))
-            self.actions[name].setIconVisibleInMenu(False)
         self.actions["theme"].setChecked(style.theme is DARK)
         other = self._other_language()
         self._appearance.word(
             self.actions["language"], text=LANGUAGES[other] if other == "en" or has_chinese() else "Chinese"
         )
-        self.toolbar.setIconSize(QSize(1, 1) * round(style.px(19)))
-        self.brush.setFixedWidth(round(style.px(72)))
-        self._window.data_menu.button.setFixedWidth(round(style.px(262)))
 
 
 def _toggle(widget: QWidget) -> None:

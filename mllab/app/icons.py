@@ -11,10 +11,15 @@ from mllab.plots.style import Theme
 def icon(name: str, theme: Theme) -> QIcon:
     svg = (RESOURCES / "icons" / f"{name}.svg").read_text(encoding="utf-8")
     made = QIcon()
-    for mode, colour in ((QIcon.Mode.Normal, theme.ink), (QIcon.Mode.Disabled, theme.faint)):
+    for mode, state, colour in (
+        (QIcon.Mode.Normal, QIcon.State.Off, theme.ink),
+        (QIcon.Mode.Normal, QIcon.State.On, theme.accent),
+        (QIcon.Mode.Disabled, QIcon.State.Off, theme.faint),
+        (QIcon.Mode.Disabled, QIcon.State.On, theme.faint),
+    ):
         pixmap = QPixmap()
         pixmap.loadFromData(svg.replace("black", colour).encode())
-        made.addPixmap(pixmap, mode)
+        made.addPixmap(pixmap, mode, state)
     return made
 
 

@@ -12,7 +12,8 @@ from mllab.paths import RESOURCES
 from mllab.plots.style import FAMILIES, Style
 
 
-def dress(widget: QWidget, style: Style) -> None:
+def dress(widget: QWidget, style: Style, compact: Style) -> None:
+    """What the class reads has the first style's size, and the controls the second's."""
     theme, role = style.theme, QPalette.ColorRole
     palette = QPalette(QColor(theme.paper), QColor(theme.desk))
     colours = {
@@ -30,7 +31,10 @@ def dress(widget: QWidget, style: Style) -> None:
     template = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     families = ", ".join(f'"{family}"' for family in FAMILIES)
     sheet = template.substitute(asdict(theme), icons=(RESOURCES / "icons").as_posix(), families=families)
-    widget.setStyleSheet(re.sub(r"(\d+(?:\.\d+)?)u\b", lambda m: f"{max(1, round(style.px(float(m[1]))))}px", sheet))
+    px = {"u": compact.px, "U": style.px}
+    widget.setStyleSheet(
+        re.sub(r"(\d+(?:\.\d+)?)([uU])\b", lambda m: f"{max(1, round(px[m[2]](float(m[1]))))}px", sheet)
+    )
 
 
 def translate_qt(language: str) -> None:

@@ -62,6 +62,11 @@ OWN_KEYS = (
 )
 
 
+def compact_em(em: float) -> int:
+    """The controls are for the lecturer, who stands near: on a large screen they leave the room to the picture."""
+    return round(min(em, max(14, 0.8 * em)))
+
+
 class Window(QMainWindow):
     def __init__(self, experiment: Experiment, style: Style, settings: QSettings | None = None) -> None:
         super().__init__()
@@ -69,6 +74,7 @@ class Window(QMainWindow):
         self.settings = settings
         self.text_scale = 1.0
         self.appearance = appearance = Appearance(style, self)
+        self.compact = compact = Appearance(replace(style, em=compact_em(style.em)), self)  # for the controls
         self.document = Document(experiment, self)
         self.document.changed.connect(self._follow)  # before the side panels, so that the worker starts meanwhile
         self.panes = Panes(self.document, Appearance(style, self), runner)
@@ -79,15 +85,15 @@ class Window(QMainWindow):
         self.formulas = Formulas(self)
         self.banner = Banner(self.panes, self.panes.appearance)
         self.practice = Practice(self.panes, self.player)
-        self.lessons = LessonList(appearance)
-        self.controls = Controls(self.document, appearance)
+        self.lessons = LessonList(compact)
+        self.controls = Controls(self.document, compact)
         self.explanation = ExplanationPanel(appearance, self.formulas, experiment)
-        self.timeline = Timeline(self.runs, self.player, appearance)
-        self.swatches = Swatches(self.panes.tool_state, appearance)
-        self.data_menu = DataMenu(self.document, appearance, self)
+        self.timeline = Timeline(self.runs, self.player, compact)
+        self.swatches = Swatches(self.panes.tool_state, compact)
+        self.data_menu = DataMenu(self.document, compact, self)
         self.table = TablePanel(self.panes.canvases[0], appearance)
         self.lectures = Lectures(self)
-        self.outline = Outline(self.lectures, appearance)
+        self.outline = Outline(self.lectures, compact)
         self._lay_out()
         self.presenter = Presenter(self)
         self.files = Files(self)
@@ -285,8 +291,10 @@ class Window(QMainWindow):
     def _restyle(self) -> None:
         style, before = self.appearance.style, self._dressed
         self._dressed = style
+        compact = replace(style, em=round(compact_em(style.em / self.text_scale) * self.text_scale))
         if before is None or (before.theme, before.em) != (style.theme, style.em):
-            dress(self, style)
+            dress(self, style, compact)
+        self.compact.change(**vars(compact))
         if before is None or before.language != style.language:
             translate_qt(style.language)
         em = self.panes.appearance.style.em if self.presenter.place else style.em
@@ -294,7 +302,7 @@ class Window(QMainWindow):
         self._show_lecture()
         self.appearance.retranslate(self)
         if before is None or before.em != style.em:
-            gap = round(style.px(10))
+            gap = round(compact.px(6))
             for splitter in (self.left, self.centre, self._columns):
                 splitter.setHandleWidth(gap)
             self._desk.setContentsMargins(gap, gap, gap, gap)
@@ -303,10 +311,10 @@ class Window(QMainWindow):
             self._share_out()
 
     def _share_out(self) -> None:
-        px = self.appearance.style.px
-        sides = round(px(262)), round(px(372))
-        self._columns.setSizes([sides[0], max(self.width() - sum(sides) - round(px(40)), 1), sides[1]])
-        self.left.setSizes([3700, 6300] if self.document.lecture is None else [6200, 3800])
+        px = self.compact.style.px
+        sides = round(px(232)), round(self.appearance.style.px(344))
+        self._columns.setSizes([sides[0], max(self.width() - sum(sides) - 4 * round(px(6)), 1), sides[1]])
+        self.left.setSizes([4400, 5600] if self.document.lecture is None else [5200, 4800])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.oldSize().isValid():

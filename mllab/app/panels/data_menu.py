@@ -66,9 +66,14 @@ class DataMenu(QMenu):
         data: Dataset = self._document.experiment.data
         self.mine.setEnabled(self._document.mine is not None and self._document.mine is not data)
         style = self._appearance.style
-        name = style.metrics().elidedText(style.say(data.name), Qt.TextElideMode.ElideMiddle, style.px(125))
+        metrics = style.metrics(15.5)
+        room = style.px(194) - metrics.horizontalAdvance(
+            style.say(tr("Data: {name} ({rows})", name="", rows=len(data)))
+        )
+        name = metrics.elidedText(style.say(data.name), Qt.TextElideMode.ElideMiddle, room)
         full = trn("Data: {name}, {n} row", "Data: {name}, {n} rows", len(data), name=data.name)
         short = tr("Data: {name} ({rows})", name=name, rows=len(data))
         if not self._document.experiment.uses_data:
             short = full = tr("Input: see the parameters")
+        self.button.setFixedWidth(round(style.px(230)))
         self._appearance.word(self.button, text=short, toolTip=full)

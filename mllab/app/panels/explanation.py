@@ -112,8 +112,11 @@ def _latex(frame: Frame | None) -> list[str]:
 
 
 class ExplanationPanel(Card):
+    MARGINS = (9, 5, 1, 5)  # the scroll bar is the right margin
+
     def __init__(self, appearance: Appearance, formulas: Formulas, experiment: Experiment) -> None:
         super().__init__(appearance)
+        self.setProperty("large", True)
         self._lesson = ""
         self.title = appearance.label("", "title", wrap=True)
         self.why = appearance.label("", "why", wrap=True)

@@ -13,6 +13,7 @@ ID = Qt.ItemDataRole.UserRole
 
 
 class LessonList(Card):
+    MARGINS = (6, 6, 3, 4)
     picked = Signal(str)
 
     def __init__(self, appearance: Appearance) -> None:
@@ -66,10 +67,10 @@ class LessonList(Card):
         self.tree.scrollTo(self.tree.currentIndex(), QTreeWidget.ScrollHint.PositionAtCenter)
 
     def _translate(self) -> None:
-        self.tree.setIndentation(round(self.appearance.style.px(13)))
+        self.tree.setIndentation(round(self.appearance.style.px(11)))
         for name, item in self._families.items():
             item.setText(0, self.appearance.say(catalogue.FAMILIES[name]))
-            item.setFont(0, self.appearance.style.font(16, bold=True))
+            item.setFont(0, self.appearance.style.font(15, bold=True))
         for entry in catalogue.ENTRIES:
             self.items[entry.id].setText(0, self.appearance.say(entry.title))
 

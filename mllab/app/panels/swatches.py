@@ -77,7 +77,7 @@ class Swatches(QWidget):
         for button, label in zip(self.buttons, self._labels, strict=True):
             if restyled:
                 button.setIcon(class_icon(label, style.theme))
-                button.setIconSize(QSize(1, 1) * round(style.px(22)))
+                button.setIconSize(QSize(1, 1) * round(style.px(20)))
             button.setChecked(label == current)
             self._appearance.word(button, toolTip=self._name(label), accessibleName=self._name(label))
 

@@ -17,6 +17,8 @@ QUICK = 350  # milliseconds: a run that ends sooner never shows as being recorde
 
 
 class Timeline(Card):
+    MARGINS = (5, 3, 5, 3)
+
     def __init__(self, runs: Runs, player: Player, appearance: Appearance) -> None:
         super().__init__(appearance, across=True)
         self._runs, self._player = runs, player
@@ -69,14 +71,14 @@ class Timeline(Card):
         # Fixed widths keep the slider still under the hand while the texts change.
         for widget, width in (
             (self.play, 74),
-            (self.position, 128),
+            (self.position, 150),
             (self.ending, 122),
             (self.bar, 42),
             (self.speed, 76),
         ):
             widget.setFixedWidth(round(style.px(width)))
         for label in (self.position, self.ending):  # or each new text would lay the whole window out again
-            label.setFixedHeight(round(style.px(28)))
+            label.setFixedHeight(round(style.px(24)))
 
     def _follow(self) -> None:
         runs = self._runs

@@ -2,9 +2,19 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame, QHBoxLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QScrollArea,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
 
 from mllab.app.appearance import Appearance
 from mllab.text import Words
@@ -13,6 +23,8 @@ from mllab.text.messages import Joined
 
 class Card(QFrame):
     """A rounded panel whose margins follow the size of the text."""
+
+    MARGINS = (8, 6, 8, 6)  # left, top, right, bottom
 
     def __init__(self, appearance: Appearance, across: bool = False) -> None:
         super().__init__()
@@ -23,9 +35,8 @@ class Card(QFrame):
         self._space()
 
     def _space(self) -> None:
-        margin = round(self.appearance.style.px(12))
-        self.box.setContentsMargins(margin, margin * 3 // 4, margin, margin * 3 // 4)
-        self.box.setSpacing(round(self.appearance.style.px(5)))
+        self.box.setContentsMargins(*(round(self.appearance.style.px(margin)) for margin in self.MARGINS))
+        self.box.setSpacing(round(self.appearance.style.px(4)))
 
 
 def stack(*widgets: QWidget, across: bool = False, spacing: int = 4) -> QWidget:
@@ -39,8 +50,47 @@ def stack(*widgets: QWidget, across: bool = False, spacing: int = 4) -> QWidget:
     return holder
 
 
+class MoreBelow(QWidget):
+    """Fades the foot of a scrolling area under an arrow, for as long as there is more to scroll to."""
+
+    def __init__(self, area: QAbstractScrollArea) -> None:
+        super().__init__(area)
+        self._area = area
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        area.verticalScrollBar().rangeChanged.connect(self._place)
+        area.verticalScrollBar().valueChanged.connect(self._place)
+        area.viewport().installEventFilter(self)
+        self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        bar, view = self._area.verticalScrollBar(), self._area.viewport().geometry()
+        height = self.fontMetrics().height()
+        self.setGeometry(view.left(), view.bottom() + 1 - height, view.width(), height)
+        self.setVisible(bar.value() < bar.maximum())
+        self.raise_()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette, height = self.palette(), self.height()
+        paper = palette.alternateBase().color()
+        fade = QLinearGradient(0, 0, 0, 0.7 * height)
+        fade.setColorAt(0, QColor(paper.red(), paper.green(), paper.blue(), 0))
+        fade.setColorAt(1, paper)
+        tip, arm = QPointF(self.width() / 2, height - 2), 0.25 * height
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), fade)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(palette.windowText(), height / 10, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPolyline([tip + QPointF(-arm, -arm), tip, tip + QPointF(arm, -arm)])
+
+
 def scrolling(content: QWidget | None = None) -> QScrollArea:
     area = QScrollArea()
+    MoreBelow(area)
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -25,6 +25,10 @@ class Outline(Card):
         self.notes.setObjectName("notes")
         self.list = appearance.word(QListWidget(), accessibleName=tr("Lecture"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setWordWrap(True)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.list.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the clicker still steps
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         commands: dict[str, tuple[Words, Words, Callable[[], object]]] = {
@@ -43,7 +47,7 @@ class Outline(Card):
         for widget, share in (
             (self.name, 0),
             (self.list, 3),
-            (stack(*self.buttons.values(), across=True), 0),
+            (stack(*self.buttons.values(), across=True, spacing=2), 0),
             (self.title, 0),
             (self.notes, 2),
         ):

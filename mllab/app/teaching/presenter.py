@@ -133,7 +133,7 @@ class Presenter(QWidget):
         em = em_for(self.width(), self.height()) * scale
         self._panes.appearance.change(em=round(em * PICTURE))
         self.appearance.change(theme=base.theme, language=base.language, em=round(em * WORDS))
-        dress(self, self._panes.appearance.style)
+        dress(self, self._panes.appearance.style, self._panes.appearance.style)
         gap, beside = round(self._panes.appearance.style.px(8)), bool(self.extras)
         self._layout.setContentsMargins(gap, gap, gap, gap)
         self._layout.setSpacing(gap)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mllab.app.panes.runs import Runs
+from mllab.app.runs import Runs
 from mllab.engine.protocol import LAST
 from mllab.scene.tween import MOTION_MS, STEP_MS
 

@@ -21,7 +21,7 @@ def window_picture(request: Request) -> QImage:
     try:
         window.setFixedSize(*request.size)
         window.show()
-        window.restore(request.work)
+        window.session.restore(request.work)
         deadline = time.monotonic() + PATIENCE
         while not window.settled:
             if time.monotonic() > deadline:

@@ -49,16 +49,17 @@ def open_window(file: Path | None, lesson: str | None, language: str | None) -> 
     window.setWindowIcon(QIcon(str(RESOURCES / "icons" / "app.svg")))
     window.resize(size)
     window.restoreGeometry(cast(QByteArray, settings.value("geometry", QByteArray(), QByteArray)))
-    window.scale_text(cast(float, settings.value("text_scale", 1.0, float)))
+    window.preferences.scale_text(cast(float, settings.value("text_scale", 1.0, float)))
+    window.fit_text()
     window.show()
-    window.speak(style.language)
+    window.preferences.speak(style.language)
     window.files.begin(home, file, lesson)
     return window
 
 
 def catch(window: Window, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     """The hook for exceptions that reach Qt's event loop."""
-    window.report(error if isinstance(error, InputError) else failure(error))
+    window.session.report(error if isinstance(error, InputError) else failure(error))
 
 
 def start_log(folder: Path) -> None:

@@ -1,8 +1,7 @@
-"""The main window: puts the panels together, and connects the document to the run."""
+"""The main window: makes the session and the panels, and hands each panel what it uses."""
 
-import logging
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
@@ -12,18 +11,17 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QComboBox,
     QMainWindow,
-    QSizePolicy,
-    QSplitter,
-    QTabWidget,
 )
 
+from mllab.app import menus
 from mllab.app.appearance import Appearance
 from mllab.app.canvas.banner import Banner
 from mllab.app.canvas.canvas import Canvas
+from mllab.app.columns import Columns
 from mllab.app.commands import Commands
-from mllab.app.document import Document
 from mllab.app.files.exporting import Exports
 from mllab.app.files.filing import Files
+from mllab.app.files.menus import file_menu
 from mllab.app.formulas import Formulas
 from mllab.app.panels.controls import Controls
 from mllab.app.panels.data_menu import DataMenu
@@ -31,25 +29,20 @@ from mllab.app.panels.explanation import ExplanationPanel
 from mllab.app.panels.lessons import LessonList
 from mllab.app.panels.swatches import Swatches
 from mllab.app.panels.timeline import Timeline
-from mllab.app.panels.widgets import stack
 from mllab.app.panes.panes import Panes
-from mllab.app.player import Player
 from mllab.app.practice.practice import Practice
-from mllab.app.runner import Runner
+from mllab.app.preferences import Preferences
+from mllab.app.session import Message, Session
 from mllab.app.stylesheet import dress, translate_qt
 from mllab.app.table.panel import TablePanel
 from mllab.app.teaching.lectures import Lectures
+from mllab.app.teaching.menus import TeachMenu
 from mllab.app.teaching.outline import Outline
 from mllab.app.teaching.presenter import Presenter
-from mllab.engine.advice import advice
-from mllab.engine.endings import Ending, Remedy
+from mllab.app.toolbar import Toolbar
+from mllab.engine.endings import Remedy
 from mllab.engine.experiment import Experiment
-from mllab.engine.saved import Saved
-from mllab.plots.style import NO_CHINESE, Style, em_for, has_chinese
-from mllab.scene.frame import Viewpoint
-from mllab.text import InputError, tr
-
-log = logging.getLogger(__name__)
+from mllab.plots.style import NO_CHINESE, Style
 
 # A focused control of these kinds keeps the keys that would otherwise drive the timeline.
 OWN_KEYS = (
@@ -62,191 +55,104 @@ OWN_KEYS = (
 )
 
 
-def compact_em(em: float) -> int:
-    """The controls are for the lecturer, who stands near: on a large screen they leave the room to the picture."""
-    return round(min(em, max(14, 0.8 * em)))
-
-
 class Window(QMainWindow):
     def __init__(self, experiment: Experiment, style: Style, settings: QSettings | None = None) -> None:
         super().__init__()
-        runner = Runner(self)  # first, so that the worker starts up while the widgets are built
-        self.settings = settings
-        self.text_scale = 1.0
-        self.appearance = appearance = Appearance(style, self)
-        self.compact = compact = Appearance(replace(style, em=compact_em(style.em)), self)  # for the controls
-        self.document = Document(experiment, self)
-        self.document.changed.connect(self._follow)  # before the side panels, so that the worker starts meanwhile
-        self.panes = Panes(self.document, Appearance(style, self), runner)
-        self.panes.follow(refit=True)
-        self.runs = self.panes.runs
-        self.player = Player(self.runs, self)
-        self.panes.motion_ms = lambda: self.player.motion_ms
-        self.formulas = Formulas(self)
-        self.banner = Banner(self.panes, self.panes.appearance)
-        self.practice = Practice(self.panes, self.player)
-        self.lessons = LessonList(compact)
-        self.controls = Controls(self.document, compact)
-        self.explanation = ExplanationPanel(appearance, self.formulas, experiment)
-        self.timeline = Timeline(self.runs, self.player, compact)
-        self.swatches = Swatches(self.panes.tool_state, compact)
-        self.data_menu = DataMenu(self.document, compact, self)
-        self.table = TablePanel(self.panes.canvases[0], appearance)
-        self.lectures = Lectures(self)
-        self.outline = Outline(self.lectures, compact)
-        self._lay_out()
-        self.presenter = Presenter(self)
-        self.files = Files(self)
-        self.exports = Exports(self)
-        self.commands = Commands(self)
-        self._told: Ending | None = None
-        self._next_step: int | None = None  # of the experiment that is being restored
+        self.session = Session(experiment, self)  # first, so that the worker starts up while the widgets are built
+        self.preferences = Preferences(style, settings, self)
+        self.appearance = self.preferences.appearance
+        self._make_panels()
+        self._make_menus()
         self._dressed: Style | None = None
-        self._tabs = 1
         self._resized = QTimer(self, interval=120, singleShot=True)
         self._connect()
         self._restyle()
         self.setWindowTitle("ML Lab")
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.lessons.show_lesson(experiment.lesson)
         self.canvas.setFocus()
 
     @property
     def canvas(self) -> Canvas:
-        return self.panes.active.canvas
-
-    @property
-    def runner(self) -> Runner:
-        return self.panes.active.runner
-
-    def _lay_out(self) -> None:
-        self.left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self.shelf = QTabWidget(tabBarAutoHide=True, documentMode=True)
-        self.shelf.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.shelf.addTab(self.lessons, "")
-        self.left.addWidget(self.shelf)
-        self.left.addWidget(self.controls)
-        self.centre = QSplitter(childrenCollapsible=False)
-        self.centre.addWidget(self.panes)
-        self.centre.addWidget(self.table)
-        self.centre.setStretchFactor(0, 1)
-        self.table.hide()
-        self._middle = stack(self.centre, self.timeline)
-        self.centre.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._columns = QSplitter(childrenCollapsible=False)
-        for widget in (self.left, self._middle, self.explanation):
-            self._columns.addWidget(widget)
-        self._columns.setStretchFactor(1, 1)
-        self._desk = stack(self._columns)
-        self.setCentralWidget(self._desk)
-
-    def _connect(self) -> None:
-        self.appearance.changed.connect(self._restyle)
-        self.lessons.picked.connect(self.open_lesson)
-        self.panes.rewound.connect(self.player.first)
-        self.panes.shown.connect(self.explanation.sheet.show_frame)
-        self.panes.fetched.connect(self.explanation.sheet.expect)
-        self.panes.faulted.connect(self.report)
-        self.runs.progressed.connect(self._tell_ending)
-        self.banner.remedied.connect(self._remedy)
-        self.swatches.picked.connect(self._ready_to_draw)
-        self.document.lecture_changed.connect(self._show_lecture)
-        self._resized.timeout.connect(self.fit_text)
+        return self.panes.canvas
 
     @property
     def settled(self) -> bool:
         """The run has ended, and its wanted step is fully on screen."""
         return (
-            self.runs.settled
+            self.session.runs.settled
             and all(c.stage.motion == 1 for c in self.panes.canvases)
             and self.explanation.sheet.complete
         )
 
-    def open_lesson(self, lesson: str) -> None:
-        if lesson != self.document.experiment.lesson:
-            self.document.apply(self.document.experiment.with_lesson(lesson), refit=True)
-        self.practice.focus()
-
-    def find_lesson(self) -> None:
-        if not self.left.isVisible():
-            self.commands.actions["lessons"].trigger()
-        self.shelf.setCurrentWidget(self.lessons)
-        self.lessons.start_search()
-
-    def _show_lecture(self) -> None:
-        """An open lecture has a tab beside the lessons."""
-        if self.document.lecture is None:
-            self.shelf.removeTab(1)
-        elif self.shelf.count() == 1:
-            self.shelf.setCurrentIndex(self.shelf.addTab(self.outline, ""))
-        for i, name in enumerate((tr("Lessons"), tr("Lecture"))):
-            self.shelf.setTabText(i, self.appearance.say(name))
-        if self.shelf.count() != self._tabs:
-            self._tabs = self.shelf.count()
-            self._share_out()
-
-    def snapshot(self) -> Saved:
-        stage = self.canvas.stage
-        return Saved(
-            self.document.experiment,
-            self.runs.wanted,
-            Viewpoint(dict(stage.cameras), stage.enlarged, tuple(stage.folds.items())),
+    def _make_panels(self) -> None:
+        session, document, preferences = self.session, self.session.document, self.preferences
+        appearance, compact = preferences.appearance, preferences.compact
+        self.panes = Panes(session, Appearance(appearance.style, self))  # its own, which grows while presenting
+        self.formulas = Formulas(self)
+        self.banner = Banner(self.panes, self.panes.appearance)
+        self.practice = Practice(session, self.panes)
+        self.lessons = LessonList(session, compact)
+        self.controls = Controls(document, compact)
+        self.explanation = ExplanationPanel(appearance, self.formulas, session.experiment)
+        self.timeline = Timeline(session.runs, session.player, compact)
+        self.swatches = Swatches(self.panes.tool_state, compact)
+        self.data_menu = DataMenu(document, compact, self)
+        self.table = TablePanel(self.panes.canvases[0], appearance)
+        self.lectures = Lectures(session, appearance, preferences.settings)
+        self.outline = Outline(self.lectures, compact)
+        self.columns = Columns(
+            preferences,
+            lessons=self.lessons,
+            outline=self.outline,
+            controls=self.controls,
+            panes=self.panes,
+            table=self.table,
+            timeline=self.timeline,
+            explanation=self.explanation,
         )
+        self.setCentralWidget(self.columns)
+        self.presenter = Presenter(session, self.panes, self.lectures, self.formulas, preferences)
+        self.files = Files(session, self.lectures, appearance, preferences.settings, self.panes)
+        self.exports = Exports(session, self.files, self.panes, appearance)
 
-    def restore(self, saved: Saved) -> None:
-        experiment = saved.experiment
-        self.document.mine = experiment.data if experiment.own_data else self.document.mine
-        self.player.pause()
-        self._next_step = saved.step
-        self.document.apply(experiment, refit=True)
-        self._next_step = None
-        self.runs.seek(saved.step)
-        main = experiment.about.panels[0].key if experiment.others else None
-        self.canvas.look_at(replace(saved.viewpoint, enlarged=saved.viewpoint.enlarged or main))
+    def _make_menus(self) -> None:
+        self.commands = commands = Commands(self.menuBar(), self.appearance)
+        file_menu(commands, self.files, self.exports, self.lectures)
+        drawing = menus.DrawingMenus(commands, self.panes, self.swatches, self.data_menu, self.files.paste)
+        menus.run_menu(commands, self.session, self.lectures, self.controls.shuffle)
+        menus.lesson_commands(commands, self.columns, self.lessons)
+        menus.view_menu(commands, self.panes, self.columns, self.table, self.explanation.open_source)
+        menus.preference_commands(commands, self.preferences, self.session)
+        TeachMenu(commands, self.panes, self.presenter, self.lectures, self.practice, self.exports.ask_worksheet)
+        menus.help_menu(commands)
+        drawing.enable()
+        self.toolbar = Toolbar(
+            commands.actions, self.data_menu.button, self.swatches, drawing.brush, self.preferences.compact
+        )
+        self.addToolBar(self.toolbar)
 
-    def toggle_table(self) -> None:
-        self.table.setVisible(not self.table.isVisible())
-        width = round(self.appearance.style.px(370))
-        self.centre.setSizes([max(self.centre.width() - width, 1), width])
-        (self.table.grid if self.table.isVisible() else self.canvas).setFocus()
+    def _connect(self) -> None:
+        session = self.session
+        session.told.connect(self.banner.show_message)
+        session.document.changed.connect(self._explain)
+        session.document.lecture_changed.connect(self._show_outline)
+        self.appearance.changed.connect(self._restyle)
+        self.preferences.font_missing.connect(partial(session.tell, Message(NO_CHINESE, calm=True)))
+        self.panes.shown.connect(self.explanation.sheet.show_frame)
+        self.panes.fetched.connect(self.explanation.sheet.expect)
+        self.presenter.moved.connect(self.practice.focus)
+        self.banner.remedied.connect(self._remedy)
+        self._resized.timeout.connect(self.fit_text)
 
-    def report(self, problem: Ending | InputError, remedy: Remedy | None = None) -> None:
-        if isinstance(problem, Ending) and problem.details:
-            log.error("%s", problem.details)
-        self._told = None
-        self.banner.tell(problem.message, [remedy] if remedy else [])
-
-    def _follow(self, before: Experiment, refit: bool) -> None:
-        now = self.document.experiment
-        restart = now.lesson != before.lesson or (now.preset is not None and refit)
-        if restart:
-            self.player.pause()
-            self.banner.hide()
-            self.lessons.show_lesson(now.lesson)
-        if refit and now.preset is None and (tip := advice(now)):
-            self._told = None
-            self.banner.tell(tip[0], [tip[1]], calm=True)
-        elif refit and not self._told:
-            self.banner.hide()
+    def _explain(self, before: Experiment, refit: bool) -> None:
+        now = self.session.experiment
         self.explanation.follow(now)
-        self.panes.follow(refit, self._next_step)
-        if now.pane != before.pane:
+        if (now.lesson, now.pane) != (before.lesson, before.pane):
             self.explanation.sheet.show_frame(self.canvas.stage.frame)
 
-    def _tell_ending(self) -> None:
-        """A message comes with the run's last step, and stays until a run no longer has it."""
-        runner, ending = self.runner, self.runner.ending
-        if ending is None:
-            return
-        due = ending.message and (runner.step >= runner.steps - 1 or ending.name != "diverged")
-        if due and ending is not self._told:
-            if ending.details:
-                log.error("%s", ending.details)
-            self.banner.tell(ending.message, ending.remedies, calm=ending.name in ("unsuitable", "limit"))
-        elif not due and self._told:
-            self.banner.hide()
-        self._told = ending if due else None
+    def _show_outline(self) -> None:
+        self.columns.show_outline(self.session.document.lecture is not None)
 
     def _remedy(self, remedy: Remedy) -> None:
         actions: dict[str, Callable[[], None]] = {
@@ -256,72 +162,28 @@ class Window(QMainWindow):
         }
         if remedy.action:
             actions[remedy.action]()
-        self.document.set_values(remedy.values)
-
-    def start_drawing(self) -> None:
-        self.data_menu.clear_points()
-        self.canvas.select(self.document.experiment.data.ids)
-        self._ready_to_draw()
-
-    def _ready_to_draw(self) -> None:
-        """Picking a class relabels the selection, or else takes up a tool that uses the class."""
-        tool_state = self.panes.tool_state
-        if tool_state.tool == "move" and len(tool_state.selection) > 1:
-            tool_state.relabel_selection()
-        elif tool_state.tool in ("move", "probe", "erase"):
-            self.commands.actions["spray"].trigger()
-
-    def speak(self, language: str) -> None:
-        """Without a font for Chinese, English is more use than empty boxes."""
-        if language == "zh" and not has_chinese():
-            language = "en"
-            self.banner.tell(NO_CHINESE, [], calm=True)
-        self.appearance.change(language=language)
-
-    def scale_text(self, factor: float) -> None:
-        self.text_scale = min(max(self.text_scale * factor, 0.68), 1.47)
-        self.fit_text()
+        self.session.document.set_values(remedy.values)
 
     def fit_text(self) -> None:
-        self.appearance.change(em=round(em_for(self.width(), self.height()) * self.text_scale))
-
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        self.preferences.fit_text(self.width(), self.height())
 
     def _restyle(self) -> None:
         style, before = self.appearance.style, self._dressed
         self._dressed = style
-        compact = replace(style, em=round(compact_em(style.em / self.text_scale) * self.text_scale))
         if before is None or (before.theme, before.em) != (style.theme, style.em):
-            dress(self, style, compact)
-        self.compact.change(**vars(compact))
+            dress(self, style, self.preferences.compact.style)
         if before is None or before.language != style.language:
             translate_qt(style.language)
-        em = self.panes.appearance.style.em if self.presenter.place else style.em
-        self.panes.appearance.change(theme=style.theme, language=style.language, em=em)
-        self._show_lecture()
         self.appearance.retranslate(self)
         if before is None or before.em != style.em:
-            gap = round(compact.px(6))
-            for splitter in (self.left, self.centre, self._columns):
-                splitter.setHandleWidth(gap)
-            self._desk.setContentsMargins(gap, gap, gap, gap)
-            if layout := self._middle.layout():
-                layout.setSpacing(gap)
-            self._share_out()
-
-    def _share_out(self) -> None:
-        px = self.compact.style.px
-        sides = round(px(232)), round(self.appearance.style.px(344))
-        self._columns.setSizes([sides[0], max(self.width() - sum(sides) - 4 * round(px(6)), 1), sides[1]])
-        self.left.setSizes([4400, 5600] if self.document.lecture is None else [5200, 4800])
+            self.columns.share_out(self.width())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.oldSize().isValid():
             self._resized.start()
         else:
             self.fit_text()
-            self._share_out()
+            self.columns.share_out(self.width())
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
@@ -347,13 +209,10 @@ class Window(QMainWindow):
         if not self.files.close():
             event.ignore()
             return
-        self.player.pause()
         self.presenter.end()
         self.exports.close()
-        self.panes.stop()
+        self.session.close()
         self.formulas.close()
-        if self.settings:
-            self.settings.setValue("language", self.appearance.style.language)
-            self.settings.setValue("theme", self.appearance.style.theme.name)
-            self.settings.setValue("text_scale", self.text_scale)
-            self.settings.setValue("geometry", self.saveGeometry())
+        self.preferences.store()
+        if settings := self.preferences.settings:
+            settings.setValue("geometry", self.saveGeometry())

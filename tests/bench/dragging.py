@@ -16,14 +16,16 @@ LESSONS = ("knn", "cart", "naive-bayes", "svm")
 
 def drag(lesson):
     window, painted = open_settled(Experiment.start(lesson).with_data(Recipe("moons", 300, 0.6).make()))
-    window.player.last()
+    window.session.player.last()
     wait_until(lambda: window.settled)
 
     def nudge(_):
-        data, before = window.document.experiment.data, painted.frame
-        window.document.edit(edits.move(data, np.array([0]), data.xy[:1] + 0.05))
+        data, before = window.session.document.experiment.data, painted.frame
+        window.session.document.edit(edits.move(data, np.array([0]), data.xy[:1] + 0.05))
         wait_until(
-            lambda: painted.frame is not before and window.canvas.stage.plotted is window.document.experiment.data
+            lambda: (
+                painted.frame is not before and window.canvas.stage.plotted is window.session.document.experiment.data
+            )
         )
 
     took = median(median_ms(nudge, 5) for _ in range(5))

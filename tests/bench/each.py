@@ -53,17 +53,17 @@ class Paints(QObject):
 
 def play_to(window, step):
     stage = window.canvas.stage
-    window.player.go(step)
+    window.session.player.go(step)
     wait_until(lambda: stage.frame.step == step and stage.motion == 1)
 
 
 def lesson_row(window, painted, paints, lesson):
     stalls, before, started = Stalls(), painted.frame, time.perf_counter()
-    window.open_lesson(lesson)
+    window.session.open_lesson(lesson)
     wait_until(lambda: painted.frame not in (None, before))
     first = 1000 * (time.perf_counter() - started)
-    wait_until(lambda: window.runs.settled)
-    last, times = window.runs.steps - 1, paints.times
+    wait_until(lambda: window.session.runs.settled)
+    last, times = window.session.runs.steps - 1, paints.times
     times.clear()
     for step in sorted({1 + i * (last - 1) // STEPS for i in range(STEPS + 1)}):
         play_to(window, step)
@@ -81,7 +81,7 @@ def measure():
         application()
         window, _ = open_settled(Experiment.start("som"))
     window.resize(1600, 900)
-    window.player.animated = True
+    window.session.player.animated = True
     plot, recolour = stock(Recipe("uniform", 1000).make(), window.size())
     baseline = median_ms(recolour, 21)
     plot.close()

@@ -43,15 +43,15 @@ def open_settled(experiment):
     window = Window(experiment, Style())
     window.resize(1200, 900)
     window.show()
-    window.player.animated = False
+    window.session.player.animated = False
     wait_until(lambda: window.settled)
     return window, Painted(window.canvas)
 
 
 def stepper(window, painted):
     def show_next(_):
-        step = (window.runner.step + 1) % window.runner.steps
-        window.player.go(step)
+        step = (window.panes.active.runner.step + 1) % window.panes.active.runner.steps
+        window.session.player.go(step)
         wait_until(lambda: painted.frame and painted.frame.step == step)
 
     return show_next

@@ -11,10 +11,13 @@ from tests.helpers import experiment
 
 
 def stepper(window):
-    painted, steps = [Painted(canvas) for canvas in window.panes.canvases], min(r.steps for r in window.runs.runners)
+    painted, steps = (
+        [Painted(canvas) for canvas in window.panes.canvases],
+        min(r.steps for r in window.session.runs.runners),
+    )
 
     def show_next(_):
-        window.player.go(step := (window.runs.step + 1) % (steps - 1))
+        window.session.player.go(step := (window.session.runs.step + 1) % (steps - 1))
         wait_until(lambda: all(p.frame and p.frame.step == step for p in painted))
 
     return show_next

@@ -57,7 +57,7 @@ class Monkey:
 
     @property
     def experiment(self):
-        return self.window.document.experiment
+        return self.window.session.document.experiment
 
     def act(self):
         name = self.random.choices(*zip(*(HARMLESS | OTHERS).items(), strict=True))[0]
@@ -66,7 +66,7 @@ class Monkey:
         try:
             getattr(self, name)()
         except InputError as error:  # QTest hands back what the event loop would give to the hook
-            self.window.report(error)
+            self.window.session.report(error)
         if name in HARMLESS and before.own_data and not (name == "step" and self.window.lectures.lecture):
             self.check(self.experiment.data is before.data, "the user's points changed")
         self.pause(self.random.choice((0, 0, 0, 5, 40)))
@@ -81,7 +81,10 @@ class Monkey:
                 "After:",
                 *self.recent,
                 str([(e.lesson, e.seed, str(e.values)[:900]) for e in self.experiment.panes]),
-                *(f"{r.progress}, at {r.frame and r.frame.step}, wants {r.wanted}" for r in self.window.runs.runners),
+                *(
+                    f"{r.progress}, at {r.frame and r.frame.step}, wants {r.wanted}"
+                    for r in self.window.session.runs.runners
+                ),
             ]
         )
 
@@ -144,7 +147,7 @@ class Monkey:
         self.window.resize(self.random.randint(900, 1700), self.random.randint(560, 1000))
 
     def lesson(self):
-        self.window.open_lesson(self.random.choice(catalogue.ENTRIES).id)
+        self.window.session.open_lesson(self.random.choice(catalogue.ENTRIES).id)
 
     def parameter(self):
         editors = [editor for editor in self.window.controls.editors.values() if not editor.isHidden()]
@@ -205,7 +208,7 @@ class Monkey:
         self.check(np.array_equal(self.experiment.data.ids[: len(before)], before.ids), "drawing lost a point")
 
     def erase(self):
-        before, history = self.experiment.data, self.window.document.history
+        before, history = self.experiment.data, self.window.session.document.history
         self.trigger("erase", "relabel", "move", "select-all", "delete", "clear")
         self.stroke()
         if self.random.random() < 0.5:
@@ -254,12 +257,12 @@ class Monkey:
 
     def export(self):
         """It goes on in the background, and the next one may cancel it."""
-        exports, work = self.window.exports, self.window.snapshot()
+        exports, work = self.window.exports, self.window.session.snapshot()
         if exports.task.busy:
             exports.task.cancel()
-        elif self.window.runs.steps:
+        elif self.window.session.runs.steps:
             path = self.folder / f"export{self.random.choice(('.png', '.svg', '.pdf', '.gif', '.mp4', '.html'))}"
-            work = replace(work, step=min(self.window.runs.step, 3))
+            work = replace(work, step=min(self.window.session.runs.step, 3))
             exports.export(Request(kind_of(path, False), work, (480, 270), last=2), path)
         self.trigger("copy-picture")
 
@@ -267,24 +270,24 @@ class Monkey:
         """Not so often that the app is right to give the run up."""
         if (
             time.monotonic() - self._killed > 5
-            and (child := self.random.choice(self.window.runs.runners).client.child).alive
+            and (child := self.random.choice(self.window.session.runs.runners).client.child).alive
         ):
             self._killed = time.monotonic()
             os.kill(child.pid, signal.SIGTERM)
 
     def wait(self):
         """Whatever is being recorded, the window must come to rest once that is cancelled."""
-        self.window.player.pause()
+        self.window.session.player.pause()
         started = time.monotonic()
 
         def at_rest():
             if time.monotonic() - started > 1:
-                self.window.runs.cancel()
-            return self.window.runs.settled
+                self.window.session.runs.cancel()
+            return self.window.session.runs.settled
 
         self.until(at_rest, "waiting for the run")
         for pane in self.window.panes.panes:
             self.check(pane.runner.ending.name != "failed", pane.runner.ending.details)
             shown, latest = pane.canvas.stage.frame, pane.runner.frame
-            held = self.window.panes.practising and shown and latest and shown.step == latest.step
+            held = self.window.session.runs.practising and shown and latest and shown.step == latest.step
             self.check(shown is latest or held, "the canvas shows a stale frame")

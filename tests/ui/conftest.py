@@ -19,7 +19,7 @@ class User:
         self.qtbot, self.window = qtbot, open_window(file, lesson, "en")
         self.window.resize(1400, 800)
         self.window.fit_text()
-        self.window.player.animated = False
+        self.window.session.player.animated = False
         self.focus(self.canvas)
         self.wait()
 
@@ -29,11 +29,11 @@ class User:
 
     @property
     def runner(self):
-        return self.window.runner
+        return self.window.panes.active.runner
 
     @property
     def experiment(self):
-        return self.window.document.experiment
+        return self.window.session.document.experiment
 
     @property
     def data(self):
@@ -48,7 +48,7 @@ class User:
 
     def wait(self):
         tasks = self.window.files.reading, self.window.files.writing, self.window.exports.task
-        self.until(lambda: not any(task.busy for task in tasks) and self.window.runs.settled)
+        self.until(lambda: not any(task.busy for task in tasks) and self.window.session.runs.settled)
 
     def focus(self, widget):
         self.window.activateWindow()

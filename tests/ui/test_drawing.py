@@ -132,13 +132,13 @@ def test_generators_follow_their_settings(user):
 
 def test_a_new_point_shows_in_every_panel_of_the_data_before_its_run_is_back(start):
     user = start(lesson="oblique-tree")
-    user.window.document.edit(add_points(user.data, np.zeros((1, 2)), 0))
+    user.window.session.document.edit(add_points(user.data, np.zeros((1, 2)), 0))
     clouds = [m for key in ("plane", "cart") for m in user.canvas.stage.plot(key).marks if isinstance(m, Cloud)]
     assert [len(cloud.colour) for cloud in clouds] == [len(user.data)] * 2
 
 
 def test_undo_holds_only_the_data_that_it_can_bring_back(user):
-    document, made = user.window.document, []
+    document, made = user.window.session.document, []
     document.changed.connect(lambda: made.append(weakref.ref(document.experiment.data)))
     for _ in range(3):
         gesture = object()

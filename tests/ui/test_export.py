@@ -45,7 +45,7 @@ def test_a_cancelled_or_killed_export_changes_nothing(user, tmp_path):
     (film := folder / "a.mp4").write_text("old")
     exports = user.window.exports
     for stop in (lambda: user.click(exports.strip.cancel), lambda: os.kill(exports.task.child.pid, signal.SIGTERM)):
-        exports.export(Request("film", user.window.snapshot(), (640, 360), speed=0.25), film)
+        exports.export(Request("film", user.window.session.snapshot(), (640, 360), speed=0.25), film)
         user.until(lambda: exports.strip.bar.maximum() and exports.strip.bar.value() > 15)
         (folder / f"{disk._draft_prefix(film)}0.part").touch()  # as if it ended while putting the file in place
         stop()

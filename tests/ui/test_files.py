@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
 from mllab.engine.saved import load
 
@@ -169,7 +169,7 @@ def test_work_that_is_replaced_can_be_recovered(user, csv, replace):
         "clear": lambda: user.press("Ctrl+L"),
     }[replace]()
     assert len(user.data) != 321
-    menu = user.window.commands.earlier
+    menu = next(menu for menu in user.window.findChildren(QMenu) if menu.title() == "Earlier work")
     menu.aboutToShow.emit()
     menu.actions()[0].trigger()
     assert len(user.data) == 321

@@ -32,7 +32,7 @@ def pixels_of(image):
 
 def test_ten_plays_and_pauses_leave_the_speed_alone(user):
     def pace():
-        return [timer.interval() for timer in user.window.player.findChildren(QTimer) if timer.isActive()]
+        return [timer.interval() for timer in user.window.session.player.findChildren(QTimer) if timer.isActive()]
 
     user.enter("k", "9")
     user.press("Space")
@@ -157,7 +157,7 @@ def test_a_file_that_the_system_hands_over_is_opened(user, tmp_path):
 
 
 def test_without_a_chinese_font_the_window_stays_english_and_names_one(user, monkeypatch):
-    monkeypatch.setattr("mllab.app.window.has_chinese", lambda: False)
+    monkeypatch.setattr("mllab.app.preferences.has_chinese", lambda: False)
     user.press("Ctrl+Shift+L")
     assert user.window.appearance.style.language == "en" and "Noto Sans CJK" in user.message
 

@@ -110,14 +110,14 @@ def test_after_other_lessons_the_controls_are_those_of_a_fresh_start(start):
     user.until(lambda: len(controls.findChildren(NumberEditor)) > 8)  # spares, made while it is idle
     assert described(controls) == fresh
     for lesson in ("mlp", "dbscan", "convolution"):
-        user.window.open_lesson(lesson)
+        user.window.session.open_lesson(lesson)
         user.wait()
     user.until(lambda: len(controls.editors["image"].cells) == 36)
     assert described(controls) == fresh
     bottoms = [w.mapTo(controls, w.rect().bottomLeft()).y() for w in tab_stops(controls)[: -len(controls.presets)]]
     assert all(lower > upper - 8 for upper, lower in pairwise(bottoms))
     controls.editors["stride"].slider.setValue(1)
-    assert user.window.document.experiment.values["stride"] == 2
+    assert user.window.session.document.experiment.values["stride"] == 2
 
 
 def test_a_number_left_half_typed_does_not_reach_the_next_lesson(start):
@@ -126,7 +126,7 @@ def test_a_number_left_half_typed_does_not_reach_the_next_lesson(start):
     entry.setFocus()
     entry.selectAll()
     QTest.keyClicks(entry, "7")
-    user.window.open_lesson("knn")
+    user.window.session.open_lesson("knn")
     user.wait()
-    experiment = user.window.document.experiment
+    experiment = user.window.session.document.experiment
     assert experiment.values["k"] == experiment.about.defaults()["k"]

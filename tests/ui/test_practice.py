@@ -21,7 +21,7 @@ def practising(start, lesson):
 
 
 def play_to_question(user):
-    user.window.player.set_speed(32)
+    user.window.session.player.set_speed(32)
     if not user.window.practice.question:
         user.press("Space")
     user.until(lambda: user.window.practice.question)
@@ -40,7 +40,7 @@ def answer_by_keys(user):
 def test_every_lesson_can_be_answered_with_keys_alone(start):
     user = practising(start, "id3")
     for n, lesson in enumerate(WAYS, 1):
-        user.window.open_lesson(lesson)
+        user.window.session.open_lesson(lesson)
         user.wait()
         answer_by_keys(user)
         assert user.window.practice.score == {"right": n}, lesson
@@ -53,7 +53,7 @@ def test_every_lesson_can_be_answered_with_keys_alone(start):
 def test_the_step_waits_for_a_click_in_the_picture(start):
     user = practising(start, "kmeans")
     asked, box = play_to_question(user), user.window.practice.box
-    assert (user.runner.step, user.window.player.playing) == (1, False)
+    assert (user.runner.step, user.window.session.player.playing) == (1, False)
     assert say(user.window.explanation.sheet.frame.explanation.heading) == "Your turn"
     assert box.geometry().bottom() < user.canvas.mapTo(user.window.panes, QPoint()).y()
     user.press("Space", "P")
@@ -114,9 +114,9 @@ def test_a_lesson_without_questions_says_so_and_still_plays(start):
 def test_names_stay_literal(start):
     user = practising(start, "id3")
     data = table("<b>a</b>,&b{x},class\np,r,<i>\np,s,<i>\nq,r,=1+1\nq,s,=1+1\n")
-    user.window.document.apply(user.experiment.with_data(data), refit=True)
+    user.window.session.document.apply(user.experiment.with_data(data), refit=True)
     user.wait()
-    user.window.player.go(1)
+    user.window.session.player.go(1)
     box = user.window.practice.box
     user.until(lambda: box.options)
     assert [button.text() for button in box.options] == ["<b>a</b>", "&&b{x}"]
@@ -126,7 +126,7 @@ def test_names_stay_literal(start):
 def test_it_follows_the_active_pane(start):
     user = practising(start, "id3")
     user.press("Ctrl+N")
-    user.window.open_lesson("cart")
+    user.window.session.open_lesson("cart")
     box = user.window.practice.box
     user.until(lambda: "Gini" in box.text.text())
     user.press("F6")

@@ -27,7 +27,7 @@ def test_panes_share_edits_zoom_and_the_timeline(user):
     user.press("End")
     assert [frame.step for frame in frames(user)] == [pane.runner.steps - 1 for pane in panes.panes]
     user.press("Left")
-    assert max(frame.step for frame in frames(user)) == user.window.runs.steps - 2
+    assert max(frame.step for frame in frames(user)) == user.window.session.runs.steps - 2
 
     rows = len(user.data)
     user.press("D")
@@ -76,7 +76,7 @@ def test_presenting_takes_clicker_keys_ink_and_drawing(user):
 
     assert user.canvas.window() is presenter and presenter.isFullScreen()
     press("PgDown", "Space", "Down", "Right", "Up")
-    assert presenter.sheet.frame.step == 3 and not window.player.playing
+    assert presenter.sheet.frame.step == 3 and not window.session.player.playing
     press("B")
     assert presenter.grab().toImage().pixelColor(200, 200).lightness() == 0
     press("PgUp")
@@ -99,7 +99,7 @@ def test_a_lecture_is_built_reordered_saved_and_walked(user, tmp_path):
     user.press("Ctrl+M")
     user.open_lesson("dbscan")
     user.press("Right", "Ctrl+M")
-    window.shelf.setCurrentWidget(outline)
+    window.columns.tabs.setCurrentWidget(outline)
     outline.notes.setFocus()
     user.type("<b>a_b$")
     user.click(outline.buttons["up"])
@@ -113,7 +113,7 @@ def test_a_lecture_is_built_reordered_saved_and_walked(user, tmp_path):
 
     window.files.open(tmp_path / "week.mllab")
     user.press("End")
-    user.until(lambda: window.runs.settled and any(spare.frame for spare in window.panes.spares))
+    user.until(lambda: window.session.runs.settled and any(spare.frame for spare in window.session.runs.spares))
     user.press("PgDown")
     assert user.canvas.stage.frame.step == 0 and user.experiment.lesson == "kmeans", "it was not ready beforehand"
     user.press("PgDown", "PgUp", "PgUp")

@@ -15,9 +15,9 @@ from mllab.engine.child import Child
 
 def test_it_opens_ready_to_play_and_plays_to_the_end(user):
     assert (user.runner.step, user.message) == (0, "")
-    user.window.player.set_speed(32)
+    user.window.session.player.set_speed(32)
     user.press("Space")
-    user.until(lambda: not user.window.player.playing)
+    user.until(lambda: not user.window.session.player.playing)
     user.wait()
     assert user.canvas.stage.frame.step == user.runner.steps - 1
     assert user.window.timeline.ending.text() == "Converged"
@@ -40,7 +40,7 @@ def test_centres_glide_between_steps(user):
     user.press("Right")
     user.wait()
     before, stage = user.mark("centres").xy, user.canvas.stage
-    user.window.player.animated = True
+    user.window.session.player.animated = True
     user.press("Right")
     user.until(lambda: stage.frame.step == 2)
     stage.motion = 0.5
@@ -73,7 +73,7 @@ def test_exact_entry_presets_and_undo(user):
 
 def test_a_wrong_formula_is_explained_and_stays_editable(user):
     user.open_lesson("ga")
-    user.window.document.set_values({"objective": "formula"})
+    user.window.session.document.set_values({"objective": "formula"})
     user.enter("formula", "x + z")
     assert "“z”" in user.message
     user.enter("formula", "x + y")
@@ -121,7 +121,7 @@ def test_the_toolbar_and_canvas_fit(user, size):
         user.qtbot.wait(50)
         assert user.window.size().toTuple() == size
         assert user.canvas.width() > 0.5 * size[0]
-        assert not user.window.commands.toolbar.findChild(QToolButton, "qt_toolbar_ext_button").isVisible()
+        assert not user.window.toolbar.findChild(QToolButton, "qt_toolbar_ext_button").isVisible()
         user.press("Ctrl+Shift+L")
 
 
@@ -132,8 +132,8 @@ def test_the_source_is_the_algorithms_own(user):
 
 def start_long_run(user):
     user.open_lesson("mlp")
-    user.window.document.load(Recipe("spirals", 5000).make())
-    user.window.document.set_values({"epochs": 10_000, "batch": 4})
+    user.window.session.document.load(Recipe("spirals", 5000).make())
+    user.window.session.document.set_values({"epochs": 10_000, "batch": 4})
     user.until(lambda: user.window.timeline.cancel.isVisible() and user.runner.steps > 3)
 
 

@@ -1,14 +1,16 @@
 """A message over the canvas, with its remedies as buttons."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from mllab.app.appearance import Appearance
+from mllab.app.session import Message
 from mllab.engine.endings import Remedy
-from mllab.text import Words, tr
+from mllab.text import tr
+
+BRIEF_MS = 3000
 
 
 class Banner(QFrame):
@@ -20,7 +22,9 @@ class Banner(QFrame):
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self._canvas, self._appearance = canvas, appearance
-        self._told: tuple[Words, tuple[Remedy, ...]] | None = None
+        self._told: Message | None = None
+        self._leaving = QTimer(self, interval=BRIEF_MS, singleShot=True)
+        self._leaving.timeout.connect(self.hide)
         self.text = appearance.label("", wrap=True)
         self.buttons: list[QPushButton] = []
         self._row = QHBoxLayout()
@@ -35,11 +39,17 @@ class Banner(QFrame):
         appearance.changed.connect(self._place, Qt.ConnectionType.QueuedConnection)
         self.hide()
 
-    def tell(self, message: Words, remedies: Sequence[Remedy] = (), calm: bool = False) -> None:
-        if (message, tuple(remedies)) == self._told and self.isVisible():
+    def show_message(self, message: Message | None) -> None:
+        if message is None:
+            self.hide()
             return
-        self._told = (message, tuple(remedies))
-        self._appearance.word(self.text, text=message)
+        self._leaving.stop()
+        if message.brief:
+            self._leaving.start()
+        if message == self._told and self.isVisible():
+            return
+        self._told, remedies = message, message.remedies
+        self._appearance.word(self.text, text=message.words)
         for button in self.buttons:
             button.hide()
             button.deleteLater()
@@ -48,7 +58,7 @@ class Banner(QFrame):
             button.clicked.connect(partial(self._choose, remedy))
             self._row.insertWidget(i, button)
             button.show()
-        self.setProperty("calm", calm)
+        self.setProperty("calm", message.calm)
         self.style().polish(self)
         self.show()
         self.raise_()

@@ -4,17 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QObject, QPoint, QTimer
+from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QColor, QImage, QPainter, QRegion
 from PySide6.QtWidgets import QApplication, QWidget
 
+from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
 from mllab.app.files.background import SMALL, BackgroundTask
 from mllab.app.files.export_dialog import ExportDialog
+from mllab.app.files.filing import Files
 from mllab.app.files.progress_strip import ProgressStrip
+from mllab.app.panes.panes import Panes
 from mllab.app.practice.worksheet_dialog import WorksheetDialog
+from mllab.app.session import Message, Session
 from mllab.disk import discard_drafts
 from mllab.engine.tables import export_table
 from mllab.engine.worksheet import Worksheet, practised
@@ -22,19 +26,16 @@ from mllab.export.jobs import export, picture_file, worksheet_file
 from mllab.export.request import Request
 from mllab.text import InputError, Words, tr
 
-if TYPE_CHECKING:
-    from mllab.app.window import Window
-
 DIED = tr("The export stopped unexpectedly, perhaps for lack of memory. No file was changed.")
-NOTICE_MS = 3000
 
 
 class Exports(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, session: Session, files: Files, panes: Panes, appearance: Appearance) -> None:
+        super().__init__(session)
+        self._session, self._files, self._panes = session, files, panes
+        self._appearance, self._top = appearance, panes.window()
         self.task = BackgroundTask(self, DIED)
-        self.strip = ProgressStrip(self.task, window.appearance, window.panes)
+        self.strip = ProgressStrip(self.task, appearance, panes)
         self.dialog: ExportDialog | None = None
         self._last: Request | None = None  # the choices that the dialog starts from
         self._suffix = ".png"
@@ -44,17 +45,17 @@ class Exports(QObject):
         self.task.ended.connect(self._tidy)
 
     def ask(self) -> None:
-        window, runs = self._window, self._window.runs
+        session, runs = self._session, self._session.runs
         if not runs.steps:
-            window.report(InputError(tr("There is no step to export yet.")))
+            session.report(InputError(tr("There is no step to export yet.")))
             return
-        window.player.pause()
-        style, work = window.appearance.style, replace(window.snapshot(), step=runs.step)
+        session.player.pause()
+        style, work = self._appearance.style, replace(session.snapshot(), step=runs.step)
         request = replace(
             self._last or Request("picture", work, theme=style.theme.name), work=work, language=style.language
         )
         self.dialog = ExportDialog(
-            request, self._suffix, runs.steps, runs.ending is not None, window.appearance, window
+            request, self._suffix, runs.steps, runs.ending is not None, self._appearance, self._top
         )
         self.dialog.chosen.connect(self._chosen)
         self.dialog.copied.connect(self.copy_as)
@@ -70,11 +71,11 @@ class Exports(QObject):
 
     def ask_worksheet(self) -> None:
         """For the lessons on screen, or all if they have no questions."""
-        window = self._window
-        shown = tuple(pane.lesson for pane in window.document.experiment.panes if pane.about.exercise)
+        session = self._session
+        shown = tuple(pane.lesson for pane in session.experiment.panes if pane.about.exercise)
         sheet = replace(self._sheet, lessons=self._sheet.lessons or shown or tuple(entry.id for entry in practised()))
-        window.player.pause()
-        self.sheet_dialog = WorksheetDialog(sheet, window.appearance, window)
+        session.player.pause()
+        self.sheet_dialog = WorksheetDialog(sheet, self._appearance, self._top)
         self.sheet_dialog.chosen.connect(self._sheet_chosen)
         self.sheet_dialog.open()
 
@@ -90,13 +91,13 @@ class Exports(QObject):
         self._ask_where(tr("Export as CSV"), f"-{table}.csv", partial(self.export_table, table))
 
     def export_table(self, table: str, path: Path) -> None:
-        work = self._window.snapshot()
+        work = self._session.snapshot()
         small = table == "data" and work.experiment.data.cells < SMALL
         self._start(partial(export_table, path, table, work.experiment, work.step), path, small)
 
     def copy(self) -> None:
         """The panes as they are on screen, at once and at twice the size."""
-        panes = self._window.panes
+        panes = self._panes
         image = QImage(panes.size() * 2, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(2)
         image.fill(QColor(panes.appearance.style.theme.desk))
@@ -116,20 +117,20 @@ class Exports(QObject):
         self._tell(tr("The picture is on the clipboard."))
 
     def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None]) -> None:
-        window, files = self._window, self._window.files
-        stem = files.path.stem if files.path else window.document.experiment.lesson
-        folder = self._folder or next((path.parent for path in files.recent()), Path.home())
-        dialogs.ask_to_write(window, window.appearance, title, folder / (stem + ending), chosen)
+        files = self._files
+        stem = files.path.stem if files.path else self._session.experiment.lesson
+        folder = self._folder or files.folder()
+        dialogs.ask_to_write(self._top, self._appearance, title, folder / (stem + ending), chosen)
 
     def _start(self, job: Callable[[], Any], path: Path | None, small: bool = False) -> None:
         """With no path, the job returns a picture for the clipboard."""
         if self.task.busy:
-            self._window.report(InputError(tr("Another file is still being written. Try again when it is done.")))
+            self._session.report(InputError(tr("Another file is still being written. Try again when it is done.")))
             return
         self._target = path
         self._folder = path.parent if path else self._folder
-        self._window.banner.hide()
-        self.task.start(job, small, partial(self._done, path), self._window.report)
+        self._session.dismiss()
+        self.task.start(job, small, partial(self._done, path), self._session.report)
         self.strip.announce(tr("Exporting…"))
 
     def _done(self, path: Path | None, result: Any) -> None:
@@ -140,10 +141,7 @@ class Exports(QObject):
 
     def _tell(self, news: Words) -> None:
         """Good news leaves by itself."""
-        banner = self._window.banner
-        banner.tell(news, [], calm=True)
-        said = banner.text.text()
-        QTimer.singleShot(NOTICE_MS, banner, lambda: banner.hide() if banner.text.text() == said else None)
+        self._session.tell(Message(news, calm=True, brief=True))
 
     def _tidy(self) -> None:
         if self._target:

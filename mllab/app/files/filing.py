@@ -4,17 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
-from PySide6.QtCore import QMimeData, QObject, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
 
+from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
 from mllab.app.files.autosave import Autosave
 from mllab.app.files.background import SMALL, BackgroundTask, Problem
 from mllab.app.files.preview import Preview, Source
 from mllab.app.files.progress_strip import ProgressStrip
-from mllab.app.teaching.lectures import OPEN
+from mllab.app.session import Message, Session
+from mllab.app.teaching.lectures import OPEN, Lectures
 from mllab.data.builtin import PASTED
 from mllab.data.dataset import Dataset
 from mllab.data.reading.files import PROSE, WORKBOOKS, read_file, read_prose, read_text
@@ -26,20 +28,21 @@ from mllab.engine.lecture import Lecture, open_file, store
 from mllab.engine.saved import SUFFIX, Saved
 from mllab.text import InputError, Words, tr
 
-if TYPE_CHECKING:
-    from mllab.app.window import Window
-
 RECENT = 10
 REREAD = Remedy(tr("Change how it is read…"), action="reread")
 
 
 class Files(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.document
+    def __init__(
+        self, session: Session, lectures: Lectures, appearance: Appearance, settings: QSettings | None, over: QWidget
+    ) -> None:
+        """Progress is shown over a widget, and dialogs and the file's name on that widget's window."""
+        super().__init__(session)
+        self._session, self._document, self._lectures = session, session.document, lectures
+        self._appearance, self._settings, self._top = appearance, settings, over.window()
         self.reading, self.writing = BackgroundTask(self), BackgroundTask(self)
         self.reading_strip, self.writing_strip = (
-            ProgressStrip(e, window.appearance, window.panes) for e in (self.reading, self.writing)
+            ProgressStrip(task, appearance, over) for task in (self.reading, self.writing)
         )
         self.autosave: Autosave | None = None
         self.path: Path | None = None  # of the experiment, once it has been opened or saved
@@ -47,22 +50,20 @@ class Files(QObject):
         self.preview: Preview | None = None
         self._on_disk = self._document.experiment  # closing on this loses nothing
         self._precious = False  # the data on screen was drawn or opened by the user
-        self._lectures = window.lectures
         self._document.changed.connect(self._follow)
         self._lectures.changed.connect(self._show_title)
 
     def begin(self, home: Path, file: Path | None, lesson: str | None) -> None:
         """Open what was asked for, or else come back to the work as it was left."""
-        self.autosave = Autosave(home / "autosave", self._window.snapshot, self)
+        self.autosave = Autosave(home / "autosave", self._session.snapshot, self)
         self._lectures.autosave = lectures = Autosave(home / "autosave" / "lectures", self._lectures.snapshot, self)
         for autosave in (self.autosave, lectures):
             autosave.failed.connect(self._cannot_autosave)
-        self._window.panes.shown.connect(self._touch)
-        self._window.panes.looked.connect(self._touch)
+        self._session.viewed.connect(self._touch)
         if file:
             self.open(file, lesson)
         elif not lesson:
-            settings = self._window.settings
+            settings = self._settings
             if settings and settings.value(OPEN, False, bool) and (last := lectures.unclaimed()):
                 self.recover(last, BackgroundTask(self))
             if last := self.autosave.unclaimed():
@@ -71,21 +72,21 @@ class Files(QObject):
     # Opening
 
     def ask_open(self) -> None:
-        dialogs.ask_to_open(self._window, self._window.appearance, self._folder(), self.open)
+        dialogs.ask_to_open(self._top, self._appearance, self.folder(), self.open)
 
     def open(self, path: Path, lesson: str | None = None) -> None:
         small = _is_small(path)
         if path.suffix.lower() == SUFFIX:
-            self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._window.report)
+            self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
         elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:
-            self._read(partial(read_prose, path), True, self._use_text, self._window.report)
+            self._read(partial(read_prose, path), True, self._use_text, self._session.report)
         else:
             self._take_source(Source(path.name, partial(read_file, path), small, Options()), path)
 
     def recover(self, path: Path, aside: BackgroundTask | None = None) -> None:
         """With a task of its own, it does not cancel other reading."""
         read = aside.start if aside else self._read
-        read(partial(open_file, path), _is_small(path), partial(self._recovered, path), self._window.report)
+        read(partial(open_file, path), _is_small(path), partial(self._recovered, path), self._session.report)
 
     def accepts(self, mime: QMimeData) -> bool:
         return any(url.isLocalFile() for url in mime.urls()) or (mime.hasText() and not mime.hasUrls())
@@ -103,14 +104,14 @@ class Files(QObject):
 
     def reread(self, reading: Reading | None = None) -> None:
         if self.source:
-            self.preview = Preview(self.source, reading, self._window.appearance, self._window)
+            self.preview = Preview(self.source, reading, self._appearance, self._top)
             self.preview.opened.connect(self._use)
             self.preview.open()
 
     def _read(
         self, job: Callable[[], Any], small: bool, done: Callable[[Any], None], failed: Callable[..., None]
     ) -> None:
-        self._window.banner.hide()
+        self._session.dismiss()
         self.reading.start(job, small, done, failed)
         self.reading_strip.announce(tr("Reading…"))
 
@@ -124,7 +125,7 @@ class Files(QObject):
 
         self.source = source
         self._read(
-            partial(source.read, source.options), source.small, done, partial(self._window.report, remedy=REREAD)
+            partial(source.read, source.options), source.small, done, partial(self._session.report, remedy=REREAD)
         )
 
     def _use(self, data: Dataset, source: Source) -> None:
@@ -132,14 +133,14 @@ class Files(QObject):
         self._put_aside()
         self._document.load(data)
         if self._document.experiment.about.takes == "nothing":
-            self._window.banner.tell(UNUSED_DATA, [], calm=True)
+            self._session.tell(Message(UNUSED_DATA, calm=True))
 
     def _use_text(self, text: str) -> None:
         try:
             if corpus := self._document.experiment.about.corpus:
                 self._document.set_values({corpus.name: text})
         except InputError as error:
-            self._window.report(error)
+            self._session.report(error)
 
     def _opened(self, path: Path, lesson: str | None, saved: Saved | Lecture) -> None:
         self._put_aside()
@@ -149,7 +150,7 @@ class Files(QObject):
             return
         if lesson and lesson != saved.experiment.lesson:
             saved = Saved(replace(saved.experiment, own_data=True).with_lesson(lesson))
-        self._window.restore(saved)
+        self._session.restore(saved)
         self._saved_as(path, saved.experiment)
 
     def _recovered(self, path: Path, saved: Saved | Lecture) -> None:
@@ -157,14 +158,14 @@ class Files(QObject):
             self._lectures.open(saved, show=False)
         else:
             self._put_aside()
-            self._window.restore(saved)
+            self._session.restore(saved)
         if autosave := self._lectures.autosave if isinstance(saved, Lecture) else self.autosave:
             autosave.resume(path)
 
     def _put_aside(self) -> None:
         """Other work is about to take this one's place. Save will no longer write over this one's file."""
         if self.autosave and self._document.experiment != self._on_disk:
-            self.autosave.shelve(self._window.snapshot())
+            self.autosave.shelve(self._session.snapshot())
         self.path, self._precious = None, False
 
     # Writing
@@ -181,8 +182,8 @@ class Files(QObject):
         if self._lectures.lecture is None:
             self.ask_save_view()
         else:
-            proposal = self._lectures.path or self._folder() / f"lecture{SUFFIX}"
-            dialogs.ask_to_write(self._window, self._window.appearance, tr("Save as…"), proposal, self.save_lecture)
+            proposal = self._lectures.path or self.folder() / f"lecture{SUFFIX}"
+            dialogs.ask_to_write(self._top, self._appearance, tr("Save as…"), proposal, self.save_lecture)
 
     def ask_save_view(self) -> None:
         self._ask_where(tr("Save as…"), SUFFIX, self.save_as)
@@ -197,7 +198,7 @@ class Files(QObject):
         self._write(partial(store, path, work), work.cells < SMALL, done, cancellable=False)
 
     def save_as(self, path: Path) -> None:
-        work = self._window.snapshot()
+        work = self._session.snapshot()
         small = work.experiment.data.cells < SMALL
         self._write(
             partial(store, path, work), small, lambda _: self._saved_as(path, work.experiment), cancellable=False
@@ -205,15 +206,15 @@ class Files(QObject):
 
     def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None]) -> None:
         stem = self.path.stem if self.path else self._document.experiment.lesson
-        dialogs.ask_to_write(self._window, self._window.appearance, title, self._folder() / (stem + ending), chosen)
+        dialogs.ask_to_write(self._top, self._appearance, title, self.folder() / (stem + ending), chosen)
 
     def _write(
         self, job: Callable[[], None], small: bool, done: Callable[[None], None], cancellable: bool = True
     ) -> None:
         if self.writing.busy:
-            self._window.report(InputError(tr("Another file is still being written. Try again when it is done.")))
+            self._session.report(InputError(tr("Another file is still being written. Try again when it is done.")))
             return
-        self.writing.start(job, small, done, self._window.report)
+        self.writing.start(job, small, done, self._session.report)
         self.writing_strip.announce(tr("Writing…"), cancellable)
 
     def _saved_as(self, path: Path, experiment: Experiment) -> None:
@@ -224,7 +225,7 @@ class Files(QObject):
     # Keeping track
 
     def recent(self) -> list[Path]:
-        settings = self._window.settings
+        settings = self._settings
         return [Path(name) for name in cast(list[str], settings.value("recent", [], list))] if settings else []
 
     def earlier(self) -> list[Path]:
@@ -233,11 +234,11 @@ class Files(QObject):
         ]
 
     def _remember(self, path: Path | None) -> None:
-        if path and self._window.settings:
+        if path and self._settings:
             paths = dict.fromkeys([path.resolve(), *self.recent()])
-            self._window.settings.setValue("recent", [str(p) for p in paths][:RECENT])
+            self._settings.setValue("recent", [str(p) for p in paths][:RECENT])
 
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return next((path.parent for path in self.recent()), Path.home())
 
     def _follow(self, before: Experiment, refit: bool) -> None:
@@ -249,7 +250,7 @@ class Files(QObject):
         self._show_title()
         self._touch()
 
-    def _touch(self, *cause: object) -> None:
+    def _touch(self) -> None:
         if self.autosave and self._document.history.count():
             self.autosave.touch()
 
@@ -257,10 +258,10 @@ class Files(QObject):
         path, changed = self.path, self._document.experiment != self._on_disk
         if self._lectures.lecture:
             path, changed = self._lectures.path, self._lectures.unsaved
-        self._window.setWindowTitle(f"{path.name}{'*' * changed} – ML Lab" if path else "ML Lab")
+        self._top.setWindowTitle(f"{path.name}{'*' * changed} – ML Lab" if path else "ML Lab")
 
     def _cannot_autosave(self, problem: Problem) -> None:
-        self._window.report(InputError(tr("Your work is not being saved automatically. {why}", why=problem.message)))
+        self._session.report(InputError(tr("Your work is not being saved automatically. {why}", why=problem.message)))
 
     def close(self) -> bool:
         """Whether the window may close."""
@@ -270,12 +271,12 @@ class Files(QObject):
         kept = not self.autosave or untouched or self.autosave.close() or self._document.experiment == self._on_disk
         if self._lectures.stop() and kept:
             return True
-        dialogs.ask_before_losing(self._window, self._window.appearance, self.ask_save, self._discard)
+        dialogs.ask_before_losing(self._top, self._appearance, self.ask_save, self._discard)
         return False
 
     def _discard(self) -> None:
         self.autosave = self._lectures.autosave = None
-        QTimer.singleShot(0, self._window.close)
+        QTimer.singleShot(0, self._top.close)
 
 
 def _is_small(path: Path) -> bool:

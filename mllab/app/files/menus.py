@@ -1,13 +1,43 @@
-"""The lists of recent files and of autosaved work."""
+"""The File menu, with its lists of recent files and of autosaved work."""
 
 from datetime import datetime
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from mllab import catalogue
 from mllab.app.appearance import Appearance
+from mllab.app.commands import Commands
+from mllab.app.files.exporting import Exports
 from mllab.app.files.filing import Files
+from mllab.app.teaching.lectures import Lectures
 from mllab.text import join, tr
+
+
+def file_menu(commands: Commands, files: Files, exports: Exports, lectures: Lectures) -> None:
+    menu, add, appearance = commands.menu(tr("File")), commands.add, commands.appearance
+    add("open", tr("Open…"), files.ask_open, "Ctrl+O")
+    for title, fill in ((tr("Recent files"), list_recent), (tr("Earlier work"), list_earlier)):
+        submenu = commands.submenu(title)
+        submenu.aboutToShow.connect(partial(fill, submenu, files, appearance))
+    examples = commands.submenu(tr("Example lectures"))
+    for family, title in catalogue.FAMILIES.items():
+        appearance.word(examples.addAction(""), text=title).triggered.connect(partial(lectures.open_example, family))
+    reread = add("reread", tr("Change how the file is read…"), files.reread)
+    menu.aboutToShow.connect(lambda: reread.setEnabled(files.source is not None))
+    menu.addSeparator()
+    add("save", tr("Save"), files.save, "Ctrl+S")
+    add("save-as", tr("Save as…"), files.ask_save, "Ctrl+Shift+S")
+    alone = add("save-view", tr("Save this view alone…"), files.ask_save_view)
+    menu.aboutToShow.connect(lambda: alone.setVisible(lectures.lecture is not None))
+    menu.addSeparator()
+    add("export", tr("Export a picture, film or handout…"), exports.ask, "Ctrl+E")
+    add("copy-picture", tr("Copy the picture"), exports.copy, "Ctrl+Shift+C")
+    add("data", tr("Export the data as CSV…"), partial(exports.ask_table, "data"))
+    add("results", tr("Export this step's results as CSV…"), partial(exports.ask_table, "results"))
+    add("steps", tr("Export each step's measures as CSV…"), partial(exports.ask_table, "steps"))
+    menu.addSeparator()
+    add("quit", tr("Quit"), commands.bar.window().close, "Ctrl+Q")
 
 
 def list_recent(menu: QMenu, files: Files, appearance: Appearance) -> None:

@@ -1,12 +1,14 @@
 """The searchable list of lessons, by family."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Card
+from mllab.app.session import Session
+from mllab.engine.experiment import Experiment
 from mllab.text import LANGUAGES, say, tr
 
 ID = Qt.ItemDataRole.UserRole
@@ -14,10 +16,10 @@ ID = Qt.ItemDataRole.UserRole
 
 class LessonList(Card):
     MARGINS = (6, 6, 3, 4)
-    picked = Signal(str)
 
-    def __init__(self, appearance: Appearance) -> None:
+    def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(appearance)
+        self._session = session
         self.search = appearance.word(QLineEdit(), placeholderText=tr("Search lessons   Ctrl+K"))
         self.search.setObjectName("search")
         self.search.setClearButtonEnabled(True)
@@ -43,10 +45,14 @@ class LessonList(Card):
         self.nothing.hide()
         appearance.changed.connect(self._translate)
         self._translate()
+        session.document.changed.connect(self._follow)
+        self.tree.setCurrentItem(self.items[session.experiment.lesson])
 
-    def show_lesson(self, lesson: str) -> None:
-        self.tree.setCurrentItem(self.items[lesson])
-        self.tree.scrollToItem(self.items[lesson])
+    def _follow(self, before: Experiment, refit: bool) -> None:
+        if refit or before.lesson != self._session.experiment.lesson:
+            item = self.items[self._session.experiment.lesson]
+            self.tree.setCurrentItem(item)
+            self.tree.scrollToItem(item)
 
     def start_search(self) -> None:
         self.search.setFocus()
@@ -100,6 +106,6 @@ class LessonList(Card):
             return
         if lesson := item.data(0, ID):
             self.search.clear()
-            self.picked.emit(lesson)
+            self._session.open_lesson(lesson)
         else:
             item.setExpanded(not item.isExpanded())

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QProgressBar, QPushButton
 from mllab.app.appearance import Appearance
 from mllab.app.icons import icon
 from mllab.app.panels.widgets import Card, Combo, Slider, stack
-from mllab.app.panes.runs import Runs
 from mllab.app.player import SPEEDS, Player
+from mllab.app.runs import Runs
 from mllab.engine.endings import ENDINGS
 from mllab.text import Text, Words, number, tr
 

@@ -56,8 +56,6 @@ class Pane(QWidget):
 
     shown = Signal(object, bool)
     fetched = Signal(object)
-    progressed = Signal()
-    faulted = Signal(object)
 
     def __init__(
         self,
@@ -86,16 +84,12 @@ class Pane(QWidget):
             canvas.looked.connect(runner.look_through),
             canvas.pointed.connect(runner.probe),
             runner.answered.connect(canvas.show_answer),
-            *(
-                getattr(runner, name).connect(getattr(self, name))
-                for name in ("shown", "fetched", "progressed", "faulted")
-            ),
+            runner.shown.connect(self.shown),
+            runner.fetched.connect(self.fetched),
         ]
 
-    def exchange(self, runner: Runner) -> Runner:
-        """Returns the one that it had."""
+    def take(self, runner: Runner) -> None:
         for connection in self._connections:
             QObject.disconnect(connection)
-        old, self.runner = self.runner, runner
+        self.runner = runner
         self._connections = self._connect()
-        return old

@@ -11,11 +11,10 @@ from mllab.app.appearance import Appearance
 from mllab.app.canvas.canvas import Canvas
 from mllab.app.canvas.gestures import ToolState
 from mllab.app.canvas.stage import Stage
-from mllab.app.document import Document
 from mllab.app.panes.pane import Pane
-from mllab.app.panes.runs import Runs
 from mllab.app.panes.scoreboard import Scoreboard
 from mllab.app.runner import Runner
+from mllab.app.session import Session
 from mllab.engine import comparison
 from mllab.engine.endings import ENDINGS
 from mllab.engine.experiment import Experiment
@@ -27,23 +26,24 @@ from mllab.scene.frame import Frame, Viewpoint
 class Panes(QWidget):
     shown = Signal(object)  # the active pane's frame
     fetched = Signal(object)
-    faulted = Signal(object)
-    looked = Signal()
-    rewound = Signal()
 
-    def __init__(self, document: Document, appearance: Appearance, runner: Runner) -> None:
+    def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._document, self.appearance, self.tool_state = document, appearance, ToolState(document)
+        self._session, self._document, self._runs = session, session.document, session.runs
+        self.appearance, self.tool_state = appearance, ToolState(session.document)
         self._canvas_appearance = Appearance(appearance.style, self)
-        self.runs, self.scoreboard = Runs(self), Scoreboard(appearance)
-        self.motion_ms: Callable[[], int] = lambda: 0
-        self.practising = False
+        self.scoreboard = Scoreboard(appearance)
         self.screen_frame: Callable[[Pane, Frame], Frame] = lambda pane, frame: frame  # practice may hold one back
         self.panes: list[Pane] = []
-        self.spares = [runner]  # idle, or running what is likely to be asked for next
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         appearance.changed.connect(self._arrange)
+        session.viewpoint = self._viewpoint
+        session.restored.connect(self._look_at)
+        self.shown.connect(session.viewed)
+        self._runs.assigned.connect(self._follow)
+        self._runs.preparing.connect(self._size_spares)
+        self._follow(refit=True)
 
     @property
     def active(self) -> Pane:
@@ -53,34 +53,33 @@ class Panes(QWidget):
     def canvases(self) -> list[Canvas]:
         return [pane.canvas for pane in self.panes]
 
-    def follow(self, refit: bool, step: int | None = None) -> None:
-        """Reruns the panes that changed. Another lesson or preset in any of them starts all from the beginning."""
-        now = self._document.experiment
-        wanted, count = now.panes, len(self.panes)
-        changes = [
-            (p.canvas.experiment, new) for p, new in zip(self.panes, wanted, strict=False) if p.canvas.experiment != new
-        ]
-        if step is None and (not count or any(a.lesson != b.lesson or (b.preset and refit) for a, b in changes)):
-            step = 0
-        at = self.runs.wanted if step is None else step
-        while len(self.panes) > len(wanted):
+    @property
+    def canvas(self) -> Canvas:
+        return self.active.canvas
+
+    def _viewpoint(self) -> Viewpoint:
+        stage = self.canvas.stage
+        return Viewpoint(dict(stage.cameras), stage.enlarged, tuple(stage.folds.items()))
+
+    def _look_at(self, viewpoint: Viewpoint) -> None:
+        self.canvas.look_at(viewpoint)
+
+    def _follow(self, refit: bool) -> None:
+        runs, count = self._runs, len(self.panes)
+        regrouped = count != len(runs.runners)
+        while len(self.panes) > len(runs.runners):
             self._drop(self.panes.pop())
-        for i, experiment in enumerate(wanted):
+        for i, (experiment, runner) in enumerate(zip(runs.experiments, runs.runners, strict=True)):
             if i >= count:
-                self.panes.append(self._new_pane(i, experiment))
-            self._run(self.panes[i], experiment, refit, at, regrouped=count != len(wanted))
-        self.runs.runners = [pane.runner for pane in self.panes]
-        self.practise(self.practising)
-        if step is not None:
-            self.runs.seek(step)
-        if count != len(wanted):
+                self.panes.append(self._new_pane(i, experiment, runner))
+            self._update(self.panes[i], experiment, runner, refit, regrouped)
+        if regrouped:
             self._arrange()
             self._link(self.panes[0], always=True)
         self._describe()
-        self.runs.progressed.emit()
 
-    def _run(self, pane: Pane, experiment: Experiment, refit: bool, step: int, regrouped: bool) -> None:
-        canvas, runner = pane.canvas, pane.runner
+    def _update(self, pane: Pane, experiment: Experiment, runner: Runner, refit: bool, regrouped: bool) -> None:
+        canvas = pane.canvas
         relaid = regrouped or canvas.experiment.lesson != experiment.lesson
         if canvas.experiment != experiment or refit:
             canvas.follow(experiment, refit)
@@ -88,59 +87,26 @@ class Panes(QWidget):
             canvas.look_at(Viewpoint(canvas.stage.cameras, experiment.about.panels[0].key))
         elif regrouped and canvas.stage.enlarged:
             canvas.look_at(Viewpoint(canvas.stage.cameras))
-        if runner.latest == experiment and not (
-            refit and runner.ending and runner.ending.name in ("cancelled", "failed")
-        ):
-            return
-        if ready := next((spare for spare in self.spares if spare.latest == experiment and spare.frame), None):
-            self.spares[self.spares.index(ready)] = pane.exchange(ready)
-            ready.look_through(canvas.stage.view())
-            ready.shown.emit(ready.frame, False)
-            ready.seek(step)
-        else:
-            runner.run(experiment, step)
+        if runner is not pane.runner:
+            pane.take(runner)
+            runner.look_through(canvas.stage.view())
+            self._show(pane, runner.frame, stepped=False)
 
-    def prepare(self, saved: Saved) -> None:
-        """Records it out of sight, so that it appears at once when it is asked for."""
+    def _size_spares(self, saved: Saved) -> None:
+        """What is recorded out of sight is drawn for the room that it will have."""
         wanted = saved.experiment.panes
-        self.spares += [Runner(self) for _ in wanted[len(self.spares) :]]
         columns, rows = min(len(wanted), 2), 1 + (len(wanted) > 2)
-        for spare, experiment in zip(self.spares, wanted, strict=False):
+        for spare, experiment in zip(self._runs.spares, wanted, strict=False):
             stage = Stage(experiment)
             stage.enlarged = experiment.about.panels[0].key if len(wanted) > 1 else saved.viewpoint.enlarged
             stage.arrange(QRectF(0, 0, self.width() / columns, self.height() / rows), self._style_for(len(wanted)))
             spare.look_through(stage.view())
-            if spare.latest != experiment or spare.wanted != saved.step:
-                spare.run(experiment, saved.step)
 
-    def rest(self) -> None:
-        """Ends the spare workers."""
-        while self.spares:
-            (spare := self.spares.pop()).close()
-            spare.deleteLater()
-
-    def stop(self) -> None:
-        self.rest()
-        for pane in self.panes:
-            pane.runner.close()
-
-    def _new_pane(self, index: int, experiment: Experiment) -> Pane:
-        ready = [spare for spare in self.spares if spare.latest in (experiment, None)]
-        if ready:
-            self.spares.remove(ready[0])
-        pane = Pane(
-            ready[0] if ready else Runner(self),
-            self.tool_state,
-            experiment,
-            self.appearance,
-            self._canvas_appearance,
-            index,
-        )
+    def _new_pane(self, index: int, experiment: Experiment, runner: Runner) -> Pane:
+        pane = Pane(runner, self.tool_state, experiment, self.appearance, self._canvas_appearance, index)
         pane.shown.connect(partial(self._show, pane))
         pane.fetched.connect(partial(self._fetched, pane))
-        pane.progressed.connect(self.runs.progressed)
-        pane.faulted.connect(self.faulted)
-        pane.canvas.rewound.connect(self.rewound)
+        pane.canvas.rewound.connect(self._session.player.first)
         pane.canvas.looked.connect(lambda: self._link(pane))
         pane.canvas.selected.connect(partial(self._share_selection, pane))
         for signal in (pane.canvas.pressed, pane.header.pressed):
@@ -151,8 +117,6 @@ class Panes(QWidget):
         return pane
 
     def _drop(self, pane: Pane) -> None:
-        pane.runner.close()
-        pane.runner.deleteLater()
         pane.hide()
         self._grid.removeWidget(pane)
         pane.deleteLater()
@@ -178,11 +142,6 @@ class Panes(QWidget):
         self._grid.setColumnStretch(1, int(many))
         self._describe()
 
-    def practise(self, on: bool) -> None:
-        self.practising = on
-        for pane in self.panes:
-            pane.runner.practise(on)
-
     def show_again(self) -> None:
         for pane in self.panes:
             if pane.runner.frame:
@@ -192,7 +151,7 @@ class Panes(QWidget):
         of = pane.runner.experiment
         if of is not None and of.lesson == pane.canvas.experiment.lesson:
             frame = frame and self.screen_frame(pane, frame)
-            pane.canvas.show_frame(frame, of, self.motion_ms() if stepped else 0)
+            pane.canvas.show_frame(frame, of, self._session.player.motion_ms if stepped else 0)
             self._describe()
             if pane is self.active:
                 self.shown.emit(frame)
@@ -213,7 +172,7 @@ class Panes(QWidget):
         self.scoreboard.show_frames(experiments, frames)
 
     def _link(self, source: Pane, always: bool = False) -> None:
-        self.looked.emit()
+        self._session.viewed.emit()
         cameras, before = dict(source.canvas.stage.cameras), {} if always else source.cameras
         source.cameras = cameras
         moved = {key for key in cameras | before if cameras.get(key) != before.get(key)}

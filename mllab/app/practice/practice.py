@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from mllab.app.panes.pane import Pane
 from mllab.app.panes.panes import Panes
-from mllab.app.player import Player
 from mllab.app.practice.box import QuestionBox
+from mllab.app.session import Session
 from mllab.engine.marking import accepts
 from mllab.engine.worksheet import practised
 from mllab.scene.frame import Frame, Pointer
@@ -36,9 +36,10 @@ class Reply(NamedTuple):
 
 
 class Practice(QObject):
-    def __init__(self, panes: Panes, player: Player) -> None:
+    def __init__(self, session: Session, panes: Panes) -> None:
         super().__init__(panes)
-        self._panes, self._player = panes, player
+        self._panes, self._player, self._runs = panes, session.player, session.runs
+        player = session.player
         self.box = box = QuestionBox(panes, panes.appearance)
         self.replies: dict[Asked, Reply] = {}
         self._told: object = None
@@ -47,7 +48,8 @@ class Practice(QObject):
         player.urged.connect(self.skip)
         player.changed.connect(self._follow)
         panes.shown.connect(self._follow)
-        panes.runs.progressed.connect(self._follow)
+        session.runs.progressed.connect(self._follow)
+        session.lesson_picked.connect(self.focus)
         box.picked.connect(self.pick)
         box.typed.connect(self.fill_in)
         box.skipped.connect(self.skip)
@@ -68,7 +70,7 @@ class Practice(QObject):
         self.replies, self._told, self._place = {}, None, None
         if on and self._panes.active.canvas.experiment.about.exercise:
             self._player.first()
-        self._panes.practise(on)
+        self._runs.practise(on)
         self._follow()
         if not on:
             self.focus()
@@ -76,7 +78,7 @@ class Practice(QObject):
 
     def focus(self) -> None:
         """Gives the keys to the picture, or in practice to the box above it."""
-        if self._panes.practising:
+        if self._runs.practising:
             self.box.take_focus()
         else:
             self._panes.active.canvas.setFocus()
@@ -103,7 +105,7 @@ class Practice(QObject):
             self.box.take_focus()
 
     def _go_on(self) -> None:
-        if self._panes.runs.at_end:
+        if self._runs.at_end:
             self.switch(True)
         elif not self._player.playing:
             self._player.toggle()
@@ -111,13 +113,13 @@ class Practice(QObject):
     def _screen(self, pane: Pane, frame: Frame) -> Frame:
         if (question := frame.question) is None:
             return frame
-        if not self._panes.practising:
+        if not self._runs.practising:
             return replace(frame, question=None)
         pane.canvas.installEventFilter(self)
         return (worked if _asked(pane, frame, question) in self.replies else posed)(frame, question)
 
     def _follow(self) -> None:
-        if not self._panes.practising:
+        if not self._runs.practising:
             return
         pane = self._panes.active
         lesson, frame = pane.canvas.experiment.lesson, pane.runner.frame
@@ -126,7 +128,7 @@ class Practice(QObject):
         asked = _asked(pane, frame, frame.question) if frame and frame.question else None
         if self.question:
             self._player.pause()
-        told = (lesson, asked, asked in self.replies, self._panes.runs.at_end, self._player.playing, frame is None)
+        told = (lesson, asked, asked in self.replies, self._runs.at_end, self._player.playing, frame is None)
         if self.question:
             told = (lesson, asked, False, False, False, False)  # nothing else may clear what is half typed
         if told == self._told:
@@ -146,7 +148,7 @@ class Practice(QObject):
             self.box.take_focus()
 
     def _tell(self, question: Question | None, reply: Reply | None) -> None:
-        box, score, over = self.box, self.score, self._panes.runs.at_end
+        box, score, over = self.box, self.score, self._runs.at_end
         counts = tr(
             "Right {right} · Wrong {wrong} · Skipped {skipped}",
             **{verdict: score[verdict] for verdict in VERDICTS},

@@ -2,18 +2,17 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from mllab import catalogue
+from mllab.app.appearance import Appearance
 from mllab.app.files.autosave import Autosave
+from mllab.app.session import Session
 from mllab.engine.examples import example
 from mllab.engine.lecture import Item, Lecture
 from mllab.text import InputError, Words, listed, tr
-
-if TYPE_CHECKING:
-    from mllab.app.window import Window
 
 OPEN = "lecture_open"  # a setting
 
@@ -21,9 +20,14 @@ OPEN = "lecture_open"  # a setting
 class Lectures(QObject):
     changed = Signal()
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.document
+    def __init__(self, session: Session, appearance: Appearance, settings: QSettings | None) -> None:
+        super().__init__(session)
+        self._session, self._document, self._appearance, self._settings = (
+            session,
+            session.document,
+            appearance,
+            settings,
+        )
         self.index = -1  # the item last shown
         self.path: Path | None = None
         self.on_disk: Lecture | None = None
@@ -51,7 +55,7 @@ class Lectures(QObject):
 
     def snapshot(self) -> Lecture:
         """Its words are written in the language on screen."""
-        return (self.lecture or Lecture("")).in_language(self._window.appearance.style.language)
+        return (self.lecture or Lecture("")).in_language(self._appearance.style.language)
 
     # Opening and closing
 
@@ -76,7 +80,7 @@ class Lectures(QObject):
 
     def add(self) -> None:
         """The current view, after the current item."""
-        work, lecture = self._window.snapshot(), self.lecture or Lecture(tr("My lecture"))
+        work, lecture = self._session.snapshot(), self.lecture or Lecture(tr("My lecture"))
         experiment = work.experiment
         title: Words = listed(dict.fromkeys(catalogue.entry(pane.lesson).title for pane in experiment.panes))
         if experiment.preset and not experiment.others:
@@ -86,7 +90,7 @@ class Lectures(QObject):
 
     def update(self) -> None:
         if self.item:
-            self._replace(Item(self.item.title, self.item.notes, self._window.snapshot()))
+            self._replace(Item(self.item.title, self.item.notes, self._session.snapshot()))
 
     def reword(self, gesture: object, **words: Any) -> None:
         if self.item and self.item.work:
@@ -122,9 +126,9 @@ class Lectures(QObject):
             return
         self.index, item = index, self.items[index]
         if item.work:
-            self._window.restore(item.work)
+            self._session.restore(item.work)
         else:
-            self._window.report(InputError(item.problem))
+            self._session.report(InputError(item.problem))
         self.changed.emit()
         self._soon.start()
 
@@ -140,19 +144,19 @@ class Lectures(QObject):
 
     def forward(self) -> None:
         """The clicker's button: the next step, and after the last one, the next item."""
-        if self._window.player.held() or not (self._window.runs.at_end and self.turn(1)):
-            self._window.player.forward()
+        if self._session.player.held() or not (self._session.runs.at_end and self.turn(1)):
+            self._session.player.forward()
 
     def back(self) -> None:
-        if not (self._window.runs.wanted == 0 and self.turn(-1)):
-            self._window.player.back()
+        if not (self._session.runs.wanted == 0 and self.turn(-1)):
+            self._session.player.back()
 
     def _prepare_next(self) -> None:
         index = self._neighbour(1)
         if index is not None and (work := self.items[index].work):
-            self._window.panes.prepare(work)
+            self._session.runs.prepare(work)
         elif self.lecture is None:
-            self._window.panes.rest()
+            self._session.runs.end_spares()
 
     def _follow(self) -> None:
         was, self._last = self._last, self.lecture
@@ -160,11 +164,11 @@ class Lectures(QObject):
         if self.lecture is None:  # closed, or its opening undone: Save must not write another lecture over its file
             self.path = self.on_disk = None
             if self.autosave and was:
-                self.autosave.shelve(was.in_language(self._window.appearance.style.language))
+                self.autosave.shelve(was.in_language(self._appearance.style.language))
         if self.autosave and self.lecture:
             self.autosave.touch()
-        if self._window.settings:  # at once, so that it comes back after a crash too
-            self._window.settings.setValue(OPEN, self.lecture is not None)
+        if self._settings:  # at once, so that it comes back after a crash too
+            self._settings.setValue(OPEN, self.lecture is not None)
         self._soon.start()
         self.changed.emit()
 

@@ -1,24 +1,26 @@
 """The picture and its caption, alone on a screen. The main window stays, with the controls and the notes."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
+from mllab.app.formulas import Formulas
 from mllab.app.panels.explanation import StepSheet
 from mllab.app.panels.widgets import Card, stack
+from mllab.app.panes.panes import Panes
+from mllab.app.preferences import Preferences
+from mllab.app.session import Session
 from mllab.app.stylesheet import dress
+from mllab.app.teaching.lectures import Lectures
 from mllab.app.teaching.overlay import Overlay
 from mllab.engine.experiment import Experiment
 from mllab.plots.style import em_for
 from mllab.scene.frame import Frame
 from mllab.text import tr
-
-if TYPE_CHECKING:
-    from mllab.app.window import Window
 
 # Against the main window's text on the same screen. With these, a canvas keeps the room that lessons are drawn for.
 PICTURE, WORDS = 1.15, 1.45
@@ -27,15 +29,20 @@ FORWARD, BACK = (Qt.Key.Key_Space, Qt.Key.Key_Down), (Qt.Key.Key_Up,)  # clicker
 
 class Presenter(QWidget):
     changed = Signal()
+    moved = Signal()  # the panes have gone to the screen, or come back
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window, Qt.WindowType.Window)
-        self._window, self._panes = window, window.panes
+    def __init__(
+        self, session: Session, panes: Panes, lectures: Lectures, formulas: Formulas, preferences: Preferences
+    ) -> None:
+        """While it presents, it borrows the panes from the splitter that they stand in."""
+        super().__init__(panes.window(), Qt.WindowType.Window)
+        self._session, self._panes, self._lectures, self._preferences = session, panes, lectures, preferences
+        self._top, self._home = panes.window(), cast(QSplitter, panes.parentWidget())
         self.place: QScreen | None = None  # while presenting
         self.extras = {"formula"}
-        self.appearance = Appearance(window.appearance.style, self)
+        self.appearance = Appearance(preferences.appearance.style, self)
         self.title, self.position = self.appearance.label("", "title", wrap=True), self.appearance.label("", "muted")
-        self.sheet = StepSheet(self.appearance, window.formulas, window.document.experiment, fitted=True)
+        self.sheet = StepSheet(self.appearance, formulas, session.experiment, fitted=True)
         self.card = Card(self.appearance)
         heading = stack(self.title, self.position, across=True)
         cast(QBoxLayout, heading.layout()).setStretch(0, 1)
@@ -44,7 +51,7 @@ class Presenter(QWidget):
         self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
         self._layout.addWidget(self.card)
         self.overlay = Overlay(self._panes.appearance, self)
-        self._stand_in = window.appearance.label(
+        self._stand_in = preferences.appearance.label(
             tr("Presenting. Press Esc or F5 to bring the picture back."), "muted", wrap=True
         )
         self._stand_in.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -55,10 +62,10 @@ class Presenter(QWidget):
         self.setWindowTitle("ML Lab")
         self._panes.shown.connect(self._show)
         self._panes.fetched.connect(self.sheet.expect)
-        window.document.changed.connect(self._follow)
-        window.lectures.changed.connect(self._name)
-        window.runs.progressed.connect(self._name)
-        window.appearance.changed.connect(self._restyle)
+        session.document.changed.connect(self._follow)
+        lectures.changed.connect(self._name)
+        session.runs.progressed.connect(self._name)
+        preferences.appearance.changed.connect(self._restyle)
         cast(QGuiApplication, QGuiApplication.instance()).screenRemoved.connect(self.lose)
 
     def toggle(self) -> None:
@@ -69,46 +76,51 @@ class Presenter(QWidget):
 
     def _usual_screen(self) -> QScreen:
         """The one last picked; else any but the lecturer's own."""
-        settings, own = self._window.settings, self._window.screen()
+        settings, own = self._preferences.settings, self._top.screen()
         picked = settings.value("screen") if settings else None
         return max(QGuiApplication.screens(), key=lambda screen: (screen.name() == picked, screen is not own))
 
+    def pick(self, screen: QScreen) -> None:
+        if self._preferences.settings:
+            self._preferences.settings.setValue("screen", screen.name())
+        self.begin(screen)
+
     def begin(self, screen: QScreen) -> None:
         self.end()
-        window, self.place = self._window, screen
-        window.centre.replaceWidget(window.centre.indexOf(self._panes), self._stand_in)
+        self.place = screen
+        self._home.replaceWidget(self._home.indexOf(self._panes), self._stand_in)
         self._stand_in.show()
         self._layout.insertWidget(0, self._panes, 1)
         self._panes.show()
-        self.addActions(window.actions())
+        self.addActions(self._top.actions())
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
-        self.sheet.start(window.document.experiment)
+        self.sheet.start(self._session.experiment)
         self._restyle()
         self.showFullScreen()
-        self._show(window.canvas.stage.frame)
+        self._show(self._panes.canvas.stage.frame)
         self.activateWindow()
-        window.practice.focus()
+        self.moved.emit()
         self.changed.emit()
 
     def end(self) -> None:
         if self.place is None:
             return
-        window, self.place = self._window, None
+        self.place = None
         self.overlay.strokes = []
         self.overlay.set_mode("")
-        window.centre.replaceWidget(window.centre.indexOf(self._stand_in), self._panes)
+        self._home.replaceWidget(self._home.indexOf(self._stand_in), self._panes)
         self._stand_in.setParent(self)
         self._panes.show()
         self.hide()
-        self._panes.appearance.change(em=window.appearance.style.em)
-        window.activateWindow()
-        window.practice.focus()
+        self._restyle()
+        self._top.activateWindow()
+        self.moved.emit()
         self.changed.emit()
 
     def lose(self, screen: QScreen) -> None:
         """A screen was unplugged. Nothing may be left where it was."""
-        window = self._window
+        window = self._top
         if screen is self.place:
             self.end()
         rest = [other for other in QGuiApplication.screens() if other is not screen]
@@ -127,11 +139,12 @@ class Presenter(QWidget):
         self.changed.emit()
 
     def _restyle(self) -> None:
+        base, scale = self._preferences.appearance.style, self._preferences.text_scale
         if self.place is None:
+            self._panes.appearance.change(**vars(base))
             return
-        base, scale = self._window.appearance.style, self._window.text_scale
         em = em_for(self.width(), self.height()) * scale
-        self._panes.appearance.change(em=round(em * PICTURE))
+        self._panes.appearance.change(theme=base.theme, language=base.language, em=round(em * PICTURE))
         self.appearance.change(theme=base.theme, language=base.language, em=round(em * WORDS))
         dress(self, self._panes.appearance.style, self._panes.appearance.style)
         gap, beside = round(self._panes.appearance.style.px(8)), bool(self.extras)
@@ -144,10 +157,10 @@ class Presenter(QWidget):
         self.appearance.retranslate(self)
 
     def _follow(self, before: Experiment, refit: bool) -> None:
-        now = self._window.document.experiment
+        now = self._session.experiment
         if self.place and (now.lesson != before.lesson or now.pane != before.pane):
             self.sheet.start(now)
-            self._show(self._window.canvas.stage.frame)
+            self._show(self._panes.canvas.stage.frame)
         if refit:
             self.overlay.wipe()
 
@@ -161,14 +174,12 @@ class Presenter(QWidget):
     def _name(self) -> None:
         if self.place is None:
             return
-        window, item = self._window, self._window.lectures.item
-        now = window.document.experiment
+        runs, item = self._session.runs, self._lectures.item
+        now = self._session.experiment
         lessons = [pane.lesson for pane in item.work.experiment.panes] if item and item.work else []
         on_item = item is not None and lessons == [pane.lesson for pane in now.panes]
         self.appearance.word(self.title, text=item.title if item and on_item else catalogue.entry(now.lesson).title)
-        self.appearance.word(
-            self.position, text=f"{window.runs.step + 1} / {window.runs.steps}" if window.runs.steps else ""
-        )
+        self.appearance.word(self.position, text=f"{runs.step + 1} / {runs.steps}" if runs.steps else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.overlay.setGeometry(self.rect())
@@ -181,9 +192,10 @@ class Presenter(QWidget):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        commands = self._window.commands.actions
-        if event.key() in FORWARD + BACK:
-            commands["forward" if event.key() in FORWARD else "back"].trigger()
+        if event.key() in FORWARD:
+            self._lectures.forward()
+        elif event.key() in BACK:
+            self._lectures.back()
         elif event.key() == Qt.Key.Key_Escape:
             if self.overlay.mode:
                 self.switch(self.overlay.mode)

@@ -1,0 +1,114 @@
+"""What the user is working on, apart from any widget: the document, its runs, and the place in them."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from mllab.app.document import Document
+from mllab.app.player import Player
+from mllab.app.runs import Runs
+from mllab.engine.advice import advice
+from mllab.engine.endings import Ending, Remedy
+from mllab.engine.experiment import Experiment
+from mllab.engine.saved import Saved
+from mllab.scene.frame import Viewpoint
+from mllab.text import InputError, Words
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Message:
+    """Something to tell the user."""
+
+    words: Words
+    remedies: Sequence[Remedy] = ()
+    calm: bool = False  # nothing went wrong
+    brief: bool = False  # it leaves by itself
+
+
+class Session(QObject):
+    """Panels change it and observe it. It knows none of them."""
+
+    told = Signal(object)  # a message, or None when the last one no longer holds
+    lesson_picked = Signal()
+    restored = Signal(object)  # the viewpoint to take up
+    viewed = Signal()  # another step is on screen, or the user has panned or zoomed
+
+    def __init__(self, experiment: Experiment, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.runs = Runs(experiment.panes, self)
+        self.document = Document(experiment, self)
+        self.player = Player(self.runs, self)
+        self.viewpoint: Callable[[], Viewpoint] = Viewpoint  # whatever shows the runs replaces this
+        self._ending_told: Ending | None = None
+        self._restoring: Saved | None = None
+        self.document.changed.connect(self._follow)  # before any panel, so that the worker starts meanwhile
+        self.runs.progressed.connect(self._tell_ending)
+        self.runs.faulted.connect(self.report)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.document.experiment
+
+    def open_lesson(self, lesson: str) -> None:
+        if lesson != self.experiment.lesson:
+            self.document.apply(self.experiment.with_lesson(lesson), refit=True)
+        self.lesson_picked.emit()
+
+    def snapshot(self) -> Saved:
+        return Saved(self.experiment, self.runs.wanted, self.viewpoint())
+
+    def restore(self, saved: Saved) -> None:
+        experiment = saved.experiment
+        self.document.mine = experiment.data if experiment.own_data else self.document.mine
+        self.player.pause()
+        self._restoring = saved
+        self.document.apply(experiment, refit=True)
+        self._restoring = None
+        self.runs.seek(saved.step)
+        main = experiment.about.panels[0].key if experiment.others else None
+        self.restored.emit(replace(saved.viewpoint, enlarged=saved.viewpoint.enlarged or main))
+
+    def close(self) -> None:
+        self.player.pause()
+        self.runs.close()
+
+    def tell(self, message: Message) -> None:
+        self._ending_told = None
+        self.told.emit(message)
+
+    def report(self, problem: Ending | InputError, remedy: Remedy | None = None) -> None:
+        if isinstance(problem, Ending) and problem.details:
+            log.error("%s", problem.details)
+        self.tell(Message(problem.message, [remedy] if remedy else []))
+
+    def dismiss(self) -> None:
+        self.told.emit(None)
+
+    def _follow(self, before: Experiment, refit: bool) -> None:
+        now = self.experiment
+        if now.lesson != before.lesson or (now.preset is not None and refit):
+            self.player.pause()
+            self.dismiss()
+        if refit and now.preset is None and (tip := advice(now)):
+            self.tell(Message(tip[0], [tip[1]], calm=True))
+        elif refit and not self._ending_told:
+            self.dismiss()
+        self.runs.follow(now.panes, refit, self._restoring.step if self._restoring else None)
+
+    def _tell_ending(self) -> None:
+        """A message comes with the run's last step, and stays until a run no longer has it."""
+        runner = self.runs.runners[min(self.experiment.pane, len(self.runs.runners) - 1)]
+        if (ending := runner.ending) is None:
+            return
+        due = ending.message and (runner.step >= runner.steps - 1 or ending.name != "diverged")
+        if due and ending is not self._ending_told:
+            if ending.details:
+                log.error("%s", ending.details)
+            self.tell(Message(ending.message, ending.remedies, calm=ending.name in ("unsuitable", "limit")))
+        elif not due and self._ending_told:
+            self.dismiss()
+        self._ending_told = ending if due else None

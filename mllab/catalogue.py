@@ -1,14 +1,8 @@
 """Every lesson. The side panel, the command line and the conformance tests all read this list."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, cast
 
 from mllab.text import InputError, Text, listed, tr
-
-if TYPE_CHECKING:
-    from mllab.engine.about import About
-    from mllab.engine.lesson import Lesson
 
 FAMILIES = {
     "measures": tr("Data and measures"),
@@ -33,13 +27,6 @@ class Entry:
     @property
     def package(self) -> str:
         return f"mllab.lessons.{self.family}.{self.id.replace('-', '_')}"
-
-    def about(self) -> "About":
-        return cast("About", import_module(f"{self.package}.about").ABOUT)
-
-    def lesson(self) -> "type[Lesson[Any]]":
-        """Imports the algorithm, and with it scipy: for the worker, not the window."""
-        return cast("type[Lesson[Any]]", import_module(f"{self.package}.lesson").LESSON)
 
 
 ENTRIES = (

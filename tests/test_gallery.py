@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtGui import QImage
 
 from mllab import catalogue
+from mllab.engine.about import load_about
 from tests.helpers import run
 from tools import gallery
 
@@ -32,7 +33,7 @@ def test_it_writes_small_real_pictures_and_links_that_lead_somewhere(tmp_path):
 
 @pytest.mark.parametrize("entry", catalogue.ENTRIES, ids=lambda entry: entry.id)
 def test_every_parameter_and_preset_has_a_whole_row(entry):
-    about = entry.about()
+    about = load_about(entry)
     lines = "\n".join(gallery.section(entry)).splitlines()
     rows = [re.split(r"(?<!\\)\|", line)[1:-1] for line in lines if line.startswith("| `")]
     expected = [(p.name, 4) for p in about.own_parameters] + [(p.id, 2) for p in about.presets]

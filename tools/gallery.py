@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 
 from mllab import catalogue
 from mllab.catalogue import Entry
-from mllab.engine.about import PREPARATION, About
+from mllab.engine.about import PREPARATION, About, load_about
 from mllab.engine.experiment import Experiment
 from mllab.engine.parameters import Line, Parameter
 from mllab.engine.recorder import Recording
@@ -101,7 +101,7 @@ def _thumbnail(entry: Entry) -> str:
 
 
 def section(entry: Entry) -> list[str]:
-    about = entry.about()
+    about = load_about(entry)
     card = about.card
     facts = {
         "Input": _input(about),

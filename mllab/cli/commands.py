@@ -10,6 +10,7 @@ from mllab import catalogue
 from mllab.cli import sources
 from mllab.cli.exporting import export
 from mllab.cli.worksheet import worksheet
+from mllab.engine.about import load_about
 from mllab.engine.endings import ENDINGS
 from mllab.engine.saved import SUFFIX, save
 from mllab.text import InputError, number, say, tr
@@ -26,8 +27,8 @@ def list_lessons(options: Namespace) -> int:
             "id": entry.id,
             "family": entry.family,
             "title": say(entry.title, options.lang),
-            "parameters": [p.describe(options.lang) for p in entry.about().parameters.values()],
-            "presets": [{"id": p.id, "title": say(p.title, options.lang)} for p in entry.about().presets],
+            "parameters": [p.describe(options.lang) for p in load_about(entry).parameters.values()],
+            "presets": [{"id": p.id, "title": say(p.title, options.lang)} for p in load_about(entry).presets],
         }
         for entry in catalogue.ENTRIES
     ]

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import Literal
 
 from mllab.arrays import Rng
+from mllab.catalogue import Entry
 from mllab.data.dataset import MAX_ROWS, Dataset, no_points
 from mllab.engine.parameters import Choice, Corpus, Integer, Number, Parameter, Values
 from mllab.scene.frame import Panel
@@ -125,3 +127,8 @@ class About:
                 return preset
         names = listed(p.id for p in self.presets)
         raise InputError(tr("This lesson has no preset “{name}”. It has: {names}.", name=name, names=names))
+
+
+def load_about(entry: Entry) -> About:
+    about: About = import_module(f"{entry.package}.about").ABOUT
+    return about

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mllab import catalogue
 from mllab.data.dataset import Dataset
-from mllab.engine.about import SEED, About
+from mllab.engine.about import SEED, About, load_about
 from mllab.engine.parameters import Positions, Values
 
 MOST_PANES = 4
@@ -35,12 +35,12 @@ class Experiment:
     @classmethod
     def start(cls, lesson: str) -> "Experiment":
         entry = catalogue.entry(lesson)
-        about = entry.about()
+        about = load_about(entry)
         return cls(entry.id, about.data(), about.defaults(), about.seed)
 
     @property
     def about(self) -> About:
-        return catalogue.entry(self.lesson).about()
+        return load_about(catalogue.entry(self.lesson))
 
     @property
     def uses_data(self) -> bool:

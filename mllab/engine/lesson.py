@@ -3,15 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
 from mllab.arrays import Floats, Rng
+from mllab.catalogue import Entry
 from mllab.engine.endings import Ending
 from mllab.engine.job import Job
-from mllab.scene.frame import Explanation, Plot, Pointer, Probe, View
-from mllab.scene.question import Question
+from mllab.scene.frame import Explanation, Plot, Pointer, Probe, Question, View
 
 Measures = dict[str, float]
 
@@ -83,3 +84,9 @@ class Lesson(ABC, Generic[S]):
     def ending(self, state: S) -> Ending:
         """Override to add a message and remedies to an ending that needs them."""
         return Ending(state.phase if state.phase in ("converged", "limit", "diverged") else "done")
+
+
+def load_lesson(entry: Entry) -> type[Lesson[Any]]:
+    """Imports the algorithm, and with it scipy: for the worker, not the window."""
+    lesson: type[Lesson[Any]] = import_module(f"{entry.package}.lesson").LESSON
+    return lesson

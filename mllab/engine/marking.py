@@ -3,7 +3,7 @@
 import math
 
 from mllab.data.reading.cells import amount
-from mllab.scene.question import Blank
+from mllab.scene.frame import Blank
 
 
 def readings(typed: str) -> list[float]:

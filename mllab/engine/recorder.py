@@ -10,11 +10,11 @@ from mllab import catalogue
 from mllab.engine.endings import Ending, Unsuitable, failure
 from mllab.engine.experiment import Experiment
 from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.engine.lesson import Lesson, Measures, Step, load_lesson
 from mllab.engine.sampling import Sampler
 from mllab.maths.history import Log
-from mllab.scene.frame import Explanation, Frame, Pointer, Probe, View
-from mllab.scene.question import Question, cover
+from mllab.scene.frame import Explanation, Frame, Pointer, Probe, Question, View
+from mllab.scene.question import cover
 from mllab.text import tr
 
 BUDGET = 512 * 2**20  # bytes of states in one run
@@ -44,7 +44,7 @@ class Recording:
         return len(self.states)
 
     def _run(self) -> Iterator[Any]:
-        self.lesson = catalogue.entry(self.experiment.lesson).lesson()(Job(self.experiment))
+        self.lesson = load_lesson(catalogue.entry(self.experiment.lesson))(Job(self.experiment))
         # A stream of its own: with the bare seed, it would draw the very numbers that placed generated points.
         yield from self.lesson.run(np.random.default_rng([self.experiment.seed, 3]))
 

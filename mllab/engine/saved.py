@@ -13,7 +13,7 @@ from mllab import catalogue
 from mllab.data.dataset import Column, Dataset
 from mllab.data.reading.options import check_size
 from mllab.disk import checked_file, file_errors, writing
-from mllab.engine.about import SEED
+from mllab.engine.about import SEED, load_about
 from mllab.engine.experiment import MOST_PANES, Experiment
 from mllab.engine.protocol import LAST
 from mllab.scene.frame import Viewpoint
@@ -176,7 +176,7 @@ def format_of(raw: bytes, name: str, newest: Mapping[str, int]) -> str:
 
 def _pane(pane: _Pane | _File, data: Dataset, own: bool) -> Experiment:
     entry = catalogue.entry(pane.lesson)
-    about = entry.about()
+    about = load_about(entry)
     values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in pane.parameters.items()}}
     preset = pane.preset if pane.preset in [p.id for p in about.presets] else None
     return Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset)

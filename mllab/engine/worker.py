@@ -10,6 +10,7 @@ from mllab.data.dataset import no_points
 from mllab.engine.child import Pipe
 from mllab.engine.endings import Ending, failure
 from mllab.engine.experiment import Experiment
+from mllab.engine.lesson import load_lesson
 from mllab.engine.protocol import Answer, Ask, Cancel, Fault, Progress, Reply, Request, Show, Shown, Start
 from mllab.engine.recorder import Recording
 from mllab.scene.frame import View
@@ -30,7 +31,7 @@ def serve(pipe: Pipe) -> None:
             continue
         if unloaded and not pipe.poll(IDLE):
             while unloaded and not pipe.poll():
-                unloaded.pop().lesson()
+                load_lesson(unloaded.pop())
         worker.take(pipe.recv())
 
 

@@ -9,11 +9,10 @@ import numpy as np
 
 from mllab import catalogue, progress
 from mllab.arrays import Rng
-from mllab.engine.about import SEED, Exercise
+from mllab.engine.about import SEED, Exercise, load_about
 from mllab.engine.experiment import Experiment
 from mllab.engine.recorder import Recording
-from mllab.scene.frame import View
-from mllab.scene.question import Question
+from mllab.scene.frame import Question, View
 from mllab.text import InputError, Words, listed, tr
 
 USUAL, MOST = 2, 12  # problems for each lesson
@@ -48,7 +47,7 @@ class Problem:
 
 
 def practised() -> list[catalogue.Entry]:
-    return [entry for entry in catalogue.ENTRIES if entry.about().exercise]
+    return [entry for entry in catalogue.ENTRIES if load_about(entry).exercise]
 
 
 def problems(sheet: Worksheet) -> list[Problem]:
@@ -65,7 +64,7 @@ def problems(sheet: Worksheet) -> list[Problem]:
 
 
 def _exercise(entry: catalogue.Entry) -> Exercise:
-    if exercise := entry.about().exercise:
+    if exercise := load_about(entry).exercise:
         return exercise
     names = listed(other.id for other in practised())
     raise InputError(tr("The lesson “{name}” has no questions. These have: {names}.", name=entry.id, names=names))

@@ -19,9 +19,9 @@ from mllab.plots.board import lay_out
 from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import Style
 from mllab.plots.text import laid, write
-from mllab.scene.frame import PLANE, View
+from mllab.scene.frame import PLANE, Facts, Question, View
 from mllab.scene.marks import Role
-from mllab.scene.question import Facts, Question, posed
+from mllab.scene.question import posed
 from mllab.text import InputError, Words, dotted, join, say, tr
 from mllab.text.messages import Joined
 

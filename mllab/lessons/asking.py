@@ -11,10 +11,9 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.engine.job import Job
 from mllab.lessons.metric_choice import METRICS
 from mllab.maths.distances import Metric
-from mllab.scene.frame import Plot
+from mllab.scene.frame import Blank, Option, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role
-from mllab.scene.question import Blank, Option
 from mllab.text import Words, number, tr, vector
 from mllab.text.messages import Joined
 

@@ -1,20 +1,19 @@
-"""A frame is everything shown for one step: a plot in each panel, and the explanation."""
+"""A frame is everything shown for one step: a plot in each panel, the explanation, and in practice a question."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Shape
-from mllab.text import Words
-
-if TYPE_CHECKING:
-    from mllab.scene.question import Question
+from mllab.text import Words, listed, number, say, tr
+from mllab.text.messages import Joined
 
 PLANE = "plane"  # the key of the panel that holds the data and takes the drawing tools
+Facts = Sequence[Sequence[Words]]  # rows of cells, whose first row and column are headings
 
 
 @dataclass(frozen=True)
@@ -93,6 +92,65 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False)
+class Option:
+    text: Words
+    right: bool  # several are, in a tie
+    places: Floats | None = None  # a click on the plane near any of them picks it
+
+
+@dataclass(frozen=True)
+class Blank:
+    """A number to type. Both of its values are accepted."""
+
+    name: Words
+    value: float  # the algorithm's
+    by_hand: float  # from the rounded numbers in the question
+    digits: int = 2  # the fewest significant digits that it may be rounded to
+
+    @property
+    def solved(self) -> Words:
+        return Joined((self.name, number(self.by_hand, self.digits + 1)), (" = ", " = "))
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """What a student is asked before a step is shown, with all that the answer needs. It has options or blanks."""
+
+    prompt: Words
+    working: Words  # how the answer is reached
+    plots: Mapping[str, Plot]  # shown in place of the step's own; the other panels are put away
+    options: Sequence[Option] = ()
+    blanks: Sequence[Blank] = ()
+    facts: Facts = ()
+    marks: Sequence[Mark] = ()  # on the plane, and still there in the worked step
+
+    @property
+    def answer(self) -> Words:
+        right = tuple(option.text for option in self.options if option.right)
+        return Joined(right, (" or ", " 或 ")) if right else listed(blank.solved for blank in self.blanks)
+
+    @property
+    def precision(self) -> Words:
+        digits = max(blank.digits for blank in self.blanks)
+        return tr("If you round, keep {n} significant digits or more.", n=digits)
+
+    @property
+    def wording(self) -> str:
+        """What tells it from another question."""
+        return say(listed([self.prompt, self.working, *(cell for row in self.facts for cell in row)]))
+
+    def option_at(self, pointer: "Pointer") -> int | None:
+        placed = [(i, xy) for i, o in enumerate(self.options) if o.places is not None for xy in o.places]
+        if pointer.panel != PLANE or not placed:
+            return None
+        nearest = pointer.nearest(np.array([xy for _, xy in placed]))
+        return None if nearest is None else placed[nearest][0]
+
+    def marked(self, plots: Mapping[str, Plot]) -> dict[str, Plot]:
+        return {k: replace(p, marks=[*p.marks, *self.marks]) if k == PLANE else p for k, p in plots.items()}
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     step: int  # from 0
     plots: Mapping[str, Plot]
@@ -101,7 +159,7 @@ class Frame:
     notes: Sequence[Words] = ()  # about the data: rows left out, columns not drawn
     sampled: bool = False  # it was made for one view, and another needs another frame
     race: Floats | None = None  # a search's best value so far, against evaluations
-    question: "Question | None" = None  # in practice, what is asked before the step is shown
+    question: Question | None = None  # in practice, what is asked before the step is shown
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from mllab import catalogue
 from mllab.data.dataset import Column, Dataset
+from mllab.engine.about import load_about
 from mllab.engine.protocol import LAST
 from mllab.engine.recorder import Recording
 from mllab.engine.saved import VERSION, Saved, load, save
@@ -42,7 +43,7 @@ def test_everything_survives_the_round_trip(tmp_path, rows, name, level, step):
 
 @pytest.mark.parametrize("entry", catalogue.ENTRIES, ids=lambda entry: entry.id)
 def test_every_preset_survives(tmp_path, entry):
-    for preset in entry.about().presets:
+    for preset in load_about(entry).presets:
         saved = Saved(experiment(entry.id, preset=preset.id))
         save(tmp_path / "a.mllab", saved)
         assert same(load(tmp_path / "a.mllab"), saved)

@@ -5,7 +5,7 @@ import pytest
 from mllab.engine.marking import accepts, readings
 from mllab.engine.worksheet import Worksheet, problems
 from mllab.lessons.asking import blank
-from mllab.scene.question import Blank
+from mllab.scene.frame import Blank
 from mllab.text import say
 from tests.helpers import points, run, table
 from tests.lessons.student import WAYS, plain, solve

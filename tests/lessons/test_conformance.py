@@ -17,6 +17,7 @@ from mllab.app.panels.source import source_of
 from mllab.data.builtin import built_in
 from mllab.data.dataset import no_points
 from mllab.data.generators import Recipe
+from mllab.engine.about import load_about
 from mllab.engine.endings import Ending
 from mllab.engine.parameters import Choice, Flag, Grid, Line, Number, Pad, Positions
 from mllab.engine.recorder import Recording
@@ -34,7 +35,7 @@ from mllab.text import LANGUAGES, say
 from tests.helpers import all_columns, experiment, noisy_classes, points, run, table
 
 pytestmark = pytest.mark.usefixtures("qapp")
-on_data = pytest.mark.parametrize("lesson", [e.id for e in catalogue.ENTRIES if e.about().takes != "nothing"])
+on_data = pytest.mark.parametrize("lesson", [e.id for e in catalogue.ENTRIES if load_about(e).takes != "nothing"])
 SLOW = ("cnn", "lstm", "aco")  # a quarter of this file's time
 STYLE = Style(DARK, 10, "zh")
 GOOD_ENDINGS = ("done", "converged", "limit", "diverged")
@@ -120,7 +121,7 @@ def tried(lesson, *arguments, **values):
 
 
 def about(lesson):
-    return catalogue.entry(lesson).about()
+    return load_about(catalogue.entry(lesson))
 
 
 @cache

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtGui import QImage, QPainter
 
 from mllab import catalogue
+from mllab.engine.about import load_about
 from mllab.engine.marking import accepts
 from mllab.engine.parameters import Choice, Grid
 from mllab.engine.recorder import Recording
@@ -21,7 +22,7 @@ from tests.helpers import experiment, run
 from tests.lessons.test_conformance import AWKWARD, STYLE, about, awkward_values, demonstrations, slots_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
-PRACTISED = [entry.id for entry in catalogue.ENTRIES if entry.about().exercise]
+PRACTISED = [entry.id for entry in catalogue.ENTRIES if load_about(entry).exercise]
 PRACTICE = View(fine=False, practice=True)
 
 

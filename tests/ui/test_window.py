@@ -202,7 +202,7 @@ def test_an_unexpected_error_is_logged_and_shown(user, caplog):
 
 def test_the_window_starts_without_scipy():
     code = (
-        "import sys, mllab.app.start, mllab.catalogue as c; [e.about().data() for e in c.ENTRIES]; print('scipy' in "
-        "sys.modules)"
+        "import sys, mllab.app.start, mllab.catalogue as c; from mllab.engine.about import load_about; "
+        "[load_about(e).data() for e in c.ENTRIES]; print('scipy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

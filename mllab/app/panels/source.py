@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Combo
 from mllab.catalogue import Entry
+from mllab.engine.about import load_about
 from mllab.text import tr
 
 
@@ -23,7 +24,7 @@ class SourceDialog(QDialog):
         self._appearance = appearance
         appearance.word(self, windowTitle=tr("Source code: {lesson}", lesson=entry.title))
         self.modules = Combo()
-        self.modules.addItems([f"{entry.package}.algorithm", *entry.about().shared_source])
+        self.modules.addItems([f"{entry.package}.algorithm", *load_about(entry).shared_source])
         self.modules.currentTextChanged.connect(self._show)
         self.text = QTextBrowser()
         self.text.setLineWrapMode(QTextBrowser.LineWrapMode.NoWrap)

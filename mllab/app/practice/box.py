@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLayout, QLineEd
 
 from mllab.app.appearance import Appearance
 from mllab.engine.marking import readings
-from mllab.scene.question import Facts, Question
+from mllab.scene.frame import Facts, Question
 from mllab.text import Words, tr
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -15,8 +15,8 @@ from mllab.app.practice.box import QuestionBox
 from mllab.app.session import Session
 from mllab.engine.marking import accepts
 from mllab.engine.worksheet import practised
-from mllab.scene.frame import Frame, Pointer
-from mllab.scene.question import Question, posed, worked
+from mllab.scene.frame import Frame, Pointer, Question
+from mllab.scene.question import posed, worked
 from mllab.text import Words, join, listed, tr
 
 VERDICTS = {"right": tr("✓ Right"), "wrong": tr("✗ Not quite"), "skipped": tr("Skipped")}

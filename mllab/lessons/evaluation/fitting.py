@@ -9,9 +9,11 @@ import numpy as np
 
 from mllab import catalogue
 from mllab.arrays import Floats, Ints, Rng
+from mllab.engine.about import load_about
 from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.engine.experiment import Experiment
 from mllab.engine.job import Job
+from mllab.engine.lesson import load_lesson
 from mllab.engine.parameters import Values
 from mllab.lessons.classifier import Classifier
 from mllab.maths.trees.nodes import best_class
@@ -47,7 +49,7 @@ class Fitted:
 
 
 def configured(outer: Job, lesson: str, values: Values) -> Experiment:
-    about = catalogue.entry(lesson).about()
+    about = load_about(catalogue.entry(lesson))
     defaults = {**about.defaults(), "normalise": outer.values["normalise"]}
     return replace(outer.experiment, lesson=lesson, values=defaults).with_values(values)
 
@@ -77,7 +79,7 @@ def fit(
             raise Unsuitable(tr("Every row lacks a value in one of the chosen columns."))
         if job.y.min() == job.y.max():
             return Fitted(job, None)
-        lesson, last = cast(Classifier[Any], catalogue.entry(experiment.lesson).lesson()(job)), None
+        lesson, last = cast(Classifier[Any], load_lesson(catalogue.entry(experiment.lesson))(job)), None
         for state in lesson.run(rng):
             last = state or last
             yield None

@@ -17,10 +17,9 @@ from mllab.maths.history import checkpoints
 from mllab.maths.neighbours import Neighbours
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE, Curve, bars, chart
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question, Row, Table
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Contours, Mark, Points, Role, Segments
-from mllab.scene.question import Question
 from mllab.text import join, tex, tr
 
 GROWN, SWEPT = 9, 12  # steps
@@ -175,7 +174,7 @@ class NearestNeighbours(Classifier[State]):
         return Explanation(tr("Neighbour {n} of {k}", n=state.k, k=self.k), caption, 2, *lines, table)
 
     def ask(self, step: Step[State]) -> Question | None:
-        return questions.ask(self, step.state)
+        return questions.ask(self, step.state.phase, step.state.k)
 
     def _tell_vote(self, table: Table) -> Explanation:
         votes, weighted = self._query_votes(self.k), self.values["weights"] == "distance"

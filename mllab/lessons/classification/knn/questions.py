@@ -1,12 +1,13 @@
 """What the nearest-neighbours lesson asks: the class of a point."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.engine.job import Job
+from mllab.engine.parameters import Values
 from mllab.lessons.asking import (
     MOST_POINTS,
     TIE,
@@ -27,36 +28,49 @@ from mllab.lessons.asking import (
 from mllab.lessons.classification.knn.algorithm import vote, weights
 from mllab.lessons.classifier import query_mark
 from mllab.lessons.supervised import labelled
-from mllab.scene.frame import PLANE, Plot
+from mllab.maths.distances import Metric
+from mllab.maths.neighbours import Neighbours
+from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark
-from mllab.scene.question import Option, Question
 from mllab.text import Words, join, tr
 
-if TYPE_CHECKING:
-    from mllab.lessons.classification.knn.lesson import NearestNeighbours, State
+
+class Search(Protocol):
+    """What the questions need to know of a run."""
+
+    job: Job
+    values: Values
+    metric: Metric
+    index: Neighbours
+    k: int
+    classes: int
+    x: Floats
+    near: Ints
+
+    def votes(self, distances: Floats, rows: Ints) -> Floats: ...
 
 
-def ask(lesson: "NearestNeighbours", state: "State") -> Question | None:
+def ask(lesson: Search, phase: str, k: int) -> Question | None:
     """The query is asked before its distances are listed. Each small k of the sweep gets a place of its own."""
     job = lesson.job
     if not by_hand(job):
         return None
-    if state.phase == "measure":
+    if phase == "measure":
         return _class_of(lesson, lesson.x, lesson.k, query_mark(lesson.x)) or _nearest_to(lesson)
-    if state.phase != "sweep" or state.k > 5 or state.k % 2 == 0:
+    if phase != "sweep" or k > 5 or k % 2 == 0:
         return None
-    i = state.k * 7919 % len(job.X)
+    i = k * 7919 % len(job.X)
     others = job.X[job.y != job.y[i]]
     x = 0.6 * job.X[i] + 0.4 * others[lesson.metric.between(job.X[[i]], others).argmin()]  # near a border
-    return _class_of(lesson, x, state.k, subject(x), keep=True)
+    return _class_of(lesson, x, k, subject(x), keep=True)
 
 
 def _plane(job: Job, marks: list[Mark], points: Floats) -> dict[str, Plot]:
     return {PLANE: closer(job.plane([labelled(job), *marks], class_keys(job.data)), points)}
 
 
-def _class_of(lesson: "NearestNeighbours", x: Floats, k: int, mark: Mark, keep: bool = False) -> Question | None:
+def _class_of(lesson: Search, x: Floats, k: int, mark: Mark, keep: bool = False) -> Question | None:
     job, weighted = lesson.job, lesson.values["weights"] == "distance"
     if k + 2 > MOST_POINTS:
         return None
@@ -96,7 +110,7 @@ def _class_of(lesson: "NearestNeighbours", x: Floats, k: int, mark: Mark, keep: 
     return Question(prompt, working, plots, options, facts=facts, marks=[mark] * keep)
 
 
-def _nearest_to(lesson: "NearestNeighbours") -> Question:
+def _nearest_to(lesson: Search) -> Question:
     job, rows = lesson.job, np.sort(lesson.near[:7:2])
     names = row_names(job, rows)
     options, facts, working = nearest(job, lesson.metric, lesson.x, job.X[rows], names)

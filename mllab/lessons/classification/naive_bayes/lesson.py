@@ -16,11 +16,10 @@ from mllab.lessons.classifier import Classifier, query_mark
 from mllab.lessons.rows import Rows
 from mllab.lessons.supervised import class_shares, labelled
 from mllab.scene.charts import SHARE, bars
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Contours, Ellipses, Labels, Mark, Paths, Role, Rule
-from mllab.scene.question import Question
 from mllab.text import listed, tr
 
 NARRATED = 8  # attributes

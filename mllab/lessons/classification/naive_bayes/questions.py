@@ -5,8 +5,7 @@ import numpy as np
 from mllab.lessons.asking import blank, digits_for, highest, pairs, products, shown
 from mllab.lessons.classification.naive_bayes.algorithm import Counts
 from mllab.lessons.classification.naive_bayes.story import State, Story
-from mllab.scene.frame import Plot
-from mllab.scene.question import Option, Question
+from mllab.scene.frame import Option, Plot, Question
 from mllab.text import Words, number, tr
 
 MOST_CLASSES, MOST_FACTORS = 5, 6

@@ -16,8 +16,7 @@ from mllab.lessons.supervised import accuracies, accuracy_chart, accuracy_lines,
 from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Sample, grow
 from mllab.maths.trees.nodes import Node, classify, outputs
 from mllab.maths.trees.tests import Intervals, Test, primary
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Table
-from mllab.scene.question import Question
+from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question, Table
 from mllab.text import Words, join, tr, trn
 
 NARRATED = 30  # steps; after them the tree grows a level at a time

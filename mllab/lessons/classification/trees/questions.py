@@ -1,21 +1,21 @@
 """What a tree asks: the root's impurity, and the best test at each node."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
+from mllab.engine.job import Job
 from mllab.engine.lesson import Step
 from mllab.lessons.asking import blank, highest, pairs
-from mllab.lessons.classification.trees.wording import count
+from mllab.lessons.classification.trees.picture import Picture
+from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.impurity import IMPURITIES
-from mllab.maths.trees.growth import Growth
+from mllab.maths.trees.growth import Candidate, Growth, Sample
+from mllab.maths.trees.nodes import Node
 from mllab.maths.trees.tests import primary
-from mllab.scene.frame import PLANE, Plot
-from mllab.scene.question import Option, Question
+from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.text import Words, join, listed, tr
-
-if TYPE_CHECKING:
-    from mllab.lessons.classification.trees.growing import Growing
 
 MOST_TESTS, MOST_COUNTS = 4, 18  # and counts in one test's branches
 IMPURITY = {
@@ -25,7 +25,22 @@ IMPURITY = {
 }
 
 
-def ask(lesson: "Growing", step: Step[Growth]) -> Question | None:
+class Grower(Protocol):
+    """What the questions need to know of a tree's lesson."""
+
+    job: Job
+    sample: Sample
+    words: Wording
+    criterion: str
+    two_way: bool
+    picture: type[Picture]
+
+    def choosing(self, state: Growth, candidates: Sequence[Candidate]) -> Words: ...
+
+    def holds(self, node: Node) -> Words: ...
+
+
+def ask(lesson: Grower, step: Step[Growth]) -> Question | None:
     state = step.state
     if state.phase not in ("start", "search"):
         return None
@@ -34,7 +49,7 @@ def ask(lesson: "Growing", step: Step[Growth]) -> Question | None:
     return (_impurity if state.phase == "start" else _best_test)(lesson, state, plots)
 
 
-def _impurity(lesson: "Growing", state: Growth, plots: dict[str, Plot]) -> Question | None:
+def _impurity(lesson: Grower, state: Growth, plots: dict[str, Plot]) -> Question | None:
     counts = state.tree.counts
     if np.count_nonzero(counts) > 4:
         return None
@@ -48,7 +63,7 @@ def _impurity(lesson: "Growing", state: Growth, plots: dict[str, Plot]) -> Quest
     return Question(prompt, working, plots, blanks=[blank(tr("Impurity"), value, value)])
 
 
-def _best_test(lesson: "Growing", state: Growth, plots: dict[str, Plot]) -> Question | None:
+def _best_test(lesson: Grower, state: Growth, plots: dict[str, Plot]) -> Question | None:
     words, node, everyone = lesson.words, state.tree.at(state.path), state.decision.candidates
     assert state.decision.test
     chosen, present = primary(state.decision.test), np.flatnonzero(node.counts > 0)

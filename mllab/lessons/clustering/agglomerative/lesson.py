@@ -18,9 +18,8 @@ from mllab.lessons.clustering.dendrogram import Dendrogram, explain_cut
 from mllab.lessons.clustering.hierarchy import Hierarchy
 from mllab.lessons.memo import Memo
 from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question
 from mllab.scene.marks import Mark, Points, Role, Segments
-from mllab.scene.question import Question
 from mllab.text import Words, tr, trn
 
 FIRST, BETWEEN, FINAL = 12, 28, 20  # merges that get a step of their own in a long run

@@ -11,9 +11,8 @@ from mllab.lessons.clustering.agglomerative.algorithm import Merge
 from mllab.lessons.clustering.agglomerative.story import Story
 from mllab.lessons.clustering.hierarchy import Hierarchy
 from mllab.maths.distances import Metric
-from mllab.scene.frame import PLANE, Plot
+from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.scene.marks import Labels, Points, Role, Segments
-from mllab.scene.question import Option, Question
 from mllab.text import Words, join, tr, vector
 
 LISTED = 8  # with no more points than this, the student gets them all

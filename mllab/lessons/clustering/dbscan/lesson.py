@@ -16,10 +16,9 @@ from mllab.maths.distances import blocks
 from mllab.maths.history import checkpoints
 from mllab.maths.labels import NOISE, UNSEEN
 from mllab.maths.neighbours import Neighbours
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Question, Row, Table
 from mllab.scene.marks import Role
 from mllab.scene.profiles import length_rule, profile, profile_bounds, profile_dot, profile_index
-from mllab.scene.question import Question
 from mllab.text import join, tex, tr
 
 MOST_WAVES = 70  # that get a step
@@ -94,7 +93,7 @@ class Dbscan(Clustering[State]):
         }
 
     def ask(self, step: Step[State]) -> Question | None:
-        return questions.ask(self, step.state)
+        return questions.ask(self, step.state.phase, step.state.waves, step.state.wave)
 
     def examples(self) -> list[int]:
         """A crowded point, a middling one and a lonely one."""

@@ -1,9 +1,11 @@
 """What DBSCAN asks: what kind a point is, and which point a cluster reaches next."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
+from mllab.arrays import Bools, Floats, Ints
+from mllab.engine.job import Job
 from mllab.lessons.asking import (
     MOST_POINTS,
     by_hand,
@@ -18,35 +20,49 @@ from mllab.lessons.asking import (
     use,
 )
 from mllab.lessons.clustering.dbscan.algorithm import Wave
+from mllab.maths.distances import Metric
 from mllab.maths.neighbours import Neighbours
-from mllab.scene.frame import PLANE
+from mllab.scene.frame import PLANE, Option, Question
 from mllab.scene.marks import Points, Role
-from mllab.scene.question import Option, Question
 from mllab.text import Words, join, number, tr, vector
-
-if TYPE_CHECKING:
-    from mllab.lessons.clustering.dbscan.lesson import Dbscan, State
 
 KINDS = (tr("core"), tr("border"), tr("noise"))
 RIM = 0.04  # a point within this share of ε from the rim is too close to call
 TRIED = 40
 
 
-def ask(lesson: "Dbscan", state: "State") -> Question | None:
+class Scan(Protocol):
+    """What the questions need to know of a run."""
+
+    job: Job
+    metric: Metric
+    index: Neighbours
+    n: int
+    m: int
+    eps: float
+    kth: Floats
+    core: Bools
+    final: Ints
+    when: Floats
+
+    def examples(self) -> list[int]: ...
+
+
+def ask(lesson: Scan, phase: str, waves: int, wave: Wave | None) -> Question | None:
     if not by_hand(lesson.job):
         return None
-    if state.phase == "core":
+    if phase == "core":
         kinds = np.where(lesson.core, 0, np.where(lesson.final >= 0, 1, 2))
         # The seed picks the kind. Of that kind, a point whose call is close, and that no earlier table has shown.
         order = np.lexsort((np.abs(lesson.kth - lesson.eps), (kinds + lesson.job.experiment.seed + 2) % 3))
         unseen = order[~np.isin(order, lesson.examples())][:TRIED].tolist()
         return next(filter(None, (_kind(lesson, point, int(kinds[point])) for point in unseen)), None)
-    if state.wave and (state.wave.first or state.waves % 3 == 0):
-        return _joins(lesson, state.wave, state.waves)
+    if wave and (wave.first or waves % 3 == 0):
+        return _joins(lesson, wave, waves)
     return None
 
 
-def _kind(lesson: "Dbscan", point: int, kind: int) -> Question | None:
+def _kind(lesson: Scan, point: int, kind: int) -> Question | None:
     job, x, eps = lesson.job, lesson.job.X[point], lesson.eps
     inside = int(lesson.index.count_within(x[None], eps)[0])
     count = min(max(inside, lesson.m) + 1, lesson.n)
@@ -82,7 +98,7 @@ def _kind(lesson: "Dbscan", point: int, kind: int) -> Question | None:
     return Question(prompt, working, plots, options, facts=facts, marks=[subject(x)])
 
 
-def _joins(lesson: "Dbscan", wave: Wave, t: int) -> Question | None:
+def _joins(lesson: Scan, wave: Wave, t: int) -> Question | None:
     """One point that the wave finds, among the nearest that it misses."""
     job, eps = lesson.job, lesson.eps
     free = np.setdiff1d(np.flatnonzero(lesson.when >= t), wave.sources)

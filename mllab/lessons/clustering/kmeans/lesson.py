@@ -14,10 +14,9 @@ from mllab.lessons.clustering.kmeans.story import Story
 from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.scores import sse
 from mllab.scene.charts import Curve, chart
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Mark, Paths, Points, Role, Segments
-from mllab.scene.question import Question
 from mllab.text import tr
 
 NARRATED = 15  # rounds shown as two steps; later ones take one

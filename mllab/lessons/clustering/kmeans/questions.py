@@ -19,9 +19,8 @@ from mllab.lessons.asking import (
 from mllab.lessons.clustering.centres import numbered_centres
 from mllab.lessons.clustering.kmeans.algorithm import State
 from mllab.maths.distances import Metric
-from mllab.scene.frame import PLANE, Plot
+from mllab.scene.frame import PLANE, Plot, Question
 from mllab.scene.marks import Role
-from mllab.scene.question import Question
 from mllab.text import Words, join, number, tr, vector
 
 ROUNDS = 4  # that have questions

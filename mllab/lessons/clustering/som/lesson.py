@@ -14,11 +14,10 @@ from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.history import checkpoints
 from mllab.maths.scores import sse
 from mllab.scene.charts import LOG, Curve, chart
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Points, Raster, Role, Segments
-from mllab.scene.question import Question
 from mllab.text import tr
 
 NARRATED, SHOWN = 4, 50

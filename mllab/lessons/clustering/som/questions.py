@@ -8,8 +8,7 @@ from mllab.engine.job import Job
 from mllab.lessons.asking import blank, by_hand, closer, coordinates, nearest, shown, subject, tags, use
 from mllab.lessons.clustering.som.algorithm import State
 from mllab.maths.distances import Metric
-from mllab.scene.frame import PLANE, Plot
-from mllab.scene.question import Question
+from mllab.scene.frame import PLANE, Plot, Question
 from mllab.text import join, number, tr, vector
 
 

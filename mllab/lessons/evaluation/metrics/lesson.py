@@ -15,11 +15,10 @@ from mllab.lessons.rows import Rows
 from mllab.lessons.supervised import labelled
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Drag, Field, Mark, Matrix, Paths, Points, Role, Rule
-from mllab.scene.question import Question
 from mllab.text import Words, listed, number, tr
 
 SWEPT = 24

@@ -5,8 +5,7 @@ import numpy as np
 from mllab.engine.lesson import Step
 from mllab.lessons.asking import MOST_POINTS, blank, shown
 from mllab.lessons.evaluation.metrics.story import Scored, State
-from mllab.scene.frame import Plot
-from mllab.scene.question import Question
+from mllab.scene.frame import Plot, Question
 from mllab.text import Words, join, number, tr
 
 EVERY = 3  # steps

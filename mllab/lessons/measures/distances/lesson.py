@@ -26,10 +26,9 @@ from mllab.lessons.measures.meters import meters
 from mllab.lessons.measures.wording import shown
 from mllab.lessons.metric_use import USE_EUCLIDEAN
 from mllab.maths.distances import Metric, inverse_covariance
-from mllab.scene.frame import PLANE, Axis, Explanation, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Axis, Explanation, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Labels, Mark, Paths, Points, Role, Segments
-from mllab.scene.question import Question
 from mllab.text import number, tr
 
 # Where A, B and C stand until they are dragged: in deviations from the mean.

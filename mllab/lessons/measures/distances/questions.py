@@ -8,10 +8,9 @@ from mllab.arrays import Floats
 from mllab.engine.job import Job
 from mllab.lessons.asking import blank, digits_for, shown, use
 from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, State, distances
-from mllab.scene.frame import PLANE
+from mllab.scene.frame import PLANE, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Points, Role
-from mllab.scene.question import Question
 from mllab.text import join, number, tr, vector
 
 

@@ -16,8 +16,7 @@ from mllab.lessons.trained import divergence
 from mllab.maths.activations import ACTIVATIONS
 from mllab.maths.history import checkpoints
 from mllab.scene.charts import Curve, chart
-from mllab.scene.frame import Explanation
-from mllab.scene.question import Question
+from mllab.scene.frame import Explanation, Question
 from mllab.text import tr
 
 

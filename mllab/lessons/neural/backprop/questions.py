@@ -7,8 +7,7 @@ from mllab.lessons.asking import blank, products, shown, term, tidy
 from mllab.lessons.neural.backprop.algorithm import State
 from mllab.lessons.neural.backprop.story import DIGITS, name
 from mllab.maths.activations import ACTIVATIONS
-from mllab.scene.frame import Plot
-from mllab.scene.question import Blank, Question
+from mllab.scene.frame import Blank, Plot, Question
 from mllab.text import Words, number, tr, vector
 
 FUNCTIONS = {"sigmoid": "1 / (1 + exp(−z))", "tanh": "tanh z", "relu": "max(0, z)", "linear": "z"}

@@ -11,8 +11,7 @@ from mllab.lessons.diagrammed import Diagrammed, Sketches
 from mllab.lessons.neural.convolution import diagram, questions, story
 from mllab.lessons.neural.convolution.algorithm import State, both_ways, output_size, sweep
 from mllab.lessons.neural.digits import drawn
-from mllab.scene.frame import Explanation
-from mllab.scene.question import Question
+from mllab.scene.frame import Explanation, Question
 from mllab.text import tr
 
 

@@ -9,7 +9,7 @@ from mllab.engine.parameters import Values
 from mllab.lessons.asking import blank, products, shown, term, tidy
 from mllab.lessons.neural.convolution import diagram
 from mllab.lessons.neural.convolution.algorithm import Pass, State, operands
-from mllab.scene.question import Question
+from mllab.scene.frame import Question
 from mllab.text import join, number, tr
 from mllab.text.numbers import fixed
 

@@ -16,11 +16,10 @@ from mllab.maths.activations import softmax
 from mllab.maths.history import checkpoints
 from mllab.maths.scaling import standard_units
 from mllab.scene.diagram import Diagram
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Field, Labels, Mark, Points, Regions, Role, Segments
-from mllab.scene.question import Question
 from mllab.text import tr
 
 NARRATED, SHOWN = 12, 40  # mistakes with a step of their own, and updates

@@ -6,8 +6,7 @@ from mllab.engine.job import Job
 from mllab.lessons.asking import blank, by_hand, products, shown, term, tidy
 from mllab.lessons.neural.perceptron.algorithm import State, weighted_sums
 from mllab.lessons.neural.perceptron.story import taught
-from mllab.scene.frame import Plot
-from mllab.scene.question import Question
+from mllab.scene.frame import Plot, Question
 from mllab.text import join, number, tr, vector
 
 

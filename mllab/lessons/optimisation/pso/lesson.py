@@ -9,9 +9,8 @@ from mllab.engine.lesson import Step
 from mllab.lessons.optimisation.pso import questions
 from mllab.lessons.optimisation.pso.algorithm import Settings, State, swarm
 from mllab.lessons.optimisation.search import Search, improvement, spread
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Row, Table
+from mllab.scene.frame import PLANE, Explanation, Key, Plot, Question, Row, Table
 from mllab.scene.marks import Mark, Paths, Points, Role, Segments
-from mllab.scene.question import Question
 from mllab.text import join, tex, tr, trn, vector
 
 TRAIL = 4  # moves

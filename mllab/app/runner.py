@@ -6,9 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mllab.engine.client import Client
+from mllab.engine.decisions import Decisions
 from mllab.engine.endings import Ending
 from mllab.engine.experiment import Experiment
-from mllab.engine.protocol import LAST, Answer, Fault, Progress, Reply, Shown
+from mllab.engine.protocol import LAST, Answer, Decided, Fault, Progress, Reply, Shown
 from mllab.scene.frame import Frame, Pointer, View
 
 CACHED = 24  # frames
@@ -36,6 +37,7 @@ class Runner(QObject):
         self.experiment: Experiment | None = None
         self.progress = Progress(0, 0)
         self.frame: Frame | None = None  # of this run
+        self.decisions: Decisions | None = None  # likewise
         self._waiting: Experiment | None = None
         self.wanted = 0  # a step, or LAST
         self._view = View()
@@ -133,7 +135,7 @@ class Runner(QObject):
         if alike and not answered and time.monotonic() - self._started < HOLD:
             return
         self.experiment, self._waiting = self._waiting, None
-        self.progress, self.frame, self._asked = Progress(0, 0), None, None
+        self.progress, self.frame, self.decisions, self._asked = Progress(0, 0), None, None, None
         self._cache.clear()
         self._started = time.monotonic()
         self.client.start(self.experiment)
@@ -165,6 +167,8 @@ class Runner(QObject):
             if len(self._cache) > CACHED:
                 del self._cache[max(self._cache, key=lambda s: abs(s - self.step))]
             self.fetched.emit(reply.frame)
+        elif isinstance(reply, Decided):
+            self.decisions = reply.decisions
         elif isinstance(reply, Answer):
             self.answered.emit(reply)
         elif isinstance(reply, Fault):

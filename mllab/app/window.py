@@ -93,7 +93,7 @@ class Window(QMainWindow):
         self.banner = Banner(self.panes, self.panes.appearance)
         self.practice = Practice(session, self.panes)
         self.lessons = LessonList(session, compact)
-        self.controls = Controls(document, compact)
+        self.controls = Controls(self.session, compact)
         self.explanation = ExplanationPanel(appearance, self.formulas, session.experiment)
         self.timeline = Timeline(session.runs, session.player, compact)
         self.swatches = Swatches(self.panes.tool_state, compact)

@@ -9,7 +9,7 @@ from typing import Literal
 from mllab.arrays import Rng
 from mllab.catalogue import Entry
 from mllab.data.dataset import MAX_ROWS, Dataset, no_points
-from mllab.engine.parameters import Choice, Corpus, Integer, Number, Parameter, Values
+from mllab.engine.parameters import NONE, Choice, Corpus, Integer, Number, Parameter, Values
 from mllab.scene.frame import Panel
 from mllab.text import InputError, Text, Words, listed, number, tr
 
@@ -25,7 +25,16 @@ PREPARATION: tuple[Parameter, ...] = (
         {"none": tr("No"), "minmax": tr("Min-max"), "zscore": tr("Z-score")},
         refits=True,
     ),
-    Integer("sample", tr("Sample size"), tr("Use this many random rows; 0 uses all."), 0, 0, MAX_ROWS, (0, 2000)),
+    Integer(
+        "sample",
+        tr("Sample size"),
+        tr("Use this many random rows; 0 uses all."),
+        0,
+        0,
+        MAX_ROWS,
+        (0, 2000),
+        zero=tr("all"),
+    ),
     Number(
         "holdout",
         tr("Hold-out share"),
@@ -33,6 +42,7 @@ PREPARATION: tuple[Parameter, ...] = (
         0.0,
         0,
         0.9,
+        zero=NONE,
     ),
 )
 
@@ -95,6 +105,7 @@ class About:
     seed: int = 0
     shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py
     exercise: Exercise | None = None
+    rare: tuple[str, ...] = ()  # parameters that the window folds away
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:

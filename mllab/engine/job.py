@@ -1,19 +1,22 @@
 """An experiment made ready for a lesson: the usable rows, sampled, split and normalised as asked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.engine import preparation
+from mllab.engine.decisions import Chance
 from mllab.engine.experiment import Experiment
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud, Colour, Mark, Role
 from mllab.text import Words, tr
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,9 @@ class Job:
         """`split` names the training and test rows, for a lesson that runs another."""
         self.experiment, self.data, self.values = experiment, experiment.data, experiment.values
         self.notes: list[Words] = []
+        self.chance = Chance()
+        self.chosen: dict[str, Any] = {}
+        self.offered: dict[str, tuple[Any, ...]] = {}
         self.takes = experiment.about.takes
         self.columns, self._target = self._choose_columns() if experiment.uses_data else ((), None)
         columns = [self.data.columns[i] for i in self.columns]
@@ -45,6 +51,15 @@ class Job:
         )
         self.train, self.test = self._part(train), self._part(test)
         self.X, self.y = self.train.X, self.train.y
+
+    def chose(self, name: str, value: T) -> T:
+        """Notes the value in force for a parameter that may be left to the lesson, for its editor to show."""
+        self.chosen[name] = value.item() if isinstance(value, np.generic) else value
+        return value
+
+    def offer(self, name: str, options: Iterable[Any]) -> None:
+        """Fills a parameter's list. Do it before judging the value, so that a wrong one can be put right."""
+        self.offered[name] = tuple(options)
 
     def _choose_columns(self) -> tuple[tuple[int, ...], int | None]:
         if self.takes == "values":
@@ -68,8 +83,10 @@ class Job:
         if 0 < self.values["sample"] < len(rows):
             self.notes.append(tr("A sample of {size} of {rows} rows.", size=self.values["sample"], rows=len(rows)))
             rows = np.sort(rows[np.argsort(tickets(1))[: self.values["sample"]]])
+            self.chance.certain = True
         strata = 0 * rows if regression else data.labels[rows]
         held = preparation.held_out(strata, tickets(2), self.values["holdout"])
+        self.chance.certain |= bool(held.any())
         preparation.check_size(int((~held).sum()), experiment.about.max_rows)
         preparation.check_range(np.column_stack([self._all[rows], self._y[rows]]) if regression else self._all[rows])
         if classified:

@@ -4,17 +4,19 @@ import math
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
-from mllab.text import InputError, Text, Words, listed, say, tr
+from mllab.text import LANGUAGES, InputError, Text, Words, listed, say, tr
 
 Values = Mapping[str, Any]
+AUTO, NONE = tr("auto"), tr("none")
 
 
 @dataclass(frozen=True, eq=False)
 class Parameter(ABC):
+    kind: ClassVar[str] = ""  # its type in `mllab list`, if that is not the name of its class
     name: str
     label: Words
     help: Text
@@ -43,7 +45,7 @@ class Parameter(ABC):
         return all(values[name] in allowed for name, allowed in self.when.items())
 
     def describe(self, language: str) -> dict[str, Any]:
-        kind = type(self).__name__.lower()
+        kind = self.kind or type(self).__name__.lower()
         return {"name": self.name, "default": self.default, "type": kind, "help": say(self.help, language)}
 
     def typed(self, value: Any) -> str:
@@ -81,10 +83,16 @@ class Number(Parameter):
     log: bool = False
     auto: bool = False  # 0, typed as "auto", lets the lesson choose from the data
     length: bool = False  # it is in the data's unit, so the slider's ends are shares of the data's extent
+    zero: Text | None = None  # what 0 reads, and may be typed as, where it is no amount: a limit of "none"
+
+    @property
+    def word(self) -> Text | None:
+        """For 0."""
+        return AUTO if self.auto else self.zero
 
     def expected(self) -> Words:
         numbers = self._numbers()
-        return tr("auto, or {numbers}", numbers=numbers) if self.auto else numbers
+        return tr("{word}, or {numbers}", word=self.word, numbers=numbers) if self.word else numbers
 
     def _numbers(self) -> Words:
         return tr("a number from {low} to {high}", low=self.low, high=self.high)
@@ -96,10 +104,13 @@ class Number(Parameter):
         return "auto" if self.auto and not value else repr(value).removesuffix(".0")
 
     def shown(self, value: Any, longest: int = 40) -> Words:
-        return tr("auto") if self.auto and not value else self.typed(value)
+        return self.word if self.word and not value else self.typed(value)
 
     def _convert(self, value: Any) -> float:
-        real = 0.0 if self.auto and str(value).strip().lower() in ("auto", "自动", "") else _real(value)
+        words = (
+            ["", *(say(self.word, language) for language in LANGUAGES)] if self.word and isinstance(value, str) else []
+        )
+        real = 0.0 if str(value).strip().lower() in words else _real(value)
         if not self.low <= real <= self.high:
             raise ValueError
         return real
@@ -115,6 +126,13 @@ class Integer(Number):
         if not real.is_integer():
             raise ValueError
         return int(real)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbered(Integer):
+    """One of the names that the run offers, such as a class, by its number from 1."""
+
+    kind = "integer"
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +172,7 @@ class Line(Parameter):
     """A line of text, such as a formula. The lesson judges its meaning, so a mistake stays editable."""
 
     longest: int = 200
+    auto: bool = False  # left empty, it lets the lesson choose
 
     def expected(self) -> Words:
         return tr("text of at most {most} characters", most=self.longest)
@@ -162,6 +181,89 @@ class Line(Parameter):
         if not isinstance(value, str) or len(value) > self.longest:
             raise ValueError
         return value
+
+
+@dataclass(frozen=True, eq=False)
+class Name(Line):
+    """One of the names that the run offers, such as a column. Left empty, it lets the lesson choose."""
+
+    kind = "line"
+    longest: int = 10_000
+    auto: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Word(Name):
+    """A name among so many that it is more often typed than picked."""
+
+
+_QUOTED = r'"((?:[^"]|"")*)"'
+
+
+@dataclass(frozen=True, eq=False)
+class Cells(Line):
+    """Values from a table, with commas between. Where that would be ambiguous, all are in double quotes."""
+
+    kind = "line"
+    longest: int = 200_000
+    auto: bool = True
+
+    @staticmethod
+    def written(cells: Sequence[str], quoted: bool = False) -> str:
+        if quoted or re.search(r'[,;、\t\n<"]', unicodedata.normalize("NFKC", "".join(cells))):
+            cells = ['"{}"'.format(cell.replace('"', '""')) for cell in cells]
+        return ", ".join(cells)
+
+    @staticmethod
+    def unquoted(text: str) -> list[str]:
+        """Empty unless every value is in quotes."""
+        if not re.fullmatch(rf"\s*{_QUOTED}(?:\s*,\s*{_QUOTED})*\s*", text):
+            return []
+        return [cell.replace('""', '"') for cell in re.findall(_QUOTED, text)]
+
+
+@dataclass(frozen=True, eq=False)
+class Order(Cells):
+    """A column's values from least to greatest. The run offers them, in the order that is in force."""
+
+    @staticmethod
+    def written(cells: Sequence[str], quoted: bool = False) -> str:
+        """Without quotes, values that differ only in letter case or width are taken for one."""
+        plain = {unicodedata.normalize("NFKC", cell).strip().casefold() for cell in cells}
+        return Cells.written(cells, quoted or len(plain) < len(cells))
+
+
+@dataclass(frozen=True, eq=False)
+class Case(Cells):
+    """A value for each column. The run offers each column's name with its levels, which are None for numbers."""
+
+    @classmethod
+    def cells(cls, text: str, columns: Sequence[tuple[str, Sequence[str] | None]]) -> list[str]:
+        bare = [cell.strip() for cell in re.split("[,;，、\t]", text)]
+        quotes_are_theirs = any(
+            cell in (levels or ()) for cell, (_, levels) in zip(bare, columns, strict=False) if cell[:1] == '"'
+        )
+        return bare if quotes_are_theirs and len(bare) == len(columns) else cls.unquoted(text) or bare
+
+
+@dataclass(frozen=True, eq=False)
+class Settings(Line):
+    """The parameters of another lesson, as name=value with spaces between."""
+
+    kind = "line"
+    longest: int = 2000
+    of: str = field(kw_only=True)  # the parameter that names that lesson
+
+    @staticmethod
+    def pairs(text: str) -> dict[str, str]:
+        first, *parts = re.split(r"(\w+)\s*=", text.replace("＝", "="))
+        if first.strip():
+            raise InputError(tr("Write each setting as name=value."))
+        return {name: value.strip(" ,;，；") for name, value in zip(parts[::2], parts[1::2], strict=True)}
+
+    @staticmethod
+    def written(pairs: Mapping[str, str]) -> str:
+        return " ".join(f"{name}={value}" for name, value in pairs.items())
 
 
 def _items(value: Any, separators: str) -> list[Any]:
@@ -180,6 +282,15 @@ class Sizes(Parameter):
 
     most_items: int
     largest: int
+
+    @property
+    def cell(self) -> Number:
+        return Integer(self.name, self.label, self.help, 1, 1, self.largest)
+
+    @property
+    def row(self) -> "Grid":
+        """The same, as a matrix of one row."""
+        return Grid(self.name, self.label, self.help, (self.default,), (1, 0), (1, self.most_items), 1, self.largest)
 
     def expected(self) -> Words:
         return tr("up to {items} whole numbers from 1 to {high}, such as 4,3", items=self.most_items, high=self.largest)

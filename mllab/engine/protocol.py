@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mllab.data.dataset import Dataset
+from mllab.engine.decisions import Decisions
 from mllab.engine.endings import Ending
 from mllab.engine.parameters import Values
 from mllab.scene.frame import Frame, Pointer, Probe, View
@@ -51,6 +52,14 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Decided:
+    """Sent whenever the run's decisions change."""
+
+    run: int
+    decisions: Decisions
+
+
+@dataclass(frozen=True)
 class Shown:
     run: int
     view: View
@@ -73,4 +82,4 @@ class Fault:
 
 
 Request = Start | Show | Ask | Cancel
-Reply = Progress | Shown | Answer | Fault
+Reply = Progress | Decided | Shown | Answer | Fault

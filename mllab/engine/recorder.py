@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from mllab import catalogue
+from mllab.engine.decisions import Decisions
 from mllab.engine.endings import Ending, Unsuitable, failure
 from mllab.engine.experiment import Experiment
 from mllab.engine.job import Job
@@ -35,6 +36,7 @@ class Recording:
         self.states: list[Any] = []
         self.measures: list[Measures] = []
         self.ending: Ending | None = None
+        self._job: Job | None = None
         self._budget = budget
         self._locker = StateLocker()
         self._sampler = Sampler(experiment.about.panels, between_bands)
@@ -44,9 +46,10 @@ class Recording:
         return len(self.states)
 
     def _run(self) -> Iterator[Any]:
-        self.lesson = load_lesson(catalogue.entry(self.experiment.lesson))(Job(self.experiment))
+        self._job = job = Job(self.experiment)
+        self.lesson = load_lesson(catalogue.entry(self.experiment.lesson))(job)
         # A stream of its own: with the bare seed, it would draw the very numbers that placed generated points.
-        yield from self.lesson.run(np.random.default_rng([self.experiment.seed, 3]))
+        yield from self.lesson.run(job.chance.watch(np.random.default_rng([self.experiment.seed, 3])))
 
     @quietly
     def advance(self) -> None:
@@ -82,6 +85,14 @@ class Recording:
 
     def progress(self) -> float | None:
         return self.lesson.progress(self.states[-1]) if self.states else None
+
+    def decisions(self) -> Decisions | None:
+        """As they stand. None before the run has begun."""
+        if (job := self._job) is None:
+            return Decisions(chosen={}) if self.ending else None
+        whole = self.ending is not None and self.ending.name not in ("unsuitable", "cancelled", "failed")
+        chosen = dict(job.chosen) if self.states or self.ending else None
+        return Decisions(dict(job.offered), chosen, job.chance.drawn or (False if whole else None))
 
     def step(self, index: int, view: View | None = None) -> Step[Any]:
         index = range(len(self))[index]

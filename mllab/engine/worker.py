@@ -8,10 +8,11 @@ from dataclasses import replace
 from mllab import catalogue
 from mllab.data.dataset import no_points
 from mllab.engine.child import Pipe
+from mllab.engine.decisions import Decisions
 from mllab.engine.endings import Ending, failure
 from mllab.engine.experiment import Experiment
 from mllab.engine.lesson import load_lesson
-from mllab.engine.protocol import Answer, Ask, Cancel, Fault, Progress, Reply, Request, Show, Shown, Start
+from mllab.engine.protocol import Answer, Ask, Cancel, Decided, Fault, Progress, Reply, Request, Show, Shown, Start
 from mllab.engine.recorder import Recording
 from mllab.scene.frame import View
 
@@ -47,6 +48,7 @@ class Worker:
         self._ask: Ask | None = None
         self._reported_at = 0.0
         self._reported_steps = 0
+        self._decisions: Decisions | None = None  # as last reported
 
     def listen(self) -> None:
         while self._pipe.poll():
@@ -57,7 +59,7 @@ class Worker:
             self._data = self._data if request.data is None else request.data
             experiment = Experiment(request.lesson, self._data, request.values, request.seed)
             self._recording = Recording(experiment, between_bands=self._give_way)
-            self._start, self._wanted, self._ask = request, [], None
+            self._start, self._wanted, self._ask, self._decisions = request, [], None, None
             self._report(request.run, self._recording)
         elif self._start is None or self._recording is None or request.run != self._start.run:
             return
@@ -118,6 +120,9 @@ class Worker:
 
     def _report(self, run: int, recording: Recording) -> None:
         self._reported_at, self._reported_steps = time.monotonic(), len(recording)
+        if (decisions := recording.decisions()) and decisions != self._decisions:
+            self._decisions = decisions
+            self._send(Decided(run, decisions))
         self._send(Progress(run, len(recording), recording.progress(), recording.ending))
 
     def _reply(self, run: int, make: Callable[[], Reply]) -> None:

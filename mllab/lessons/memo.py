@@ -2,6 +2,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Generic, TypeVar
 
+from mllab.engine.decisions import Chance
 from mllab.engine.job import Job
 
 T = TypeVar("T")
@@ -16,6 +17,7 @@ class Memo(Generic[T]):
     def __init__(self) -> None:
         self._key: object = None
         self._items: list[T] = []
+        self._chance = Chance()  # of the run that began the source
         self._source: Iterator[T | None] = iter(())
 
     def replay(self, job: Job, names: Sequence[str], source: Iterable[T | None]) -> Iterator[T | None]:
@@ -37,7 +39,8 @@ class Memo(Generic[T]):
     def _find(self, job: Job, names: Sequence[str], source: Iterable[T | None]) -> tuple[list[T], Iterator[None]]:
         key = (job.X.tobytes(), job.X.shape, job.experiment.seed, [job.values[name] for name in names])
         if key != self._key:
-            self._key, self._items, self._source = key, [], iter(source)
+            self._key, self._items, self._source, self._chance = key, [], iter(source), job.chance
+        job.chance.inherit(self._chance)
         return self._items, self._continue(self._items, self._source)
 
     def _continue(self, items: list[T], source: Iterator[T | None]) -> Iterator[None]:

@@ -17,8 +17,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
-from mllab.app.panels.editors import ChoiceEditor, FlagEditor, NumberEditor, TextEditor
+from mllab.app.panels.editors import FlagEditor, ListEditor, NumberEditor, TextEditor
 from mllab.app.panels.inputs import CorpusEditor, GridEditor, PadEditor
+from mllab.app.panels.pickers import CaseEditor, OrderEditor, WordEditor
 from mllab.app.start import application, catch, open_window
 from mllab.export.request import Request, kind_of
 from mllab.text import InputError
@@ -153,13 +154,17 @@ class Monkey:
         editors = [editor for editor in self.window.controls.editors.values() if not editor.isHidden()]
         editor = self.random.choice(editors or [self.window.controls.seed])
         self.recent[-1] += f" {editor.parameter.name}"
+        if isinstance(editor, CaseEditor):
+            editor = self.random.choice(list(editor.fields.values()))
         if isinstance(editor, NumberEditor) and self.random.random() < 0.8:
             most = editor.slider.maximum()
             editor.slider.setValue(self.random.choice((0, most, self.random.randint(0, most))))
-        elif isinstance(editor, TextEditor):
+        elif isinstance(editor, TextEditor | WordEditor):
             self.fill(editor.entry)
-        elif isinstance(editor, ChoiceEditor):
+        elif isinstance(editor, ListEditor):
             editor.combo.activated.emit(self.random.randrange(editor.combo.count()))
+        elif isinstance(editor, OrderEditor):
+            self.random.choice((editor.up, editor.down, editor.down, editor.reset)).click()
         elif isinstance(editor, FlagEditor):
             editor.box.click()
         elif isinstance(editor, GridEditor):

@@ -2,69 +2,141 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, cast
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mllab.app.appearance import Appearance
-from mllab.app.document import Document
-from mllab.app.panels.editors import ChoiceEditor, Editor, FlagEditor, LineEditor, NumberEditor, TextEditor
-from mllab.app.panels.inputs import CorpusEditor, GridEditor, PadEditor
-from mllab.app.panels.widgets import Card, Fold, scrolling, stack, tab_after
+from mllab.app.panels import editors, inputs, pickers
+from mllab.app.panels.editors import Editor, NumberEditor, TextEditor
+from mllab.app.panels.fields import Field, Section, fields
+from mllab.app.panels.widgets import Card, scrolling, stack, tab_after, with_arrow
+from mllab.app.panels.wrapping import Caption
+from mllab.app.session import Session
+from mllab.engine import parameters as kinds
 from mllab.engine.about import PREPARATION, SEED, Preset
+from mllab.engine.decisions import Decisions
 from mllab.engine.experiment import Experiment
-from mllab.engine.parameters import Choice, Corpus, Flag, Grid, Integer, Line, Number, Pad, Parameter, Sizes
+from mllab.engine.parameters import Parameter
 from mllab.scene.geometry import Bounds
-from mllab.text import tr
+from mllab.text import Words, tr
 
 EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
-    Number: NumberEditor,
-    Integer: NumberEditor,
-    Choice: ChoiceEditor,
-    Flag: FlagEditor,
-    Line: LineEditor,
-    Sizes: TextEditor,
-    Grid: GridEditor,
-    Pad: PadEditor,
-    Corpus: CorpusEditor,
+    kinds.Number: NumberEditor,
+    kinds.Integer: NumberEditor,
+    kinds.Choice: editors.ChoiceEditor,
+    kinds.Flag: editors.FlagEditor,
+    kinds.Line: editors.LineEditor,
+    kinds.Name: pickers.NameEditor,
+    kinds.Numbered: pickers.NumberedEditor,
+    kinds.Word: pickers.WordEditor,
+    kinds.Order: pickers.OrderEditor,
+    kinds.Case: pickers.CaseEditor,
+    kinds.Settings: pickers.SettingsEditor,
+    kinds.Sizes: inputs.SizesEditor,
+    kinds.Grid: inputs.GridEditor,
+    kinds.Pad: inputs.PadEditor,
+    kinds.Corpus: inputs.CorpusEditor,
 }
 
 STOCK = [SEED] * 8 + [PREPARATION[0]] * 4  # about as many numbers and choices as any lesson has
 STOCK_AFTER, STOCK_EVERY = 2000, 50  # milliseconds
+SPACING = 3
+
+
+class Folded(QWidget):
+    """Editors under a heading, which counts those that are not at their default."""
+
+    def __init__(self, appearance: Appearance, title: Words) -> None:
+        super().__init__()
+        self._title, self._count = title, 0
+        self.button, self.body = plain_button("fold"), stack(spacing=SPACING)
+        self._caption = Caption(self.button, appearance, margin=4)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.button)
+        layout.addWidget(self.body)
+        self.button.toggled.connect(self._show)
+        self._show()
+
+    def count(self, changed: int) -> None:
+        if changed != self._count:
+            self._count = changed
+            self._show()
+
+    def _show(self) -> None:
+        is_open = self.button.isChecked()
+        counted = tr("{title} ({count} set)", title=self._title, count=self._count)
+        self._caption.say(with_arrow(counted if self._count and not is_open else self._title, is_open))
+        self.body.setVisible(is_open)
+
+
+def plain_button(role: str) -> QPushButton:
+    """A checkable one, for a caption to word."""
+    button = QPushButton(autoDefault=False)
+    button.setCheckable(True)
+    button.setObjectName(role)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
+class SeedEditor(TextEditor):
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(SEED, appearance)
+        self.shuffle = self.small_button(tr("Shuffle"))
+        self.shuffle.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        self.grid.addWidget(self.shuffle, 0, 2)
+
+    def needed_width(self) -> int:
+        return self.width_for(self.entry.text(), "000") + editors.GAP + self.shuffle.sizeHint().width()
+
+    def arrange(self, beside: bool) -> None:
+        self.grid.addWidget(self.entry, *((0, 1, 1, 1) if beside else (1, 0, 1, 3)))
+
+    def column_width(self, needed: int, room: int) -> int:
+        return self.width_for(self.entry.text(), "000") if self._beside else 0
 
 
 class Controls(Card):
-    def __init__(self, document: Document, appearance: Appearance) -> None:
+    def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(appearance)
-        self._document = document
+        self._document, self._runs = session.document, session.runs
+        self._fields: dict[str, Field] = {}
         self.editors: dict[str, Editor] = {}
         self.presets: dict[str, QPushButton] = {}
-        self.seed = TextEditor(SEED, appearance)
+        self._decisions, self._ran = Decisions(), dict[str, Field]()  # the latest that are known, and what they are for
+        self._heard: Decisions | None = None
+        self._random: dict[str, bool] = {}  # by lesson: the seed stays as it was until a run says otherwise
+        self.seed = SeedEditor(appearance)
         self.seed.edited.connect(self._set_seed)
-        self.shuffle_button = appearance.button(tr("Shuffle"))
-        self.shuffle_button.clicked.connect(self.shuffle)
-        self.seed.grid.addWidget(self.shuffle_button, 0, 2)
+        self.seed.shuffle.clicked.connect(self.shuffle)
         # Styling a new widget is slow, so a lesson takes over those of the lessons before it.
         self._spare: dict[object, list[Editor]] = defaultdict(list)
-        self._buttons: list[QPushButton] = []
-        self._own, self._common = stack(spacing=5), self._editors(PREPARATION)
-        self.preparation = Fold(appearance, tr("Prepare the data"), stack(*self._common.values()))
+        self._buttons: list[tuple[QPushButton, Caption]] = []
+        self._own = stack(spacing=SPACING)
+        self.more, self.preparation = Folded(appearance, tr("More")), Folded(appearance, tr("Prepare the data"))
+        self._folds: dict[Section, Folded] = {"rare": self.more, "preparation": self.preparation}
         filler = QWidget()
         filler.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        content = stack(self._own, self.seed, self.preparation, filler, spacing=5)
-        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._area = scrolling(content)
+        # The seed is last, so that nothing moves under the hand when it comes or goes.
+        self._content = stack(self._own, self.more, self.preparation, self.seed, filler, spacing=2)
+        self._content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
+        self._area = scrolling(self._content)
         self._preset_list = QVBoxLayout()
-        self._preset_list.setSpacing(0)
+        self._preset_list.setSpacing(3)
         self.box.addWidget(appearance.label(tr("Parameters"), "section"))
         self.box.addWidget(self._area, 1)
         self.box.addWidget(appearance.label(tr("Try this"), "section"))
         self.box.addLayout(self._preset_list)
-        self._build()
-        document.changed.connect(self._follow)
+        self._follow(None)
+        self._document.changed.connect(self._follow)
+        self._runs.progressed.connect(self._hear)
         self._unmade = list(STOCK)
         self._stocking = QTimer(self, singleShot=True)
         self._stocking.timeout.connect(self._stock_up)
@@ -74,22 +146,89 @@ class Controls(Card):
         current = self._document.experiment
         self._document.apply(current.with_seed(random.choice([s for s in range(1000) if s != current.seed])))
 
-    def _build(self) -> None:
-        about = self._document.experiment.about
+    def _hear(self) -> None:
+        """What a run has not yet decided stays as the last run left it, so that nothing flickers."""
+        runner = self._runs.runners[min(self._document.experiment.pane, len(self._runs.runners) - 1)]
+        ran, decisions = runner.experiment, runner.decisions
+        if not ran or not decisions or decisions is self._heard or ran.lesson != self._document.experiment.lesson:
+            return
+        self._heard = decisions
+        if decisions.random is not None:
+            self._random[ran.lesson] = decisions.random
+        if decisions.chosen is None:
+            self._decisions = replace(self._decisions, offered={**self._decisions.offered, **decisions.offered})
+        else:
+            self._decisions, self._ran = decisions, fields(ran)
+        self._show_values(self._fields)
+
+    def _follow(self, before: Experiment | None) -> None:
+        now, shown = self._document.experiment, self._fields
+        self._fields = fields(now)
+        if new_lesson := before is None or before.lesson != now.lesson:
+            self._decisions, self._ran, self._heard, shown = Decisions(), {}, None, {}
+            self._own.hide()  # or it is laid out again for each editor
+            self._area.verticalScrollBar().setValue(0)
+            for fold in self._folds.values():
+                fold.button.setChecked(False)
+            self._list_presets(now.about.presets)
+        kept = {
+            key: old
+            for key, old in shown.items()
+            if key in self._fields and old.parameter is self._fields[key].parameter
+        }
+        if rebuilt := new_lesson or not len(kept) == len(shown) == len(self._fields):
+            self._build(kept)
         for editor in self.editors.values():
-            if editor not in self._common.values():
+            if isinstance(editor, NumberEditor) and editor.follows_data:
+                editor.rescale(_extent(now))
+        self._show_values(kept)
+        self._own.show()
+        if before is None or before.seed != now.seed or new_lesson:
+            self.seed.show_value(now.seed)
+        for name, button in self.presets.items():
+            button.setChecked(name == now.preset)
+        if rebuilt:
+            self._order_tabs()
+
+    def _order_tabs(self) -> None:
+        stops: dict[Section, list[QWidget]] = {
+            "common": [],
+            **{name: [fold.button] for name, fold in self._folds.items()},
+        }
+        for key, field in self._fields.items():
+            stops[field.section].append(self.editors[key])
+        tab_after(self._area, *chain(*stops.values()), self.seed, *(button for button, _ in self._buttons))
+
+    def _build(self, kept: dict[str, Field]) -> None:
+        """Editors that stay are left in place, with the focus if they have it."""
+        for key, editor in self.editors.items():
+            if key not in kept:
                 self._retire(editor)
-        self._own.hide()  # or it is laid out again for each editor
-        own = self._editors(about.own_parameters)
-        self.editors = own | {p.name: self._common[p.name] for p in about.preparation}
-        for editor in own.values():
-            cast(QVBoxLayout, self._own.layout()).addWidget(editor)
-        self._area.verticalScrollBar().setValue(0)
-        self.preparation.button.setChecked(False)
-        self._list_presets(about.presets)
-        self._show_values(None)
-        self._own.setVisible(bool(own))
-        tab_after(self._area, *own.values(), self.seed, self.preparation, *self._buttons)
+        self.editors = {
+            key: self.editors[key] if key in kept else self._editor(f.parameter) for key, f in self._fields.items()
+        }
+        for key, field in self._fields.items():
+            holder = self._folds[field.section].body if field.section in self._folds else self._own
+            cast(QVBoxLayout, holder.layout()).addWidget(self.editors[key])
+
+    def _show_values(self, shown: dict[str, Field]) -> None:
+        """`shown` is what the editors hold now."""
+        for key, field in self._fields.items():
+            editor, advice = self.editors[key], field.advice(self._decisions, self._ran.get(key))
+            if key in shown and shown[key].value == field.value:
+                editor.advise(advice)
+            else:
+                editor.show_value(field.value, advice)
+                if field.note:
+                    editor.complain(field.note)
+                if field.changed and field.section in self._folds:
+                    self._folds[field.section].button.setChecked(True)  # what comes into force is not hidden
+            editor.setVisible(field.applies and editor.wanted)
+        for section, fold in self._folds.items():
+            inside = [field for field in self._fields.values() if field.section == section and field.applies]
+            fold.count(sum(field.changed for field in inside))
+            fold.setVisible(bool(inside))
+        self.seed.setVisible(self._random.get(self._document.experiment.lesson, False))
 
     def _stock_up(self) -> None:
         """One spare at a time, so that the window stays lively."""
@@ -109,9 +248,6 @@ class Controls(Card):
             editor.edited.disconnect()
             editor.deleteLater()
 
-    def _editors(self, parameters: Iterable[Parameter]) -> dict[str, Editor]:
-        return {p.name: self._editor(p) for p in parameters if type(p) in EDITORS}
-
     def _editor(self, parameter: Parameter) -> Editor:
         if not (spares := self._spare[EDITORS[type(parameter)]]):
             return self._new_editor(parameter)
@@ -125,42 +261,20 @@ class Controls(Card):
 
     def _list_presets(self, presets: Sequence[Preset]) -> None:
         for index in range(len(self._buttons), len(presets)):
-            self._buttons.append(button := self.appearance.button("", "link"))
-            button.setCheckable(True)
-            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button = plain_button("preset")
             button.clicked.connect(partial(self._try, index))
+            self._buttons.append((button, Caption(button, self.appearance, margin=9)))
             self._preset_list.addWidget(button)
-        self.presets = {
-            p.id: self.appearance.word(button, text=p.title, toolTip=p.why)
-            for p, button in zip(presets, self._buttons, strict=False)
-        }
-        for index, button in enumerate(self._buttons):
+        self.presets = {}
+        for preset, (button, caption) in zip(presets, self._buttons, strict=False):
+            caption.say(preset.title)
+            self.presets[preset.id] = self.appearance.word(button, toolTip=preset.why)
+        for index, (button, _) in enumerate(self._buttons):
             button.setVisible(index < len(presets))
 
-    def _follow(self, before: Experiment) -> None:
-        if before.lesson != self._document.experiment.lesson:
-            self._build()
-        else:
-            self._show_values(before)
-
-    def _show_values(self, before: Experiment | None) -> None:
-        now = self._document.experiment
-        for name, editor in self.editors.items():
-            if isinstance(editor, NumberEditor) and editor.follows_data:
-                editor.rescale(_extent(now))
-                editor.show_value(now.values[name])
-            elif before is None or before.values[name] != now.values[name]:
-                editor.show_value(now.values[name])
-                if editor.parameter in PREPARATION and now.values[name] != editor.parameter.default:
-                    self.preparation.button.setChecked(True)  # what is in force is never hidden
-            editor.setVisible(editor.parameter.applies(now.values))
-        self.preparation.setVisible(now.uses_data)
-        self.seed.show_value(now.seed)
-        for name, button in self.presets.items():
-            button.setChecked(name == now.preset)
-
     def _set(self, editor: Editor, value: object, gesture: object) -> None:
-        self._document.set_values({editor.parameter.name: value}, gesture)
+        for key in [key for key, each in self.editors.items() if each is editor]:
+            self._document.set_values(self._fields[key].setting(value, self._document.experiment.values), gesture)
 
     def _set_seed(self, seed: int) -> None:
         self._document.apply(self._document.experiment.with_seed(seed))

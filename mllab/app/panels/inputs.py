@@ -1,8 +1,10 @@
 """Editors for the inputs that are not points: a matrix, a drawing and a text."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import ClassVar, cast
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
@@ -13,61 +15,93 @@ from mllab.app.files import dialogs
 from mllab.app.panels.editors import Editor
 from mllab.app.panels.widgets import stack, tab_after
 from mllab.data.reading.files import read_prose
-from mllab.engine.parameters import Corpus, Grid, Pad
+from mllab.engine.parameters import NONE, Corpus, Grid, Pad, Rows, Sizes
 from mllab.scene.marks import Role
-from mllab.text import InputError, tr
+from mllab.text import InputError, Text, tr
 
 AT_ONCE = 12  # boxes made before the window gets a turn
+CELL_FRAME = 6  # pixels that a box needs beside its number
 
 
 class GridEditor(Editor):
     """A box for each number, and buttons that add or drop the last row or column."""
 
-    parameter: Grid
+    RESIZERS: ClassVar[dict[tuple[int, int], tuple[str, Text]]] = {
+        (-1, 0): ("↕−", tr("One row fewer")),
+        (1, 0): ("↕+", tr("One more row")),
+        (0, -1): ("↔−", tr("One column fewer")),
+        (0, 1): ("↔+", tr("One more column")),
+    }
 
-    def __init__(self, parameter: Grid, appearance: Appearance) -> None:
+    def __init__(self, parameter: Grid | Sizes, appearance: Appearance) -> None:
         super().__init__(parameter, appearance)
-        self._value = parameter.default
+        self.matrix = matrix = parameter if isinstance(parameter, Grid) else parameter.row
+        self._cell = parameter.cell
         self.cells: dict[tuple[int, int], QLineEdit] = {}
+        self._placed: object = None
         self._later = QTimer(self, interval=1, singleShot=True)
         self._later.timeout.connect(self._fill)
         self._table = QGridLayout()
         self._table.setSpacing(1)
-        changes = {
-            (-1, 0): ("↕−", tr("One row fewer")),
-            (1, 0): ("↕+", tr("One more row")),
-            (0, -1): ("↔−", tr("One column fewer")),
-            (0, 1): ("↔+", tr("One more column")),
-        }
         self.resizers = {
-            change: appearance.word(appearance.button(sign, "small"), toolTip=meaning, accessibleName=meaning)
-            for change, (sign, meaning) in changes.items()
-            if any(step and low < high for step, low, high in zip(change, parameter.least, parameter.most, strict=True))
+            change: self.small_button(sign, meaning)
+            for change, (sign, meaning) in self.RESIZERS.items()
+            if any(step and low < high for step, low, high in zip(change, matrix.least, matrix.most, strict=True))
         }
         for change, button in self.resizers.items():
             button.clicked.connect(partial(self._resize, change))
-        self.grid.addWidget(appearance.label(parameter.label, wrap=True), 0, 0)
-        self.grid.addWidget(stack(*self.resizers.values(), across=True, spacing=1), 0, 1)
+        self.heading()
+        self.grid.addWidget(stack(*self.resizers.values(), across=True, spacing=1), 0, 1, Qt.AlignmentFlag.AlignBottom)
         self.grid.addLayout(self._table, 1, 0, 1, 2)
-        self.grid.setColumnStretch(0, 1)
         self.grid.setVerticalSpacing(2)
+
+    @property
+    def rows(self) -> Rows:
+        return cast(Rows, self.value)
+
+    def _pass_on(self, rows: Sequence[Sequence[float]]) -> None:
+        self.edited.emit(rows, None)
+
+    @property
+    def unfinished(self) -> bool:
+        return any(cell.isModified() for cell in self.cells.values())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._later.start()
 
     def _fill(self) -> None:
         """Boxes are slow to make, so each waits until it is to be seen."""
-        value = self._value
-        places = [(r, c) for r in range(len(value)) for c in range(len(value[0]))]
+        rows = self.rows
+        places = [(r, c) for r in range(len(rows)) for c in range(len(rows[0]))]
         if missing := [place for place in places if place not in self.cells]:
             self.cells |= {place: self._make_cell(*place) for place in missing[:AT_ONCE]}
             tab_after([self, *self.resizers.values()][-1], *(self.cells[place] for place in sorted(self.cells)))
         if len(missing) > AT_ONCE:
             self._later.start()
+        self.fit()
         for (r, c), cell in self.cells.items():
-            cell.setText(self.parameter.cell.typed(value[r][c]) if (r, c) in places else "")
+            cell.setText(self._cell.typed(rows[r][c]) if (r, c) in places else "")
             cell.setCursorPosition(0)
             cell.setVisible((r, c) in places)
+
+    def fit(self) -> None:
+        """Columns that have no room go on in a band below, as a wide matrix does in print."""
+        rows, columns = len(self.rows), len(self.rows[0])
+        if not (self.cells and columns):
+            return
+        (first := self.cells[0, 0]).ensurePolished()
+        texts = {self._cell.typed(number) for row in self.rows for number in row}
+        widest = max(map(first.fontMetrics().horizontalAdvance, texts)) + CELL_FRAME
+        bands = math.ceil(columns / max((self.width() + 1) // (widest + 1), 1))
+        across = math.ceil(columns / bands)
+        if self._placed != (placed := (rows, across, bands, len(self.cells))):
+            self._placed = placed
+            for (r, c), cell in self.cells.items():
+                self._table.addWidget(cell, c // across * (rows + 1) + r, c % across)
+            for row in range(self._table.rowCount()):
+                self._table.setRowMinimumHeight(
+                    row, 4 * (row % (rows + 1) == rows > 1 and row < bands * (rows + 1) - 1)
+                )
 
     def _make_cell(self, row: int, column: int) -> QLineEdit:
         cell = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
@@ -75,36 +109,59 @@ class GridEditor(Editor):
         name = tr("{name}, row {row}, column {column}", name=self.parameter.label, row=row + 1, column=column + 1)
         cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         cell.editingFinished.connect(partial(self._typed, row, column))
-        self._table.addWidget(cell, row, column)
         return self.appearance.word(cell, accessibleName=name)
 
-    def show_value(self, value: Any) -> None:
-        self._value = value
-        if self.cells:
+    def refresh(self) -> None:
+        if self.cells or self.isVisible():
             self._fill()
         for change, button in self.resizers.items():
-            button.setEnabled(self.parameter.allows(*self._shape(change)))
-        self.complain("")
+            button.setEnabled(self.matrix.allows(*self._shape(change)))
 
     def _shape(self, change: tuple[int, int]) -> tuple[int, int]:
-        return len(self._value) + change[0], len(self._value[0]) + change[1]
+        return len(self.rows) + change[0], len(self.rows[0]) + change[1]
 
     def _resize(self, change: tuple[int, int]) -> None:
-        self.edited.emit(self.parameter.resized(self._value, *self._shape(change)), None)
+        self._pass_on(self.matrix.resized(self.rows, *self._shape(change)))
 
     def _typed(self, row: int, column: int) -> None:
-        cell, rows = self.cells[row, column], [list(row) for row in self._value]
+        cell, rows = self.cells[row, column], [list(row) for row in self.rows]
         if not cell.isModified():
             return
         cell.setModified(False)
         try:
-            rows[row][column] = self.parameter.cell.check(cell.text())
+            rows[row][column] = self._cell.check(cell.text())
         except InputError:
-            self.show_value(self._value)  # every box keeps showing the number in use
-            self.complain(tr("Enter {expected}.", expected=self.parameter.cell.expected()))
+            self.refresh()  # every box keeps showing the number in use
+            self.complain(tr("Enter {expected}.", expected=self._cell.expected()))
         else:
             self.complain("")
-            self.edited.emit(rows, None)
+            self._pass_on(rows)
+
+
+class SizesEditor(GridEditor):
+    """A box for each count. A new one starts like the last."""
+
+    RESIZERS: ClassVar = {(0, -1): (" − ", tr("One fewer")), (0, 1): (" + ", tr("One more"))}
+
+    def __init__(self, parameter: Sizes, appearance: Appearance) -> None:
+        super().__init__(parameter, appearance)
+        self._empty = appearance.label(NONE, "muted")
+        self.grid.addWidget(self._empty, 2, 0)
+
+    @property
+    def rows(self) -> Rows:
+        return (self.value,)
+
+    def _pass_on(self, rows: Sequence[Sequence[float]]) -> None:
+        self.edited.emit(rows[0], None)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._empty.setVisible(not self.value)
+
+    def _resize(self, change: tuple[int, int]) -> None:
+        last = (self.value or self.parameter.default or (1,))[-1]
+        self._pass_on([(*self.value, last)[: len(self.value) + change[1]]])
 
 
 class DrawingPad(QWidget):
@@ -154,19 +211,19 @@ class PadEditor(Editor):
         super().__init__(parameter, appearance)
         self.pad = appearance.word(DrawingPad(appearance), accessibleName=parameter.label)
         self.pad.drawn.connect(self.offer)
-        self.clear = appearance.button(tr("Clear"))
+        self.clear = self.small_button(tr("Clear"))
         self.clear.clicked.connect(self._wipe)
-        self.grid.addWidget(appearance.label(parameter.label), 0, 0, 1, 2)
-        self.grid.addWidget(self.pad, 1, 0)
-        self.grid.addWidget(self.clear, 1, 1, Qt.AlignmentFlag.AlignBottom)
+        self.heading()
+        self.grid.addWidget(self.clear, 0, 1)
+        self.grid.addWidget(self.pad, 1, 0, 1, 2, Qt.AlignmentFlag.AlignHCenter)
+        self.grid.setVerticalSpacing(2)
 
     def _wipe(self) -> None:
         self.offer(())
 
-    def show_value(self, value: Any) -> None:
-        self.pad.strokes = [list(stroke) for stroke in value]
+    def refresh(self) -> None:
+        self.pad.strokes = [list(stroke) for stroke in self.value]
         self.pad.update()
-        self.complain("")
 
 
 class _Page(QPlainTextEdit):
@@ -187,19 +244,22 @@ class CorpusEditor(Editor):
         self._pause.timeout.connect(self._take)
         self.page.textChanged.connect(self._pause.start)
         self.page.left.connect(self._take)
-        self.open = appearance.button(tr("Open…"), "small")
+        self.open = self.small_button(tr("Open…"))
         self.open.clicked.connect(self._ask)
-        self.grid.addWidget(appearance.label(parameter.label), 0, 0)
+        self.heading()
         self.grid.addWidget(self.open, 0, 1, Qt.AlignmentFlag.AlignRight)
         self.grid.addWidget(self.page, 1, 0, 1, 2)
         self.grid.setVerticalSpacing(2)
 
-    def show_value(self, value: Any) -> None:
-        if value != self.page.toPlainText():
-            self.page.setPlainText(value)
+    @property
+    def unfinished(self) -> bool:
+        return self.page.document().isModified() or not self.problem.isHidden()
+
+    def refresh(self) -> None:
+        if self.value != self.page.toPlainText():
+            self.page.setPlainText(self.value)
         self._pause.stop()
         self.page.document().setModified(False)
-        self.complain("")
 
     def _take(self) -> None:
         if self.page.document().isModified():

@@ -7,7 +7,7 @@ from mllab.engine.about import Score
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures
-from mllab.engine.parameters import Choice, Integer, Parameter, Positions
+from mllab.engine.parameters import Choice, Integer, Numbered, Parameter, Positions
 from mllab.maths.scores import adjusted_rand
 from mllab.text import tr, trn
 
@@ -15,7 +15,7 @@ SCORES = (Score("sse", tr("SSE")), Score("ari", tr("ARI against the classes")))
 CLUSTERS, NOISE_COUNT = Score("clusters", tr("Clusters")), Score("noise", tr("Noise"))
 MOST_CLUSTERS = 100
 PROJECTION: tuple[Parameter, ...] = (
-    Integer(
+    Numbered(
         "across",
         tr("Column across"),
         tr("The number of the column on the x axis. Auto follows the subspace in question."),
@@ -26,7 +26,7 @@ PROJECTION: tuple[Parameter, ...] = (
         auto=True,
         refits=True,
     ),
-    Integer(
+    Numbered(
         "up",
         tr("Column up"),
         tr("The number of the column on the y axis."),

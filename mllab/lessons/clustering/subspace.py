@@ -27,6 +27,8 @@ class Columns:
                 count=self.d,
             )
             raise Unsuitable(message, LESSON_DATA)
+        for name in ("across", "up"):
+            job.offer(name, job.names)
         self.low, self.span = job.X.min(axis=0), np.ptp(job.X, axis=0)
 
     def named(self, columns: Iterable[int]) -> Words:

@@ -1,7 +1,7 @@
 """How an evaluation lesson names the classifier that it judges."""
 
 from mllab import catalogue
-from mllab.engine.parameters import Choice, Line, Parameter
+from mllab.engine.parameters import Choice, Parameter, Settings
 from mllab.text import tr
 
 
@@ -9,7 +9,11 @@ def classifier_parameters(usual: str) -> tuple[Parameter, ...]:
     titles = {entry.id: entry.title for entry in catalogue.ENTRIES if entry.classifier}
     return (
         Choice("classifier", tr("Model"), tr("The classifier to judge."), usual, titles, implies={"settings": ""}),
-        Line(
-            "settings", tr("Its settings"), tr("Its parameters, such as k=1 or max_depth=3, with spaces between."), ""
+        Settings(
+            "settings",
+            tr("Its settings"),
+            tr("Its parameters, such as k=1 or max_depth=3, with spaces between."),
+            "",
+            of="classifier",
         ),
     )

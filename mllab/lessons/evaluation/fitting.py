@@ -1,6 +1,5 @@
 """Trains another lesson's classifier on chosen rows, without showing its steps."""
 
-import re
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -14,7 +13,7 @@ from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.engine.experiment import Experiment
 from mllab.engine.job import Job
 from mllab.engine.lesson import load_lesson
-from mllab.engine.parameters import Values
+from mllab.engine.parameters import Settings, Values
 from mllab.lessons.classifier import Classifier
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.marks import Field, Mark
@@ -55,13 +54,8 @@ def configured(outer: Job, lesson: str, values: Values) -> Experiment:
 
 
 def chosen_classifier(outer: Job) -> Experiment:
-    settings = outer.values["settings"].replace("＝", "=")
-    first, *parts = re.split(r"(\w+)\s*=", settings)
     try:
-        if first.strip():
-            raise InputError(tr("Write each setting as name=value."))
-        values = {name: text.strip(" ,;，；") for name, text in zip(parts[::2], parts[1::2], strict=True)}
-        experiment = configured(outer, outer.values["classifier"], values)
+        experiment = configured(outer, outer.values["classifier"], Settings.pairs(outer.values["settings"]))
     except InputError as error:
         raise Unsuitable(error.message, Remedy(tr("Clear the settings"), {"settings": ""})) from None
     if experiment.about.takes != "table" and outer.tabular:

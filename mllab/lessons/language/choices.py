@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from mllab.engine.about import Preset, Score
-from mllab.engine.parameters import Choice, Corpus, Integer, Line
+from mllab.engine.parameters import Choice, Corpus, Integer, Word
 from mllab.text import tr
 
 ENGLISH = (
@@ -45,7 +45,7 @@ READING = (
     ),
     Integer("vocabulary", tr("Vocabulary"), tr("Only this many of the commonest words are kept."), 300, 2, 1000),
 )
-WORD = Line("word", tr("Words nearest to"), tr("A word of the text. If this is empty, one is chosen."), "")
+WORD = Word("word", tr("Words nearest to"), tr("A word of the text. If this is empty, one is chosen."), "")
 IN_CHINESE = Preset(
     "chinese",
     tr("A Chinese text"),

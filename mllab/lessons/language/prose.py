@@ -43,6 +43,7 @@ def sentences_of(text: str, by_character: bool) -> list[list[str]]:
 
 class Prose:
     def __init__(self, job: Job) -> None:
+        self.job = job
         self.by_character = job.values["segment"] == "characters"
         found = sentences_of(job.values["corpus"], self.by_character)
         counts = Counter(word for sentence in found for word in sentence)
@@ -74,9 +75,12 @@ class Prose:
 
     def focus(self, typed: str) -> int:
         """The typed word, or else the first that makes up less than a tenth of the text."""
+        self.job.offer("word", sorted(self.words))
         found = self.find(typed, "word")
         if len(found) > 1:
             raise Unsuitable(
                 tr("Type one word, not {n}.", n=len(found)), Remedy(tr("Let the lesson choose"), {"word": ""})
             )
-        return found[0] if found else int((self.counts < self.counts.sum() / 10).argmax())
+        word = found[0] if found else int((self.counts < self.counts.sum() / 10).argmax())
+        self.job.chose("word", self.words[word])
+        return word

@@ -38,6 +38,7 @@ ABOUT = About(
         ),
         Flag("raising", tr("Raise subtrees"), tr("A node may be replaced by its largest branch."), True, when=_PRUNED),
     ),
+    rare=("raising",),
     pseudocode=choices.pseudocode(tr("find the test of best gain ratio"), tr("prune, from the leaves up")),
     panels=choices.PANELS,
     presets=(

@@ -7,6 +7,7 @@ from mllab.text import tr
 
 ABOUT = About(
     own_parameters=(choices.CRITERION, choices.MAX_DEPTH, choices.MIN_LEAF, choices.MIN_GAIN),
+    rare=("min_gain",),
     pseudocode=choices.pseudocode(tr("find the two-way test of most gain")),
     panels=choices.PANELS,
     presets=(

@@ -15,6 +15,7 @@ ABOUT = About(
         Flag("centre", tr("Centre the points"), tr("Measure each point from the mean, not from the origin."), True),
         Positions("pair", tr("Two points"), tr("The points x and z. Drag them on the plane."), ()),
     ),
+    rare=("centre",),
     pseudocode=(
         (0, tr("start with points on the plane")),
         (0, tr("lift each by the map φ")),

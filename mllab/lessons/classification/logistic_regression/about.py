@@ -22,6 +22,7 @@ ABOUT = About(
         Flag("momentum", tr("Momentum"), tr("Look ahead along the last step, which needs far fewer steps."), True),
         Integer("steps", tr("Most steps"), tr("Stop after this many steps."), 1000, 1, 100_000, (1, 5000), log=True),
     ),
+    rare=("momentum", "steps"),
     pseudocode=(
         (0, tr("start with all weights at 0")),
         (0, tr("repeat")),

@@ -5,7 +5,7 @@ from mllab.data.builtin import TABLES
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Choice, Line, Number
+from mllab.engine.parameters import Case, Choice, Number
 from mllab.lessons import drills, supervised
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -36,7 +36,7 @@ ABOUT = About(
             1000,
             (0, 10),
         ),
-        Line(
+        Case(
             "case",
             tr("Case to classify"),
             tr("For tables: a value for each column, with commas between; ? if unknown."),

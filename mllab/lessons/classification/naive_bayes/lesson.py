@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ from mllab.data.reading.cells import amount, is_blank
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures, Step
+from mllab.engine.parameters import Case
 from mllab.lessons.classification.naive_bayes import questions
 from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, fit
 from mllab.lessons.classification.naive_bayes.story import State, Story
@@ -37,9 +37,13 @@ class NaiveBayes(Classifier[State]):
 
     def _case(self) -> Floats:
         job, typed = self.job, self.values["case"]
+        columns = list(zip(job.names, job.levels, strict=True))
+        job.offer("case", columns)
         if not typed.strip():
-            return (job.test.X if len(job.test.X) else job.X)[0]
-        cells = [cell.strip() for cell in re.split("[,;，、\t]", typed)]
+            part = job.test if len(job.test.X) else job.train
+            job.chose("case", Case.written([job.data.columns[i].cell(part.rows[0]) or "?" for i in job.columns]))
+            return part.X[0]
+        cells = Case.cells(typed, columns)
         if len(cells) != len(job.names):
             raise Unsuitable(
                 tr("The case needs one value for each of: {names}.", names=listed(job.names[:20])), CLEAR_CASE
@@ -47,7 +51,7 @@ class NaiveBayes(Classifier[State]):
         return (np.array([self._value(a, cell) for a, cell in enumerate(cells)]) - job.offset) / job.scale
 
     def _value(self, attribute: int, cell: str) -> float:
-        levels, name = self.job.levels[attribute] or (), self.job.names[attribute]
+        levels, name = self.job.levels[attribute] or (), self.job.data.columns[self.job.columns[attribute]].name
         matches = [i for i, level in enumerate(levels) if level == cell] or [
             i for i, level in enumerate(levels) if level.casefold() == cell.casefold()
         ]

@@ -20,6 +20,7 @@ ABOUT = About(
         choices.MAX_DEPTH,
         choices.MIN_LEAF,
     ),
+    rare=("min_leaf",),
     pseudocode=choices.pseudocode(tr("tilt the best split while it gains")),
     panels=(
         Panel(PLANE, height=1.15, tailored=True),

@@ -44,6 +44,7 @@ ABOUT = About(
         replace(choices.MIN_GAIN, default=0.03, when={"method": ("early",)}),
         choices.CRITERION,
     ),
+    rare=("criterion",),
     pseudocode=(
         (0, tr("grow the tree in full")),
         (0, tr("for each subtree in turn")),

@@ -31,7 +31,7 @@ class RandomForest(Classifier[State]):
         super().__init__(job)
         v, d = self.values, job.X.shape[1]
         self.cart = Cart(sample_of(job), IMPURITIES[v["criterion"]], v["max_depth"], v["min_leaf"])
-        self.features = min(v["features"] or int(d**0.5), d)
+        self.features = job.chose("features", min(v["features"] or int(d**0.5), d))
         self._tally = (0, np.zeros((len(job.X) + len(job.test.X), len(job.data.classes))))
 
     def run(self, rng: Rng) -> Iterator[State | None]:

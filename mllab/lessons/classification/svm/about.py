@@ -29,11 +29,12 @@ ABOUT = About(
         Number(
             "gamma",
             "γ",
-            tr("The kernel's scale; 0 takes 1 / (attributes × variance)."),
+            tr("The kernel's scale. Auto takes 1 / (attributes × variance)."),
             0.0,
             0,
             1e6,
             (0, 5),
+            auto=True,
             when={"kernel": ("rbf", "polynomial", "sigmoid")},
         ),
         Integer("degree", tr("Degree"), tr("The highest power."), 3, 1, 8, when={"kernel": ("polynomial",)}),
@@ -58,6 +59,7 @@ ABOUT = About(
             log=True,
         ),
     ),
+    rare=("coef0", "max_pairs"),
     pseudocode=(
         (0, tr("set every multiplier α to 0")),
         (0, tr("repeat")),

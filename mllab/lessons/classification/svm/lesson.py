@@ -26,7 +26,7 @@ class SupportVectorMachine(Classifier[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         v, X = self.values, job.X
-        gamma = v["gamma"] or 1 / (X.shape[1] * (X.var() or 1))
+        gamma = job.chose("gamma", v["gamma"] or 1 / (X.shape[1] * (X.var() or 1)))
         self.kernel = Kernel(v["kernel"], gamma, v["degree"], v["coef0"])
         # Moving the origin changes nothing for a linear machine but its bias, and saves precision.
         self.origin = X.mean(axis=0) * (v["kernel"] == "linear")

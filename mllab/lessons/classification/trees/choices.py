@@ -8,7 +8,7 @@ from mllab.data.builtin import TABLES
 from mllab.data.dataset import Column, Dataset
 from mllab.data.edits import with_values
 from mllab.engine.about import Score
-from mllab.engine.parameters import Choice, Integer, Number
+from mllab.engine.parameters import NONE, Choice, Integer, Number
 from mllab.lessons import supervised
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Text, tr
@@ -21,7 +21,7 @@ CRITERION = Choice(
     {"gini": tr("Gini"), "entropy": tr("Entropy"), "error": tr("Error rate")},
 )
 MAX_DEPTH = Integer(
-    "max_depth", tr("Depth limit"), tr("The most questions on any path; 0 for no limit."), 0, 0, 150, (0, 12)
+    "max_depth", tr("Depth limit"), tr("The most questions on any path; 0 for no limit."), 0, 0, 150, (0, 12), zero=NONE
 )
 MIN_LEAF = Integer(
     "min_leaf", tr("Smallest leaf"), tr("The fewest rows that a split may leave on a side."), 1, 1, 100_000, (1, 30)

@@ -41,6 +41,7 @@ ABOUT = About(
         ),
         *metric_parameters(),
     ),
+    rare=("part_size", "smallest", "metric", "r"),
     pseudocode=(
         (0, tr("join each point to its neighbours")),
         (0, tr("while some part is large")),

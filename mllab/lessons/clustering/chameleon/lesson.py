@@ -41,7 +41,7 @@ class Chameleon(Clustering[State]):
         self.n, self.k = len(job.X), self.values["k"]
         require_distinct(job.X, self.k)
         self.metric = chosen_metric(job)
-        self.largest = self.values["part_size"] or max(12, self.n // 50)
+        self.largest = job.chose("part_size", self.values["part_size"] or max(12, self.n // 50))
         if self.n / self.largest > MOST_PARTS:
             raise Unsuitable(
                 tr("Parts this small would number over {most}.", most=MOST_PARTS),

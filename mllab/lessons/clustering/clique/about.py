@@ -32,6 +32,7 @@ ABOUT = About(
         ),
         *PROJECTION,
     ),
+    rare=("across", "up"),
     pseudocode=(
         (0, tr("cut each column into ξ intervals")),
         (0, tr("keep the dense intervals")),

@@ -44,7 +44,7 @@ class Clique(Clustering[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.columns, self.xi, self.n = Columns(job), self.values["intervals"], len(job.X)
-        self.tau = self.values["tau"] or (min(1 / self.xi**2, 0.5) if job.planar else 0.8 / self.xi)
+        self.tau = job.chose("tau", self.values["tau"] or (min(1 / self.xi**2, 0.5) if job.planar else 0.8 / self.xi))
         self.cells = intervals(job.X, self.xi)
         self.counts = np.array([np.bincount(column, minlength=self.xi) for column in self.cells.T])
         self.levels: list[Level] = []

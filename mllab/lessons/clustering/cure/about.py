@@ -48,6 +48,7 @@ ABOUT = About(
         ),
         *metric_parameters(),
     ),
+    rare=("sample_size", "partitions", "outliers", "metric", "r"),
     pseudocode=(
         (0, tr("draw a random sample")),
         (0, tr("partition it, and merge within parts")),

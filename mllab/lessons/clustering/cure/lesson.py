@@ -34,6 +34,7 @@ class Cure(Clustering[State]):
         v, self.n = self.values, len(job.X)
         require_distinct(job.X, v["k"])
         size = v["sample_size"] or USUAL_SAMPLE
+        job.chose("sample_size", min(size, self.n))
         self.settings = Settings(
             v["k"], v["representatives"], v["shrink"], size, v["partitions"], v["outliers"], chosen_metric(job)
         )

@@ -44,7 +44,7 @@ class Dbscan(Clustering[State]):
         for block in blocks(self.n, 200):
             self.kth[block] = self.index.kth_distance(X[block], self.m)
             yield None
-        self.eps = self.values["eps"] or knee_radius(self.kth)
+        self.eps = self.job.chose("eps", self.values["eps"] or knee_radius(self.kth))
         self.core = self.index.has_within(X, self.eps, self.m, self.kth)
         self.order = np.argsort(self.kth, kind="stable")
         finite = self.kth[np.isfinite(self.kth)]

@@ -36,7 +36,7 @@ class State:
 class Denclue(Clustering[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.sigma = self.values["bandwidth"] or float(f"{usual_bandwidth(job.X):.2g}")
+        self.sigma = job.chose("bandwidth", self.values["bandwidth"] or float(f"{usual_bandwidth(job.X):.2g}"))
         self.density, self.site = summarise(job.X, self.sigma)
         self.highest = float(self.density.at(self.density.sites).max())
         # The palette darkens downwards, so the density is turned over.

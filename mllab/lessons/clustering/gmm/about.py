@@ -47,6 +47,7 @@ ABOUT = About(
         ),
         Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 200, 1, 2000, (1, 200)),
     ),
+    rare=("floor", "tolerance", "max_rounds"),
     pseudocode=(
         (0, tr("guess k Gaussians")),
         (0, tr("repeat")),

@@ -19,6 +19,7 @@ ABOUT = About(
         ),
         Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 100, 1, 1000, (1, 100)),
     ),
+    rare=("refill", "max_rounds"),
     pseudocode=(
         (0, tr("choose k centres")),
         (0, tr("repeat")),

@@ -20,6 +20,7 @@ ABOUT = About(
         *metric_parameters(),
         Integer("max_swaps", tr("Most swaps"), tr("Stop after this many swaps."), 100, 0, 1000, (0, 30)),
     ),
+    rare=("max_swaps",),
     pseudocode=(
         (0, tr("build: add the best medoid, k times")),
         (0, tr("repeat")),

@@ -66,6 +66,7 @@ ABOUT = About(
         ),
         *metric_parameters(),
     ),
+    rare=("smallest", "eps", "metric", "r"),
     pseudocode=(
         (0, tr("no point is reachable yet")),
         (0, tr("until all are visited")),

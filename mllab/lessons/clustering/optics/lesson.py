@@ -48,6 +48,7 @@ class Optics(Clustering[State]):
         self.eps = self.values["eps"] or np.inf
         if self.n > UNLIMITED and self.eps == np.inf:
             self.eps = 2 * knee_radius(Neighbours(job.X, self.metric).kth_distance(job.X, self.m))
+        job.chose("eps", self.eps)
         later = np.linspace(1, self.n, LATER).round().astype(int).tolist()
         self.shown = {*range(1, NARRATED + 1), *later}
 
@@ -63,7 +64,7 @@ class Optics(Clustering[State]):
         walk = yield from _walks.items(self.job, ("min_points", "eps", "metric", "r"), self._walk())
         self.order, self.core, self.reach, self.predecessor = map(np.array, zip(*(v for v, _ in walk), strict=True))
         self.place = np.argsort(self.order)
-        self.level = min(self.values["cut"] or knee_radius(self.core), self.eps)
+        self.level = self.job.chose("cut", min(self.values["cut"] or knee_radius(self.core), self.eps))
         finite = self.reach[np.isfinite(self.reach)]
         self.top = (min(finite.max(), 5 * knee_radius(self.core)) if len(finite) else 0) or self.level
         if self.by_cut:

@@ -28,6 +28,7 @@ ABOUT = About(
         ),
         *PROJECTION,
     ),
+    rare=("patience", "across", "up"),
     pseudocode=(
         (0, tr("pick well-spread candidates")),
         (0, tr("repeat")),

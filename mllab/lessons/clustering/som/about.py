@@ -45,6 +45,7 @@ ABOUT = About(
         ),
         *metric_parameters(),
     ),
+    rare=("iterations", "metric", "r"),
     pseudocode=(
         (0, tr("place the units at random")),
         (0, tr("repeat, as η and σ shrink")),

@@ -3,7 +3,7 @@ import numpy as np
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Exercise, Preset, Score
-from mllab.engine.parameters import Line, Number
+from mllab.engine.parameters import Name, Number
 from mllab.lessons import drills
 from mllab.lessons.evaluation.choices import classifier_parameters
 from mllab.scene.frame import PLANE, Panel
@@ -40,9 +40,10 @@ ABOUT = About(
             (0.1, 10),
             log=True,
         ),
-        Line("positive", tr("Positive class"), tr("Its name. Empty takes the rarest class."), ""),
+        Name("positive", tr("Positive class"), tr("Its name. Empty takes the rarest class."), ""),
         *classifier_parameters("logistic-regression"),
     ),
+    rare=("beta",),
     pseudocode=(
         (0, tr("give every row a score")),
         (0, tr("as the threshold falls")),

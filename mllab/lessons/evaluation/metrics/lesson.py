@@ -29,8 +29,9 @@ NOTCHES = tuple(i / 100 for i in range(101))
 class Metrics(Lesson[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.classifier, names, typed = chosen_classifier(job), job.data.classes, self.values["positive"].strip()
+        names, typed = job.data.classes, self.values["positive"].strip()
         present, sizes = np.unique(job.y, return_counts=True)
+        job.offer("positive", (names[c] for c in present))
         named = [c for c in present if names[c] == typed] or [
             c for c in present if names[c].casefold() == typed.casefold()
         ]
@@ -42,11 +43,14 @@ class Metrics(Lesson[State]):
             )
             raise Unsuitable(message, Remedy(tr("Use the rarest class"), {"positive": ""}))
         self.positive = int(named[0] if named else present[::-1][sizes[::-1].argmin()])
+        job.chose("positive", names[self.positive])
+        self.classifier = chosen_classifier(job)
         if not len(job.test.rows):
             job.notes.append(tr("Scored on the training rows, which flatters."))
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         self.model = model = yield from fit(self.classifier, self.job.train.rows, self.job.test.rows, rng)
+        self.job.chose("settings", model.job.chosen)
         self.part = part = model.job.test if len(self.job.test.rows) else model.job.train
         shares, actual = model.shares(part.X), part.y == self.positive
         if actual.all() or not actual.any():

@@ -62,6 +62,7 @@ ABOUT = About(
         ),
         *classifier_parameters("cart"),
     ),
+    rare=("stratify",),
     pseudocode=(
         (0, tr("for each split of the rows")),
         (1, tr("set the test rows aside")),

@@ -65,7 +65,7 @@ class Validation(Lesson[State]):
     def run(self, rng: Rng) -> Iterator[State | None]:
         trials: list[Trial] = []
         shown, rows = checkpoints(self.count, SHOWN), self.job.train.rows
-        splitter, trainer = rng.spawn(2)  # so that every classifier meets the same splits
+        splitter, trainer = map(self.job.chance.watch, rng.spawn(2))  # so that every classifier meets the same splits
         for number, split in enumerate(self._splits(splitter), 1):
             if number <= NARRATED:
                 yield State("split", split, so_far(trials))

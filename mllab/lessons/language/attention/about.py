@@ -49,6 +49,7 @@ ABOUT = About(
             ((2.5, -1.0), (1.0, 2.5), (-2.0, 2.0), (-2.0, -2.0), (0.5, -2.5), (-3.0, 0.0)),
         ),
     ),
+    rare=("rate", "epochs"),
     pseudocode=(
         (0, tr("take a query, keys and values")),
         (0, tr("score each key against the query")),

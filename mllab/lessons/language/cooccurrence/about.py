@@ -19,6 +19,7 @@ ABOUT = About(
         choices.dimensions_parameter(8),
         *choices.READING,
     ),
+    rare=("dimensions", "segment", "vocabulary"),
     pseudocode=(
         (0, tr("give each word a one-hot vector")),
         (0, tr("slide a window, and count neighbours")),

@@ -13,6 +13,7 @@ ABOUT = About(
             tr("Predict what follows"),
             tr("The start of a sentence. If this is empty, the text's own is used."),
             "",
+            auto=True,
         ),
         Integer("context", tr("Context"), tr("How many earlier words it sees."), 3, 1, 4),
         choices.dimensions_parameter(4),
@@ -21,6 +22,7 @@ ABOUT = About(
         epochs_parameter(30),
         *choices.READING,
     ),
+    rare=("dimensions", "hidden", "rate", "epochs", "segment", "vocabulary"),
     pseudocode=(
         (0, tr("start with random weights")),
         (0, tr("look up each word's vector")),

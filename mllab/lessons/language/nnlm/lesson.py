@@ -39,6 +39,7 @@ class NextWord(Trained):
         self.training = examples([s for i, s in enumerate(sentences) if i % 5 < 4], v["context"], edge)
         self.test = examples(sentences[4::5], v["context"], edge)
         typed = self.prose.find(v["prompt"], "prompt") or sentences[0][:-1][: max(v["context"], 3)].tolist()
+        job.chose("prompt", " ".join(self.prose.words[word] for word in typed))
         self.prompt = np.array(([edge] * v["context"] + typed)[-v["context"] :])
 
     def run(self, rng: Rng) -> Iterator[Snapshot | None]:

@@ -23,6 +23,7 @@ ABOUT = About(
         epochs_parameter(40),
         *choices.READING,
     ),
+    rare=("dimensions", "negatives", "rate", "epochs", "segment", "vocabulary"),
     pseudocode=(
         (0, tr("give each word two random vectors")),
         (0, tr("for each epoch, window by window")),

@@ -34,6 +34,7 @@ class Correlation(Lesson[State]):
                 )
                 raise Unsuitable(message, LESSON_DATA)
         self.found = Findings(job.X, self.values["bins"], np.random.default_rng([job.experiment.seed, 4]))
+        job.chance.certain = True  # y is shuffled only when a caption or the result asks, after the run
         if len(job.X) > pictures.MOST_RECTANGLES and self.values["measure"] != "information":
             job.notes.append(tr("All points count; {count} rectangles are drawn.", count=pictures.MOST_RECTANGLES))
         self.story = Story(self.found, job.digits)

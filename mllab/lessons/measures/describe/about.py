@@ -1,7 +1,7 @@
 from functools import partial
 
 from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Integer, Line
+from mllab.engine.parameters import Choice, Integer, Name, Order
 from mllab.lessons.measures.describe.examples import bicycle_hire, bus_routes, two_groups
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -15,7 +15,7 @@ SCALE_NAMES = {
 
 ABOUT = About(
     own_parameters=(
-        Line(
+        Name(
             "column",
             tr("Column to describe"),
             tr("Its name, or its number from 1. Left empty, it is the column on the x axis."),
@@ -28,7 +28,7 @@ ABOUT = About(
             "auto",
             {"auto": tr("guess"), **SCALE_NAMES},
         ),
-        Line(
+        Order(
             "order",
             tr("Order of its values"),
             tr("From least to greatest, such as: low, medium, high."),

@@ -11,6 +11,7 @@ from mllab.arrays import Floats, Ints
 from mllab.data.dataset import Column, Dataset
 from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
+from mllab.engine.parameters import Order
 from mllab.text import listed, number, tr
 
 # Words whose order is known.
@@ -57,7 +58,8 @@ class Attribute:
         return self.categories[int(value)]
 
 
-def attribute(job: Job, index: int, scale: str = "auto", order: str = "") -> Attribute:
+def attribute(job: Job, index: int, scale: str = "auto", order: str | None = None) -> Attribute:
+    """`order` is given only for the column that the user is ordering."""
     column, guessed = job.data.columns[index], scale == "auto"
     scale = _guess(job.data, index) if guessed else scale
     if scale in ("interval", "ratio"):
@@ -75,10 +77,15 @@ def attribute(job: Job, index: int, scale: str = "auto", order: str = "") -> Att
     levels, codes = column.nominal.levels or (), column.nominal.values[job.train.rows]
     used = np.unique(codes[~np.isnan(codes)]).astype(int).tolist()
     if scale == "ordinal":
-        places = _typed_order(order, column, [levels[c] for c in used]) or _ladder(column) or {}
+        if order is not None:
+            job.offer("order", (levels[code] for code in used))
+        places = _typed_order(order or "", column, [levels[c] for c in used]) or _ladder(column) or {}
         if not places and column.levels is not None:
             job.notes.append(tr("No order is given, so the values keep the table's order."))
-        used.sort(key=lambda code: places.get(_plain(levels[code]), 0))
+        used.sort(key=lambda code: places.get(levels[code], places.get(_plain(levels[code]), 0)))
+        if order is not None:
+            job.offer("order", ordered := [levels[code] for code in used])
+            job.chose("order", Order.written(ordered))
     place = np.full(len(levels) + 1, np.nan)  # the last is for missing values
     place[used] = np.arange(len(used))
     values = place[np.nan_to_num(codes, nan=-1).astype(int)]
@@ -105,14 +112,19 @@ def _ladder(column: Column) -> dict[str, int] | None:
 
 
 def _typed_order(order: str, column: Column, levels: list[str]) -> dict[str, int]:
-    """Commas part the values, unless "<" does and no value holds one: so a value may hold either."""
+    """Commas part the values, unless "<" does and no value holds one: so a value may hold either. Quotes hold both."""
+    quoted = {value: place for place, value in enumerate(Order.unquoted(order))}
+    if quoted and all(level in quoted for level in levels):
+        return quoted
     text = _plain(order)
     separator = "<" if "<" in text and not any("<" in level for level in levels) else "[,;、]"
     words = [word.strip() for word in re.split(separator, text) if word.strip()]
-    absent = [level for level in levels if _plain(level) not in words]
+    places = {word: place for place, word in reversed(list(enumerate(words)))}
+    absent = [level for level in levels if _plain(level) not in places]
     if words and absent:
+        absent = [level for level in absent if level not in quoted] or absent
         message = tr(
             "The order leaves out these values of “{name}”: {values}.", name=column.name, values=listed(absent[:8])
         )
         raise Unsuitable(message, Remedy(tr("Clear the order"), {"order": ""}))
-    return {word: words.index(word) for word in words}
+    return places

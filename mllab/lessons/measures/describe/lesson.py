@@ -9,7 +9,7 @@ from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
 from mllab.lessons.measures.describe import story
 from mllab.lessons.measures.describe.about import SCALE_NAMES
-from mllab.lessons.measures.describe.algorithm import State, describe, ecdf
+from mllab.lessons.measures.describe.algorithm import State, describe, ecdf, sturges
 from mllab.lessons.measures.describe.attributes import attribute
 from mllab.lessons.measures.describe.charts import Distribution, remark
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
@@ -26,9 +26,12 @@ class Describe(Lesson[State]):
         super().__init__(job)
         self.gaps = np.isnan(job.X)
         self.column = self._chosen()
-        order = self.values["order"] if self.values["scale"] == "ordinal" else ""
+        order = self.values["order"] if self.values["scale"] == "ordinal" else None
         self.of = attribute(job, self.column, self.values["scale"], order)
         self.spread = Distribution(self.of, self.values["bins"])
+        job.chose("scale", self.of.scale)
+        if self.of.categories is None:
+            job.chose("bins", self.values["bins"] or sturges(self.spread.n))
         shown = sorted(list(dict.fromkeys([self.column, *job.columns]))[:MOST_COLUMNS])
         self.attributes = {i: self.of if i == self.column else attribute(job, i) for i in shown}
         if len(shown) < len(job.columns):
@@ -37,6 +40,7 @@ class Describe(Lesson[State]):
     def _chosen(self) -> int:
         job, name = self.job, self.values["column"].strip()
         filled = [index for index, gaps in zip(job.columns, self.gaps.T, strict=True) if not gaps.all()]
+        job.offer("column", (job.data.columns[index].name for index in sorted(filled)))
         if not filled:
             raise Unsuitable(tr("Every cell is empty."), LESSON_DATA)
         usual = Remedy(tr("Describe another column"), {"column": "", "scale": "auto"})
@@ -46,6 +50,7 @@ class Describe(Lesson[State]):
             raise Unsuitable(error.message, usual) from None
         if index not in filled:
             raise Unsuitable(tr("Every value of “{name}” is missing.", name=job.data.columns[index].name), usual)
+        job.chose("column", job.data.columns[index].name)
         return index
 
     def run(self, rng: Rng) -> Iterator[State]:

@@ -31,6 +31,7 @@ ABOUT = About(
             when={"mode": ("batch", "cached")},
         ),
     ),
+    rare=("max_rounds",),
     pseudocode=(
         (0, tr("deal the points to the machines")),
         (0, tr("repeat")),

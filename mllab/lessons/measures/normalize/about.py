@@ -67,6 +67,7 @@ ABOUT = About(
         ),
         *metric_parameters(),
     ),
+    rare=("metric", "r"),
     pseudocode=(
         (0, tr("find a point's nearest neighbours")),
         (0, tr("for each column")),

@@ -5,7 +5,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
 from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Integer
+from mllab.engine.parameters import Integer, Numbered
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -64,15 +64,16 @@ ABOUT = About(
             1,
             2,
         ),
-        Integer(
+        Numbered(
             "source", tr("From class"), tr("The class whose points hold the mass, counting from 1."), 1, 1, 100, (1, 6)
         ),
-        Integer(
+        Numbered(
             "target", tr("To class"), tr("The class whose points receive the mass, counting from 1."), 2, 1, 100, (1, 6)
         ),
         Integer("shown", tr("Cycles shown"), tr("How many improvements get steps of their own."), 3, 0, 50, (0, 20)),
         *metric_parameters(),
     ),
+    rare=("shown", "metric", "r"),
     pseudocode=(
         (0, tr("give each set a mass of 1")),
         (0, tr("fill the cheapest routes first")),

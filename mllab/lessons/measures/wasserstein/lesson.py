@@ -28,6 +28,8 @@ class Wasserstein(Lesson[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         present, chosen = np.unique(job.y), [self.values["source"], self.values["target"]]
+        for name in ("source", "target"):
+            job.offer(name, (job.data.classes[c] for c in present))
         if max(chosen) > len(present):
             message = tr(
                 "There is no class number {k}: the data has {count} classes.", k=max(chosen), count=len(present)

@@ -23,6 +23,7 @@ ABOUT = About(
         rate_parameter(1.0, (0.01, 10)),
         Integer("rounds", tr("Updates"), tr("How many times all the weights are updated."), 15, 1, 500, (1, 100)),
     ),
+    rare=("activation", "rounds"),
     pseudocode=(
         (0, tr("repeat")),
         (1, tr("forward: each sum z, and a = g(z)")),

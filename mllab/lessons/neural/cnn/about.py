@@ -20,6 +20,7 @@ ABOUT = About(
         rate_parameter(0.005),
         epochs_parameter(24),
     ),
+    rare=("hidden", "examples", "rate", "epochs"),
     pseudocode=(
         (0, tr("start with random filters")),
         (0, tr("train by backpropagation")),

@@ -29,7 +29,7 @@ class Digits(Trained):
         super().__init__(job)
         v, (X, y) = self.values, handwritten()
         self.net = ConvNet(v["filters"], v["hidden"])
-        order = np.random.default_rng(job.experiment.seed).permutation(len(X))
+        order = job.chance.watch(np.random.default_rng(job.experiment.seed)).permutation(len(X))
         held, kept = order[:HELD_OUT], order[HELD_OUT:][: v["examples"]]
         self.X, self.y, self.X_test, self.y_test = X[kept], y[kept], X[held], y[held]
         self.picture = drawn(v["drawing"]) if v["drawing"] else self.X_test[v["digit"] - 1]

@@ -38,6 +38,7 @@ class Architectures(Diagrammed[State]):
             "basic": (basic(), 56, 64),
             "bottleneck": (bottleneck(), 56, 256),
         }[v["network"]]
+        job.chose("size", side)
         self.layers, self.whole = survey(layers, side, channels), layers[-1].kind == "dense"
         if gone := next((state for state in self.layers if state.side < 1), None):
             message = tr(

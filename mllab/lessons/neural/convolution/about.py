@@ -50,6 +50,7 @@ ABOUT = About(
         Number("bias", tr("Bias"), tr("It is added to every output."), 0.0, -1000, 1000, (-10, 10)),
         Flag("backward", tr("Backward pass"), tr("Go on to the gradients of the kernel and the input."), True),
     ),
+    rare=("pooling", "bias", "backward"),
     pseudocode=(
         (0, tr("pad the input with zeros")),
         (0, tr("at each stop: multiply and add")),

@@ -22,6 +22,7 @@ ABOUT = About(
         rate_parameter(0.02),
         epochs_parameter(16),
     ),
+    rare=("rate", "epochs"),
     pseudocode=(
         (0, tr("train to recall the first letter")),
         (0, tr("for each letter")),

@@ -50,6 +50,7 @@ ABOUT = About(
             True,
         ),
     ),
+    rare=("loss", "penalty", "strength", "batch", "epochs", "standardise"),
     pseudocode=(
         (0, tr("start with random weights")),
         (0, tr("for each epoch, batch by batch")),

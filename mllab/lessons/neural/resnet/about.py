@@ -28,6 +28,7 @@ ABOUT = About(
         rate_parameter(0.01),
         epochs_parameter(40),
     ),
+    rare=("gain", "rate", "epochs"),
     pseudocode=(
         (0, tr("give both the same random weights")),
         (0, tr("forward: F(h), or h + F(h)")),

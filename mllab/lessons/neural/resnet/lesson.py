@@ -40,7 +40,8 @@ class Residual(Trained):
 
     def run(self, rng: Rng) -> Iterator[Snapshot | None]:
         v = self.values
-        both = [train(net, self.X, self.y, Momentum(v["rate"]), BATCH, v["epochs"], deepcopy(rng)) for net in self.nets]
+        twins = zip(self.nets, (rng, deepcopy(rng)), strict=True)  # so that both meet the same chances
+        both = [train(net, self.X, self.y, Momentum(v["rate"]), BATCH, v["epochs"], twin) for net, twin in twins]
         return self.narrated(
             snapshots(side_by_side(*both), v["epochs"], self._judge), [("forward", 0), ("backward", 0)]
         )

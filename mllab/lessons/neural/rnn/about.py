@@ -25,6 +25,7 @@ ABOUT = About(
         rate_parameter(0.02),
         epochs_parameter(12),
     ),
+    rare=("length", "rate", "epochs"),
     pseudocode=(
         (0, tr("start with h = 0, and random weights")),
         (0, tr("each step: h from the last h and x")),

@@ -47,6 +47,7 @@ ABOUT = About(
             0,
             1000,
             (0, 200),
+            zero=tr("never"),
             when={"variant": ("max-min",)},
         ),
         Flag(
@@ -58,6 +59,7 @@ ABOUT = About(
         Integer("iterations", tr("Iterations"), tr("Stop after this many iterations."), 600, 1, 5000, (1, 1000)),
         *metric_parameters(),
     ),
+    rare=("q", "patience", "two_opt", "iterations", "metric", "r"),
     pseudocode=(
         (0, tr("give every edge the same pheromone")),
         (0, tr("repeat")),

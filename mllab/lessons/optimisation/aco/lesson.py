@@ -42,7 +42,7 @@ class AntColony(Lesson[State]):
             v["alpha"],
             v["beta"],
             v["rho"],
-            max(v["q"] or greedy, 1e-150),
+            job.chose("q", max(v["q"] or greedy, 1e-150)),
             v["patience"],
             v["two_opt"],
         )

@@ -35,6 +35,7 @@ ABOUT = About(
         ),
         Integer("generations", tr("Generations"), tr("Stop after this many generations."), 300, 1, 2000, (1, 300)),
     ),
+    rare=("span", "tolerance", "generations"),
     pseudocode=(
         (0, tr("start with a mean and a circle")),
         (0, tr("repeat")),

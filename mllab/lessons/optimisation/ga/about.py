@@ -52,6 +52,7 @@ ABOUT = About(
         Integer("elite", tr("Elite"), tr("How many of the best live on unchanged."), 2, 0, 100, (0, 10)),
         Integer("generations", tr("Generations"), tr("Stop after this many generations."), 50, 1, 1000, (1, 200)),
     ),
+    rare=("span", "tournament", "bits", "step", "elite", "generations"),
     pseudocode=(
         (0, tr("scatter a random population")),
         (0, tr("repeat")),

@@ -33,6 +33,7 @@ ABOUT = About(
         Integer("iterations", tr("Iterations"), tr("Stop after this many moves."), 100, 1, 10_000, (1, 500)),
         Positions("start", tr("Start"), tr("Where the descent begins. Drag it on the map."), ()),
     ),
+    rare=("span", "iterations"),
     pseudocode=(
         (0, tr("choose a start")),
         (0, tr("repeat")),

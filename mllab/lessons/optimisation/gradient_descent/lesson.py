@@ -37,6 +37,8 @@ class GradientDescent(Search[State]):
     def _descent(self, name: str) -> Iterator[State]:
         v, land = self.values, self.landscape
         rate = (name == self.name and v["rate"]) or usual_rate(v["objective"], land, name)
+        if name == self.name:
+            self.job.chose("rate", rate)
         for state in descend(land.f, self.start, make_rule(name, rate, v["beta"]), self.rounds, land.box.width):
             if state.phase in ("start", "move"):
                 self.moves[name].append(state)

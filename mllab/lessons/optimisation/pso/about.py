@@ -22,6 +22,7 @@ ABOUT = About(
         ),
         Integer("iterations", tr("Iterations"), tr("Stop after this many moves."), 60, 1, 1000, (1, 200)),
     ),
+    rare=("span", "last_inertia", "speed_limit", "iterations"),
     pseudocode=(
         (0, tr("scatter the particles")),
         (0, tr("repeat, as inertia falls")),

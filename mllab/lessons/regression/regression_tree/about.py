@@ -8,6 +8,7 @@ from mllab.text import tr
 
 ABOUT = About(
     own_parameters=(replace(choices.MAX_DEPTH, default=3), choices.MIN_LEAF, choices.MIN_GAIN),
+    rare=("min_gain",),
     pseudocode=choices.pseudocode(tr("find the cut of least squared error")),
     panels=choices.PANELS,
     presets=(

@@ -1,0 +1,95 @@
+"""The rows of the parameter panel: a lesson's own parameters, and those of a lesson that it runs."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from mllab import catalogue
+from mllab.engine.about import About, load_about
+from mllab.engine.decisions import Decisions
+from mllab.engine.experiment import Experiment
+from mllab.engine.parameters import Case, Parameter, Positions, Settings, Values
+from mllab.text import InputError, Words, tr
+
+Section = Literal["common", "rare", "preparation"]
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What the latest run says of one parameter."""
+
+    offered: tuple[Any, ...] | None = None
+    chosen: Any = None
+    current: bool = False  # that run had the value that is shown, so a `chosen` of None means that it made no use of it
+
+
+@dataclass(frozen=True)
+class Field:
+    parameter: Parameter
+    value: Any
+    applies: bool
+    section: Section
+    within: Settings | None = None  # the parameter whose text holds this one
+    note: Words = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.within.name}.{self.parameter.name}" if self.within else self.parameter.name
+
+    @property
+    def changed(self) -> bool:
+        return self.applies and self.value != self.parameter.default
+
+    def setting(self, value: object, values: Values) -> Values:
+        """The change to the experiment that gives it this value."""
+        if not self.within:
+            return {self.parameter.name: value}
+        pairs = {**_pairs(values[self.within.name]), self.parameter.name: self.parameter.typed(value).lower()}
+        if value == self.parameter.default:
+            del pairs[self.parameter.name]
+        return {self.within.name: Settings.written(pairs)}
+
+    def advice(self, decisions: Decisions, ran_with: "Field | None") -> Advice:
+        chosen = (decisions.chosen or {}).get(self.within.name, {}) if self.within else decisions.chosen or {}
+        current = ran_with is not None and (ran_with.parameter, ran_with.value) == (self.parameter, self.value)
+        return Advice(decisions.offered.get(self.key), chosen.get(self.parameter.name) if current else None, current)
+
+
+def fields(experiment: Experiment) -> dict[str, Field]:
+    about, values = experiment.about, experiment.values
+    found: list[Field] = []
+    for parameter in about.own_parameters:
+        if isinstance(parameter, Settings):
+            found += _nested(parameter, values)
+        elif not isinstance(parameter, Positions):
+            found.append(_field(about, parameter, values))
+    found += (Field(p, values[p.name], experiment.uses_data, "preparation") for p in about.preparation)
+    return {field.key: field for field in found}
+
+
+def _field(about: About, parameter: Parameter, values: Values, within: Settings | None = None) -> Field:
+    section: Section = "rare" if parameter.name in about.rare else "common"
+    return Field(parameter, values[parameter.name], parameter.applies(values), section, within)
+
+
+def _nested(settings: Settings, values: Values) -> Iterator[Field]:
+    """What has no row of its own, such as a mistake in a stored text, is quoted under the heading."""
+    about, text = load_about(catalogue.entry(values[settings.of])), values[settings.name]
+    editable = {p.name: p for p in about.own_parameters if not isinstance(p, Positions | Case)}
+    inner, rest = about.defaults(), _pairs(text)
+    unread = "" if rest else text.strip()
+    for name in editable.keys() & rest.keys():
+        with suppress(InputError):
+            inner[name] = editable[name].check(rest[name])
+            del rest[name]
+    unread = unread or Settings.written(rest)
+    yield Field(settings, text, True, "common", note=unread and tr("Also set: {settings}", settings=unread[:200]))
+    yield from (_field(about, parameter, inner, settings) for parameter in editable.values())
+
+
+def _pairs(text: str) -> dict[str, str]:
+    try:
+        return Settings.pairs(text)
+    except InputError:
+        return {}

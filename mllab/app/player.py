@@ -13,6 +13,7 @@ SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 
 class Player(QObject):
     changed = Signal()
+    steered = Signal()  # the user chose a step, or began to play
     urged = Signal()  # a step forward, while the run is held
 
     def __init__(self, runs: Runs, parent: QObject | None = None) -> None:
@@ -40,6 +41,7 @@ class Player(QObject):
             self.pause()
             return
         self._scrubbing = False
+        self.steered.emit()
         self._timer.start(round(STEP_MS / self.speed))
         self.changed.emit()
         if self._runs.at_end:
@@ -63,6 +65,7 @@ class Player(QObject):
     def go(self, step: int, scrubbing: bool = False) -> None:
         self.pause()
         self._scrubbing = scrubbing
+        self.steered.emit()
         self._runs.seek(step)
 
     def first(self) -> None:

@@ -12,6 +12,7 @@ from mllab.app.runs import Runs
 from mllab.engine.advice import advice
 from mllab.engine.endings import Ending, Remedy
 from mllab.engine.experiment import Experiment
+from mllab.engine.protocol import LAST
 from mllab.engine.saved import Saved
 from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words
@@ -43,9 +44,12 @@ class Session(QObject):
         self.document = Document(experiment, self)
         self.player = Player(self.runs, self)
         self.viewpoint: Callable[[], Viewpoint] = Viewpoint  # whatever shows the runs replaces this
+        self.presenting = False
+        self._steered = False  # the user has used the timeline since this lesson or preset was opened
         self._ending_told: Ending | None = None
         self._restoring: Saved | None = None
         self.document.changed.connect(self._follow)  # before any panel, so that the worker starts meanwhile
+        self.player.steered.connect(self._note_steering)
         self.runs.progressed.connect(self._tell_ending)
         self.runs.faulted.connect(self.report)
 
@@ -93,11 +97,27 @@ class Session(QObject):
         if now.lesson != before.lesson or (now.preset is not None and refit):
             self.player.pause()
             self.dismiss()
+            self._steered = False
         if refit and now.preset is None and (tip := advice(now)):
             self.tell(Message(tip[0], [tip[1]], calm=True))
         elif refit and not self._ending_told:
             self.dismiss()
-        self.runs.follow(now.panes, refit, self._restoring.step if self._restoring else None)
+        step = self._restoring.step if self._restoring else LAST if self._shows_result(before, refit) else None
+        self.runs.follow(now.panes, refit, step)
+
+    def _shows_result(self, before: Experiment, refit: bool) -> bool:
+        """Points drawn into a run that nobody has stepped through take it to its end, where they have an effect.
+
+        Whoever went to the first step on purpose, or has a class or a question before them, is left there.
+        """
+        data = self.experiment.data
+        flat = len(data.features) <= 2  # of more columns, the last step may show another pair
+        drawn = flat and self.document.gesture is not None and not refit and len(data) > len(before.data)
+        teaching = self.presenting or self.runs.practising or self.document.lecture is not None
+        return drawn and self.runs.wanted == 0 and not self._steered and not teaching
+
+    def _note_steering(self) -> None:
+        self._steered = True
 
     def _tell_ending(self) -> None:
         """A message comes with the run's last step, and stays until a run no longer has it."""

@@ -87,7 +87,7 @@ class Presenter(QWidget):
 
     def begin(self, screen: QScreen) -> None:
         self.end()
-        self.place = screen
+        self.place, self._session.presenting = screen, True
         self._home.replaceWidget(self._home.indexOf(self._panes), self._stand_in)
         self._stand_in.show()
         self._layout.insertWidget(0, self._panes, 1)
@@ -106,7 +106,7 @@ class Presenter(QWidget):
     def end(self) -> None:
         if self.place is None:
             return
-        self.place = None
+        self.place, self._session.presenting = None, False
         self.overlay.strokes = []
         self.overlay.set_mode("")
         self._home.replaceWidget(self._home.indexOf(self._stand_in), self._panes)

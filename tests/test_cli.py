@@ -99,7 +99,9 @@ def test_export(cli, tmp_path, qapp):
     cli("export kmeans --out steps.csv --table steps")
     cli("export pso --out best.csv")
     assert (
-        (tmp_path / "steps.csv").read_text(encoding="utf-8-sig").startswith("step,phase,rounds,sse,ari\n1,start,,,\n")
+        (tmp_path / "steps.csv")
+        .read_text(encoding="utf-8-sig")
+        .startswith("step,phase,rounds,sse,ari,clusters\n1,start,,,,\n")
     )
     assert (tmp_path / "best.csv").read_text(encoding="utf-8-sig").startswith("x,y,value,evaluations\n")
 

@@ -7,27 +7,41 @@ from dataclasses import replace
 import numpy as np
 
 from mllab import catalogue
-from mllab.engine.about import SEED
+from mllab.engine.about import PREPARATION, SEED
 from mllab.engine.experiment import Experiment
+from mllab.engine.parameters import Parameter
 from mllab.scene.charts import LINEAR, LOG, Curve, chart
 from mllab.scene.frame import PLANE, Frame, Plot
 from mllab.text import Words, dotted, tr
 
 
 def titles(panes: Sequence[Experiment]) -> list[Words]:
-    """Each pane's lesson, and where it differs from the panes with the same lesson."""
-    found: list[Words] = []
-    for pane in panes:
-        alike = [other for other in panes if other.lesson == pane.lesson]
-        parts: list[Words] = [catalogue.entry(pane.lesson).title]
-        for name, parameter in pane.about.parameters.items():
-            value = pane.values[name]
-            if parameter.applies(pane.values) and any(other.values[name] != value for other in alike):
-                parts.append(tr("{name}: {value}", name=parameter.label, value=parameter.shown(value, longest=20)))
-        if any(other.seed != pane.seed for other in alike):
-            parts.append(tr("{name}: {value}", name=SEED.label, value=str(pane.seed)))
-        found.append(dotted(*parts))
-    return found
+    """Each pane's lesson, and the settings in which it differs from the others."""
+    return [dotted(catalogue.entry(pane.lesson).title, *_differences(pane, panes)) for pane in panes]
+
+
+def _differences(pane: Experiment, panes: Sequence[Experiment]) -> list[Words]:
+    differing = [p for p in pane.about.parameters.values() if p.applies(pane.values) and _differs(p, pane, panes)]
+    shown = [(p.label, p.shown(pane.values[p.name], longest=20)) for p in differing]
+    # Each lesson starts from a seed of its own, so between lessons only one that the user chose says anything.
+    if any(
+        other.seed != pane.seed and (other.lesson == pane.lesson or pane.seed != pane.about.seed) for other in panes
+    ):
+        shown.append((SEED.label, str(pane.seed)))
+    return [tr("{name}: {value}", name=name, value=value) for name, value in shown]
+
+
+def _differs(parameter: Parameter, pane: Experiment, panes: Sequence[Experiment]) -> bool:
+    """Another pane has another value for it. One that no other pane has counts once it has been changed."""
+    name, family = parameter.name, catalogue.entry(pane.lesson).family
+    theirs = [
+        other.values[name]
+        for other in panes
+        if other is not pane
+        and name in other.values
+        and (parameter in PREPARATION or catalogue.entry(other.lesson).family == family)
+    ]
+    return any(value != pane.values[name] for value in theirs or [parameter.default])
 
 
 def units(pane: Experiment, panel: str) -> object:
@@ -37,14 +51,24 @@ def units(pane: Experiment, panel: str) -> object:
 
 
 def score_table(names: Sequence[Words], frames: Sequence[Frame | None]) -> list[list[Words]]:
-    """A header, then a row for each pane. Scores that only one pane has are left out, if any are shared."""
+    """A header, then a row for each pane. Scores that only one pane's lesson has are left out, if any are shared.
+
+    Where a pane lacks a score, its cell says why.
+    """
     scores = [dict(frame.scores) if frame else {} for frame in frames]
-    counts = Counter(label for own in scores for label in own).most_common(5)
+    known = [label for frame in frames if frame for label, _ in (*frame.scores, *frame.unscored)]
+    given = dict.fromkeys(label for own in scores for label in own)
+    counts = Counter({label: known.count(label) for label in given}).most_common(5)
     labels = [label for label, count in counts if count > 1 or counts[0][1] == 1]
-    return [
-        ["", *labels],
-        *([name, *(own.get(label, "") for label in labels)] for name, own in zip(names, scores, strict=True)),
+    rows = [
+        [name, *(own.get(label) or _why_not(label, frame) for label in labels)]
+        for name, own, frame in zip(names, scores, frames, strict=True)
     ]
+    return [["", *labels], *rows]
+
+
+def _why_not(label: Words, frame: Frame | None) -> Words:
+    return dict(frame.unscored).get(label, tr("not measured")) if frame else tr("no result")
 
 
 def is_race(panes: Sequence[Experiment]) -> bool:

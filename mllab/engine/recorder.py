@@ -16,7 +16,7 @@ from mllab.engine.sampling import Sampler
 from mllab.maths.history import Log
 from mllab.scene.frame import Explanation, Frame, Pointer, Probe, Question, View
 from mllab.scene.question import cover
-from mllab.text import tr
+from mllab.text import Words, tr
 
 BUDGET = 512 * 2**20  # bytes of states in one run
 OVERHEAD = 150  # roughly what a small Python object takes
@@ -108,14 +108,28 @@ class Recording:
     def frame(self, index: int, view: View | None = None) -> Frame:
         step = self.step(index, view)
         plots, sampled = self._sampler.resolve(self.lesson.draw(step), step.view)
-        shown = [s for s in self.experiment.about.scores if s.name in step.measures]
-        scores = [(s.label, s.format(step.measures[s.name])) for s in shown]
+        declared = self.experiment.about.scores
+        scores = [(s.label, s.format(step.measures[s.name])) for s in declared if s.name in step.measures]
+        unscored = [(s.label, self._why_no(s.name, index)) for s in declared if s.name not in step.measures]
         race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
-        frame = Frame(step.index, plots, self.lesson.explain(step), scores, self.lesson.job.notes, sampled, race)
+        told, notes = self.lesson.explain(step), self.lesson.job.notes
+        frame = Frame(step.index, plots, told, scores, notes, sampled, race, unscored=unscored)
         if not (step.view.practice and (exercise := self.experiment.about.exercise)):
             return frame
         covers = dict.fromkeys(exercise.spoilers, cover(tr("Hidden during practice")))
         return replace(frame, plots=plots | covers, question=self.ask(index, step.view))
+
+    def _why_no(self, score: str, index: int) -> Words:
+        job = self.lesson.job
+        if any(score in later for later in self.measures[index:]):
+            return tr("not yet")
+        if any(score in earlier for earlier in self.measures[:index]):
+            return tr("not at this step")
+        if score.startswith("test_") and self.experiment.values.get("holdout") == 0:
+            return tr("no hold-out")
+        if score == "ari" and np.count_nonzero(np.bincount(job.y + 1)[1:]) < 2:
+            return tr("no classes")
+        return tr("not in this run") if self.ending else tr("not yet")
 
     @quietly
     def ask(self, index: int, view: View | None = None) -> Question | None:

@@ -160,6 +160,7 @@ class Frame:
     sampled: bool = False  # it was made for one view, and another needs another frame
     race: Floats | None = None  # a search's best value so far, against evaluations
     question: Question | None = None  # in practice, what is asked before the step is shown
+    unscored: Sequence[tuple[Words, Words]] = ()  # the lesson's scores that this step lacks, each with the reason
 
 
 @dataclass(frozen=True)

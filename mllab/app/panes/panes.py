@@ -111,6 +111,7 @@ class Panes(QWidget):
         pane.canvas.selected.connect(partial(self._share_selection, pane))
         for signal in (pane.canvas.pressed, pane.header.pressed):
             signal.connect(partial(self._document.activate, index))
+        pane.header.widened.connect(self._level_headers)
         pane.header.close_button.clicked.connect(partial(self.close_pane, index))
         if pane.runner.frame:
             pane.canvas.show_frame(pane.runner.frame, experiment)
@@ -169,7 +170,14 @@ class Panes(QWidget):
             header.title, header.active = title, pane is self.active
             header.status = frame.explanation.heading if frame else ENDINGS[ending.name] if ending else ""
             header.update()
+        self._level_headers()
         self.scoreboard.show_frames(experiments, frames)
+
+    def _level_headers(self) -> None:
+        """All are as high as the highest, so that the pictures stay the same size."""
+        height = max(pane.header.needed_height() for pane in self.panes)
+        for pane in self.panes:
+            pane.header.setFixedHeight(height)
 
     def _link(self, source: Pane, always: bool = False) -> None:
         self._session.viewed.emit()

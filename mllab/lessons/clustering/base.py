@@ -8,7 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.engine.lesson import Lesson, Measures, State
-from mllab.lessons.clustering.common import agreement
+from mllab.lessons.clustering.common import NOISE_COUNT, agreement, cluster_count
 from mllab.maths.labels import NOISE, UNSEEN, cluster_sizes
 from mllab.maths.scores import sse
 from mllab.scene.frame import PLANE, Key, Pointer, Row, Table
@@ -30,14 +30,15 @@ class Clustering(Lesson[S]):
         labels = self.labels(state)
         if labels is None:
             return {}
-        counts: Measures = {"clusters": int(np.count_nonzero(cluster_sizes(labels)))}
+        counts = cluster_count(labels)
         if labels.min() == UNSEEN:
             return counts
         kept = labels >= 0
         if noise := int((~kept).sum()):
             counts["noise"] = noise
         error = sse(self.job.X[kept], labels[kept]) if noise else sse(self.job.X, labels)
-        return {**counts, "sse": error, **agreement(self.job, labels + 1)}
+        found = {**counts, "sse": error, **agreement(self.job, labels + 1)}
+        return {**found, "noise": noise} if NOISE_COUNT in self.job.experiment.about.scores else found
 
     def result(self, state: S) -> dict[str, Any]:
         labels = self.labels(state)

@@ -8,6 +8,7 @@ from mllab.engine.endings import Remedy, Unsuitable
 from mllab.engine.job import Job
 from mllab.engine.lesson import Measures
 from mllab.engine.parameters import Choice, Integer, Numbered, Parameter, Positions
+from mllab.maths.labels import cluster_sizes
 from mllab.maths.scores import adjusted_rand
 from mllab.text import tr, trn
 
@@ -57,6 +58,11 @@ START: tuple[Parameter, ...] = (
     ),
     Positions("centres", tr("Starting centres"), tr("The centres placed by hand."), (), implies={"start": "manual"}),
 )
+
+
+def cluster_count(labels: Ints) -> Measures:
+    """A cluster that has run empty does not count."""
+    return {"clusters": int(np.count_nonzero(cluster_sizes(labels)))}
 
 
 def agreement(job: Job, labels: Ints) -> Measures:

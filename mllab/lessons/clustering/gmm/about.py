@@ -5,7 +5,7 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Preset, Score
 from mllab.engine.parameters import Choice, Integer, Number
-from mllab.lessons.clustering.common import SCORES, START
+from mllab.lessons.clustering.common import CLUSTERS, SCORES, START
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -99,7 +99,7 @@ ABOUT = About(
         cost=tr("O(n·k·d²) a round."),
         origin=tr("Dempster, Laird and Rubin (1977)."),
     ),
-    scores=(Score("log_likelihood", tr("Log-likelihood")), *SCORES),
+    scores=(Score("log_likelihood", tr("Log-likelihood")), CLUSTERS, *SCORES),
     data=Recipe("stretched", 300, 0.45).make,
     max_rows=1_000_000,
 )

@@ -3,7 +3,7 @@ from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Exercise, Preset, Score
 from mllab.engine.parameters import Flag, Integer
 from mllab.lessons import drills
-from mllab.lessons.clustering.common import SCORES, START
+from mllab.lessons.clustering.common import CLUSTERS, SCORES, START
 from mllab.lessons.clustering.examples import one_outlier
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
@@ -78,7 +78,7 @@ ABOUT = About(
         cost=tr("O(n·k·d) a round, for n points in d dimensions."),
         origin=tr("Lloyd (1957, published 1982); MacQueen (1967). k-means++: Arthur and Vassilvitskii (2007)."),
     ),
-    scores=(Score("cost", tr("Cost")), *SCORES),
+    scores=(Score("cost", tr("Cost")), CLUSTERS, *SCORES),
     data=Recipe("blobs", 320).make,
     max_rows=MAX_ROWS,
     seed=1,

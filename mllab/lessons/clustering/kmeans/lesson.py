@@ -7,7 +7,7 @@ from mllab.arrays import Rng
 from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
 from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres, placed_centres
-from mllab.lessons.clustering.common import agreement, require_distinct
+from mllab.lessons.clustering.common import agreement, cluster_count, require_distinct
 from mllab.lessons.clustering.kmeans import questions
 from mllab.lessons.clustering.kmeans.algorithm import State, choose_centres, kmeans
 from mllab.lessons.clustering.kmeans.story import Story
@@ -43,7 +43,7 @@ class KMeans(Lesson[State]):
         if self.metric.name != "euclidean":
             costs = {"cost": state.cost, "sse": sse(self.job.X, state.labels)}
         rounds = state.round if state.phase == "move" else state.round - 0.5
-        return {"rounds": rounds, **costs, **agreement(self.job, state.labels)}
+        return {"rounds": rounds, **costs, **agreement(self.job, state.labels), **cluster_count(state.labels)}
 
     def explain(self, step: Step[State]) -> Explanation:
         return self.story.explain(step.state, step.before)

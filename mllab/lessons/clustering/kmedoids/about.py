@@ -1,7 +1,7 @@
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Preset, Score
 from mllab.engine.parameters import Choice, Integer
-from mllab.lessons.clustering.common import SCORES
+from mllab.lessons.clustering.common import CLUSTERS, SCORES
 from mllab.lessons.clustering.examples import one_outlier
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
@@ -67,7 +67,7 @@ ABOUT = About(
         cost=tr("O(n²) a swap; O(k·n²) if each trial is summed afresh."),
         origin=tr("Kaufman and Rousseeuw (1987); Schubert and Rousseeuw (2019)."),
     ),
-    scores=(Score("cost", tr("Cost")), *SCORES),
+    scores=(Score("cost", tr("Cost")), CLUSTERS, *SCORES),
     data=Recipe("blobs", 60, 0.55, seed=4, groups=3).make,
     max_rows=10_000,
 )

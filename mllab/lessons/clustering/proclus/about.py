@@ -1,7 +1,7 @@
 from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Preset, Score
 from mllab.engine.parameters import Integer
-from mllab.lessons.clustering.common import NOISE_COUNT, PROJECTION, SCORES
+from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, PROJECTION, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -74,7 +74,7 @@ ABOUT = About(
         cost=tr("O(n·k·d) a trial."),
         origin=tr("Aggarwal, Procopiuc, Wolf, Yu and Park (1999)."),
     ),
-    scores=(Score("cost", tr("Cost")), NOISE_COUNT, *SCORES),
+    scores=(Score("cost", tr("Cost")), CLUSTERS, NOISE_COUNT, *SCORES),
     data=Recipe("subspaces", 450, 0.5, seed=1).make,
     max_rows=100_000,
 )

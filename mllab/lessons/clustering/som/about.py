@@ -2,7 +2,7 @@ from mllab.data.generators import Recipe
 from mllab.engine.about import About, Card, Exercise, Preset, Score
 from mllab.engine.parameters import Choice, Integer, Number
 from mllab.lessons import drills
-from mllab.lessons.clustering.common import SCORES
+from mllab.lessons.clustering.common import CLUSTERS, SCORES
 from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
@@ -95,6 +95,7 @@ ABOUT = About(
     scores=(
         Score("quantisation_error", tr("Quantisation error")),
         Score("topographic_error", tr("Topographic error"), percent),
+        CLUSTERS,
         *SCORES,
     ),
     data=Recipe("blobs", 480, 0.45).make,

@@ -7,7 +7,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints, Rng
 from mllab.engine.job import Job
 from mllab.engine.lesson import Lesson, Measures, Step
-from mllab.lessons.clustering.common import agreement
+from mllab.lessons.clustering.common import agreement, cluster_count
 from mllab.lessons.clustering.som import questions, story
 from mllab.lessons.clustering.som.algorithm import Decay, State, errors, lattice, neighbourhood, train, u_matrix
 from mllab.lessons.metric_use import chosen_metric
@@ -57,7 +57,7 @@ class SelfOrganisingMap(Lesson[State]):
         found = {"iterations": state.t, "quantisation_error": quantisation, "topographic_error": topographic}
         if state.phase != "done":
             return found
-        return {**found, "sse": sse(self.job.X, winners), **agreement(self.job, winners)}
+        return {**found, "sse": sse(self.job.X, winners), **agreement(self.job, winners), **cluster_count(winners)}
 
     def explain(self, step: Step[State]) -> Explanation:
         return story.explain(step, self.job.X, self.apart, self.metric, self.job.digits)

@@ -16,6 +16,8 @@ from mllab.scene.marks import Role
 from mllab.text import Text, Words, tr
 
 MOST_ROWS, ROW, CAPTION = 8, 26, 18
+SQUEEZE, WRAPPED = 0.84, 13.5  # a cell is wrapped, at this size, rather than set smaller than this share
+LONGEST = 120  # characters of a cell that is wrapped
 _pictures = PictureCache(screens=0.7)
 
 
@@ -44,7 +46,7 @@ class Sheet:
         told = frame.explanation
         blocks = [self.words("heading", told.heading, 16, Role.ACCENT, True, 4), self.words("caption", told.caption)]
         blocks += [self.scores(frame.scores), self.formula(formula), self.pseudocode(pseudocode, told.line)]
-        return [*blocks, self.table(told.table)] if told.table else blocks
+        return [*blocks, self.table(told.table, wrap=True)] if told.table else blocks
 
     def words(
         self, name: str, words: Words, size: float = CAPTION, colour: int = Role.INK, bold: bool = False, gap: float = 8
@@ -73,7 +75,8 @@ class Sheet:
         return Block("scores", y + px(32) if placed else 0, paint)
 
     def formula(self, lines: Sequence[FormulaLine]) -> Block:
-        px, pad = self.style.px, self.style.px(12)
+        px = self.style.px
+        pad = px(12 if self.width > px(330) else 6)  # a narrow column leaves its room to the formula
         room = int(self.width - 2 * pad)
         heights = [formula_image(line.svg, self.style, room, self.ratio).height() / self.ratio for line in lines]
 
@@ -112,34 +115,63 @@ class Sheet:
 
         return Block("pseudocode", px(ROW * (len(lines) + 1) + 8), paint)
 
-    def table(self, table: Table) -> Block:
+    def table(self, table: Table, wrap: bool = False) -> Block:
+        """Text too long for its column is set smaller. If that is not enough, it is wrapped or else shortened."""
         style, px = self.style, self.style.px
         rows = _abridged(table.rows)
         cells = [[style.say(cell) for cell in row] for row in (table.header, *(row.cells for row in rows))]
         swatch = px(22) if any(row.colour is not None for row in rows) else 0.0
-        longest = (max(column, key=len) for column in zip(*cells, strict=True))
+        longest = (max(column, key=_length) for column in zip(*cells, strict=True))
         needs = [1.06 * laid(style, text, 15).width + px(10) for text in longest]
         widths = _shared_out(needs, self.width - swatch - px(6))
         hidden = len(table.rows) - len(rows)
+        more = style.say(tr("{count} more", count=hidden)) if hidden else ""
+        title, title_room = style.say(table.title), self.width - (laid(style, more, 13).width + px(8) if more else 0)
+
+        def wrapped(text: str, room: float, size: float, bold: bool) -> float:
+            """Its height on several lines, or 0 if one will do."""
+            tight = wrap and len(text) <= LONGEST and SQUEEZE * laid(style, text, size, bold).width > room
+            return paragraph_height(style, room, text, WRAPPED, bold) + px(4) if tight else 0
+
+        def put(painter: QPainter, box: QRectF, text: str, size: float, colour: int, bold: bool) -> None:
+            if height := wrapped(text, box.width(), size, bold):
+                box = box.translated(0, round((box.height() - height) / 2 + px(2)))
+                paragraph(painter, style, box, text, WRAPPED, colour, bold)
+            else:
+                write(painter, style, box, text, size, colour, bold)
+
+        lines = [
+            (Row(()), cells[0], 14, Role.MUTED),
+            *((row, texts, 15, Role.INK) for row, texts in zip(rows, cells[1:], strict=True)),
+        ]
+        title_height = max(px(ROW), wrapped(title, title_room, 14.5, True))
+        heights = [
+            max(
+                [
+                    px(ROW),
+                    *(
+                        wrapped(text, width - px(4), size, row.chosen)
+                        for text, width in zip(texts, widths, strict=True)
+                    ),
+                ]
+            )
+            for row, texts, size, _ in lines
+        ]
 
         def paint(painter: QPainter, rect: QRectF) -> None:
-            self._title(painter, rect, table.title)
-            if hidden:
-                more, box = (
-                    tr("{count} more", count=hidden),
-                    QRectF(rect.left(), rect.top() + px(4), rect.width(), px(ROW)),
-                )
-                write(painter, style, box, style.say(more), 13, Role.MUTED, align=Align.AlignRight)
-            for i, (row, texts) in enumerate(zip([Row(()), *rows], cells, strict=True)):
-                line = QRectF(rect.left(), rect.top() + px(2 + ROW * (i + 1)), rect.width(), px(ROW))
-                self._row(painter, line, row, swatch)
-                x = line.left() + px(6) + swatch
+            left, y = rect.left(), rect.top() + px(4)
+            put(painter, QRectF(left, y, title_room, title_height), title, 14.5, Role.MUTED, True)
+            write(painter, style, QRectF(left, y, rect.width(), px(ROW)), more, 13, Role.MUTED, align=Align.AlignRight)
+            y += title_height - px(2)
+            for (row, texts, size, colour), height in zip(lines, heights, strict=True):
+                self._row(painter, QRectF(left, y, rect.width(), height), row, swatch)
+                x = left + px(6) + swatch
                 for text, width in zip(texts, widths, strict=True):
-                    box = QRectF(x, line.top(), width - px(4), line.height())
-                    write(painter, style, box, text, 15 if i else 14, Role.INK if i else Role.MUTED, row.chosen)
+                    put(painter, QRectF(x, y, width - px(4), height), text, size, colour, row.chosen)
                     x += width
+                y += height
 
-        return Block("table", px(ROW * (len(cells) + 1) + 8), paint)
+        return Block("table", title_height + sum(heights) + px(8), paint)
 
     def _row(self, painter: QPainter, line: QRectF, row: Row, swatch: float) -> None:
         if row.chosen:
@@ -162,6 +194,11 @@ class Sheet:
             own.drawRoundedRect(rect, self.style.px(6), self.style.px(6))
 
         _pictures.paint(painter, rect, (colour, self.style.em), draw)
+
+
+def _length(text: str) -> int:
+    """Quicker than measuring: a Chinese character is about two letters wide."""
+    return len(text) + sum(character > "\u2e80" for character in text)
 
 
 def _abridged(rows: Sequence[Row]) -> list[Row]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton
 
 from mllab.app.appearance import Appearance
@@ -71,14 +72,25 @@ class Timeline(Card):
         # Fixed widths keep the slider still under the hand while the texts change.
         for widget, width in (
             (self.play, 74),
-            (self.position, 150),
-            (self.ending, 122),
+            (self.position, 134),
             (self.bar, 42),
             (self.speed, 76),
         ):
             widget.setFixedWidth(round(style.px(width)))
         for label in (self.position, self.ending):  # or each new text would lay the whole window out again
             label.setFixedHeight(round(style.px(24)))
+        self.setMinimumWidth(round(style.px(470)))
+        self._fit()
+
+    def _fit(self) -> None:
+        """With large text in a small window, the slider keeps its room, and lesser parts give way."""
+        px = self.appearance.style.px
+        self.ending.setFixedWidth(round(px(122)) if self.width() > px(700) else 0)
+        for name in ("first", "last"):
+            self.buttons[name].setVisible(self.width() > px(590))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
 
     def _follow(self) -> None:
         runs = self._runs

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mllab.text import InputError, Text, listed, tr
+from mllab.text import LANGUAGES, InputError, Text, listed, say, tr
 
 FAMILIES = {
     "measures": tr("Data and measures"),
@@ -112,3 +112,15 @@ def entry(lesson: str) -> Entry:
             return candidate
     names = listed(e.id for e in ENTRIES)
     raise InputError(tr("There is no lesson “{name}”. The lessons are: {names}.", name=lesson, names=names))
+
+
+def search(query: str) -> list[Entry]:
+    """The lessons that every word fits, in either language. One whose id was typed comes first."""
+    words = query.casefold().replace("-", "").split()
+
+    def known_as(entry: Entry) -> str:
+        titles = [say(title, language) for title in (entry.title, FAMILIES[entry.family]) for language in LANGUAGES]
+        return " ".join([entry.id, entry.also, *titles]).casefold().replace("-", "")
+
+    found = [entry for entry in ENTRIES if all(word in known_as(entry) for word in words)]
+    return sorted(found, key=lambda entry: entry.id != query.strip().lower())

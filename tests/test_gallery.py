@@ -12,20 +12,21 @@ pytestmark = pytest.mark.usefixtures("qapp")
 
 
 def test_it_writes_small_real_pictures_and_links_that_lead_somewhere(tmp_path):
-    (tmp_path / "pictures").mkdir()
-    (tmp_path / "pictures" / "retired.webp").touch()
+    folder, thumbnails = tmp_path / "docs" / "reference", tmp_path / "resources" / "thumbnails"
+    thumbnails.mkdir(parents=True)
+    (thumbnails / "retired.webp").touch()
     gallery.write_gallery(tmp_path, [catalogue.entry(name) for name in ("pca", "wasserstein", "kmeans")])
-    pictures = sorted((tmp_path / "pictures").iterdir())
+    pictures = sorted(thumbnails.iterdir())
     assert [path.stem for path in pictures] == ["kmeans", "pca", "wasserstein"]
     for path in pictures:
         image = QImage(path)
         assert (image.width(), image.height()) == (gallery.WIDTH, gallery.HEIGHT) and path.stat().st_size < 30_000
         assert len({image.pixel(x, y) for x in range(0, 600, 5) for y in range(0, 440, 5)}) > 100
-    pages = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.glob("*.md")}
+    pages = {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.md")}
     assert pages.keys() == {"README.md", "measures.md", "clustering.md"}
     for target in re.findall(r'(?:\]\(|src=")([^)"]+)', "".join(pages.values())):
         name, _, anchor = target.partition("#")
-        assert ((gallery.FOLDER.parent / name[3:]) if name.startswith("../") else tmp_path / name).is_file()
+        assert ((gallery.ROOT / gallery.FOLDER if name == "../lessons.md" else folder) / name).is_file()
         assert not anchor or f"\n## {anchor}\n" in pages[name]
     assert "at most 2,000,000 training rows" in pages["clustering.md"]
     assert "| `k` | 4 | a whole number from 1 to 100 |" in pages["clustering.md"]

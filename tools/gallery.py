@@ -1,4 +1,7 @@
-"""`python -m tools.gallery [FOLDER]` writes the lesson reference from the catalogue: an index, and a page a family."""
+"""`python -m tools.gallery [ROOT]` writes the lesson reference from the catalogue: an index, and a page a family.
+
+Its pictures are those of the app's own gallery, in resources/thumbnails.
+"""
 
 import re
 from argparse import ArgumentParser
@@ -19,7 +22,8 @@ from mllab.plots.board import GAP
 from mllab.plots.style import LIGHT, Style
 from mllab.text import Words, number, say
 
-FOLDER = Path(__file__).parents[1] / "docs" / "reference"
+ROOT, FOLDER = Path(__file__).parents[1], Path("docs", "reference")
+PICTURES = "../../resources/thumbnails"  # as the pages link to them
 STYLE, WIDTH, HEIGHT, QUALITY = Style(LIGHT, 11, "en"), 600, 440, 60
 # A picture is of the last step, unless the first of one of these phases says more.
 PHASES = {
@@ -42,13 +46,16 @@ TAKES = {
 LONGEST_DEFAULT = 40  # characters
 
 
-def write_gallery(folder: Path, entries: Sequence[Entry] = catalogue.ENTRIES) -> None:
+def write_gallery(root: Path, entries: Sequence[Entry] = catalogue.ENTRIES) -> None:
+    folder = root / FOLDER
+    thumbnails = (folder / PICTURES).resolve()
     pictures = {entry.id: picture(entry) for entry in entries}  # first, so that a failed run spoils nothing
-    (folder / "pictures").mkdir(parents=True, exist_ok=True)
-    for old in (folder / "pictures").glob("*.webp"):
+    for made in (folder, thumbnails):
+        made.mkdir(parents=True, exist_ok=True)
+    for old in thumbnails.glob("*.webp"):
         old.unlink()
     for name, image in pictures.items():
-        if not image.save(str(path := folder / "pictures" / f"{name}.webp"), quality=QUALITY):
+        if not image.save(str(path := thumbnails / f"{name}.webp"), quality=QUALITY):
             raise OSError(f"cannot write {path}")
     families = {family: own for family in catalogue.FAMILIES if (own := [e for e in entries if e.family == family])}
     _write(folder / "README.md", index(families))
@@ -96,7 +103,7 @@ def index(families: dict[str, list[Entry]]) -> list[str]:
 
 
 def _thumbnail(entry: Entry) -> str:
-    image = f'<img src="pictures/{entry.id}.webp" width="200" alt="">'
+    image = f'<img src="{PICTURES}/{entry.id}.webp" width="200" alt="">'
     return f"[{image}<br>{_plain(entry.title)}]({entry.family}.md#{entry.id})"
 
 
@@ -114,7 +121,7 @@ def section(entry: Entry) -> list[str]:
     return [
         f"## {entry.id}",
         f"**{_plain(entry.title)}** · {_plain(entry.title, 'zh')}",
-        f"![{_plain(entry.title)}](pictures/{entry.id}.webp)",
+        f"![{_plain(entry.title)}]({PICTURES}/{entry.id}.webp)",
         _plain(card.idea),
         "\n".join(f"- **{name}:** {fact}" for name, fact in facts.items()),
         *([_parameters(about.own_parameters)] if about.own_parameters else []),
@@ -165,5 +172,5 @@ def _write(path: Path, blocks: Sequence[str]) -> None:
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=FOLDER)
-    write_gallery(parser.parse_args().folder)
+    parser.add_argument("root", nargs="?", type=Path, default=ROOT)
+    write_gallery(parser.parse_args().root)

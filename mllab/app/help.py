@@ -27,7 +27,7 @@ def show_keys(parent: QWidget, appearance: Appearance) -> None:
 def show_about(parent: QWidget, appearance: Appearance) -> None:
     facts = (
         (tr("Version"), __version__),
-        (tr("Built with"), "Qt for Python, NumPy, SciPy, ContourPy, Ziamath, PyAV"),
+        (tr("Built with"), "Qt for Python, PyQtGraph, NumPy, SciPy, ContourPy, Ziamath, PyAV"),
         (tr("Iris data"), "R. A. Fisher (1936); UCI Machine Learning Repository, CC BY 4.0"),
         (tr("Digits"), "E. Alpaydin, C. Kaynak (1998); UCI Machine Learning Repository, CC BY 4.0"),
         (tr("Weather data"), "J. R. Quinlan (1986)"),

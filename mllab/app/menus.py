@@ -12,7 +12,7 @@ from mllab.app.columns import Columns
 from mllab.app.commands import Commands
 from mllab.app.document import Document
 from mllab.app.panels.data_menu import DataMenu
-from mllab.app.panels.lessons import LessonList
+from mllab.app.panels.lessons import GALLERY_KEY, LessonList
 from mllab.app.panels.swatches import Swatches
 from mllab.app.panels.widgets import Slider
 from mllab.app.panes.panes import Panes
@@ -115,6 +115,7 @@ def lesson_commands(commands: Commands, columns: Columns, lessons: LessonList) -
         lessons.start_search()
 
     commands.add("search", tr("Find a lesson"), find, "Ctrl+K")
+    commands.add("gallery", tr("Gallery of lessons"), lessons.open_gallery, GALLERY_KEY)
 
 
 def view_menu(

@@ -1,17 +1,20 @@
 """The searchable list of lessons, by family."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QLineEdit, QToolButton, QTreeWidget, QTreeWidgetItem
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
-from mllab.app.panels.widgets import Card
+from mllab.app.icons import icon
+from mllab.app.panels.gallery import Gallery
+from mllab.app.panels.widgets import Card, stack
 from mllab.app.session import Session
 from mllab.engine.experiment import Experiment
-from mllab.text import LANGUAGES, say, tr
+from mllab.text import tr
 
 ID = Qt.ItemDataRole.UserRole
+GALLERY_KEY = "Ctrl+Shift+K"
 
 
 class LessonList(Card):
@@ -20,7 +23,9 @@ class LessonList(Card):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(appearance)
         self._session = session
-        self.search = appearance.word(QLineEdit(), placeholderText=tr("Search lessons   Ctrl+K"))
+        self.search = appearance.word(
+            QLineEdit(), placeholderText=tr("Search  Ctrl+K"), accessibleName=tr("Search lessons")
+        )
         self.search.setObjectName("search")
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self._filter)
@@ -40,11 +45,20 @@ class LessonList(Card):
             family.setFlags(Qt.ItemFlag.ItemIsEnabled)
         self.tree.expandAll()
         self.nothing = appearance.label(tr("No lesson matches."), "muted")
-        for widget in (self.search, self.nothing, self.tree):
+        self.gallery: Gallery | None = None
+        self.gallery_button = appearance.word(
+            QToolButton(),
+            text=tr("Gallery"),
+            toolTip=tr("{help} Key: {key}", help=tr("See every lesson as a picture."), key=GALLERY_KEY),
+        )
+        self.gallery_button.setObjectName("tool")
+        self.gallery_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.gallery_button.clicked.connect(self.open_gallery)
+        for widget in (stack(self.search, self.gallery_button, across=True, spacing=1), self.nothing, self.tree):
             self.box.addWidget(widget)
         self.nothing.hide()
-        appearance.changed.connect(self._translate)
-        self._translate()
+        appearance.changed.connect(self._restyle)
+        self._restyle()
         session.document.changed.connect(self._follow)
         self.tree.setCurrentItem(self.items[session.experiment.lesson])
 
@@ -57,6 +71,11 @@ class LessonList(Card):
     def start_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
+
+    def open_gallery(self) -> None:
+        self.gallery = self.gallery or Gallery(self._session, self.appearance, self.window())
+        self._session.player.pause()
+        self.gallery.browse()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
@@ -72,7 +91,9 @@ class LessonList(Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.tree.scrollTo(self.tree.currentIndex(), QTreeWidget.ScrollHint.PositionAtCenter)
 
-    def _translate(self) -> None:
+    def _restyle(self) -> None:
+        self.gallery_button.setIcon(icon("gallery", self.appearance.style.theme))
+        self.gallery_button.setIconSize(QSize(1, 1) * self.appearance.style.em)
         self.tree.setIndentation(round(self.appearance.style.px(11)))
         for name, item in self._families.items():
             item.setText(0, self.appearance.say(catalogue.FAMILIES[name]))
@@ -81,13 +102,9 @@ class LessonList(Card):
             self.items[entry.id].setText(0, self.appearance.say(entry.title))
 
     def _filter(self, query: str) -> None:
-        words = query.casefold().replace("-", "").split()
+        found = catalogue.search(query)
         for entry in catalogue.ENTRIES:
-            titles = [
-                say(t, language) for t in (entry.title, catalogue.FAMILIES[entry.family]) for language in LANGUAGES
-            ]
-            known_as = " ".join([entry.id, entry.also, *titles]).casefold().replace("-", "")
-            self.items[entry.id].setHidden(not all(word in known_as for word in words))
+            self.items[entry.id].setHidden(entry not in found)
         for name, family in self._families.items():
             family.setHidden(all(self.items[e.id].isHidden() for e in catalogue.ENTRIES if e.family == name))
             family.setExpanded(True)
@@ -97,9 +114,8 @@ class LessonList(Card):
         return [item for item in self.items.values() if not item.isHidden()]
 
     def _pick_first(self) -> None:
-        exact = self.items.get(self.search.text().strip().lower())
-        if found := self._visible():
-            self._pick(exact or found[0])
+        if found := catalogue.search(self.search.text()):
+            self._pick(self.items[found[0].id])
 
     def _pick(self, item: QTreeWidgetItem | None) -> None:
         if item is None:

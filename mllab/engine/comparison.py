@@ -34,14 +34,17 @@ def _differences(pane: Experiment, panes: Sequence[Experiment]) -> list[Words]:
 def _differs(parameter: Parameter, pane: Experiment, panes: Sequence[Experiment]) -> bool:
     """Another pane has another value for it. One that no other pane has counts once it has been changed."""
     name, family = parameter.name, catalogue.entry(pane.lesson).family
-    theirs = [
-        other.values[name]
+    own = pane.values[name]
+    others = [
+        other
         for other in panes
         if other is not pane
         and name in other.values
         and (parameter in PREPARATION or catalogue.entry(other.lesson).family == family)
     ]
-    return any(value != pane.values[name] for value in theirs or [parameter.default])
+    if name in pane.about.rare and all(e.values[name] == e.about.parameter(name).default for e in (pane, *others)):
+        return False  # such as two lessons' usual limits on rounds
+    return any(other.values[name] != own for other in others) if others else own != parameter.default
 
 
 def units(pane: Experiment, panel: str) -> object:

@@ -60,7 +60,7 @@ def score_table(names: Sequence[Words], frames: Sequence[Frame | None]) -> list[
     """
     scores = [dict(frame.scores) if frame else {} for frame in frames]
     known = [label for frame in frames if frame for label, _ in (*frame.scores, *frame.unscored)]
-    given = dict.fromkeys(label for own in scores for label in own)
+    given = dict.fromkeys(label for own in scores for label in own) or known  # before any has one, what is to come
     counts = Counter({label: known.count(label) for label in given}).most_common(5)
     labels = [label for label, count in counts if count > 1 or counts[0][1] == 1]
     rows = [

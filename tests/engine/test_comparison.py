@@ -39,6 +39,7 @@ def test_methods_with_centres_count_their_clusters(lesson):
 
 
 def test_a_missing_score_says_why():
+    assert scores([experiment("kmeans", DATA), experiment("dbscan", DATA)], 0)["Clusters"] == ["not yet"] * 2
     assert scores([experiment("kmeans", DATA), experiment("dbscan", DATA)], 1)["SSE"][1] == "not yet"
     panes = [experiment("naive-bayes", DATA, holdout=share) for share in (0.0, 0.3, 0.5)]
     assert scores(panes, -1)["Test accuracy"][0] == "no hold-out"

@@ -15,6 +15,7 @@ WITH_DATA = ("ziamath", "ziafont", "latex2mathml")  # fonts and symbol tables
 # Libraries import these if they are there, and the tests' environment has some.
 UNUSED_MODULES = [
     *("tkinter", "matplotlib", "PIL", "pytest", "hypothesis", "sklearn", "mypy", "psutil", "setuptools", "yaml"),
+    *("PyQt5", "PyQt6", "PySide2", "OpenGL", "numba", "cupy", "h5py", "pandas", "colorcet", "pyqtgraph.examples"),
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "readline", "threadpoolctl"),
 ]
 UNUSED_FILES = re.compile(

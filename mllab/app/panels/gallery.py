@@ -125,7 +125,9 @@ class Gallery(QDialog):
 
     def _describe(self, item: QListWidgetItem | None) -> None:
         if item and (lesson := item.data(ID)):
-            self._appearance.word(self.idea, text=load_about(catalogue.entry(lesson)).card.idea)
+            entry = catalogue.entry(lesson)
+            said = tr("{name}: {value}", name=entry.title, value=load_about(entry).card.idea)
+            self._appearance.word(self.idea, text=said)
 
     def _pick(self, item: QListWidgetItem | None) -> None:
         if item and (lesson := item.data(ID)):

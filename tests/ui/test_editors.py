@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QStyle, QStyleOptionFrame, QWidget
 
 from mllab import catalogue
 from mllab.app.panels.controls import EDITORS
-from mllab.app.panels.wrapping import WrappingCombo, WrappingEntry
+from mllab.app.panels.wrapping import WrappingCombo, WrappingEntry, wrapped
 from mllab.data.builtin import built_in
 from mllab.data.dataset import Column, Dataset
 from mllab.engine.about import load_about
@@ -218,6 +221,14 @@ def test_a_rare_parameter_is_folded_away_until_it_is_set(user):
     user.click(more.button)
     change(user, k=5)
     assert not editor(user, "max_rounds").isVisible() and more.button.text().endswith("More (1 set)")
+
+
+@given(st.text("ab -_猫，(", max_size=30), st.integers(40, 200))
+def test_wrapping_keeps_to_the_width_and_loses_nothing_in_silence(qapp, text, width):
+    metrics = QFontMetrics(qapp.font())
+    lines = wrapped(text, metrics, width).split("\n")
+    assert all(metrics.horizontalAdvance(line) <= width + 1 for line in lines)
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "") or lines[-1].endswith("…")
 
 
 def clipped(root):

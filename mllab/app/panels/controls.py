@@ -44,7 +44,11 @@ EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
     kinds.Corpus: inputs.CorpusEditor,
 }
 
-STOCK = [SEED] * 8 + [PREPARATION[0]] * 4  # about as many numbers and choices as any lesson has
+# About as many numbers and choices as any lesson has.
+STOCK: list[tuple[Parameter, Section]] = [
+    *[(SEED, "rare"), (SEED, "common")] * 5,
+    *[(PREPARATION[0], "rare"), (PREPARATION[0], "common")] * 3,
+]
 STOCK_AFTER, STOCK_EVERY = 2000, 50  # milliseconds
 SPACING = 3
 
@@ -116,12 +120,13 @@ class Controls(Card):
         self.seed = SeedEditor(appearance)
         self.seed.edited.connect(self._set_seed)
         self.seed.shuffle.clicked.connect(self.shuffle)
-        # Styling a new widget is slow, so a lesson takes over those of the lessons before it.
+        # Styling a new or a moved widget is slow, so a lesson takes over those of the lessons before it.
         self._spare: dict[object, list[Editor]] = defaultdict(list)
         self._buttons: list[tuple[QPushButton, Caption]] = []
         self._own = stack(spacing=SPACING)
         self.more, self.preparation = Folded(appearance, tr("More")), Folded(appearance, tr("Prepare the data"))
         self._folds: dict[Section, Folded] = {"rare": self.more, "preparation": self.preparation}
+        self._holders: dict[Section, QWidget] = {"common": self._own, **{s: f.body for s, f in self._folds.items()}}
         filler = QWidget()
         filler.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         # The seed is last, so that nothing moves under the hand when it comes or goes.
@@ -205,11 +210,11 @@ class Controls(Card):
             if key not in kept:
                 self._retire(editor)
         self.editors = {
-            key: self.editors[key] if key in kept else self._editor(f.parameter) for key, f in self._fields.items()
+            key: self.editors[key] if key in kept else self._editor(field.parameter, field.section)
+            for key, field in self._fields.items()
         }
         for key, field in self._fields.items():
-            holder = self._folds[field.section].body if field.section in self._folds else self._own
-            cast(QVBoxLayout, holder.layout()).addWidget(self.editors[key])
+            cast(QVBoxLayout, self._holders[field.section].layout()).addWidget(self.editors[key])
 
     def _show_values(self, shown: dict[str, Field]) -> None:
         """`shown` is what the editors hold now."""
@@ -232,9 +237,7 @@ class Controls(Card):
 
     def _stock_up(self) -> None:
         """One spare at a time, so that the window stays lively."""
-        editor = self._new_editor(self._unmade.pop())
-        self._retire(editor)
-        cast(QVBoxLayout, self._own.layout()).addWidget(editor)
+        self._retire(editor := self._new_editor(*self._unmade.pop()))
         editor.ensurePolished()
         if self._unmade:
             self._stocking.start(STOCK_EVERY)
@@ -243,20 +246,21 @@ class Controls(Card):
         with QSignalBlocker(editor):  # as it loses the focus, it would pass half-typed text to the new lesson
             editor.hide()
         if editor.reusable:
-            self._spare[type(editor)].append(editor)
+            self._spare[type(editor), editor.parentWidget()].append(editor)
         else:
             editor.edited.disconnect()
             editor.deleteLater()
 
-    def _editor(self, parameter: Parameter) -> Editor:
-        if not (spares := self._spare[EDITORS[type(parameter)]]):
-            return self._new_editor(parameter)
+    def _editor(self, parameter: Parameter, section: Section) -> Editor:
+        if not (spares := self._spare[EDITORS[type(parameter)], self._holders[section]]):
+            return self._new_editor(parameter, section)
         (editor := spares.pop()).take(parameter)
         return editor
 
-    def _new_editor(self, parameter: Parameter) -> Editor:
+    def _new_editor(self, parameter: Parameter, section: Section) -> Editor:
         editor = EDITORS[type(parameter)](parameter, self.appearance)
         editor.edited.connect(partial(self._set, editor))
+        editor.setParent(self._holders[section])
         return editor
 
     def _list_presets(self, presets: Sequence[Preset]) -> None:

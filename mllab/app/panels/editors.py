@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from mllab.app.appearance import Appearance
@@ -58,7 +58,7 @@ class Editor(QWidget):
         self.value, self.advice = value, advice or self.advice
         self.complain("")
         self.refresh()
-        self.fit()
+        self._fit_if_seen()
 
     def advise(self, advice: Advice) -> None:
         if advice != self.advice:
@@ -68,7 +68,7 @@ class Editor(QWidget):
     def _show_again(self) -> None:
         if not self.unfinished:
             self.refresh()
-        self.fit()
+        self._fit_if_seen()
 
     @property
     def unfinished(self) -> bool:
@@ -82,12 +82,20 @@ class Editor(QWidget):
     def fit(self) -> None:
         """Arranges the widgets for the width."""
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def _fit_if_seen(self) -> None:
+        if self.isVisible():
+            self.fit()
+
+    def showEvent(self, event: QShowEvent) -> None:
         self.fit()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit_if_seen()
+
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange and self.isVisible():
-            self.fit()
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_if_seen()
 
     def offer(self, value: object, gesture: object = None) -> None:
         """Passes a good value on, and says what is wrong with a bad one."""

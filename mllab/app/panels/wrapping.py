@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFontMetrics, QKeyEvent, QPaintEvent, QPalette, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QFontMetrics, QHideEvent, QKeyEvent, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -20,7 +20,9 @@ from mllab.app.panels.widgets import Combo
 from mllab.text import Words
 
 MOST_LINES = 3
-_PIECE = re.compile(r"[\u3400-\u9fff][，。、：；）]?\s*|[^\s\u3400-\u9fff]+\s*")  # Chinese breaks anywhere
+_REFITTING = (QEvent.Type.Resize, QEvent.Type.FontChange)
+# A line may end after a space, a hyphen, an underscore or any Chinese character.
+_PIECE = re.compile(r"[\u3400-\u9fff][，。、：；）]?\s*|[^\s_\-\u3400-\u9fff]+[_-]*\s*|[_-]+\s*")
 
 
 def wrapped(text: str, metrics: QFontMetrics, width: int) -> str:
@@ -55,7 +57,7 @@ class Caption(QObject):
         self._fit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange):
+        if event.type() in _REFITTING:
             self._fit()
         return False
 
@@ -93,6 +95,10 @@ class WrappingCombo(Combo):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.updateGeometry()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)  # or it is lit when the next lesson takes it over
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.initStyleOption(option := QStyleOptionComboBox())

@@ -30,8 +30,7 @@ class Describe(Lesson[State]):
         self.of = attribute(job, self.column, self.values["scale"], order)
         self.spread = Distribution(self.of, self.values["bins"])
         job.chose("scale", self.of.scale)
-        if self.of.categories is None:
-            job.chose("bins", self.values["bins"] or sturges(self.spread.n))
+        job.chose("bins", len(self.of.categories or ()) or self.values["bins"] or sturges(self.spread.n))
         shown = sorted(list(dict.fromkeys([self.column, *job.columns]))[:MOST_COLUMNS])
         self.attributes = {i: self.of if i == self.column else attribute(job, i) for i in shown}
         if len(shown) < len(job.columns):

@@ -95,8 +95,8 @@ def test_whether_the_seed_matters_follows_the_settings(lesson, values, random):
 
 
 def test_a_run_that_takes_over_remembered_training_is_still_random():
-    assert run("rnn", epochs=1).decisions().random
-    assert run("rnn", epochs=1, sequence="abba").decisions().random
+    assert run("word2vec", epochs=1).decisions().random
+    assert run("word2vec", epochs=1, word="cat").decisions().random
 
 
 @pytest.mark.parametrize("lesson", ["describe", "metrics"])

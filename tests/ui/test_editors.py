@@ -213,6 +213,17 @@ def test_the_seed_comes_and_goes_with_chance_and_not_with_each_rerun(start):
     assert not seed.isVisible()
 
 
+def test_another_pane_brings_what_its_own_run_chose(start):
+    user = start(lesson="dbscan")
+    chosen, session = editor(user, "eps").entry.text(), user.window.session
+    session.document.apply(user.experiment.with_another_pane())
+    session.open_lesson("kmeans")
+    user.wait()
+    assert controls(user).seed.isVisible()
+    session.document.activate(0)
+    assert editor(user, "eps").entry.text() == chosen != "auto" and not controls(user).seed.isVisible()
+
+
 def test_a_rare_parameter_is_folded_away_until_it_is_set(user):
     more = controls(user).more
     assert not editor(user, "max_rounds").isVisible() and more.button.text().endswith("More")

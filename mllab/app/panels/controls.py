@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
@@ -44,11 +44,9 @@ EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
     kinds.Corpus: inputs.CorpusEditor,
 }
 
-# About as many numbers and choices as any lesson has.
-STOCK: list[tuple[Parameter, Section]] = [
-    *[(SEED, "rare"), (SEED, "common")] * 5,
-    *[(PREPARATION[0], "rare"), (PREPARATION[0], "common")] * 3,
-]
+# About as many numbers and choices as any lesson has in a section.
+STOCK: tuple[Parameter, ...] = (SEED,) * 5 + (PREPARATION[0],) * 3
+STOCKED: tuple[Section, ...] = ("rare", "common")
 STOCK_AFTER, STOCK_EVERY = 2000, 50  # milliseconds
 SPACING = 3
 
@@ -142,7 +140,7 @@ class Controls(Card):
         self._follow(None)
         self._document.changed.connect(self._follow)
         self._runs.progressed.connect(self._hear)
-        self._unmade = list(STOCK)
+        self._unmade = list(product(STOCK, STOCKED))
         self._stocking = QTimer(self, singleShot=True)
         self._stocking.timeout.connect(self._stock_up)
         self._stocking.start(STOCK_AFTER)
@@ -194,6 +192,7 @@ class Controls(Card):
             button.setChecked(name == now.preset)
         if rebuilt:
             self._order_tabs()
+        self._hear()  # another pane's run may have ended long ago
 
     def _order_tabs(self) -> None:
         stops: dict[Section, list[QWidget]] = {

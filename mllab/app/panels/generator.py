@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QVBoxLayout, QWidget
 
 from mllab.app.appearance import Appearance
 from mllab.app.document import Document
@@ -51,9 +51,12 @@ class GeneratorDialog(QDialog):
     def open_beside(self, corner: QWidget) -> None:
         """Over the side panel, so that the points stay in view."""
         self._show_values()
-        self.resize(round(self._appearance.style.px(270)), self.sizeHint().height())
+        self.resize(round(self._appearance.style.px(270)), self.height())
         self.move(corner.mapToGlobal(corner.rect().bottomLeft()))
         self.show()
+        for widget in (*self.editors.values(), self):  # only now do the editors know their width, and so their height
+            cast(QLayout, widget.layout()).activate()
+        self.resize(self.width(), self.sizeHint().height())
 
     def _show_values(self) -> None:
         kind = GENERATORS[self.recipe.generator]

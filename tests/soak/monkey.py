@@ -29,7 +29,7 @@ PATIENCE = 120  # seconds
 TYPED = ("", "0", "-1", "3", "0,5", "1e9", "nan", "abc", "<b>", "the king", "x^2+y", "猫", "4,4", "=1+1")
 # By name, how often. Those in the first group must leave the user's points alone.
 HARMLESS = {"step": 22, "scrub": 4, "look": 9, "restyle": 2, "lesson": 6, "parameter": 16, "point_at": 6, "compare": 3}
-HARMLESS |= {"present": 2, "save": 1, "export": 0.3, "kill": 1, "resize": 0.5, "wait": 3, "practise": 1}
+HARMLESS |= {"present": 2, "save": 1, "export": 0.3, "kill": 1, "resize": 0.5, "wait": 3, "practise": 1, "browse": 0.5}
 OTHERS = {"draw": 12, "erase": 3, "undo": 6, "preset": 3, "data": 2, "open": 1, "lecture": 2, "remedy": 1}
 
 
@@ -149,6 +149,14 @@ class Monkey:
 
     def lesson(self):
         self.window.session.open_lesson(self.random.choice(catalogue.ENTRIES).id)
+
+    def browse(self):
+        self.trigger("gallery")
+        gallery = self.window.lessons.gallery
+        gallery.search.setText(self.random.choice(("", "tree", "聚类", *TYPED)))
+        self.pause(10)
+        QTest.keyClick(gallery.search, Qt.Key.Key_Return)
+        gallery.reject()
 
     def parameter(self):
         editors = [editor for editor in self.window.controls.editors.values() if not editor.isHidden()]

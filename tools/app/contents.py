@@ -16,6 +16,7 @@ WITH_DATA = ("ziamath", "ziafont", "latex2mathml")  # fonts and symbol tables
 UNUSED_MODULES = [
     *("tkinter", "matplotlib", "PIL", "pytest", "hypothesis", "sklearn", "mypy", "psutil", "setuptools", "yaml"),
     *("PyQt5", "PyQt6", "PySide2", "OpenGL", "numba", "cupy", "h5py", "pandas", "colorcet", "pyqtgraph.examples"),
+    "pkg_resources",  # without setuptools, it stops the app from starting
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "readline", "threadpoolctl"),
 ]
 UNUSED_FILES = re.compile(

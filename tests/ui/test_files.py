@@ -131,7 +131,7 @@ def test_a_saved_experiment_reopens_to_the_same_picture(start, tmp_path):
     user.press("D")
     user.drag((0, 2))
     user.enter("max_depth", "3")
-    user.press("Right", "Right", "+", "Ctrl+S")
+    user.press("Home", "Right", "Right", "+", "Ctrl+S")
     answer_dialog(user, tmp_path / "week 3")
     picture = user.canvas.picture()
     other = start(tmp_path / "week 3.mllab")

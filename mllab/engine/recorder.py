@@ -110,7 +110,7 @@ class Recording:
         plots, sampled = self._sampler.resolve(self.lesson.draw(step), step.view)
         declared = self.experiment.about.scores
         scores = [(s.label, s.format(step.measures[s.name])) for s in declared if s.name in step.measures]
-        unscored = [(s.label, self._why_no(s.name, index)) for s in declared if s.name not in step.measures]
+        unscored = [(s.label, self._why_no(s.name)) for s in declared if s.name not in step.measures]
         race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
         told, notes = self.lesson.explain(step), self.lesson.job.notes
         frame = Frame(step.index, plots, told, scores, notes, sampled, race, unscored=unscored)
@@ -119,17 +119,14 @@ class Recording:
         covers = dict.fromkeys(exercise.spoilers, cover(tr("Hidden during practice")))
         return replace(frame, plots=plots | covers, question=self.ask(index, step.view))
 
-    def _why_no(self, score: str, index: int) -> Words:
+    def _why_no(self, score: str) -> Words:
+        """It never looks at later steps: a frame is the same however far the recording has come."""
         job = self.lesson.job
-        if any(score in later for later in self.measures[index:]):
-            return tr("not yet")
-        if any(score in earlier for earlier in self.measures[:index]):
-            return tr("not at this step")
-        if score.startswith("test_") and self.experiment.values.get("holdout") == 0:
+        if "test_" in score and self.experiment.values.get("holdout") == 0:
             return tr("no hold-out")
         if score == "ari" and np.count_nonzero(np.bincount(job.y + 1)[1:]) < 2:
             return tr("no classes")
-        return tr("not in this run") if self.ending else tr("not yet")
+        return tr("not at this step")
 
     @quietly
     def ask(self, index: int, view: View | None = None) -> Question | None:

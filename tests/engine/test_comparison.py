@@ -39,8 +39,8 @@ def test_methods_with_centres_count_their_clusters(lesson):
 
 
 def test_a_missing_score_says_why():
-    assert scores([experiment("kmeans", DATA), experiment("dbscan", DATA)], 0)["Clusters"] == ["not yet"] * 2
-    assert scores([experiment("kmeans", DATA), experiment("dbscan", DATA)], 1)["SSE"][1] == "not yet"
+    assert scores([experiment("kmeans", DATA), experiment("dbscan", DATA)], 0)["Clusters"] == ["not at this step"] * 2
+    assert scores([experiment("kmeans", DATA), experiment("dbscan", DATA)], 1)["SSE"][1] == "not at this step"
     panes = [experiment("naive-bayes", DATA, holdout=share) for share in (0.0, 0.3, 0.5)]
     assert scores(panes, -1)["Test accuracy"][0] == "no hold-out"
     frame = Recording(experiment("kmeans", points(DATA.xy))).finish().frame(2)

@@ -18,7 +18,7 @@ from mllab.engine.parameters import Line, Parameter
 from mllab.engine.recorder import Recording
 from mllab.engine.saved import Saved
 from mllab.export.picture import SHEET, step_picture
-from mllab.plots.board import GAP
+from mllab.plots.layout import GAP
 from mllab.plots.style import LIGHT, Style
 from mllab.text import Words, number, say
 

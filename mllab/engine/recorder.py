@@ -113,7 +113,7 @@ class Recording:
         unscored = [(s.label, self._why_no(s.name)) for s in declared if s.name not in step.measures]
         race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
         told, notes = self.lesson.explain(step), self.lesson.job.notes
-        frame = Frame(step.index, plots, told, scores, notes, sampled, race, unscored=unscored)
+        frame = Frame(step.index, plots, told, scores, notes, sampled, race, unscored=unscored, phase=step.state.phase)
         if not (step.view.practice and (exercise := self.experiment.about.exercise)):
             return frame
         covers = dict.fromkeys(exercise.spoilers, cover(tr("Hidden during practice")))

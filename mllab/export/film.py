@@ -13,7 +13,7 @@ from mllab.export.media import Size, image_of
 from mllab.export.picture import MARGIN, Picture, compose, page
 from mllab.export.request import RATE, Request, frames_a_step
 from mllab.export.stills import Replay, reporting, spread
-from mllab.plots.board import GAP
+from mllab.plots.layout import GAP
 from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import THEMES, Style, em_for
 from mllab.plots.text import Align, laid, write
@@ -41,6 +41,7 @@ def write_film(file: BinaryIO, suffix: str, show: Replay, steps: range, request:
 class Film:
     def __init__(self, show: Replay, steps: range, size: Size, style: Style, bare: bool) -> None:
         self._show, self._steps, self._size, self._style, self._bare = show, steps, size, style, bare
+        show.steady(steps)
         self._page = page(size, style)
         self._sheet = Sheet(style, self._page.width() - 2 * style.px(MARGIN))
         self._strip = 0 if bare or show.experiment.others else self._strip_height()

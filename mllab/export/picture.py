@@ -10,7 +10,7 @@ from mllab.engine.saved import Saved
 from mllab.export.blocks import formula_lines, paint_within, space, stacked
 from mllab.export.media import Size, encoded, image_of, pdf_of, start_qt, svg_of
 from mllab.export.stills import Pane, Replay, Still
-from mllab.plots.board import GAP, RADIUS
+from mllab.plots.layout import GAP, RADIUS
 from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import Style
 from mllab.scene.marks import Role

@@ -1,6 +1,6 @@
 """The runs of an experiment's panes on one timeline, and the panels that they show at one step."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF
@@ -12,14 +12,17 @@ from mllab.engine.endings import ENDINGS, Ending
 from mllab.engine.experiment import Experiment
 from mllab.engine.protocol import LAST
 from mllab.engine.recorder import Recording
-from mllab.plots.board import GAP, HEADER, Slot, lay_out, paint_panel
-from mllab.plots.scores import paint_pane_header, paint_scoreboard, scoreboard_height
+from mllab.plots.board import paint_panels
+from mllab.plots.layout import GAP, HEADER, Content, Slot, lay_out
+from mllab.plots.panel import Showing
+from mllab.plots.scores import paint_pane_header, paint_scores, scoreboard_height, scoreboard_panels
 from mllab.plots.style import Style
 from mllab.scene.frame import Frame, Plot, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Words, listed, tr
 
 RECORDING = 0.1  # its share of an export's progress
+Slots = Mapping[str, Slot]
 
 
 def reporting(steps: Sequence[int]) -> Iterator[int]:
@@ -52,10 +55,26 @@ class Pane:
     def caption(self) -> Words:
         return self.frame.explanation.caption if self.frame else self.ending.message
 
-    def paint(self, painter: QPainter, style: Style) -> None:
-        for i, (key, slot) in enumerate(self.slots.items()):
-            notes = () if i else self.frame.notes if self.frame else (self.caption,)
-            paint_panel(painter, style, slot, self.plots.get(key), self.experiment.data, self.cameras.get(key), notes)
+    def paint(self, painter: QPainter, style: Style, board: int) -> None:
+        notes = self.frame.notes if self.frame else (self.caption,)
+        showing = {
+            key: Showing(self.plots.get(key), self.experiment.data, self.cameras.get(key), () if i else notes)
+            for i, key in enumerate(self.slots)
+        }
+        paint_panels(painter, style, self.slots, showing, board)
+
+
+def fitted(
+    recording: Recording, step: int, view: View, cameras: Mapping[str, Bounds], slots_for: Callable[[Content], Slots]
+) -> tuple[Slots, Frame]:
+    """The layout depends on what the panels hold, and some frames depend on the layout."""
+
+    def frame_in(slots: Slots, view: View) -> Frame:
+        return recording.frame(step, replace(view, ports={k: s.port(cameras.get(k)) for k, s in slots.items()}))
+
+    draft = frame_in(slots_for(Content()), replace(view, fine=False))
+    slots = slots_for(Content({**draft.plots, **(draft.question.plots if draft.question else {})}, cameras))
+    return slots, frame_in(slots, view) if draft.sampled or view.practice else draft
 
 
 @dataclass(frozen=True)
@@ -67,14 +86,16 @@ class Still:
 
     def paint(self, painter: QPainter) -> None:
         painter.fillRect(self.area, QColor(self.style.theme.desk))
-        for pane in self.panes:
-            pane.paint(painter, self.style)
+        for i, pane in enumerate(self.panes):
+            pane.paint(painter, self.style, board=i)
         if len(self.panes) > 1:
             for i, pane in enumerate(self.panes):
                 paint_pane_header(painter, self.style, pane.header, i, pane.title, pane.heading)
             frames, racing = [p.frame for p in self.panes], comparison.is_race([p.experiment for p in self.panes])
             cells = comparison.score_table([pane.title for pane in self.panes], frames)
-            paint_scoreboard(painter, self.style, self.scoreboard, cells, comparison.race(frames), racing)
+            slots, showing = scoreboard_panels(self.style, self.scoreboard, comparison.race(frames), racing)
+            paint_panels(painter, self.style, slots, showing, board=len(self.panes))
+            paint_scores(painter, self.style, slots["scores"], cells)
 
 
 class Replay:
@@ -89,6 +110,7 @@ class Replay:
         if ready is not None:
             self.recordings[experiment.pane] = ready
         self.titles = comparison.titles(experiment.panes)
+        self._steady: dict[int, dict[str, Plot]] = {}
 
     def record(self, last: int = LAST) -> "Replay":
         """As far as a step."""
@@ -116,6 +138,13 @@ class Replay:
             return tr("Step {step} of {steps}", step=step + 1, steps=self.steps)
         return tr("Step {step}", step=step + 1)
 
+    def steady(self, steps: range) -> None:
+        """Lays every step out alike, with each panel that has something to show in these, so that none jumps."""
+        for index, recording in enumerate(self.recordings):
+            held = [min(step, len(recording) - 1) for step in spread(steps, 5)] if len(recording) else []
+            frames = (recording.frame(step, View(fine=False)) for step in held)
+            self._steady[index] = {key: plot for frame in frames for key, plot in frame.plots.items() if plot.marks}
+
     def still(self, step: int, area: QRectF, style: Style, fine: bool = True) -> Still:
         count = len(self.recordings)
         if count == 1:
@@ -133,15 +162,23 @@ class Replay:
         return Still(style, area, panes, area.adjusted(0, area.height() - scores, 0, 0))
 
     def _pane(self, index: int, step: int, header: QRectF, body: QRectF, style: Style, fine: bool) -> Pane:
-        recording, viewpoint = self.recordings[index], self._outlook(index)
+        recording, viewpoint = self.recordings[index], self._viewpoint(index)
         panels = recording.experiment.about.panels
-        slots = lay_out([p for p in panels if p.key == viewpoint.enlarged] or panels, body, style)
-        view = View({key: slot.port(viewpoint.cameras.get(key)) for key, slot in slots.items()}, fine, viewpoint.folds)
-        frame = recording.frame(min(step, len(recording) - 1), view) if len(recording) else None
+
+        def slots_for(content: Content) -> Slots:
+            """A page cannot be clicked, so only what the user has folded away is left out."""
+            content = replace(content, plots=self._steady.get(index, content.plots))
+            shown = [p for p in content.filled(panels) if p is panels[0] or viewpoint.opened.get(p.key, True)]
+            return lay_out([p for p in panels if p.key == viewpoint.enlarged] or shown or panels, body, style, content)
+
+        view, step = View(fine=fine, folds=viewpoint.nodes), min(step, len(recording) - 1)
+        slots, frame = slots_for(Content({})), None
+        if len(recording):
+            slots, frame = fitted(recording, step, view, viewpoint.cameras, slots_for)
         plots, ending = frame.plots if frame else {}, recording.ending or Ending("done")
         return Pane(recording.experiment, self.titles[index], header, slots, viewpoint.cameras, frame, plots, ending)
 
-    def _outlook(self, index: int) -> Viewpoint:
+    def _viewpoint(self, index: int) -> Viewpoint:
         """In a comparison each pane shows its main panel, and follows the active pane's pan and zoom."""
         active, pane = self.experiment, self.recordings[index].experiment
         if not active.others:

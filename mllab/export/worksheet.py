@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRectF
@@ -14,8 +15,8 @@ from mllab.engine.worksheet import Problem, Worksheet, problems
 from mllab.export import pages
 from mllab.export.blocks import beside, space, stacked
 from mllab.export.pages import WIDTH, tag
-from mllab.export.stills import Pane, Still
-from mllab.plots.board import lay_out
+from mllab.export.stills import Pane, Still, fitted
+from mllab.plots.layout import lay_out
 from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import Style
 from mllab.plots.text import laid, write
@@ -69,8 +70,8 @@ class Paper:
         if not (about.exercise and about.exercise.pictured):
             return None
         style = self._style if about.panels[0].key == PLANE else replace(self._style, em=DIAGRAM_EM)
-        slots = lay_out(about.panels[:1], area, style)
-        frame = problem.recording.frame(problem.step, View({k: s.port() for k, s in slots.items()}, practice=True))
+        slots_for = partial(lay_out, about.panels[:1], area, style)
+        slots, frame = fitted(problem.recording, problem.step, View(practice=True), {}, slots_for)
         frame = replace(posed(frame, frame.question or problem.question), notes=())
         pane = Pane(problem.experiment, "", QRectF(), slots, {}, frame, frame.plots, Ending("done"))
         return Still(style, area, [pane], QRectF())

@@ -1,1 +1,3 @@
-"""Paints frames with a QPainter, on screen or into a file. No widgets here."""
+"""Marks on pyqtgraph, for the window and for export alike."""
+
+import PySide6  # noqa: F401 (pyqtgraph takes the binding that is loaded, and otherwise prefers PyQt6)

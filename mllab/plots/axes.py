@@ -1,105 +1,118 @@
-"""Tick labels and axis names."""
+"""An axis that prints the data's own numbers beside a view in local coordinates."""
 
-import math
-from functools import lru_cache
+import html
+from typing import Any
 
+import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtGui import QPainter, QPen
 
-from mllab.plots.surface import Surface, hairline
+from mllab.plots.layout import AXIS_TITLE, TICK_ROW
+from mllab.plots.sight import Sight
+from mllab.plots.style import Style
+from mllab.plots.surface import hairline, is_vector
 from mllab.plots.text import Align, laid, write
+from mllab.plots.ticks import SIZE, ticks_across, ticks_up
 from mllab.scene.frame import Axis
 from mllab.scene.marks import Role
-from mllab.text import number, percent
 
-SIZE = 13.5
-LEFT_GUTTER, BOTTOM_GUTTER = 52, 24
-
-
-@lru_cache(maxsize=64)
-def ticks(low: float, high: float, most: float, axis: Axis) -> list[tuple[float, str]]:
-    """Round values between the two ends, with just enough digits to differ."""
-    rough = (high - low) / max(most, 1.5)
-    if not 0 < rough < math.inf:
-        return []
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
-    step = max(step, 1.0) if axis.whole or axis.log else step
-    values = [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    if axis.log:
-        return [(v, number(10.0**v)) for v in values if abs(v) < 300]
-    if axis.percent:
-        return [(v, percent(min(v, 1))) for v in values if 0 <= v <= 1 + 1e-9]
-    digits = min(16, 2 + int(math.log10(max(abs(low), abs(high), step) / step)))
-    return [(v, number(v, digits)) for v in values if v >= 0 or not (axis.whole or axis.positive)]
+TICK, GRID = 4, 0.075  # a tick's length, and the opacity of the grid's ink
+TITLE = 14.5
 
 
-def _y_ticks(s: Surface, axis: Axis, outside: bool) -> list[tuple[float, str]]:
-    """The height and text of those that have room."""
-    lens, b, px = s.lens, s.lens.bounds, s.style.px
-    inset = (-1, -1) if outside else (px(38), px(BOTTOM_GUTTER + 6))
-    top, bottom = lens.top + inset[0], lens.top + lens.height - inset[1]
+class RealAxis(pg.AxisItem):
+    def __init__(self, orientation: str) -> None:
+        self._style, self._title, self._beside = Style(), "", False
+        self._texts: dict[float, str] = {}  # by local place
+        self._shown: object = None
+        super().__init__(orientation)
+        self._upright = orientation == "left"
+        self.enableAutoSIPrefix(False)
+        self.setStyle(autoExpandTextSpace=False, showValues=False)  # `drawPicture` writes them
+        self.setGrid(255)
+        self.label.document().setDocumentMargin(0)
 
-    def fitting(apart: float) -> list[tuple[float, str]]:
-        found = ticks(b.y0, b.y1, lens.height / px(apart), axis)
-        return [(y, text) for value, text in found if top < (y := lens.top + (b.y1 - value) / lens.pixel[1]) < bottom]
-
-    roomy = fitting(28 if outside else 75)
-    return roomy if len(roomy) > 1 else max(roomy, fitting(16 if outside else 36), key=len)  # one tick gives no scale
-
-
-def paint_grid(s: Surface, axis: Axis) -> None:
-    s.painter.setPen(QPen(QColor(s.style.theme.line), hairline(s.painter)))
-    for y, _ in _y_ticks(s, axis, outside=True):
-        s.painter.drawLine(QLineF(s.lens.left, round(y) + 0.5, s.lens.left + s.lens.width, round(y) + 0.5))
-
-
-def paint_x_axis(s: Surface, axis: Axis, outside: bool) -> None:
-    lens, px = s.lens, s.style.px
-    top = lens.top + lens.height - (0 if outside else px(BOTTOM_GUTTER))
-    right, name = lens.left + lens.width - px(10), s.style.say(axis.name)
-    name_width = min(laid(s.style, name, SIZE, True).width, lens.width / 2.5)
-    name_box = QRectF(right - name_width, top, name_width, px(BOTTOM_GUTTER))
-    write(s.painter, s.style, name_box, name, SIZE, Role.MUTED, True, Align.AlignRight)
-    left, right = lens.left + (-px(20) if outside else px(26)), name_box.left() - px(8)
-    fitting = _x_ticks(s, axis, left, right, 75)
-    if len(fitting) < 2:  # one tick gives no scale
-        fitting = max(fitting, _x_ticks(s, axis, left, right, 36), key=len)
-    for x, width, text in fitting:
-        write(s.painter, s.style, QRectF(x - width / 2, top, width, px(BOTTOM_GUTTER)), text, SIZE, Role.MUTED)
-        foot = top if outside else lens.top + lens.height - px(4)
-        s.painter.drawLine(QLineF(x, foot, x, foot + px(4)))
-
-
-def _x_ticks(s: Surface, axis: Axis, left: float, right: float, apart: float) -> list[tuple[float, float, str]]:
-    """The place, width and text of those that have room."""
-    lens, b, fitting = s.lens, s.lens.bounds, []
-    for value, text in ticks(b.x0, b.x1, lens.width / s.style.px(apart), axis):
-        x, width = lens.left + (value - b.x0) / lens.pixel[0], laid(s.style, text, SIZE).width
-        if left < x - width / 2 and x + width / 2 < right:
-            fitting.append((x, width, text))
-            left = x + width / 2 + s.style.px(10)
-    return fitting
-
-
-def paint_y_axis(s: Surface, axis: Axis, outside: bool) -> None:
-    lens, px = s.lens, s.style.px
-    if not outside:
-        box = QRectF(lens.left + px(10), lens.top + px(6), lens.width / 3.2, px(22))
-        write(s.painter, s.style, box, s.style.say(axis.name), SIZE, Role.MUTED, True)
-    for y, text in _y_ticks(s, axis, outside):
-        if outside:
-            box = QRectF(lens.left - px(LEFT_GUTTER - 3), y - px(10), px(LEFT_GUTTER - 9), px(20))
-            write(s.painter, s.style, box, text, SIZE, Role.MUTED, align=Align.AlignRight)
+    def display(self, axis: Axis | None, sight: Sight, depth: float) -> None:
+        """`depth` is the room beside the picture, in pixels."""
+        shown = (axis, sight.lens, sight.style, sight.zoom, sight.corner, depth)
+        if shown == self._shown:
+            return
+        self._shown, self.picture = shown, None
+        self.setVisible(bool(axis))
+        if depth * bool(axis) != (self.fixedWidth if self._upright else self.fixedHeight):
+            (self.setWidth if self._upright else self.setHeight)(depth * bool(axis))
+        if axis is None:
+            return
+        style, lens, b = sight.style, sight.lens, sight.lens.bounds
+        beside = not self._upright and depth < style.px(TICK_ROW + AXIS_TITLE / 2)
+        room = lens.height if self._upright else lens.width / (2.5 if beside else 1)
+        title = style.metrics(TITLE, True).elidedText(style.say(axis.name), Qt.TextElideMode.ElideRight, room)
+        if (style, title, beside) != (self._style, self._title, self._beside):
+            self._entitle(style, title, beside)
+        if self._upright:
+            found = ticks_up(b.y0, b.y1, lens.height, axis, style)
+            self._texts = {sight.place(b.x0, value)[1]: text for value, text in found}
         else:
-            write(s.painter, s.style, QRectF(lens.left + px(9), y - px(10), px(200), px(20)), text, SIZE, Role.MUTED)
-            _paint_notch(s, y)
+            room = lens.width + (
+                -laid(style, title, TITLE, True).width - style.px(8) if beside and title else style.px(8)
+            )
+            found = ticks_across(b.x0, b.x1, lens.width, room, axis, style)
+            self._texts = {sight.place(value, b.y0)[0]: text for value, text in found}
 
+    def _entitle(self, style: Style, title: str, beside: bool) -> None:
+        self._style, self._title, self._beside = style, title, beside
+        self.label.setFont(style.font(TITLE, True))
+        self.label.setDefaultTextColor(style.colour(Role.MUTED))
+        self.setLabel(title)
+        self.resizeEvent()
 
-def _paint_notch(s: Surface, y: float) -> None:
-    """A plain tick before a number would read as its minus sign."""
-    x, size = s.lens.left, s.style.px(5)
-    s.painter.setPen(Qt.PenStyle.NoPen)
-    s.painter.setBrush(s.style.colour(Role.MUTED))
-    s.painter.drawPolygon([QPointF(x, y - size), QPointF(x + size, y), QPointF(x, y + size)])
-    s.painter.setBrush(Qt.BrushStyle.NoBrush)
+    def labelString(self) -> str:
+        return html.escape(self.labelText)
+
+    def resizeEvent(self, ev: Any = None) -> None:
+        """The title has a line of its own, or on a low chart stands after the last tick."""
+        self.picture, title, px = None, self.label.boundingRect(), self._style.px
+        if self.orientation == "left":
+            self.label.setPos(round(px(3)), round((self.height() + title.width()) / 2))
+        else:
+            left = (self.width() - title.width()) / (1 if self._beside else 2)
+            middle = px(TICK_ROW + 2) / 2 if self._beside else px(TICK_ROW - 4 + AXIS_TITLE / 2)
+            self.label.setPos(round(left), round(middle - title.height() / 2))
+
+    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
+        return [(1.0, list(self._texts))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self._texts[value] for value in values]
+
+    def paint(self, p: QPainter, opt: Any, widget: Any) -> None:
+        """The stock item replays a QPicture, which comes out at the wrong size on a page of another resolution."""
+        if is_vector(p):  # Qt's SVG writer keeps the view's clip after it is lifted
+            p.setClipRect(self.mapRectFromParent(self.parentItem().boundingRect()))
+        if self.picture is None:
+            self.picture = self.generateDrawSpecs(p)
+        if self.picture:
+            self.drawPicture(p, *self.picture)
+
+    def drawPicture(self, p: QPainter, axisSpec: Any, tickSpecs: list[Any], textSpecs: list[Any]) -> None:
+        style, (low, high) = self._style, sorted(self.range)
+        px, thin = style.px, hairline(p)
+        out = QPointF(-px(TICK), 0) if self._upright else QPointF(0, px(TICK))
+        feet = [QPointF(foot) for *_, foot in tickSpecs]
+        p.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        p.setPen(QPen(style.colour(Role.INK, GRID), thin))
+        p.drawLines([QLineF(far, foot) for _, far, foot in tickSpecs])
+        p.setPen(QPen(style.colour(Role.NONE), thin))
+        p.drawLines([QLineF(foot, foot + out) for foot in feet])
+        p.setPen(QPen(style.colour(Role.FAINT), thin))
+        p.drawLine(axisSpec[1], axisSpec[2])
+        texts = self.tickStrings([value for value in self._texts if low <= value <= high], 1, 1)
+        for foot, text in zip(feet, texts, strict=False):
+            if self._upright:
+                left = px(AXIS_TITLE + 2 if self._title else 2)
+                box = QRectF(left, foot.y() - px(10), foot.x() - left - px(TICK + 3), px(20))
+            else:
+                box = QRectF(foot.x() - px(150), px(2), px(300), px(TICK_ROW - 2))
+            write(
+                p, style, box, text, SIZE, Role.MUTED, align=Align.AlignRight if self._upright else Align.AlignHCenter
+            )

@@ -1,155 +1,155 @@
-"""Lays a lesson's panels out in a rectangle, and paints each."""
+"""A lesson's panels in a pyqtgraph scene. The window shows a board; an export renders one that is never shown."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Mapping
+from functools import cache, reduce
+from itertools import groupby, zip_longest
+from typing import Any
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
 
-from mllab.data.dataset import Dataset
-from mllab.plots import axes
-from mllab.plots.cache import PictureCache
-from mllab.plots.layers import Layers
-from mllab.plots.legend import note_box, paint_legend, paint_note
-from mllab.plots.renderers import paint_marks
+from mllab.plots.layout import GAP, RADIUS, Layout, Slot, Tab
+from mllab.plots.panel import PanelItem, Showing, fix_size
 from mllab.plots.style import Style
-from mllab.plots.surface import Lens, Surface, is_vector
+from mllab.plots.surface import is_vector
 from mllab.plots.text import write
-from mllab.scene.frame import Axis, Panel, Plot, Port
-from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Mark, Role
-from mllab.text import Words, join
+from mllab.scene.marks import Role
 
-GAP, RADIUS, HEADER = 10, 8, 30
-LEAST_ROOM = 90
-_trimmings = PictureCache(screens=2)
+pg.setConfigOption("mouseRateLimit", 0)  # or the last move of a quick drag is dropped
+UP = np.array([[-5, 2.5], [0, -2.5], [5, 2.5]])
 
 
-@dataclass(frozen=True)
-class Slot:
-    panel: Panel
-    card: QRectF
-    picture: QRectF
-    scale: float
+class Board(pg.GraphicsLayoutWidget):
+    moved = Signal(str, object)  # as a PanelItem's
+    dragged = Signal(str, object)
+    buttons = False  # whether the headers leave room for some
 
-    def lens(self, bounds: Bounds) -> Lens:
-        p = self.picture
-        return Lens(self.panel.visible(bounds, p.width(), p.height()), p.left(), p.top(), p.width(), p.height())
+    def __init__(self) -> None:
+        super().__init__()
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)  # items change just before each paint
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
+        self.scene().setMoveDistance(1)
+        self.ci.setFlag(self.ci.GraphicsItemFlag.ItemHasNoContents)
+        self.panels: dict[str, PanelItem] = {}
+        self._rows: list[tuple[pg.GraphicsLayout, list[PanelItem]]] = []  # kept, since a PlotItem is slow to build
+        self._layout, self._style, self._area = Layout(), Style(), QRectF()
 
-    def port(self, bounds: Bounds | None = None) -> Port:
-        """A lesson may count on some room for its margins, however far its panel is squeezed."""
-        width, height = self.picture.width(), self.picture.height()
-        return Port(width, height, bounds, min(self.scale, min(width, height) / LEAST_ROOM))
+    def display(
+        self, layout: Layout, area: QRectF, style: Style, showing: Mapping[str, Showing], device: Any = None
+    ) -> None:
+        """`device` is the painter that it will be rendered with, if not the screen's."""
+        if (layout, style, area) != (self._layout, self._style, self._area):
+            self._layout, self._style, self._area = layout, style, area
+            self._seat(layout)
+            self.resetCachedContent()
+        for key, slot in layout.slots.items():
+            self.panels[key].fit_into(slot, style, showing[key])
+        self._activate()
+        ratio, vector = self.devicePixelRatioF(), device is not None and is_vector(device)
+        for key, slot in layout.slots.items():
+            self.panels[key].display(slot, showing[key], ratio, vector, self.buttons * (1 + slot.side))
 
+    def _seat(self, layout: Layout) -> None:
+        """Gives each slot a PlotItem, and hides those left over."""
+        rows = [list(row) for _, row in groupby(layout.slots.values(), key=lambda slot: slot.card.top())]
+        gap, self.panels = round(self._style.px(GAP)), {}
+        while len(self._rows) < len(rows):
+            row = self.ci.addLayout(len(self._rows), 0)
+            row.setContentsMargins(0, 0, 0, 0)
+            row.setFlag(row.GraphicsItemFlag.ItemHasNoContents)
+            self._rows.append((row, []))
+        for i, (row, items) in enumerate(self._rows):
+            self._fill_row(row, items, rows[i] if i < len(rows) else [])
+            row.setSpacing(gap)
+        self.ci.setSpacing(gap)
+        self.ci.setContentsMargins(0, 0, 0, 0)
 
-def lay_out(panels: Sequence[Panel], area: QRectF, style: Style) -> dict[str, Slot]:
-    rows = [[p for p in panels if p.row == row] for row in sorted({p.row for p in panels})]
-    gap, slots = round(style.px(GAP)), {}
-    heights = [max(p.height for p in row) for row in rows]
-    for row, (top, height) in zip(rows, _shares(heights, area.top(), area.height(), gap), strict=True):
-        for panel, (left, width) in zip(
-            row, _shares([p.width for p in row], area.left(), area.width(), gap), strict=True
-        ):
-            card = QRectF(left, top, width, height)
-            slots[panel.key] = Slot(panel, card, _picture(panel, card, style), style.px(1))
-    return slots
+    def _fill_row(self, row: pg.GraphicsLayout, items: list[PanelItem], slots: list[Slot]) -> None:
+        while len(items) < len(slots):
+            row.addItem(item := PanelItem(), 0, len(items))
+            item.moved.connect(self.moved)
+            item.dragged.connect(self.dragged)
+            items.append(item)
+        row.setVisible(bool(slots))
+        fix_size(row, _around(slots).size())
+        for item, slot in zip_longest(items, slots):
+            item.sight = None
+            item.setVisible(slot is not None)
+            if slot:
+                self.panels[slot.panel.key] = item
+            else:
+                fix_size(item, QSizeF(0, 0))
 
+    def _activate(self) -> None:
+        """Qt would lay the items out later, and an export has no later."""
+        cards = _around(self._layout.slots.values())
+        layouts = [item.layout for item in (self.ci, *(row for row, _ in self._rows), *self.panels.values())]
+        if self.ci.geometry() != cards or not all(layout.isActivated() for layout in layouts):
+            for layout in reversed(layouts):
+                layout.invalidate()
+            self.ci.setGeometry(cards)
+            for layout in layouts:
+                layout.activate()
 
-def _shares(weights: Sequence[float], start: float, length: float, gap: int) -> list[tuple[int, int]]:
-    edges = [round(start + (length + gap) * w / sum(weights)) for w in accumulate(weights, initial=0.0)]
-    return [(a, b - a - gap) for a, b in pairwise(edges)]
+    def resizeEvent(self, ev: Any) -> None:
+        for item in getattr(self, "panels", {}).values() if ev else ():
+            item.sight = None  # what this does to a range is not the user's doing
+        super().resizeEvent(ev)
 
-
-def _picture(panel: Panel, card: QRectF, style: Style) -> QRectF:
-    left, right, bottom = (axes.LEFT_GUTTER, 8, axes.BOTTOM_GUTTER) if panel.gutters else (0, 0, 0)
-    left, top, right, bottom = (round(style.px(v)) for v in (left, HEADER if panel.title else 0, right, bottom))
-    width, height = max(8, card.width() - left - right), max(8, card.height() - top - bottom)
-    return QRectF(card.left() + left, card.top() + top, width, height)
-
-
-def paint_panel(
-    painter: QPainter,
-    style: Style,
-    slot: Slot,
-    plot: Plot | None,
-    data: Dataset,
-    bounds: Bounds | None = None,
-    notes: Sequence[Words] = (),
-    layers: tuple[Layers, float] | None = None,
-) -> None:
-    """`layers`, at that share of their way, stand in for the plot's marks."""
-    painter.save()
-    try:
-        painter.setClipRect(slot.card, Qt.ClipOperation.IntersectClip)
-        painter.fillRect(slot.card, style.colour(Role.PAPER))
+    def drawBackground(self, painter: QPainter, rect: Any) -> None:
+        """On screen, Qt keeps this as a picture until the layout changes."""
+        style = self._style
+        painter.fillRect(rect, QColor(style.theme.desk))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        plot = plot or Plot((), Bounds(0, 1, 0, 1))
-        surface = Surface(painter, slot.lens(bounds or plot.bounds), style, data)
-        draw = partial(_paint_plot, grid=plot.y if slot.panel.gutters else None)
-        if layers:
-            layers[0].paint(surface, layers[1], draw, _paint_plot)
-        else:
-            draw(surface, plot.marks)
-        if is_vector(painter):  # Qt's SVG writer keeps an inner clip after it is lifted
-            painter.setClipRect(slot.card)
-        # These seldom change from one picture to the next, but the axes do when the view moves.
-        if plot.x or plot.y:
-            key: Hashable = (surface.lens, slot.panel, style, plot.x, plot.y)
-            _trimmings.paint(
-                painter, slot.card, key, lambda own: _paint_axes(replace(surface, painter=own), slot, plot)
-            )
-        key = (slot.panel, style, tuple(plot.legend), plot.title, tuple(notes))
-        _trimmings.paint(
-            painter, slot.card, key, lambda own: _trim(replace(surface, painter=own), slot, plot, notes), at_once=True
-        )
-    finally:
-        painter.restore()
+        for slot in self._layout.slots.values():
+            paint_card(painter, style, slot.card)
+        for tab in self._layout.tabs.values():
+            _paint_tab(painter, style, tab)
+
+    def render_into(self, painter: QPainter) -> None:
+        """What `display` was last given, at the same place."""
+        painter.save()
+        try:
+            self.drawBackground(painter, self._area)
+            self.scene().render(painter, self._area, self._area)
+        finally:
+            painter.restore()
 
 
-def _paint_plot(surface: Surface, marks: Sequence[Mark], grid: Axis | None = None) -> None:
-    if grid:
-        axes.paint_grid(surface, grid)
-    surface.painter.save()
-    surface.painter.setClipRect(surface.lens.rect, Qt.ClipOperation.IntersectClip)
-    paint_marks(surface, marks)
-    surface.painter.restore()
+@cache
+def unseen_board(number: int) -> Board:
+    """Each pane of an export has one, so that its items last from picture to picture."""
+    return Board()
 
 
-def _paint_axes(surface: Surface, slot: Slot, plot: Plot) -> None:
-    if plot.x:
-        axes.paint_x_axis(surface, plot.x, slot.panel.gutters)
-    if plot.y:
-        axes.paint_y_axis(surface, plot.y, slot.panel.gutters)
+def paint_panels(
+    painter: QPainter, style: Style, slots: Mapping[str, Slot], showing: Mapping[str, Showing], board: int = 0
+) -> None:
+    unseen_board(board).display(Layout(slots), _around(slots.values()), style, showing, painter)
+    unseen_board(board).render_into(painter)
 
 
-def _trim(surface: Surface, slot: Slot, plot: Plot, notes: Sequence[Words]) -> None:
-    painter, style, card = surface.painter, surface.style, slot.card
-    left, right = card.left() + style.px(12), card.right() - style.px(34)
-    if plot.legend:
-        room = card.adjusted(card.width() * 0.22, style.px(5), -style.px(30), 0)
-        right = paint_legend(surface, plot.legend, room) - style.px(6)
-    box = QRectF(left, card.top() + style.px(2), right - left, style.px(HEADER))
-    write(painter, style, box, style.say(plot.title or slot.panel.title), 15, Role.MUTED, bold=True)
-    if notes:
-        _paint_notes(painter, style, slot.picture, style.say(join(*notes)))
-    _round_off(painter, style, card)
+def _around(slots: Iterable[Slot]) -> QRectF:
+    return reduce(QRectF.united, (slot.card for slot in slots), QRectF())
 
 
-def _paint_notes(painter: QPainter, style: Style, picture: QRectF, text: str) -> None:
-    box = note_box(style, text, picture.width() - style.px(60), 14)
-    box.moveBottomRight(picture.bottomRight() - QPointF(style.px(8), style.px(axes.BOTTOM_GUTTER + 2)))
-    paint_note(painter, style, box, text, 14)
-
-
-def _round_off(painter: QPainter, style: Style, card: QRectF) -> None:
-    """Paints over the corners, which is much cheaper than clipping to a rounded shape."""
-    radius, inner = style.px(RADIUS), card.adjusted(0.5, 0.5, -0.5, -0.5)
-    corners = QPainterPath()
-    corners.addRect(card)
-    corners.addRoundedRect(card, radius, radius)
-    painter.fillPath(corners, QColor(style.theme.desk))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+def paint_card(painter: QPainter, style: Style, card: QRectF) -> None:
     painter.setPen(QPen(QColor(style.theme.line), 1))
-    painter.drawRoundedRect(inner, radius, radius)
+    painter.setBrush(style.colour(Role.PAPER))
+    painter.drawRoundedRect(card.adjusted(0.5, 0.5, -0.5, -0.5), style.px(RADIUS), style.px(RADIUS))
+
+
+def paint_chevron(painter: QPainter, style: Style, at: QPointF, up: bool, colour: int) -> None:
+    painter.setPen(QPen(style.colour(colour), style.px(1.7)))
+    painter.drawPolyline([at + QPointF(x, y if up else -y) for x, y in (style.px(1) * UP).tolist()])
+
+
+def _paint_tab(painter: QPainter, style: Style, tab: Tab) -> None:
+    paint_card(painter, style, tab.box)
+    paint_chevron(painter, style, QPointF(tab.box.left() + style.px(17), tab.box.center().y()), True, Role.ACCENT)
+    box = tab.box.adjusted(style.px(30), 0, -style.px(8), 0)
+    write(painter, style, box, style.say(tab.title), 15, Role.ACCENT)

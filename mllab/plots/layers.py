@@ -1,79 +1,69 @@
-"""Paints a tween a layer at a time, keeping pictures of the layers that stay in place."""
+"""Makes a motion quick to paint. The marks that do not travel are painted once, and come back as pictures."""
 
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
-from mllab.plots.cache import picture_of
 from mllab.plots.surface import Surface
-from mllab.scene.marks import Mark, Role
+from mllab.scene.marks import Cloud, Labels, Mark, Matrix, Raster
 from mllab.scene.tween import Layer, Tween, same
 
-Draw = Callable[[Surface, Sequence[Mark]], None]
-SLOW = 0.001  # seconds; a layer that paints faster gains nothing from a picture
+MANY = 12  # a layer of fewer marks, none of them slow, gains nothing from a picture
 
 
-class Picture(NamedTuple):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot(Mark):
+    """Some marks as pixels."""
+
     image: QImage
-    taken: list[QRectF]  # by its labels and those below it
+    taken: Sequence[QRectF]  # by its labels
+
+
+def paint_snapshot(surface: Surface, mark: Snapshot) -> None:
+    surface.painter.drawImage(surface.lens.rect.topLeft().toPoint(), mark.image)
+    surface.taken.extend(mark.taken)
+
+
+Snap = Callable[[Sequence[Mark], bool], Snapshot]  # of these marks, and whether on paper
 
 
 class Layers:
     def __init__(self, tween: Tween) -> None:
         self.plot = tween.at(1)
         self._ground, *self._above = tween.layers
-        self._marks = [self._ground.at(0), self._ground.at(1)]
-        self._fades = not same(*self._marks)
-        self._painted_for: object = None
-        self._ends: dict[int, Picture] = {}
-        self._slow: set[Layer] = set()
-        self._stills: dict[Layer, Picture] = {}
+        self._ends = [self._ground.at(0), self._ground.at(1)]
+        self._fades = not same(*self._ends)
+        self._made_for: object = None
+        self._snapshots: dict[int | Layer, Snapshot] = {}
 
-    def paint(self, surface: Surface, share: float, draw_ground: Draw, draw: Draw) -> None:
-        if (key := (surface.lens, surface.style, surface.ratio)) != self._painted_for:
-            self._painted_for, self._ends, self._stills = key, {}, {}
-        if any(self._marks):
-            self._paint_ground(surface, share, draw_ground)
-        else:
-            draw_ground(surface, ())
+    def marks(self, share: float, view: object, snap: Snap) -> list[Mark]:
+        """What to show at this share of the way. The pictures are good for one `view`."""
+        if view != self._made_for:
+            self._made_for, self._snapshots = view, {}
+        started = bool(self._snapshots)  # the first picture has less to make, or it would take twice as long
+        marks = self._blend(share, started, snap) if any(self._ends) else []
         for layer in self._above:
-            if layer in self._slow and share < 1:  # at rest, its labels must give way to those that have arrived
-                if layer not in self._stills:
-                    self._stills[layer] = _picture(surface, layer.at(1), draw, opaque=False)
-                _put(surface, self._stills[layer])
-                continue
-            started = time.perf_counter()
-            draw(surface, layer.at(share))
-            if layer.still and time.perf_counter() - started > SLOW:
-                self._slow.add(layer)
+            own = layer.at(share)
+            if layer.still and layer not in self._snapshots and (started or not any(self._ends)) and _slow(own):
+                self._snapshots[layer] = snap(own, False)
+            marks += [self._snapshots[layer]] if layer in self._snapshots else own
+        return marks
 
-    def _paint_ground(self, surface: Surface, share: float, draw: Draw) -> None:
-        """A blend of its two ends. The first picture has only the nearer, or it would take twice as long."""
-        nearer = round(share) if self._fades else 1
-        ends = (0, 1) if self._fades and self._ends and share < 1 else (nearer,)
-        for end, opacity in zip(ends, (1, share), strict=False):
-            if end not in self._ends:
-                self._ends[end] = _picture(surface, self._marks[end], draw, opaque=True)
-            _put(surface, self._ends[end], opacity)
+    def _blend(self, share: float, both: bool, snap: Snap) -> list[Mark]:
+        """The ground, from its two ends."""
+        ends = (1,) if not self._fades else (0, 1) if both else (round(share),)
+        for end in set(ends) - set(self._snapshots):
+            self._snapshots[end] = snap(self._ends[end], True)
+        return [replace(self._snapshots[end], opacity=opacity) for end, opacity in zip(ends, (1, share), strict=False)]
 
 
-def _picture(surface: Surface, marks: Sequence[Mark], draw: Draw, opaque: bool) -> Picture:
-    taken = [] if opaque else list(surface.taken)
-    image = picture_of(
-        surface.lens.rect,
-        surface.ratio,
-        lambda painter: draw(replace(surface, painter=painter, taken=taken), marks),
-        surface.style.colour(Role.PAPER) if opaque else None,
-    )
-    return Picture(image, taken)
+def _slow(marks: Sequence[Mark]) -> bool:
+    def cost(mark: Mark) -> int:
+        if isinstance(mark, Cloud | Matrix | Raster):
+            return MANY
+        items = getattr(mark, "xy", getattr(mark, "start", getattr(mark, "lines", ())))
+        return 1 + len(items) // (3 if isinstance(mark, Labels) else 10)
 
-
-def _put(surface: Surface, picture: Picture, opacity: float = 1.0) -> None:
-    surface.painter.setOpacity(opacity)
-    surface.painter.drawImage(surface.lens.rect.topLeft().toPoint(), picture.image)
-    surface.painter.setOpacity(1)
-    surface.taken[:] = picture.taken
+    return sum(map(cost, marks)) >= MANY

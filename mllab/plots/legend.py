@@ -1,59 +1,85 @@
-"""Legends, and the small boxes of text that lie over a picture."""
+"""A plot's keys as a pyqtgraph legend."""
 
+import html
 from collections.abc import Sequence
+from typing import Any
 
+import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QPainter
 
 from mllab.plots.glyphs import put_glyph
 from mllab.plots.style import Style
-from mllab.plots.surface import Surface
-from mllab.plots.text import laid, paragraph, paragraph_height, write
+from mllab.plots.surface import is_vector, pen_of
+from mllab.plots.text import laid
 from mllab.scene.frame import Key
 from mllab.scene.marks import Role
 from mllab.text import tr
 
 SIZE, MOST_KEYS = 14, 14
+SAMPLE, LINE, APART, LONGEST = 23, 23, 9, 190
 
 
-def paint_legend(s: Surface, keys: Sequence[Key], room: QRectF) -> float:
-    """Flows the keys from the top right of `room`, and returns their left edge."""
-    style, px = s.style, s.style.px
-    if len(keys) > MOST_KEYS:
-        keys = [*keys[: MOST_KEYS - 1], Key(tr("{count} more", count=len(keys) - MOST_KEYS + 1), Role.PAPER)]
-    lines: list[list[tuple[Key, str, float]]] = [[]]
-    for key in keys:
-        text = style.say(key.text)
-        width = min(laid(style, text, SIZE).width, px(170)) + px(33)
-        if lines[-1] and sum(w for *_, w in lines[-1]) + width > room.width():
-            lines.append([])
-        lines[-1].append((key, text, width))
-    widest = max(sum(w for *_, w in line) for line in lines)
-    s.painter.setPen(Qt.PenStyle.NoPen)
-    s.painter.setBrush(style.colour(Role.PAPER, 0.82))
-    left = room.right() - widest
-    s.painter.drawRoundedRect(QRectF(left - px(4), room.top(), widest + px(4), px(23) * len(lines)), px(6), px(6))
-    for row, line in enumerate(lines):
-        x, y = left, room.top() + px(23) * (row + 0.5)
-        for key, text, width in line:
-            if key.shape in ("line", "dashes"):
-                s.painter.setPen(s.pen(key.colour, 2.4, key.shape == "dashes"))
-                s.painter.drawLine(QLineF(x + px(1), y, x + px(19), y))
-            else:
-                put_glyph(s.painter, style.theme, QPointF(x + px(11), y), px(13), key.colour, key.shape, key.hollow)
-            write(s.painter, style, QRectF(x + px(24), y - px(11), width - px(32), px(22)), text, SIZE)
-            x += width
-    return left
+class Sample(pg.ItemSample):
+    def __init__(self, key: Key, style: Style) -> None:
+        super().__init__(key)
+        self._style = style
+        self.setFixedWidth(round(style.px(SAMPLE)))
+        self.setFixedHeight(round(style.px(LINE)))
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.rect())
+
+    def paint(self, p: QPainter, *args: Any) -> None:
+        key, style, px = self.item, self._style, self._style.px
+        y = px(LINE) / 2
+        if key.shape in ("line", "dashes"):
+            p.setPen(pen_of(style, key.colour, 2.4, key.shape == "dashes", is_vector(p)))
+            p.drawLine(QLineF(px(1), y, px(18), y))
+        else:
+            put_glyph(p, style.theme, QPointF(px(11), y), px(13), key.colour, key.shape, key.hollow)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        """A stock sample hides its curve."""
 
 
-def note_box(style: Style, text: str, room: float, size: float) -> QRectF:
-    longest = max(laid(style, line, size).width for line in text.split("\n"))
-    width = min(longest + 2, room - style.px(20))
-    return QRectF(0, 0, width + style.px(20), paragraph_height(style, width, text, size) + style.px(10))
+class Legend(pg.LegendItem):
+    """In as few rows as fit into `room` pixels. It stays where it is put."""
 
+    def __init__(self, keys: Sequence[Key], style: Style, room: float) -> None:
+        if len(keys) > MOST_KEYS:
+            keys = [*keys[: MOST_KEYS - 1], Key(tr("{count} more", count=len(keys) - MOST_KEYS + 1), Role.PAPER)]
+        longest = max(min(style.px(LONGEST), room - style.px(SAMPLE + APART)), style.px(30))
+        texts = [style.metrics(SIZE).elidedText(style.say(k.text), Qt.TextElideMode.ElideRight, longest) for k in keys]
+        widths = [round(laid(style, text, SIZE).width + style.px(APART)) for text in texts]
+        sample, line = round(style.px(SAMPLE)), round(style.px(LINE))
 
-def paint_note(painter: QPainter, style: Style, box: QRectF, text: str, size: float) -> None:
-    painter.setPen(QPen(QColor(style.theme.line), 1))
-    painter.setBrush(style.colour(Role.PAPER, 0.93))
-    painter.drawRoundedRect(box, style.px(6), style.px(6))
-    paragraph(painter, style, box.adjusted(style.px(10), style.px(5), -style.px(10), 0), text, size)
+        def width(columns: int) -> int:
+            return sum(sample + max(widths[column::columns]) for column in range(columns))
+
+        columns = next((n for n in range(len(keys), 1, -1) if width(n) <= room), 1)
+        super().__init__(
+            size=(width(columns), line * -(-len(keys) // columns)),
+            colCount=columns,
+            horSpacing=0,
+            brush=style.colour(Role.PAPER, 0.82),
+            labelTextColor=style.colour(Role.INK),
+            labelTextSize=f"{style.font(SIZE).pixelSize()}px",
+        )
+        self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations, False)  # it is scaled with a page
+        self.layout.setContentsMargins(0, 0, 0, 0)
+        for key, text, wide in zip(keys, texts, widths, strict=True):
+            self.addItem(Sample(key, style), html.escape(text))
+            label = self.items[-1][1]
+            label.item.setFont(style.font(SIZE))
+            label.item.document().setDocumentMargin(0)
+            label.updateMin = lambda: None  # its size is known, and measuring it again would undo that
+            label.setMinimumSize(wide, line)
+            label.setMaximumHeight(line)
+            label.item.setPos(0, round((line - label.item.boundingRect().height()) / 2))
+            label.resizeEvent = lambda event: None
+        self.setGeometry(QRectF(0, 0, *self.size))
+        self.layout.activate()
+
+    def mouseDragEvent(self, ev: Any) -> None:
+        ev.ignore()

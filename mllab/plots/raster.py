@@ -1,18 +1,21 @@
-"""Grids of values as pictures, with their contour lines."""
+"""Grids of values as pyqtgraph images, with their contour lines."""
 
-from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import groupby
+from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from mllab.arrays import Floats
+from mllab.data.dataset import no_points
 from mllab.plots.cache import PictureCache
 from mllab.plots.glyphs import look_of, rgb_table
+from mllab.plots.items import MarkItem
 from mllab.plots.style import Theme
-from mllab.plots.surface import Surface, draw_lines, hairline, is_vector
+from mllab.plots.surface import Surface, draw_lines, hairline, is_vector, set_opacity
 from mllab.scene.marks import Raster, Role, each
 
 LARGE = 2500  # cells; such a raster is slow to scale and outline, so its picture is kept
@@ -20,55 +23,63 @@ SEAM = 0.6  # pixels by which opaque cells overlap, or the paper shows between t
 _pictures = PictureCache(screens=1.5)
 
 
-@dataclass(frozen=True)
-class _Grid:
-    """A motion copies a raster for each picture. The copies share their arrays, and so what is made from those."""
+class Image(MarkItem[Raster], pg.ImageItem):
+    qimage: QImage | None
 
-    arrays: tuple[int, int]  # their ids, which stay theirs while the mark is held
-    look: tuple[str, bool]
-    mark: Raster = field(compare=False)
+    def __init__(self) -> None:
+        super().__init__(axisOrder="row-major")
+        self._coloured: tuple[Any, ...] = (None,) * 5
+
+    def place(self) -> None:
+        mark, theme = self.mark, self.sight.style.theme
+        coloured = (mark.values, mark.colour, mark.shading, mark.framed, theme)
+        if any(new is not old for new, old in zip(coloured, self._coloured, strict=True)):
+            self._coloured, self._argb = coloured, _colours(mark, theme)
+            self._content = hash(self._argb.tobytes())
+            channels = self._argb.astype("<u4").view(np.uint8).reshape(*self._argb.shape, 4)
+            self.setImage(channels.take((2, 1, 0, 3), axis=2), autoLevels=False)
+        self.setRect(self.sight.box(mark.bounds))
+
+    def render(self) -> None:
+        super().render()
+        if self.qimage is not None:  # the one format that Qt scales quickly
+            self.qimage = self.qimage.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        mark, surface = self.mark, self.sight.surface(painter, self, no_points())
+        set_opacity(painter, mark.opacity)
+        if mark.values.size < LARGE:
+            self._draw(surface, painter)
+        else:
+            key = (self._content, mark.bounds, mark.smooth, surface.lens, surface.style)
+            _pictures.paint(painter, surface.lens.rect, key, partial(self._draw, surface))
+
+    def _draw(self, surface: Surface, painter: QPainter) -> None:
+        mark, style, box = self.mark, surface.style, surface.lens.box(self.mark.bounds)
+        if is_vector(painter) and not mark.smooth:  # a viewer would blur the cells of an image
+            _draw_cells(painter, box, self._argb[::-1])
+        else:
+            in_pixels = painter.worldTransform()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
+            painter.setWorldTransform(self.sceneTransform(), combine=True)
+            super().paint(painter)
+            painter.setWorldTransform(in_pixels)
+        if mark.contours is not None:
+            border = mark.shading == "classes"
+            painter.setPen(QPen(style.colour(Role.INK, 0.8 if border else 0.2), hairline(painter)))
+            pixels = surface.lens.to_pixels(mark.contours)
+            draw_lines(painter, pixels[:-1], pixels[1:])
+        if mark.framed:
+            painter.setPen(surface.pen(Role.MUTED, 1.2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(box)
 
 
-@lru_cache(maxsize=8)
-def _prepared(grid: _Grid, theme: Theme) -> tuple[np.ndarray, int]:
-    """Its colours, and a hash of its content."""
-    mark = grid.mark
-    return _colours(mark, theme), hash((mark.values.tobytes(), np.asarray(mark.colour).tobytes()))
-
-
-def paint_raster(surface: Surface, mark: Raster) -> None:
-    if mark.values.size < LARGE:
-        _draw(surface, mark, _colours(mark, surface.style.theme), surface.painter)
-        return
-    grid = _Grid((id(mark.values), id(mark.colour)), (mark.shading, mark.framed), mark)
-    rgba, content = _prepared(grid, surface.style.theme)
-    key = (content, mark.bounds, surface.lens, surface.style)
-    _pictures.paint(surface.painter, surface.lens.rect, key, partial(_draw, surface, mark, rgba))
-
-
-def _draw(surface: Surface, mark: Raster, rgba: np.ndarray, painter: QPainter) -> None:
-    style, box = surface.style, surface.lens.box(mark.bounds)
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
-    if is_vector(painter) and not mark.smooth:  # a viewer would blur the cells of an image
-        _draw_cells(painter, box, rgba)
-    else:
-        painter.drawImage(box, QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_ARGB32))
-    if mark.contours is not None:
-        border = mark.shading == "classes"
-        painter.setPen(QPen(style.colour(Role.INK, 0.8 if border else 0.2), hairline(painter)))
-        pixels = surface.lens.to_pixels(mark.contours)
-        draw_lines(painter, pixels[:-1], pixels[1:])
-    if mark.framed:
-        painter.setPen(surface.pen(Role.MUTED, 1.2))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRect(box)
-
-
-def _draw_cells(painter: QPainter, box: QRectF, rgba: np.ndarray) -> None:
+def _draw_cells(painter: QPainter, box: QRectF, argb: np.ndarray) -> None:
     """Equal neighbours in a row are one rectangle."""
-    width, height = box.width() / rgba.shape[1], box.height() / rgba.shape[0]
+    width, height = box.width() / argb.shape[1], box.height() / argb.shape[0]
     painter.setPen(Qt.PenStyle.NoPen)
-    for r, row in enumerate(rgba.tolist()):
+    for r, row in enumerate(argb.tolist()):
         left = box.left()
         for colour, run in groupby(row):
             cell = QRectF(left, box.top() + r * height, width * len(list(run)), height)
@@ -79,7 +90,7 @@ def _draw_cells(painter: QPainter, box: QRectF, rgba: np.ndarray) -> None:
 
 
 def _colours(mark: Raster, theme: Theme) -> np.ndarray:
-    """ARGB, top row first."""
+    """ARGB, bottom row first."""
     values = mark.values
     if mark.shading == "classes":
         rgb = rgb_table(theme)[look_of(each(np.ravel(mark.colour), values.size))].reshape(values.shape)
@@ -90,7 +101,7 @@ def _colours(mark: Raster, theme: Theme) -> np.ndarray:
     else:
         argb = _ramp(theme.heat)[_byte(values)]
     argb[np.isnan(values)] = 0
-    return np.ascontiguousarray(argb[::-1])
+    return argb
 
 
 def _byte(shares: Floats) -> np.ndarray:

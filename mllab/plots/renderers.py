@@ -1,4 +1,4 @@
-"""One renderer for each kind of mark."""
+"""Our own renderers, for the marks that come by the thousand or that pyqtgraph has no item for."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -12,8 +12,8 @@ from mllab.arrays import Floats, Ints
 from mllab.plots.cloud import paint_cloud
 from mllab.plots.glyphs import put_glyph, stamp
 from mllab.plots.labels import paint_labels
+from mllab.plots.layers import Snapshot, paint_snapshot
 from mllab.plots.matrix import paint_matrix
-from mllab.plots.raster import paint_raster
 from mllab.plots.style import Theme
 from mllab.plots.surface import Surface, draw_lines, polygon_of, set_opacity
 from mllab.plots.text import Align, write
@@ -101,13 +101,6 @@ def _arrowheads(s: Surface, start: Floats, end: Floats, colours: Ints, sizes: Fl
     return base
 
 
-def _paths(s: Surface, mark: m.Paths) -> None:
-    many = sum(map(len, mark.lines)) > MANY_LINES
-    for pixels, colour in zip(s.each_in_pixels(mark.lines), each(mark.colour, len(mark.lines)).tolist(), strict=True):
-        s.painter.setPen(s.pen(colour, 0 if many else mark.width, mark.dashed))
-        _stroke(s.painter, pixels, mark.dashed)
-
-
 def _stroke(painter: QPainter, pixels: Floats, dashed: bool) -> None:
     if dashed or len(pixels) < 30:
         painter.drawPolyline(polygon_of(pixels))
@@ -169,41 +162,14 @@ def _dashes(pixels: Floats, pen: QPen) -> tuple[Floats, Floats] | None:
     return a, b
 
 
-def _bars(s: Surface, mark: m.Bars) -> None:
-    def boxes(heights: Floats) -> list[QRectF]:
-        feet = s.lens.to_pixels(np.column_stack([mark.x - mark.width / 2, np.full(len(mark.x), mark.base)]))
-        tops = s.lens.to_pixels(np.column_stack([mark.x + mark.width / 2, mark.base + heights]))
-        return [QRectF(QPointF(*foot), QPointF(*top)) for foot, top in zip(feet, tops, strict=True)]
-
-    for track in boxes(np.full(len(mark.x), mark.drag.within[1])) if mark.drag else ():
-        s.painter.fillRect(track.normalized(), s.style.colour(Role.FAINT, 0.22))
-    for box, colour in zip(boxes(mark.height), each(mark.colour, len(mark.x)).tolist(), strict=True):
-        s.painter.fillRect(box.normalized(), s.style.colour(colour))
-        if mark.drag:  # a grip, which shows even when the bar has no height
-            s.painter.setPen(s.pen(Role.INK, 3.5))
-            s.painter.drawLine(box.bottomLeft(), box.bottomRight())
-
-
-def _rule(s: Surface, mark: m.Rule) -> None:
-    b, at = s.lens.bounds, float(mark.at)
-    ends = np.array([[at, b.y0], [at, b.y1]] if mark.vertical else [[b.x0, at], [b.x1, at]])
-    _segments(s, m.Segments(key="", start=ends[:1], end=ends[1:], colour=mark.colour, width=2, dashed=True))
-    paint_labels(
-        s, m.Labels(key="", xy=ends[1:], text=[mark.text], colour=mark.colour, boxed=True, bold=bool(mark.drag))
-    )
-
-
 RENDERERS: dict[type[m.Mark], Callable[[Surface, Any], None]] = {
     m.Cloud: paint_cloud,
     m.Points: _points,
     m.Segments: _segments,
-    m.Paths: _paths,
     m.Regions: _regions,
     m.Cells: _cells,
     m.Ellipses: _ellipses,
-    m.Bars: _bars,
     m.Labels: paint_labels,
-    m.Rule: _rule,
     m.Matrix: paint_matrix,
-    m.Raster: paint_raster,
+    Snapshot: paint_snapshot,
 }

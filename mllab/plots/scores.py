@@ -6,8 +6,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from mllab.data.dataset import no_points
-from mllab.plots.board import RADIUS, lay_out, paint_panel
 from mllab.plots.glyphs import put_glyph
+from mllab.plots.layout import RADIUS, Content, Slot, lay_out
+from mllab.plots.panel import Showing
 from mllab.plots.sheet import ROW, Sheet
 from mllab.plots.style import Style
 from mllab.plots.text import laid, write
@@ -15,21 +16,23 @@ from mllab.scene.frame import Panel, Plot, Row, Table
 from mllab.scene.marks import Role
 from mllab.text import Words, tr
 
-PANELS = (Panel("scores", width=1.25), Panel("race", tr("Best value so far"), gutters=True))
+PANELS = (Panel("scores", width=1.25), Panel("race", tr("Best value so far")))
 
 
 def scoreboard_height(style: Style, panes: int, racing: bool) -> int:
     return round(style.px(max(ROW * (panes + 1) + 12, 190 * racing)))
 
 
-def paint_scoreboard(
-    painter: QPainter, style: Style, area: QRectF, cells: Sequence[Sequence[Words]], race: Plot | None, racing: bool
-) -> None:
-    slots = lay_out(PANELS[: 1 + racing], area, style)
-    for key, slot in slots.items():
-        paint_panel(painter, style, slot, race if key == "race" else None, no_points())
+def scoreboard_panels(
+    style: Style, area: QRectF, race: Plot | None, racing: bool
+) -> tuple[dict[str, Slot], dict[str, Showing]]:
+    slots = lay_out(PANELS[: 1 + racing], area, style, Content({"race": race} if race else {}))
+    return slots, {key: Showing(race if key == "race" else None, no_points()) for key in slots}
+
+
+def paint_scores(painter: QPainter, style: Style, slot: Slot, cells: Sequence[Sequence[Words]]) -> None:
     if cells:
-        card = slots["scores"].card.adjusted(style.px(RADIUS), -style.px(ROW - 2), -style.px(RADIUS), 0)
+        card = slot.card.adjusted(style.px(RADIUS), -style.px(ROW - 2), -style.px(RADIUS), 0)
         table = Table("", cells[0], [Row(row, i) for i, row in enumerate(cells[1:])])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         Sheet(style, card.width()).table(table).paint(painter, card)

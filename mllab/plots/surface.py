@@ -106,7 +106,7 @@ class Surface:
 
     def pen(self, colour: int, width: float, dashed: bool = False) -> QPen:
         """It is shared, so copy it before changing it."""
-        return _pen(self.style, colour, width, dashed, is_vector(self.painter))
+        return pen_of(self.style, colour, width, dashed, is_vector(self.painter))
 
     def each_in_pixels(self, shapes: Sequence[Floats]) -> list[Floats]:
         pixels = self.lens.to_pixels(np.concatenate([np.empty((0, 2)), *shapes]))
@@ -114,7 +114,7 @@ class Surface:
 
 
 @lru_cache(maxsize=512)
-def _pen(style: Style, colour: int, width: float, dashed: bool, vector: bool) -> QPen:
+def pen_of(style: Style, colour: int, width: float, dashed: bool, vector: bool) -> QPen:
     pen = QPen(style.colour(colour), style.px(width) or float(vector))  # else a hairline
     # Lines with square ends paint five times as fast, and only in a thick one does the difference show.
     end = Qt.PenCapStyle.RoundCap if width > THICK or vector else Qt.PenCapStyle.SquareCap

@@ -18,6 +18,7 @@ class Laid(NamedTuple):
     font: QFont
     width: float
     height: float
+    drop: float  # what puts its baseline on a whole pixel, so that it stands on a page just where it does on screen
 
 
 @lru_cache(maxsize=2048)
@@ -29,7 +30,8 @@ def laid(style: Style, text: str, size: float, bold: bool = False, wrap: float =
     static.setTextOption(option)
     static.setTextWidth(wrap)
     static.prepare(QTransform(), font)
-    return Laid(static, font, static.size().width(), static.size().height())
+    ascent = style.metrics(size, bold).ascent()
+    return Laid(static, font, static.size().width(), static.size().height(), round(ascent) - ascent)
 
 
 @lru_cache(maxsize=512)
@@ -77,4 +79,4 @@ def paragraph(
 def _draw(painter: QPainter, style: Style, line: Laid, at: QPointF, colour: int) -> None:
     painter.setFont(line.font)
     painter.setPen(style.colour(colour))
-    painter.drawStaticText(at, line.text)
+    painter.drawStaticText(QPointF(at.x(), round(at.y()) + line.drop), line.text)

@@ -58,7 +58,7 @@ def _bounds(xy: Floats, x_end: float, y: Axis, from_zero: bool) -> Bounds:
         else (min(low, high - 1 if y.log else 0.0 if from_zero else low), high)
     )
     span = (high - low) or abs(high) or 1.0
-    return Bounds(-0.04 * x_end, 1.05 * x_end, float(low - 0.08 * span), float(low + 1.55 * span))
+    return Bounds(-0.04 * x_end, 1.05 * x_end, float(low - 0.08 * span), float(low + 1.4 * span))
 
 
 def bars(names: Sequence[Words], heights: Floats, colours: Colour, y: Axis = LINEAR, title: Words = "") -> Plot:
@@ -72,4 +72,4 @@ def bars(names: Sequence[Words], heights: Floats, colours: Colour, y: Axis = LIN
         Labels(key="values", xy=np.column_stack([x, np.maximum(heights, 0)]), text=values, anchor="above", size=13.5),
     ]
     bounds = Bounds(-0.6, max(len(x), 2) - 0.4, low - 0.36 * span, low + 1.4 * span)
-    return Plot(marks, bounds, None, replace(y, positive=low >= 0), title=title)
+    return Plot(marks if len(x) else [], bounds, None, replace(y, positive=low >= 0), title=title)

@@ -14,11 +14,12 @@ from mllab.text.messages import Joined
 
 PLANE = "plane"  # the key of the panel that holds the data and takes the drawing tools
 Facts = Sequence[Sequence[Words]]  # rows of cells, whose first row and column are headings
+SIDE = "panel:"
 
 
 @dataclass(frozen=True)
 class Panel:
-    """A place on the canvas. A lesson's panels are fixed, so nothing jumps while the user draws."""
+    """A place on the canvas. It is left out while its plot has no marks."""
 
     key: str
     title: Words = ""
@@ -27,14 +28,22 @@ class Panel:
     height: float = 1.0  # shares of the canvas; the tallest panel of a row counts
     # "equal" where distance matters; "near" is equal unless the two spans differ a lot.
     aspect: Literal["equal", "near", "free"] = "free"
-    gutters: bool = False  # tick labels stand outside the picture, as on a chart
     tailored: bool = False  # the lesson draws it to suit the view, so another view needs another frame
+    # It is the main picture, or one of a linked pair: always, or in these phases. A lesson's first panel always is,
+    # unless it says otherwise. The others are side charts, which fold away where room is short.
+    leads: bool | tuple[str, ...] = False
+    needs: float = 150.0  # the height at which it can be read, at 16-pixel text
+
+    def leads_in(self, phase: str, first: bool) -> bool:
+        return phase in self.leads if isinstance(self.leads, tuple) else self.leads or first
+
+    def locks(self, bounds: Bounds) -> bool:
+        """Whether a unit is equally long both ways."""
+        return self.aspect == "equal" or (self.aspect == "near" and 0.5 < bounds.width / bounds.height < 2)
 
     def visible(self, bounds: Bounds, width: float, height: float) -> Bounds:
         """What a picture of this size shows when asked for `bounds`."""
-        alike = 0.5 < bounds.width / bounds.height < 2
-        equal = self.aspect == "equal" or (self.aspect == "near" and alike)
-        return bounds.squared(width, height) if equal else bounds
+        return bounds.squared(width, height) if self.locks(bounds) else bounds
 
 
 @dataclass(frozen=True)
@@ -161,6 +170,7 @@ class Frame:
     race: Floats | None = None  # a search's best value so far, against evaluations
     question: Question | None = None  # in practice, what is asked before the step is shown
     unscored: Sequence[tuple[Words, Words]] = ()  # the lesson's scores that this step lacks, each with the reason
+    phase: str = ""
 
 
 @dataclass(frozen=True)
@@ -190,7 +200,16 @@ class Viewpoint:
 
     cameras: Mapping[str, Bounds] = field(default_factory=dict)
     enlarged: str | None = None
-    folds: tuple[tuple[str, bool], ...] = ()
+    folds: tuple[tuple[str, bool], ...] = ()  # a tree's nodes, and side charts under SIDE + their key
+
+    @property
+    def opened(self) -> dict[str, bool]:
+        """The side charts that the user has opened or closed."""
+        return {name.removeprefix(SIDE): state for name, state in self.folds if name.startswith(SIDE)}
+
+    @property
+    def nodes(self) -> tuple[tuple[str, bool], ...]:
+        return tuple(fold for fold in self.folds if not fold[0].startswith(SIDE))
 
 
 @dataclass(frozen=True)

@@ -66,17 +66,24 @@ class Tween:
 
 
 def _stays(old: Mark | None, new: Mark) -> bool:
-    return new.motion == "cut" or same(old, new)
+    return not _handle(new) and (new.motion == "cut" or same(old, new))
+
+
+def _handle(mark: Mark) -> bool:
+    """It can be grabbed at any moment, so it is never part of a layer's picture."""
+    return getattr(mark, "drag", None) is not None
 
 
 def _travels(old: Mark | None, new: Mark) -> bool:
+    if _handle(new):
+        return True
     if new.motion == "glide" and type(old) is type(new):
         return not all(same(getattr(old, name), getattr(new, name)) for name in new.gliding)
     return new.motion == "grow" and not same(old, new)
 
 
 def _mover(old: Mark | None, new: Mark) -> Mover:
-    if _stays(old, new):
+    if new.motion == "cut" or same(old, new):
         return lambda t: [new]
     if new.motion == "grow" and isinstance(new, Segments):
         return lambda t: [replace(new, end=_between(new.start, new.end, t))]

@@ -37,7 +37,7 @@ class Paints(QObject):
     def __init__(self, window):
         super().__init__(window)
         self.times, self._window, self._canvas_painted = [], window, False
-        for widget in (window, window.canvas):
+        for widget in (window, window.canvas.viewport()):
             widget.installEventFilter(self)
 
     def eventFilter(self, widget, event):

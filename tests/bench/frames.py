@@ -31,11 +31,11 @@ class Painted(QObject):
     def __init__(self, canvas):
         super().__init__(canvas)
         self.frame = None
-        canvas.installEventFilter(self)
+        canvas.viewport().installEventFilter(self)
 
-    def eventFilter(self, canvas, event):
+    def eventFilter(self, viewport, event):
         if event.type() == QEvent.Type.Paint:
-            self.frame = canvas.stage.frame
+            self.frame = self.parent().stage.frame
         return False
 
 

@@ -24,11 +24,11 @@ from mllab.engine.recorder import Recording
 from mllab.engine.saved import Saved, load, save
 from mllab.engine.tables import result_columns
 from mllab.engine.typesetter import typeset
-from mllab.plots.board import lay_out, paint_panel
-from mllab.plots.renderers import paint_marks
+from mllab.plots.board import paint_panels
+from mllab.plots.layout import Content, lay_out
+from mllab.plots.panel import Showing
 from mllab.plots.sheet import Sheet
 from mllab.plots.style import DARK, Style
-from mllab.plots.surface import Surface
 from mllab.scene.frame import Pointer, View
 from mllab.scene.tween import Tween, same
 from mllab.text import LANGUAGES, say
@@ -135,8 +135,11 @@ def some_steps(recording):
     return sorted({*firsts.values(), len(recording) // 2, len(recording) - 1})
 
 
+AREA = QRectF(0, 0, 520, 400)
+
+
 def slots_of(recording):
-    slots = lay_out(recording.experiment.about.panels, QRectF(0, 0, 520, 400), STYLE)
+    slots = lay_out(recording.experiment.about.panels, AREA, STYLE)
     return slots, View({key: slot.port() for key, slot in slots.items()}, fine=False)
 
 
@@ -152,10 +155,11 @@ def check_words(explanation):
 def look_at(recording):
     """Draw, paint, tween, explain and probe a few steps, as the window would."""
     (slots, view), data = slots_of(recording), recording.experiment.data
+    panels = recording.experiment.about.panels
     image, before = QImage(520, 400, QImage.Format.Format_RGB32), None
     with QPainter(image) as painter:
         for index in some_steps(recording):
-            frame = recording.frame(index, view)
+            frame, showing = recording.frame(index, view), {}
             assert frame.plots.keys() == slots.keys()
             check_words(frame.explanation)
             for block in Sheet(STYLE, 240).blocks(frame, recording.experiment.about.pseudocode, []):
@@ -164,12 +168,13 @@ def look_at(recording):
                 assert np.isfinite(plot.bounds).all()
                 assert plot.bounds.width > 0 and plot.bounds.height > 0
                 assert len({mark.key for mark in plot.marks}) == len(plot.marks)
-                paint_panel(painter, STYLE, slots[key], Tween((before or frame).plots[key], plot).at(0.5), data)
-                lens = slots[key].lens(plot.bounds)
+                lens, lit = slots[key].lens(plot.bounds), []
                 for x, y in plot.bounds.grid(1, 2).tolist():
                     if probe := recording.probe(index, Pointer(key, x, y, tuple(9 * p for p in lens.pixel)), view):
                         assert all(say(line, "zh") for line in probe.text)
-                        paint_marks(Surface(painter, lens, STYLE, data), probe.marks.get(key, ()))
+                        lit.append((lens, probe.marks.get(key, ())))
+                showing[key] = Showing(Tween((before or frame).plots[key], plot).at(0.5), data, overlays=lit)
+            paint_panels(painter, STYLE, lay_out(panels, AREA, STYLE, Content(frame.plots)), showing)
             before = frame
     result = json.loads(msgspec.json.encode(recording.result(), enc_hook=lambda array: array.tolist()))
     assert all(len(result[name]) == len(data) for name in ("labels", "predictions") if name in result)

@@ -13,7 +13,8 @@ from mllab.engine.about import load_about
 from mllab.engine.marking import accepts
 from mllab.engine.parameters import Choice, Grid
 from mllab.engine.recorder import Recording
-from mllab.plots.board import paint_panel
+from mllab.plots.board import paint_panels
+from mllab.plots.panel import Showing
 from mllab.scene.frame import PLANE, Pointer, View
 from mllab.scene.marks import Labels, Matrix, Rule
 from mllab.scene.question import posed, worked
@@ -112,9 +113,10 @@ def test_questions_can_be_painted_and_clicked(lesson):
             slots, frame = slots_of(recording)[0], recording.frame(i, PRACTICE)
             assert set(question.plots) <= set(slots)
             for shown in (posed(frame, question), worked(frame, question)):
-                for key, plot in shown.plots.items():
+                for plot in shown.plots.values():
                     assert len({mark.key for mark in plot.marks}) == len(plot.marks)
-                    paint_panel(painter, STYLE, slots[key], plot, recording.experiment.data)
+                data = recording.experiment.data
+                paint_panels(painter, STYLE, slots, {key: Showing(shown.plots.get(key), data) for key in slots})
             for option in (option for option in question.options if option.places is not None):
                 x, y = middle = option.places[len(option.places) // 2]
                 hit = question.options[question.option_at(Pointer(PLANE, x, y))]

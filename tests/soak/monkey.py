@@ -120,7 +120,7 @@ class Monkey:
         return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
 
     def stroke(self, widget=None, button=LEFT):
-        widget = widget or self.random.choice(self.window.panes.canvases)
+        widget = widget or self.random.choice(self.window.panes.canvases).viewport()
         QTest.mousePress(widget, button, pos=(at := self.somewhere(widget)))
         for _ in range(self.random.randrange(4)):
             QTest.mouseMove(widget, at := at + QPoint(self.random.randint(-60, 60), self.random.randint(-60, 60)))
@@ -193,7 +193,7 @@ class Monkey:
     def point_at(self):
         self.trigger("probe", "move")
         canvas = self.random.choice(self.window.panes.canvases)
-        QTest.mouseMove(canvas, self.somewhere(canvas))
+        QTest.mouseMove(canvas.viewport(), self.somewhere(canvas))
         self.pause(15)
 
     def compare(self):

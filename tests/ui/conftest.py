@@ -82,15 +82,15 @@ class User:
     def drag(self, *places, panel="plane", button=LEFT):
         """Through these places, in the panel's units; one place is a click."""
         pixels = [self.at(*place, panel) for place in places]
-        QTest.mousePress(self.canvas, button, pos=pixels[0])
+        QTest.mousePress(self.canvas.viewport(), button, pos=pixels[0])
         for pixel in pixels[1:]:
-            QTest.mouseMove(self.canvas, pixel)
-        QTest.mouseRelease(self.canvas, button, pos=pixels[-1])
+            QTest.mouseMove(self.canvas.viewport(), pixel)
+        QTest.mouseRelease(self.canvas.viewport(), button, pos=pixels[-1])
         self.wait()
 
     def hover(self, x, y, panel="plane"):
         self.canvas.probe = None
-        QTest.mouseMove(self.canvas, self.at(x, y, panel))
+        QTest.mouseMove(self.canvas.viewport(), self.at(x, y, panel))
         self.until(lambda: self.canvas.probe)
         return self.canvas.probe
 

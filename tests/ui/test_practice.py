@@ -73,7 +73,7 @@ def test_pointing_gives_nothing_away(start):
     asked = play_to_question(user)
     user.window.commands.actions["probe"].trigger()
     with user.qtbot.waitSignal(user.runner.answered):
-        QTest.mouseMove(user.canvas, user.at(*user.mark("query").xy[0]))
+        QTest.mouseMove(user.canvas.viewport(), user.at(*user.mark("query").xy[0]))
     assert user.canvas.probe is None and set(user.canvas.stage.slots) == set(asked.plots)
 
 

@@ -31,7 +31,7 @@ def test_panes_share_edits_zoom_and_the_timeline(user):
 
     rows = len(user.data)
     user.press("D")
-    QTest.mouseClick(first, LEFT, pos=first.rect().center())
+    QTest.mouseClick(first.viewport(), LEFT, pos=first.rect().center())
     assert user.experiment.lesson == "kmeans" and "k" in user.window.controls.editors
     user.wait()
     assert len(first.stage.plotted) == len(second.stage.plotted) == rows + 1

@@ -1,40 +1,39 @@
-"""The widget that paints the stage and turns mouse and keys into gestures."""
+"""The board that shows the stage, and turns mouse and keys into gestures.
 
-from functools import reduce
+Drawing is ours. Any other press goes on to the scene, where pyqtgraph pans a view or drags a handle.
+"""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFocusEvent,
-    QImage,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QRegion,
-    QResizeEvent,
-    QWheelEvent,
-)
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 
 from mllab.app.appearance import Appearance
 from mllab.app.canvas import overlays
-from mllab.app.canvas.gestures import Gesture, Pan, ToolState, row_at
-from mllab.app.canvas.handles import Handle, handle_at
+from mllab.app.canvas.gestures import Gesture, ToolState, row_at
+from mllab.app.canvas.handles import Handle, bar_at
 from mllab.app.canvas.stage import Stage
 from mllab.app.canvas.tools import TOOLS
 from mllab.arrays import Floats, Ints
 from mllab.engine.experiment import Experiment
 from mllab.engine.protocol import Answer
-from mllab.plots.board import paint_panel
+from mllab.plots.board import Board
+from mllab.plots.panel import Showing
+from mllab.plots.surface import Lens
 from mllab.scene.frame import PLANE, Frame, Pointer, Probe, Viewpoint
+from mllab.scene.geometry import Bounds
+from mllab.scene.marks import Mark
 from mllab.text import tr
 
+MAIN_SHARE = 0.452  # of the window, which the main picture keeps
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
-class Canvas(QWidget):
+class Canvas(Board):
+    buttons = True
     looked = Signal(object)  # the View changed
     pointed = Signal(object)  # a Pointer that wants an answer
     rewound = Signal()
@@ -42,25 +41,31 @@ class Canvas(QWidget):
     pressed = Signal()  # before the press does anything
 
     def __init__(self, tool_state: ToolState, experiment: Experiment, appearance: Appearance) -> None:
+        self._ready = False  # pyqtgraph resizes a view while it builds it
         super().__init__()
         self._appearance = appearance
         self.tool_state, self.experiment = tool_state, experiment
         self.stage = Stage(experiment)
         self.probe: Probe | None = None
         self._gesture: Gesture | None = None
+        self._passed: Qt.MouseButton | None = None  # the button whose press went on to the scene
+        self._passed_at = QPointF()
         self._cursor: QPointF | None = None
         self._by_keys = False
         self._motion = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._motion.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self._motion.valueChanged.connect(self._moved)
+        self._motion.valueChanged.connect(self._advance)
         self._held = QTimer(self, interval=45)
         self._held.timeout.connect(self._linger)
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.moved.connect(self._take_camera)
+        self.dragged.connect(self._drag_handle)
+        self.setAcceptDrops(False)  # the window takes them
+        self.viewport().setAcceptDrops(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 150)
         appearance.word(self, accessibleName=tr("Canvas"))
         appearance.changed.connect(self._arrange)
+        self._ready = True
 
     # What to show
 
@@ -78,9 +83,10 @@ class Canvas(QWidget):
             self.stage.hold(PLANE)
         if refit:
             self.tool_state.selection = np.empty(0, int)
-            self.stage.cameras, self.stage.folds = {}, {}
+            self.stage.forget_view()
         if experiment.lesson != before.lesson:
             self._motion.stop()
+            self._release()
             self.stage, self.probe = Stage(experiment), None
             self.set_tool(self.tool_state.tool)
         elif not refit:
@@ -88,7 +94,7 @@ class Canvas(QWidget):
         self._arrange()
 
     def show_frame(self, frame: Frame | None, of: Experiment, motion_ms: int = 0) -> None:
-        current, asked = self.experiment, self.stage.asked
+        current = self.experiment
         if of.lesson != current.lesson:
             return
         if frame is None:
@@ -102,8 +108,7 @@ class Canvas(QWidget):
             self._motion.setDuration(motion_ms)
             self._motion.start()
         self.probe = None
-        if self.stage.asked != asked:
-            self._arrange()
+        self._arrange(quietly=True)
         self._point()
         self.update()
 
@@ -132,7 +137,8 @@ class Canvas(QWidget):
         self.select(self.tool_state.data.ids)
 
     def fit(self) -> None:
-        self.look_at(Viewpoint(enlarged=self.stage.enlarged))
+        self.stage.forget_view()
+        self._arrange()
 
     def look_at(self, viewpoint: Viewpoint) -> None:
         stage = self.stage
@@ -144,96 +150,143 @@ class Canvas(QWidget):
         image = QImage(self.size() * 2, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(2)
         with QPainter(image) as painter:
-            self._paint_panels(painter)
+            self._sync(bare=True)
+            self.render_into(painter)
         return image
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = about or self._cursor or self._centre()
         if not self._gesture and (key := self.stage.panel_at(about)):
-            self.stage.zoom(key, factor, about)
-            self._arrange()
+            self._sync()
+            view = self.panels[key].vb
+            view.scaleBy((factor, factor), view.mapSceneToView(about))
 
     def enlarge_next(self) -> None:
         keys = [None, *(panel.key for panel in self.stage.panels), None]
         self.stage.enlarged = keys[keys.index(self.stage.enlarged) + 1]
         self._arrange()
 
+    def toggle_side_charts(self) -> None:
+        """Opens all that are folded; if none is, folds them."""
+        stage = self.stage
+        folded, stage.enlarged = list(stage.layout.tabs), None
+        for key in folded or [key for key, slot in stage.slots.items() if slot.side]:
+            stage.open_side(key, bool(folded))
+        self._arrange()
+
+    def update(self, *region: Any) -> None:
+        self.viewport().update()
+
     def _centre(self) -> QPointF:
         return next(iter(self.stage.slots.values())).picture.center()
 
-    def _arrange(self) -> None:
-        self.tool_state.scale = self._appearance.style.px(1)
-        self.stage.arrange(QRectF(self.rect()), self._appearance.style)
-        self.looked.emit(self.stage.view())
+    def _arrange(self, quietly: bool = False) -> None:
+        """Nothing moves under a hand that is drawing or dragging."""
+        stage, style, before = self.stage, self._appearance.style, self.stage.layout
+        self.tool_state.scale = style.px(1)
+        if not (stage.slots and (self._gesture or self._passed)):
+            stage.arrange(QRectF(self.rect()), style, MAIN_SHARE * self.window().width() * self.window().height())
+        if not quietly or stage.layout != before:
+            self.looked.emit(stage.view())
         self.update()
 
-    def _moved(self, share: float) -> None:
+    def _take_camera(self, key: str, bounds: Bounds) -> None:
+        self.stage.cameras[key] = bounds
+        self._arrange()
+
+    def _advance(self, share: float) -> None:
         if self._motion.state() == QVariantAnimation.State.Running or share == 1:
             self.stage.motion = share
             self.update()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+    def resizeEvent(self, ev: Any) -> None:
+        super().resizeEvent(ev)
+        if self._ready:
+            self._release()
+            self._arrange()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._paint_panels(painter)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_overlays(painter)
+    def paintEvent(self, ev: QPaintEvent) -> None:
+        self._sync()
+        super().paintEvent(ev)
 
-    def _paint_panels(self, painter: QPainter) -> None:
-        stage, style = self.stage, self._appearance.style
-        gaps = reduce(
-            QRegion.subtracted, (QRegion(slot.card.toRect()) for slot in stage.slots.values()), QRegion(self.rect())
-        )
-        painter.setClipRegion(gaps)
-        painter.fillRect(self.rect(), QColor(style.theme.desk))
-        painter.setClipping(False)
-        for key, slot in stage.slots.items():
-            notes = stage.frame.notes if stage.frame and key == stage.panels[0].key else ()
-            layers = stage.layers(key)
-            plot = layers[0].plot if layers else stage.plot(key)
-            paint_panel(painter, style, slot, plot, stage.data, stage.cameras.get(key), notes, layers)
+    def _sync(self, bare: bool = False) -> None:
+        """Brings the scene's items up to date, once for a picture however much has changed."""
+        stage, showing = self.stage, {}
+        for i, key in enumerate(stage.slots):
+            notes, layers = stage.frame.notes if stage.frame and not i else (), None if bare else stage.layers(key)
+            plot, over = layers[0].plot if layers else stage.plot(key), () if bare else self._overlays(key)
+            showing[key] = Showing(plot, stage.data, stage.cameras.get(key), notes, layers, over)
+        self.display(stage.layout, QRectF(self.rect()), self._appearance.style, showing)
 
-    def _paint_overlays(self, painter: QPainter) -> None:
+    def _overlays(self, key: str) -> list[tuple[Lens, Sequence[Mark]]]:
+        stage, found = self.stage, list[tuple[Lens | None, Sequence[Mark]]]()
+        if key == PLANE:
+            found.append((stage.data_lens(), overlays.selection_marks(self.tool_state)))
+            found += [(self._gesture.lens, self._gesture.marks())] if self._gesture else []
+        if self.probe and self._cursor is not None and not (key == PLANE and self._quiet(self._cursor)):
+            found.append((stage.lens(key), self.probe.marks.get(key, ())))
+        return [(lens, marks) for lens, marks in found if lens and marks]
+
+    def _quiet(self, cursor: QPointF) -> bool:
+        """With the Move tool, pointing at the plane only lights up the linked panels."""
+        return self.stage.panel_at(cursor) == PLANE and self.tool_state.tool != "probe"
+
+    @property
+    def reading(self) -> list[str]:
+        """What stands beside the cursor: the lesson's answer, and the coordinates."""
+        stage, style, at = self.stage, self._appearance.style, self._cursor
+        if at is None or self._quiet(at) or self._gesture or self._passed or not (key := stage.panel_at(at)):
+            return []
+        lines = [style.say(line) for line in self.probe.text] if self.probe else []
+        place = overlays.coordinates(style, stage.plot(key), stage.lens(key), at)
+        return [*lines, place] if place and self.tool_state.tool == "probe" else lines
+
+    def drawForeground(self, painter: QPainter, rect: Any) -> None:
         stage, style, tool_state = self.stage, self._appearance.style, self.tool_state
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for slot in stage.slots.values():
-            overlays.paint_enlarge_button(painter, style, slot, stage.enlarged is not None)
-        overlays.paint_over(painter, style, stage, stage.data_lens(), overlays.selection_marks(tool_state))
-        if self._gesture:
-            overlays.paint_over(painter, style, stage, self._gesture.lens, self._gesture.marks())
-        if self._cursor is None:
-            return
-        on_plane = stage.panel_at(self._cursor) == PLANE
-        radius = tool_state.radius if on_plane and TOOLS[tool_state.tool].brush else 0
-        overlays.paint_cursor(painter, style, self._cursor, radius, self._by_keys)
-        if self.probe:
-            # With the Move tool, pointing at the plane only lights up the linked panels.
-            quiet = on_plane and tool_state.tool != "probe"
-            for key, marks in self.probe.marks.items():
-                if not (quiet and key == PLANE):
-                    overlays.paint_over(painter, style, stage, stage.lens(key), list(marks))
-            if self.probe.text and not quiet:
-                overlays.paint_answer(painter, style, self.probe, self._cursor, QRectF(self.rect()))
+            overlays.paint_buttons(painter, style, slot, stage.enlarged is not None)
+        if self._cursor is not None:
+            brush = stage.panel_at(self._cursor) == PLANE and TOOLS[tool_state.tool].brush
+            overlays.paint_cursor(painter, style, self._cursor, tool_state.radius if brush else 0, self._by_keys)
+            if lines := self.reading:
+                overlays.paint_answer(painter, style, lines, self._cursor, QRectF(self.rect()))
 
     # Input
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._cursor, self._by_keys = event.position(), False
-        if not self._gesture:
-            self._press(event.position(), event.button() == Qt.MouseButton.LeftButton)
+    def mousePressEvent(self, ev: QMouseEvent) -> None:
+        self._cursor, self._by_keys = ev.position(), False
+        if not (self._gesture or self._passed):
+            self._press(ev.position(), ev.button())
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._gesture and event.buttons() == Qt.MouseButton.NoButton and not self._by_keys:
-            self._release()  # the release went to a dialog or another window
+    def mouseDoubleClickEvent(self, ev: QMouseEvent) -> None:
+        self.mousePressEvent(ev)
+
+    def mouseMoveEvent(self, ev: QMouseEvent) -> None:
+        if ev.buttons() == NONE and not self._by_keys:
+            self._release()  # if anything is still held, the release went to a dialog or another window
         self._by_keys = False
-        self._hover(event.position())
+        self._hover(ev.position())
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+    def mouseReleaseEvent(self, ev: QMouseEvent) -> None:
         self._release()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(0.9985 ** event.angleDelta().y(), event.position())
+    def wheelEvent(self, ev: QWheelEvent) -> None:
+        if not self._gesture:
+            self._sync()
+            super().wheelEvent(ev)
+
+    def _pass_on(self, kind: QEvent.Type, at: QPointF, button: Qt.MouseButton) -> None:
+        """The scene gets the keyboard's cursor just as it gets the mouse."""
+        changed = NONE if kind == QEvent.Type.MouseMove else button
+        held = NONE if kind == QEvent.Type.MouseButtonRelease else button
+        event = QMouseEvent(kind, at, self.viewport().mapToGlobal(at), changed, held, Qt.KeyboardModifier.NoModifier)
+        self._sync()
+        {
+            QEvent.Type.MouseButtonPress: super().mousePressEvent,
+            QEvent.Type.MouseMove: super().mouseMoveEvent,
+            QEvent.Type.MouseButtonRelease: super().mouseReleaseEvent,
+        }[kind](event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = self.probe = None
@@ -250,12 +303,13 @@ class Canvas(QWidget):
             self._by_keys = True
             self._hover(at if self.rect().contains(at.toPoint()) else at - step)
         elif key in ARROWS and modifiers & Qt.KeyboardModifier.AltModifier:
-            self.stage.pan(self.stage.panel_at(self._cursor or self._centre()) or PLANE, step * -3)
-            self._arrange()
+            self._sync()
+            panel = self.stage.panel_at(self._cursor or self._centre()) or next(iter(self.panels))
+            self.panels[panel].vb.pan(step * -3)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._cursor, self._by_keys = self._cursor or self._centre(), True
             self._toggle_press(self._cursor)
-        elif key == Qt.Key.Key_Escape and (self._gesture or len(self.tool_state.selection)):
+        elif key == Qt.Key.Key_Escape and (self._gesture or self._passed or len(self.tool_state.selection)):
             self._drop_gesture()
             self.select(np.empty(0, int))
         else:
@@ -263,62 +317,98 @@ class Canvas(QWidget):
 
     def _toggle_press(self, at: QPointF) -> None:
         """Enter is the mouse button: a click for tools that dab, down and then up for those that drag."""
-        if self._gesture:
+        if self._gesture or self._passed:
             self._release()
             return
-        self._press(at, left=True)
+        self._press(at, LEFT)
         if self.tool_state.tool == "point" or TOOLS[self.tool_state.tool].brush:
             self._release()
 
-    def _press(self, position: QPointF, left: bool) -> None:
+    def _press(self, position: QPointF, button: Qt.MouseButton) -> None:
         self.pressed.emit()
-        key = self.stage.panel_at(position)
-        if key is None:
-            return
-        if left and overlays.enlarge_button(self.stage.slots[key], self._appearance.style).contains(position):
-            self.stage.enlarged = None if self.stage.enlarged else key
+        key, at = self.stage.panel_at(position), _pixels(position)
+        if button == LEFT and self._click_button(position):
             self._arrange()
-            return
-        if left and (fold := self.stage.fold_at(key, _pixels(position))):
-            self.stage.fold(*fold)
-        self._gesture, self.probe = self._gesture_at(key, _pixels(position), left), None
-        if self._gesture:
-            self._held.start()
-            self._gesture.press()
-        self._arrange()
+        elif key is not None:
+            if button == LEFT and (fold := self.stage.fold_at(key, at)):
+                self.stage.fold(*fold)
+                self._arrange()
+            self._gesture, self.probe = self._gesture_at(key, position) if button == LEFT else None, None
+            if self._gesture:
+                self._held.start()
+                self._gesture.press()
+            else:
+                self._passed, self._passed_at = button, position
+                self._pass_on(QEvent.Type.MouseButtonPress, position, button)
+            self.update()
 
-    def _gesture_at(self, key: str, at: Floats, left: bool) -> Gesture | None:
-        tool_state, lens, data_lens = self.tool_state, self.stage.lens(key), self.stage.data_lens()
-        tool = TOOLS[tool_state.tool].gesture
-        if lens is None:
+    def _click_button(self, position: QPointF) -> bool:
+        stage, (key, button) = self.stage, self._button_at(position) or ("", None)
+        if button == overlays.ENLARGE:
+            stage.enlarged = None if stage.enlarged else key
+        elif key:
+            stage.open_side(key, key in stage.layout.tabs)
+        return bool(key)
+
+    def _button_at(self, position: QPointF) -> tuple[str, int] | None:
+        boxes = {(key, overlays.FOLD): tab.box for key, tab in self.stage.layout.tabs.items()}
+        boxes |= {(key, i): slot.button(i) for key, slot in self.stage.slots.items() for i in range(1 + slot.side)}
+        return next((button for button, box in boxes.items() if box.contains(position)), None)
+
+    def _gesture_at(self, key: str, position: QPointF) -> Gesture | None:
+        """None leaves the press to the scene."""
+        lens, data_lens, tool = self.stage.lens(key), self.stage.data_lens(), TOOLS[self.tool_state.tool].gesture
+        if lens is None or self._on_handle(key, position):
             return None
-        if left and (handle := self._handle_at(key, at)):
-            return handle
-        if left and key == PLANE and tool and data_lens:
-            return tool(tool_state, data_lens, at)
-        return Pan(tool_state, lens, at, self.stage, key)
+        if key == PLANE and tool and data_lens and not self._bar_at(key, position):
+            return tool(self.tool_state, data_lens, _pixels(position))
+        return self._bar_at(key, position)
 
-    def _handle_at(self, key: str, at: Floats) -> Handle | None:
-        lens, drawing = self.stage.lens(key), key == PLANE and self.tool_state.tool not in ("move", "probe")
-        return handle_at(self.tool_state, lens, at, self.stage.marks(key)) if lens and not drawing else None
+    def _draws_on(self, key: str) -> bool:
+        return key == PLANE and self.tool_state.tool not in ("move", "probe")
+
+    def _on_handle(self, key: str, position: QPointF) -> bool:
+        if self._draws_on(key) or not any(getattr(mark, "drag", None) for mark in self.stage.marks(key)):
+            return False
+        self._sync()
+        return self.panels[key].stack.has_handle_at(position)
+
+    def _bar_at(self, key: str, position: QPointF) -> Handle | None:
+        lens, marks = self.stage.lens(key), self.stage.marks(key)
+        return bar_at(self.tool_state, lens, _pixels(position), marks) if lens and not self._draws_on(key) else None
+
+    def _drag_handle(self, key: str, item: Any) -> None:
+        at, lens = _pixels(item.scenePos()), self.stage.lens(key)
+        if self._gesture is None and self._passed and lens:
+            origin = _pixels(self._passed_at)
+            self._gesture = Handle(self.tool_state, lens, origin, item.mark, item.mark.drag, item.part or 0)
+            if item.mark.drag.rewind:
+                self.rewound.emit()
+        if self._gesture and self._passed:
+            self._gesture.drag(at)
 
     def _hover(self, position: QPointF) -> None:
         self._cursor, gesture = position, self._gesture
-        if gesture is None:
-            self._point()
-            self._shape_cursor(position)
-        else:
+        if self._passed:
+            self._pass_on(QEvent.Type.MouseMove, position, self._passed)
+        elif gesture:
             if isinstance(gesture, Handle) and gesture.binding.rewind and gesture.last is gesture.origin:
                 self.rewound.emit()
             gesture.drag(_pixels(position))
             self.looked.emit(self.stage.view())
-        if gesture or self.probe or self._by_keys or TOOLS[self.tool_state.tool].brush:
+        else:
+            self._point()
+            self._shape_cursor(position)
+        tool = self.tool_state.tool
+        if gesture or self.probe or self._by_keys or TOOLS[tool].brush or tool == "probe":
             self.update()
 
     def _shape_cursor(self, position: QPointF) -> None:
         key, at, lens = self.stage.panel_at(position), _pixels(position), self.stage.data_lens()
         shape = Qt.CursorShape.ArrowCursor
-        if key and self._handle_at(key, at):
+        if self._button_at(position):
+            shape = Qt.CursorShape.PointingHandCursor
+        elif key and (self._on_handle(key, position) or self._bar_at(key, position)):
             shape = Qt.CursorShape.OpenHandCursor
         elif key and self.stage.fold_at(key, at):
             shape = Qt.CursorShape.PointingHandCursor
@@ -326,7 +416,7 @@ class Canvas(QWidget):
             shape = Qt.CursorShape.CrossCursor
         elif key == PLANE and lens and row_at(self.tool_state, lens, at) is not None:
             shape = Qt.CursorShape.OpenHandCursor
-        self.setCursor(shape)
+        self.viewport().setCursor(shape)
 
     def _point(self) -> None:
         key = self.stage.panel_at(self._cursor) if self._cursor and not self._gesture else None
@@ -348,11 +438,17 @@ class Canvas(QWidget):
             gesture.release()
             self._drop_gesture()
             self.selected.emit()
-            self.update()
+        elif self._passed:
+            self._drop_gesture()
 
     def _drop_gesture(self) -> None:
-        self._gesture = None
+        held, passed = self._gesture, self._passed
+        self._gesture = self._passed = None
         self._held.stop()
+        if passed:
+            self._pass_on(QEvent.Type.MouseButtonRelease, self._cursor or self._passed_at, passed)
+        if held or passed:
+            self._arrange(quietly=True)
 
 
 def _pixels(position: QPointF) -> Floats:

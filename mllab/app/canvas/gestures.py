@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from PySide6.QtCore import QPointF
 
-from mllab.app.canvas.stage import Stage
 from mllab.app.document import Document
 from mllab.arrays import Floats, Ints, Rng
 from mllab.data import edits
@@ -199,14 +197,3 @@ def nearest(pixels: Floats, at: Floats, within: float) -> int | None:
     close = np.flatnonzero(np.abs(pixels[:, 0] - at[0]) <= within)
     distance = np.hypot(*(pixels[close] - at).T)
     return int(close[distance.argmin()]) if len(close) and distance.min() <= within else None
-
-
-class Pan(Gesture):
-    def __init__(self, tool_state: ToolState, lens: Lens, at: Floats, stage: Stage, panel: str) -> None:
-        super().__init__(tool_state, lens, at)
-        self._stage, self._panel = stage, panel
-
-    def drag(self, at: Floats) -> None:
-        if (at != self.last).any():
-            self._stage.pan(self._panel, QPointF(*(at - self.last)))
-        self.last = at

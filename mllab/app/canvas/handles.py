@@ -4,7 +4,7 @@ from bisect import bisect
 
 import numpy as np
 
-from mllab.app.canvas.gestures import Gesture, ToolState, nearest, rounded
+from mllab.app.canvas.gestures import Gesture, ToolState, rounded
 from mllab.arrays import Floats
 from mllab.engine.parameters import Grid, Number
 from mllab.plots.surface import Lens
@@ -19,23 +19,20 @@ class Handle(Gesture):
         self.binding, self._mark, self._item = binding, mark, item
 
     def drag(self, at: Floats) -> None:
-        mark = self._mark
-        value: object = None
-        if isinstance(mark, Bars):  # a bar jumps to the cursor at the press
-            value = self._bars(mark, at)
-        elif at is not self.origin:
+        """To where pyqtgraph has moved a point or a cut; a bar goes to the cursor."""
+        mark, self.last = self._mark, at
+        if isinstance(mark, Bars):
+            value: object = self._bars(mark, at)
+        else:
             value = self._level(mark, at) if isinstance(mark, Rule) else self._places(mark, at)
-        self.last = at
-        if value is not None:
-            self.tool_state.document.set_values({self.binding.parameter: value}, self)
+        self.tool_state.document.set_values({self.binding.parameter: value}, self)
 
     def _level(self, mark: Rule, at: Floats) -> float:
         binding, level = self.binding, float(self.lens.to_units(at)[0 if mark.vertical else 1])
         return self._allowed(binding.values[bisect(binding.edges, level)] if binding.values else level)
 
     def _places(self, mark: Points, at: Floats) -> list[list[float]]:
-        moved = self.lens.to_pixels(mark.xy[[self._item]]) + at - self.origin
-        place = [self._allowed(v) for v in rounded(self.lens.to_units(moved), self.lens)[0].tolist()]
+        place = [self._allowed(v) for v in rounded(self.lens.to_units(at[None]), self.lens)[0].tolist()]
         if self.binding.column is None:
             rows = mark.xy.tolist()
             rows[self._item] = place
@@ -77,21 +74,10 @@ def shared_out(shares: Floats, item: int, share: float, notch: float) -> list[fl
     return np.insert((kept + np.diff(edges, prepend=0)) * notch, item, share).round(12).tolist()
 
 
-def handle_at(tool_state: ToolState, lens: Lens, at: Floats, marks: list[Mark]) -> Handle | None:
+def bar_at(tool_state: ToolState, lens: Lens, at: Floats, marks: list[Mark]) -> Handle | None:
+    (x, y), slack = lens.to_units(at), 6 * tool_state.scale * lens.pixel[1]
     for mark in reversed(marks):
-        if isinstance(mark, Points | Rule | Bars) and mark.drag:
-            item = _item_at(mark, mark.drag, lens, at, tool_state.scale)
-            if item is not None:
+        if isinstance(mark, Bars) and mark.drag and -slack <= y - mark.base <= mark.drag.within[1] + slack:
+            for item in np.flatnonzero(np.abs(mark.x - x) <= mark.width / 2).tolist():
                 return Handle(tool_state, lens, at, mark, mark.drag, item)
     return None
-
-
-def _item_at(mark: Points | Rule | Bars, binding: Drag, lens: Lens, at: Floats, scale: float) -> int | None:
-    if isinstance(mark, Points):
-        return nearest(lens.to_pixels(mark.xy), at, (float(np.max(mark.size)) / 2 + 3) * scale)
-    if isinstance(mark, Rule):
-        axis = 0 if mark.vertical else 1
-        return 0 if abs(lens.to_pixels(np.array([mark.at, mark.at]))[axis] - at[axis]) <= 12 * scale else None
-    (x, y), slack = lens.to_units(at), 6 * scale * lens.pixel[1]
-    under = np.flatnonzero(np.abs(mark.x - x) <= mark.width / 2)
-    return int(under[0]) if len(under) and -slack <= y - mark.base <= binding.within[1] + slack else None

@@ -1,33 +1,25 @@
 """What the canvas paints over the panels: selection, brush, probe and buttons."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from mllab.app.canvas.gestures import ToolState
-from mllab.app.canvas.stage import Stage
-from mllab.plots.board import Slot
-from mllab.plots.cache import PictureCache
+from mllab.plots.board import paint_chevron
 from mllab.plots.cloud import point_size
-from mllab.plots.legend import note_box, paint_note
-from mllab.plots.renderers import paint_marks
+from mllab.plots.layout import Slot
+from mllab.plots.notes import note_box, paint_note
 from mllab.plots.style import Style
-from mllab.plots.surface import Lens, Surface
-from mllab.scene.frame import Probe
+from mllab.plots.surface import Lens
+from mllab.plots.ticks import reading
+from mllab.scene.frame import Plot
 from mllab.scene.marks import Mark, Points, Role
+from mllab.text import Words
 
 MOST_RINGS = 5000
-_buttons = PictureCache(screens=0.01)
-
-
-def paint_over(painter: QPainter, style: Style, stage: Stage, lens: Lens | None, marks: list[Mark]) -> None:
-    if lens and marks:
-        painter.save()
-        painter.setClipRect(lens.rect, Qt.ClipOperation.IntersectClip)
-        paint_marks(Surface(painter, lens, style, stage.data), marks)
-        painter.restore()
+ENLARGE, FOLD = 0, 1  # the places of a header's buttons
 
 
 def selection_marks(tool_state: ToolState) -> list[Mark]:
@@ -40,9 +32,21 @@ def selection_marks(tool_state: ToolState) -> list[Mark]:
     ]
 
 
-def paint_answer(painter: QPainter, style: Style, probe: Probe, at: QPointF, room: QRectF) -> None:
+def coordinates(style: Style, plot: Plot | None, lens: Lens | None, at: QPointF) -> str:
+    """Where the cursor is, on the axes that the plot has."""
+    if plot is None or lens is None or not lens.rect.contains(at):
+        return ""
+    place = lens.to_units(np.array([at.x(), at.y()])).tolist()
+    return ",  ".join(
+        f"{style.say(axis.name)[:24] or usual} = {reading(value, pixel, axis)}"
+        for axis, usual, value, pixel in zip((plot.x, plot.y), "xy", place, lens.pixel, strict=True)
+        if axis
+    )
+
+
+def paint_answer(painter: QPainter, style: Style, lines: Sequence[Words], at: QPointF, room: QRectF) -> None:
     """The probe's text beside the cursor, on the side where there is room."""
-    text, gap = "\n".join(style.say(line) for line in probe.text), style.px(22)
+    text, gap = "\n".join(style.say(line) for line in lines), style.px(22)
     box = note_box(style, text, min(room.width(), style.px(400)), 15)
     x = at.x() + gap if at.x() + gap + box.width() < room.right() else at.x() - gap - box.width()
     y = at.y() + gap if at.y() + gap + box.height() < room.bottom() else at.y() - gap - box.height()
@@ -60,18 +64,12 @@ def paint_cursor(painter: QPainter, style: Style, at: QPointF, radius: float, cr
             painter.drawLine(QLineF(at - arm, at + arm))
 
 
-def enlarge_button(slot: Slot, style: Style) -> QRectF:
-    return QRectF(slot.card.right() - style.px(29), slot.card.top() + style.px(4), style.px(25), style.px(25))
-
-
-def paint_enlarge_button(painter: QPainter, style: Style, slot: Slot, enlarged: bool) -> None:
-    """Two corner brackets, opening outwards or inwards."""
-    box = QRectF(enlarge_button(slot, style).toRect())
-    _buttons.paint(painter, box, (style, enlarged), partial(_brackets, style, box.center(), enlarged))
-
-
-def _brackets(style: Style, centre: QPointF, enlarged: bool, painter: QPainter) -> None:
+def paint_buttons(painter: QPainter, style: Style, slot: Slot, enlarged: bool) -> None:
+    """Two corner brackets, opening outwards or inwards; and for a side chart, an arrow that folds it away."""
     painter.setPen(QPen(style.colour(Role.NONE), style.px(1.6)))
+    centre = slot.button(ENLARGE).center()
     bracket = np.array([[1.5, -7], [1.5, -1.5], [7, -1.5]] if enlarged else [[0.5, -6], [6, -6], [6, -0.5]])
     for side in (style.px(1), -style.px(1)):
         painter.drawPolyline([centre + QPointF(x, y) for x, y in (side * bracket).tolist()])
+    if slot.side:
+        paint_chevron(painter, style, slot.button(FOLD).center(), False, Role.NONE)

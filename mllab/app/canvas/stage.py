@@ -1,5 +1,6 @@
 """What the canvas shows at this instant: the frame, its motion, the camera, and edits not yet rerun."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,23 +9,21 @@ from PySide6.QtCore import QPointF, QRectF
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
 from mllab.engine.experiment import Experiment
-from mllab.plots.board import Slot, lay_out
 from mllab.plots.layers import Layers
+from mllab.plots.layout import Content, Layout, Slot, arrange, lay_out
 from mllab.plots.style import Style
 from mllab.plots.surface import Lens
-from mllab.scene.frame import PLANE, Axis, Frame, Panel, Plot, View
+from mllab.scene.frame import PLANE, SIDE, Axis, Frame, Panel, Plot, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Cloud, Labels, Mark, Role, each
 from mllab.scene.tween import Tween
 
-ZOOM_IN, ZOOM_OUT = 1e-4, 50.0  # the narrowest and widest views, against the fitted one
-
 
 class Stage:
     def __init__(self, experiment: Experiment) -> None:
         self.panels: tuple[Panel, ...] = experiment.about.panels
-        self.slots: dict[str, Slot] = {}
+        self.layout = Layout()
         self.enlarged: str | None = None
         self.cameras: dict[str, Bounds] = {}  # panels that are not simply fitted
         self.folds: dict[str, bool] = {}
@@ -36,14 +35,27 @@ class Stage:
         self.plotted = experiment.data  # the data that the plots were made from
         self._tweens: dict[str, Tween] = {}
         self._layers: dict[str, Layers] = {}
-        self._goal: Frame | None = None  # where the tweens lead
         self.show_bare(experiment, coloured=experiment.about.takes in ("classes", "table"))
+        self._awaited = True  # the first frame has yet to come
 
-    def arrange(self, area: QRectF, style: Style) -> None:
-        panels = [p for p in self.panels if self.enlarged in (None, p.key)]
-        if self.asked:  # a question's pictures get all the room
-            panels = [p for p in panels if p.key in self.asked] or [p for p in self.panels if p.key in self.asked]
-        self.slots = lay_out(panels, area, style)
+    @property
+    def slots(self) -> Mapping[str, Slot]:
+        return self.layout.slots
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return Viewpoint(dict(self.cameras), self.enlarged, tuple(self.folds.items()))
+
+    def arrange(self, area: QRectF, style: Style, least: float = 0) -> None:
+        """The main picture keeps `least` square pixels."""
+        content = Content(None if self._awaited else self._plots, self.cameras, self.frame.phase if self.frame else "")
+        chosen = [p for p in self.panels if p.key == self.enlarged]
+        if asked := self.asked:  # a question's pictures get all the room
+            chosen = [p for p in chosen if p.key in asked] or [p for p in self.panels if p.key in asked]
+        if chosen:
+            self.layout = Layout(lay_out(chosen, area, style, content))
+        else:
+            self.layout = arrange(self.panels, area, style, content, least, self.viewpoint.opened)
 
     @property
     def asked(self) -> set[str]:
@@ -52,7 +64,7 @@ class Stage:
 
     def view(self) -> View:
         ports = {key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()}
-        return View(ports, folds=tuple(self.folds.items()))
+        return View(ports, folds=self.viewpoint.nodes)
 
     def fold_at(self, key: str, at: Floats) -> tuple[str, bool] | None:
         lens = self.lens(key)
@@ -66,15 +78,22 @@ class Stage:
     def fold(self, name: str, opened: bool) -> None:
         self.folds = {**{other: state for other, state in self.folds.items() if other != name}, name: opened}
 
+    def open_side(self, key: str, opened: bool) -> None:
+        self.fold(SIDE + key, opened)
+
+    def forget_view(self) -> None:
+        """For other data. Which side charts are open has nothing to do with the data."""
+        self.cameras, self.folds = {}, {name: state for name, state in self.folds.items() if name.startswith(SIDE)}
+
     def show(self, frame: Frame, data: Dataset, moving: bool) -> None:
         old, self._plots = self._plots, dict(frame.plots)
         if moving and data is self.plotted:
             self._tweens = {key: Tween(old[key], plot) for key, plot in self._plots.items() if key in old}
             self._layers = {key: Layers(tween) for key, tween in self._tweens.items() if tween.steady}
-            self._goal, self.motion = frame, 0.0
+            self.motion = 0.0
         elif self.frame is None or self.frame.step != frame.step or data is not self.plotted:
             self.motion = 1.0
-        self.frame, self.plotted = frame, data
+        self.frame, self.plotted, self._awaited = frame, data, False
 
     def show_bare(self, experiment: Experiment, coloured: bool = True) -> None:
         """Only the points, when the lesson has nothing to show."""
@@ -83,11 +102,11 @@ class Stage:
         marks = [Cloud(colour=data.labels if coloured else Role.NONE)] if experiment.uses_data else []
         legend = class_keys(data) if coloured and marks else []
         self._plots = {PLANE: Plot(marks, Bounds.around(data.xy), Axis(x), Axis(y), legend)}
-        self.frame, self.motion = None, 1.0
+        self.frame, self.motion, self._awaited = None, 1.0, False
 
     def layers(self, key: str) -> tuple[Layers, float] | None:
         """A quicker way to paint the marks of `plot`, and the motion to paint them at."""
-        current = self.motion < 1 or self.frame is self._goal
+        current = self.motion < 1
         unedited = self.data is self.plotted and not self.by_class
         return (self._layers[key], self.motion) if current and unedited and key in self._layers else None
 
@@ -136,16 +155,3 @@ class Stage:
         """Stop fitting, so that the picture does not slide under the user's hand."""
         if lens := self.lens(key):
             self.cameras[key] = lens.bounds
-
-    def pan(self, key: str, by: QPointF) -> None:
-        if lens := self.lens(key):
-            self.cameras[key] = lens.bounds.shifted(-by.x() * lens.pixel[0], by.y() * lens.pixel[1])
-
-    def zoom(self, key: str, factor: float, about: QPointF) -> None:
-        if lens := self.lens(key):
-            x, y = lens.to_units(np.array([about.x(), about.y()])).tolist()
-            zoomed = lens.bounds.scaled(factor, factor, (x, y))
-            share = zoomed.width / self.slots[key].lens(self._plots[key].bounds).bounds.width
-            resolved = zoomed.width > 1e-13 * abs(x) and zoomed.height > 1e-13 * abs(y)
-            if (share > ZOOM_IN and resolved) if factor < 1 else share < ZOOM_OUT:
-                self.cameras[key] = zoomed

@@ -104,7 +104,8 @@ class Exports(QObject):
         with QPainter(image) as painter:
             for canvas in panes.canvases:
                 painter.drawImage(canvas.mapTo(panes, QPoint()), canvas.picture())
-            for widget in (*(pane.header for pane in panes.panes), panes.scoreboard) if len(panes.panes) > 1 else ():
+            trim: list[QWidget] = [*(pane.header for pane in panes.panes), panes.scoreboard.viewport()]
+            for widget in trim if len(panes.panes) > 1 else ():
                 widget.render(painter, widget.mapTo(panes, QPoint()), QRegion(), QWidget.RenderFlag(0))
         self._to_clipboard(image)
 

@@ -115,7 +115,7 @@ class Practice(QObject):
             return frame
         if not self._runs.practising:
             return replace(frame, question=None)
-        pane.canvas.installEventFilter(self)
+        pane.canvas.viewport().installEventFilter(self)
         return (worked if _asked(pane, frame, question) in self.replies else posed)(frame, question)
 
     def _follow(self) -> None:
@@ -181,7 +181,7 @@ class Practice(QObject):
         if event.type() != QEvent.Type.MouseButtonPress or not isinstance(event, QMouseEvent):
             return False
         canvas, question, at = self._panes.active.canvas, self.question, event.position()
-        if watched is not canvas or not question or event.button() != Qt.MouseButton.LeftButton:
+        if watched is not canvas.viewport() or not question or event.button() != Qt.MouseButton.LeftButton:
             return False
         if not (key := canvas.stage.panel_at(at)) or not (lens := canvas.stage.lens(key)):
             return False

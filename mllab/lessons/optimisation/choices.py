@@ -20,7 +20,7 @@ OBJECTIVES: dict[str, Words] = {
 PAINTED = {"objective": "painted"}
 MAX_ROWS = 100_000
 SCORES = (Score("best", tr("Best")), Score("mean", tr("Mean")), Score("evaluations", tr("Evaluations")))
-PROGRESS = Panel("progress", tr("Value"), row=1, width=1.3, gutters=True)
+PROGRESS = Panel("progress", tr("Value"), row=1, width=1.3)
 
 
 def first_painting() -> Dataset:

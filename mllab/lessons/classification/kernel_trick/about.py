@@ -23,7 +23,10 @@ ABOUT = About(
         (0, tr("cut the lifted points with a plane")),
         (0, tr("drop the cut back to the plane")),
     ),
-    panels=(Panel(PLANE, aspect="equal"), Panel("lifted", tr("The lifted space"), width=1.6, aspect="equal")),
+    panels=(
+        Panel(PLANE, aspect="equal"),
+        Panel("lifted", tr("The lifted space"), width=1.6, aspect="equal", leads=True),
+    ),
     presets=(
         Preset(
             "xor",

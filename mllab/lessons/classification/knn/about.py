@@ -40,8 +40,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
-        Panel("votes", tr("The vote"), row=1, gutters=True),
-        Panel("sweep", tr("Accuracy"), row=1, width=1.7, gutters=True),
+        Panel("votes", tr("The vote"), row=1, leads=("vote",)),
+        Panel("sweep", tr("Accuracy"), row=1, width=1.7, leads=("sweep",)),
     ),
     presets=(
         Preset(

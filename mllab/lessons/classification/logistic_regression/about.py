@@ -31,8 +31,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="near", height=3),
-        Panel("weights", tr("Weights"), row=1, width=1.3, gutters=True),
-        Panel("loss", tr("Loss"), row=1, gutters=True),
+        Panel("weights", tr("Weights"), row=1, width=1.3),
+        Panel("loss", tr("Loss"), row=1),
     ),
     presets=(
         Preset(

@@ -53,8 +53,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, height=2.6, tailored=True),
-        Panel("attribute", tr("Likelihood"), row=1, width=1.6, gutters=True),
-        Panel("belief", tr("Prior"), row=1, gutters=True),
+        Panel("attribute", tr("Likelihood"), row=1, width=1.6, leads=("fit", "likelihood")),
+        Panel("belief", tr("Prior"), row=1, leads=("prior", "posterior", "done")),
     ),
     presets=(
         Preset(

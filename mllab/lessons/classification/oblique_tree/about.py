@@ -24,9 +24,11 @@ ABOUT = About(
     pseudocode=choices.pseudocode(tr("tilt the best split while it gains")),
     panels=(
         Panel(PLANE, height=1.15, tailored=True),
-        Panel("cart", "CART", tailored=True),
-        Panel("tree", tr("Tree"), row=1, width=1.6, tailored=True),
-        Panel("scores", tr("Candidates"), row=1, gutters=True),
+        Panel("cart", "CART", tailored=True, leads=("done",), needs=240),
+        Panel(
+            "tree", tr("Tree"), row=1, width=1.6, tailored=True, leads=("start", "search", "split", "leaf"), needs=240
+        ),
+        Panel("scores", tr("Candidates"), row=1),
     ),
     presets=(
         Preset(

@@ -6,7 +6,7 @@ from mllab.engine.about import About, Card, Preset, Score
 from mllab.engine.parameters import Flag, Number
 from mllab.lessons import supervised
 from mllab.lessons.classification.trees import choices
-from mllab.scene.frame import Panel
+from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
 ABOUT = About(
@@ -33,7 +33,11 @@ ABOUT = About(
         (0, tr("drop rules that do not help")),
         (0, tr("answer by the first rule that fits")),
     ),
-    panels=(*choices.PANELS[:2], Panel("rules", tr("Rules"), row=1, height=2)),
+    panels=(
+        Panel(PLANE, height=3, tailored=True, leads=("start", "shorten", "order", "drop", "done"), needs=220),
+        Panel("tree", tr("Tree"), width=1.1, height=3, tailored=True, leads=("start", "extract"), needs=260),
+        Panel("rules", tr("Rules"), row=1, height=2, leads=("extract", "shorten", "order", "drop", "done")),
+    ),
     presets=(
         Preset(
             "weather",

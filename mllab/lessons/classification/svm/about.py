@@ -69,8 +69,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3.2),
-        Panel("dual", tr("Dual objective W"), row=1, width=1.2, gutters=True),
-        Panel("gram", tr("Eigenvalues of the Gram matrix"), row=1, gutters=True),
+        Panel("dual", tr("Dual objective W"), row=1, width=1.2),
+        Panel("gram", tr("Eigenvalues of the Gram matrix"), row=1),
     ),
     presets=(
         Preset(

@@ -32,8 +32,8 @@ MIN_GAIN = Number(
 
 PANELS = (
     Panel(PLANE, height=3, tailored=True),
-    Panel("tree", tr("Tree"), width=1.1, tailored=True),
-    Panel("scores", tr("Candidates"), row=1, gutters=True),
+    Panel("tree", tr("Tree"), width=1.1, tailored=True, leads=True),
+    Panel("scores", tr("Candidates"), row=1),
 )
 SHAPE = (Score("leaves", tr("Leaves")), Score("depth", tr("Depth")))
 SCORES = (*supervised.SCORES, *SHAPE)

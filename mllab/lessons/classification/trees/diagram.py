@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mllab.lessons.classification.trees.layout import fold_name, lay_out
+from mllab.lessons.classification.trees.layout import MARGINS, fold_name, lay_out
 from mllab.lessons.classification.trees.wording import Wording, count, is_yes_no
 from mllab.maths.trees.nodes import Node, Path
 from mllab.scene.frame import Plot, Pointer, View
@@ -13,7 +13,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role, Segments
 from mllab.text import Words, tr
 
-TALLEST = 95  # pixels between levels
+TALLEST = 150  # pixels between levels
 TEXT, SMALL = 14.5, 13
 ALONG = 0.62  # how far down its branch a label stands
 
@@ -62,10 +62,12 @@ class Diagram:
         xy, nodes, paths = self.xy, self.nodes, self.paths
         span, middle = self.layout.right - self.layout.left, (self.layout.left + self.layout.right) / 2
         depth = max(1, *map(len, paths))
-        zoom = float(np.clip(min(self._room[0] / span, self._room[1] / (75 + 52 * depth)), 1, 1.3))  # for the back row
+        zoom = float(
+            np.clip(min(self._room[0] / span, self._room[1] / (MARGINS + 52 * depth)), 1, 1.4)
+        )  # for the back row
         width, height = self._room[0] / zoom, self._room[1] / zoom
         large, small = TEXT * zoom, SMALL * zoom
-        level = min(TALLEST, (height - 75) / depth)  # pixels
+        level = min(TALLEST, (height - MARGINS) / depth)  # pixels
         parents = xy[[self._index[path[:-1]] for path in paths[1:]]]
         doomed = np.array([any(path[: len(top)] == top for top in flagged) for path in paths])
         lit = np.array([self.focus is not None and self.focus[: len(path)] == path for path in paths])
@@ -115,7 +117,7 @@ class Diagram:
             marks.append(
                 Points(key="here", xy=xy[[self._index[self.focus]]], shape="ring", size=31 * zoom, colour=Role.ACCENT)
             )
-        half = max(span + 12, min(width, 1.9 * span), width / 2.4) / 2  # a small tree is spread out, but not too far
+        half = max(span + 12, min(width, 2.2 * span), width / 1.8) / 2  # a small tree is spread out, but not too far
         return Plot(marks, Bounds(middle - half, middle + half, (22 - height) / level, 22 / level), title=title)
 
     def path_at(self, pointer: Pointer) -> Path | None:

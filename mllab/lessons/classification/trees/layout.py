@@ -1,7 +1,6 @@
 """Where a tree's nodes go. As much is unfolded as fits the panel; the user's clicks come first."""
 
 import heapq
-from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +11,7 @@ from mllab.arrays import Floats
 from mllab.maths.trees.nodes import Node, Path
 
 LEVEL, GAP = 50, 8  # the least pixels between levels, and between neighbours
+MARGINS = 75  # pixels above the root and under the last level, together
 MOST_OPEN = 80
 
 Outline = list[tuple[float, float]]  # a subtree's left and right edge at each level
@@ -39,16 +39,14 @@ def lay_out(
 ) -> Layout:
     """`width_of` measures a node, open or not, and `room` is the panel's size."""
     width_of = cache(width_of)
-    needed, optional = _opening_order(tree, focus, folds, max(2, int(room[1] / LEVEL) - 2))
-
-    def arrange(extra: int) -> Layout:
-        return _arranged(tree, {*needed, *optional[:extra]}, width_of)
-
-    def width(extra: int) -> float:
-        layout = arrange(extra)
-        return layout.right - layout.left
-
-    return arrange(bisect(range(1, len(optional) + 1), room[0], key=width))
+    opened, optional = _opening_order(tree, focus, folds, max(2, int((room[1] - MARGINS) / LEVEL)))
+    layout = _arranged(tree, opened, width_of)
+    widest = max(room[0], layout.right - layout.left)
+    for path in optional:  # one that does not fit may be followed by one that does, further down or to the side
+        if not path or path[:-1] in layout.opened:
+            wider = _arranged(tree, {*layout.opened, path}, width_of)
+            layout = wider if wider.right - wider.left <= widest else layout
+    return layout
 
 
 def _opening_order(

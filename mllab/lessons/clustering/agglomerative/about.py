@@ -43,7 +43,7 @@ ABOUT = About(
         (1, tr("merge the two closest clusters")),
         (0, tr("cut the tree into k clusters")),
     ),
-    panels=(Panel(PLANE, aspect="equal", height=3), Panel("tree", tr("Dendrogram"), row=1, height=2, gutters=True)),
+    panels=(Panel(PLANE, aspect="equal", height=3), Panel("tree", tr("Dendrogram"), row=1, height=2, leads=True)),
     presets=(
         Preset(
             "by-hand",

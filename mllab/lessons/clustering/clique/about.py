@@ -44,7 +44,7 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="near", height=2),
-        Panel("columns", tr("Intervals of every column"), row=1, gutters=True),
+        Panel("columns", tr("Intervals of every column"), row=1, leads=True),
     ),
     presets=(
         Preset(

@@ -38,7 +38,7 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
-        Panel("distances", tr("k-distance of each point, sorted"), row=1, gutters=True),
+        Panel("distances", tr("k-distance of each point, sorted"), row=1, leads=("radius",)),
     ),
     presets=(
         Preset(

@@ -41,7 +41,7 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
-        Panel("summits", tr("Density of each attractor"), row=1, gutters=True),
+        Panel("summits", tr("Density of each attractor"), row=1, leads=("attractors", "noise")),
     ),
     presets=(
         Preset(

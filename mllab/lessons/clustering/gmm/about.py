@@ -57,7 +57,7 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=4),
-        Panel("likelihood", tr("Mean log-likelihood"), row=1, gutters=True),
+        Panel("likelihood", tr("Mean log-likelihood"), row=1),
     ),
     presets=(
         Preset(

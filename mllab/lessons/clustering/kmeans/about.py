@@ -28,7 +28,7 @@ ABOUT = About(
         (1, tr("move each centre to its mean")),
         (0, tr("until no point changes cluster")),
     ),
-    panels=(Panel(PLANE, aspect="equal", height=4), Panel("cost", tr("Sum of squared errors"), row=1, gutters=True)),
+    panels=(Panel(PLANE, aspect="equal", height=4), Panel("cost", tr("Sum of squared errors"), row=1)),
     presets=(
         Preset(
             "bad-start",

@@ -29,8 +29,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
-        Panel("trials", tr("The cost of each trial, cheapest first"), row=1, width=3, height=1.3, gutters=True),
-        Panel("cost", tr("Cost"), row=1, width=2, gutters=True),
+        Panel("trials", tr("The cost of each trial, cheapest first"), row=1, width=3, height=1.3),
+        Panel("cost", tr("Cost"), row=1, width=2),
     ),
     presets=(
         Preset(

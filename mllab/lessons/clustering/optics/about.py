@@ -76,7 +76,7 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=2),
-        Panel("reach", tr("Reachability, in the order visited"), row=1, gutters=True),
+        Panel("reach", tr("Reachability, in the order visited"), row=1, leads=True),
     ),
     presets=(
         Preset(

@@ -40,8 +40,14 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="near", width=3, height=1.4),
-        Panel("scores", tr("Z of each medoid in each column"), width=2, gutters=True),
-        Panel("columns", tr("Parallel coordinates"), row=1, gutters=True),
+        Panel(
+            "scores",
+            tr("Z of each medoid in each column"),
+            width=2,
+            leads=("columns", "assign", "refine", "cluster", "outliers"),
+            needs=240,
+        ),
+        Panel("columns", tr("Parallel coordinates"), row=1),
     ),
     presets=(
         Preset(

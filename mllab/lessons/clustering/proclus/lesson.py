@@ -15,6 +15,7 @@ from mllab.lessons.clustering.proclus.algorithm import Trial, proclus, segmental
 from mllab.lessons.clustering.subspace import Columns
 from mllab.maths.labels import cluster_sizes
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Matrix, Points, Role
 from mllab.text import Words, apart, join, tex, tr
 
@@ -101,18 +102,15 @@ class Proclus(Clustering[State]):
 
     def _scores(self, trial: Trial | None) -> Plot:
         """A row for each column, with each medoid's chosen ones in its colour."""
-        z = (
-            [[f"{value:.2f}".replace("-", "−") for value in row] for row in trial.z.T]
-            if trial
-            else [[""] * self.k] * self.columns.d
-        )
+        if trial is None:
+            return Plot([], Bounds(0, 1, 0, 1))
+        z = [[f"{value:.2f}".replace("-", "−") for value in row] for row in trial.z.T]
         cells = [
             ["", *(str(j + 1) for j in range(self.k))],
             *([name, *row] for name, row in zip(self.job.names, z, strict=True)),
         ]
         tints = np.full((self.columns.d + 1, self.k + 1), Role.PAPER)
-        if trial:
-            tints[1:, 1:] = np.where(trial.columns.T, np.arange(self.k), Role.PAPER)
+        tints[1:, 1:] = np.where(trial.columns.T, np.arange(self.k), Role.PAPER)
         matrix = Matrix(key="z", cells=cells, edges=list(range(self.k + 2)), colour=tints, header=True)
         return Plot([matrix], matrix.bounds)
 

@@ -55,8 +55,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=7),
-        Panel("map", tr("U-matrix: blue is far apart"), row=1, height=3),
-        Panel("errors", tr("Errors"), row=1, width=1.7, gutters=True),
+        Panel("map", tr("U-matrix: blue is far apart"), row=1, height=3, leads=("done",)),
+        Panel("errors", tr("Errors"), row=1, width=1.7),
     ),
     presets=(
         Preset(

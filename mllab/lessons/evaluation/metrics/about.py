@@ -53,10 +53,10 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="near", height=1.35, width=1.5, tailored=True),
-        Panel("confusion", tr("Confusion matrix")),
-        Panel("scores", tr("Scores"), row=1, gutters=True),
-        Panel("roc", "ROC", row=1, gutters=True),
-        Panel("pr", tr("Precision–recall"), row=1, gutters=True),
+        Panel("confusion", tr("Confusion matrix"), leads=("score", "choose", "average")),
+        Panel("scores", tr("Scores"), row=1),
+        Panel("roc", "ROC", row=1, leads=("sweep",)),
+        Panel("pr", tr("Precision–recall"), row=1),
     ),
     presets=(
         Preset(

@@ -41,8 +41,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="near", height=2.3, tailored=True),
-        Panel("complexity", tr("By complexity"), row=1, gutters=True),
-        Panel("data", tr("By data"), row=1, gutters=True),
+        Panel("complexity", tr("By complexity"), row=1, leads=("complexity", "choose", "done")),
+        Panel("data", tr("By data"), row=1, leads=("data",)),
     ),
     presets=(
         Preset(

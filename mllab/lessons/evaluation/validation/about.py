@@ -71,8 +71,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="near", height=2.6, tailored=True),
-        Panel("splits", tr("Splits"), row=1),
-        Panel("scores", tr("Test accuracy"), row=1, gutters=True),
+        Panel("splits", tr("Splits"), row=1, leads=True),
+        Panel("scores", tr("Test accuracy"), row=1),
     ),
     presets=(
         Preset(

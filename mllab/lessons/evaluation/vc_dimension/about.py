@@ -32,8 +32,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=2.2),
-        Panel("all", tr("Every labelling"), aspect="equal"),
-        Panel("bound", tr("The bound"), row=1, gutters=True),
+        Panel("all", tr("Every labelling"), aspect="equal", leads=("try", "count"), needs=260),
+        Panel("bound", tr("The bound"), row=1, leads=("bound", "structure", "done")),
     ),
     presets=(
         Preset(

@@ -59,10 +59,25 @@ ABOUT = About(
         (0, tr("learn the vectors from examples")),
     ),
     panels=(
-        Panel("keys", tr("Query and keys"), aspect="equal", height=1.6),
-        Panel("values", tr("Values"), aspect="equal"),
-        Panel("table", row=1, aspect="equal", width=1.7),
-        Panel("chart", tr("Weights"), row=1, gutters=True),
+        Panel(
+            "keys",
+            tr("Query and keys"),
+            aspect="equal",
+            height=1.6,
+            leads=("vectors", "score", "scale", "softmax", "start", "epoch", "done"),
+            needs=220,
+        ),
+        Panel("values", tr("Values"), aspect="equal", leads=("vectors", "sum"), needs=220),
+        Panel(
+            "table",
+            tr("Scores and weights"),
+            row=1,
+            aspect="equal",
+            width=1.7,
+            leads=("score", "scale", "softmax", "sum", "start", "epoch", "done"),
+            needs=200,
+        ),
+        Panel("chart", tr("Weights"), row=1),
     ),
     presets=(
         Preset(

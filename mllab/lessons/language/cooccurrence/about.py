@@ -28,9 +28,9 @@ ABOUT = About(
         (0, tr("compare words by their cosine")),
     ),
     panels=(
-        Panel("sentence", aspect="equal"),
-        Panel("matrix", row=1, aspect="equal", height=6.5, width=1.1),
-        Panel("map", tr("Words"), row=1, aspect="equal", tailored=True),
+        Panel("sentence", aspect="equal", needs=50),
+        Panel("matrix", row=1, aspect="equal", height=6.5, width=1.1, leads=True),
+        Panel("map", tr("Words"), row=1, aspect="equal", tailored=True, leads=True),
     ),
     presets=(
         choices.IN_CHINESE,

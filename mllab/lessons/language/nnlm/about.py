@@ -33,8 +33,17 @@ ABOUT = About(
     ),
     panels=(
         Panel("network", aspect="equal", height=1.3),
-        Panel("map", tr("Word vectors"), row=1, aspect="equal", tailored=True, width=1.1),
-        Panel("perplexity", tr("Perplexity"), row=1, gutters=True),
+        Panel(
+            "map",
+            tr("Word vectors"),
+            row=1,
+            aspect="equal",
+            tailored=True,
+            width=1.1,
+            leads=("start", "epoch", "done"),
+            needs=240,
+        ),
+        Panel("perplexity", tr("Perplexity"), row=1),
     ),
     presets=(
         choices.IN_CHINESE,

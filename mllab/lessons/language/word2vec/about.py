@@ -32,10 +32,10 @@ ABOUT = About(
         (0, tr("compare words by their cosine")),
     ),
     panels=(
-        Panel("sentence", aspect="equal"),
-        Panel("vectors", row=1, aspect="equal", height=5.2),
-        Panel("map", tr("Words"), row=1, aspect="equal", tailored=True, width=1.05),
-        Panel("loss", tr("Loss"), row=2, gutters=True, height=1.7),
+        Panel("sentence", aspect="equal", needs=50),
+        Panel("vectors", row=1, aspect="equal", height=5.2, leads=True),
+        Panel("map", tr("Words"), row=1, aspect="equal", tailored=True, width=1.05, leads=True),
+        Panel("loss", tr("Loss"), row=2, height=1.7),
     ),
     presets=(
         Preset(

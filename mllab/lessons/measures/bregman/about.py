@@ -44,8 +44,8 @@ ABOUT = About(
         (0, tr("draw balls of one radius")),
     ),
     panels=(
-        Panel("graph", tr("The convex function"), gutters=True, height=2.5),
-        Panel("balls", tr("Both coordinates"), aspect="equal"),
+        Panel("graph", tr("The convex function"), height=2.5),
+        Panel("balls", tr("Both coordinates"), aspect="equal", leads=True),
         Panel("forward", "D(x, y)", row=1),
         Panel("reverse", "D(y, x)", row=1),
     ),

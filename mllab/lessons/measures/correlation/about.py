@@ -68,8 +68,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, height=2.1),
-        Panel("work", tr("Measured from the means")),
-        Panel("terms", tr("Terms"), row=1, gutters=True),
+        Panel("work", tr("Measured from the means"), leads=True),
+        Panel("terms", tr("Terms"), row=1),
         Panel("values", tr("Three answers"), row=1),
     ),
     presets=(

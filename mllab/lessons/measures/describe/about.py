@@ -49,9 +49,9 @@ ABOUT = About(
     ),
     panels=(
         Panel("table", tr("The table"), height=1.25, tailored=True),
-        Panel(PLANE),
-        Panel("histogram", tr("Histogram"), row=1, gutters=True),
-        Panel("ecdf", tr("Empirical CDF"), row=1, gutters=True),
+        Panel(PLANE, leads=("scale", "missing", "scatter")),
+        Panel("histogram", tr("Histogram"), row=1, leads=("bin", "summary")),
+        Panel("ecdf", tr("Empirical CDF"), row=1, leads=("ecdf",)),
     ),
     presets=(
         Preset(

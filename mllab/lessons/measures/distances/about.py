@@ -56,8 +56,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=2.35),
-        Panel("values", tr("From A to B"), row=1),
-        Panel("sweep", tr("Minkowski distance as r grows"), row=1, gutters=True),
+        Panel("values", tr("From A to B"), row=1, needs=190),
+        Panel("sweep", tr("Minkowski distance as r grows"), row=1),
     ),
     presets=(
         Preset(

@@ -54,10 +54,10 @@ ABOUT = About(
         (0, tr("compare the sums")),
     ),
     panels=(
-        Panel("bars", tr("Probabilities"), width=1.25, gutters=True, height=1.15),
-        Panel("curve", tr("Surprise"), gutters=True),
-        Panel("terms", tr("Terms"), row=1, width=1.25, gutters=True),
-        Panel("sums", tr("Sums"), row=1),
+        Panel("bars", tr("Probabilities"), width=1.25, height=1.15),
+        Panel("curve", tr("Surprise"), leads=("f-kl", "hellinger", "total-variation")),
+        Panel("terms", tr("Terms"), row=1, width=1.25, leads=("start", "entropy", "cross-entropy", "kl", "reverse-kl")),
+        Panel("sums", tr("Sums"), row=1, leads=("compare",)),
     ),
     presets=(
         Preset(

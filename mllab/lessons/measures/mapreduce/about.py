@@ -43,8 +43,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal"),
-        Panel("traffic", tr("Numbers moved so far"), gutters=True),
-        Panel("machines", tr("Simulated machines"), row=1, gutters=True),
+        Panel("traffic", tr("Numbers moved so far")),
+        Panel("machines", tr("Simulated machines"), row=1, leads=True),
     ),
     presets=(
         Preset(

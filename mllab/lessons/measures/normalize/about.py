@@ -79,10 +79,10 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, height=2),
-        Panel("true", tr("To scale, as distance sees it"), aspect="equal", height=2),
-        Panel("x", tr("Old and new values"), row=1, gutters=True),
-        Panel("y", tr("Old and new values"), row=1, gutters=True),
-        Panel("influence", tr("Share of distance²"), row=1, gutters=True),
+        Panel("true", tr("To scale, as distance sees it"), aspect="equal", height=2, leads=True),
+        Panel("x", tr("Old and new values"), row=1),
+        Panel("y", tr("Old and new values"), row=1),
+        Panel("influence", tr("Share of distance²"), row=1),
     ),
     presets=(
         Preset(

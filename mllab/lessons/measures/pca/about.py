@@ -57,9 +57,16 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=2, width=1.25),
-        Panel("new", tr("The new coordinates"), aspect="equal", height=2),
-        Panel("covariance", tr("Covariance S"), row=1, aspect="equal"),
-        Panel("variance", tr("Variance"), row=1, width=1.25, gutters=True),
+        Panel(
+            "new",
+            tr("The new coordinates"),
+            aspect="equal",
+            height=2,
+            leads=("data", "centre", "rotate", "project", "reconstruct", "done"),
+            needs=240,
+        ),
+        Panel("covariance", tr("Covariance S"), row=1, aspect="equal", leads=("covariance",)),
+        Panel("variance", tr("Variance"), row=1, width=1.25, leads=("try", "axis")),
     ),
     presets=(
         Preset(

@@ -37,8 +37,8 @@ ABOUT = About(
     ),
     panels=(
         Panel("vectors", tr("The two vectors"), height=1.55),
-        Panel("table", tr("The 2×2 table"), row=1, aspect="equal"),
-        Panel("values", tr("Similarity"), row=1),
+        Panel("table", tr("The 2×2 table"), row=1, aspect="equal", leads=True),
+        Panel("values", tr("Similarity"), row=1, needs=190),
     ),
     presets=(
         Preset(

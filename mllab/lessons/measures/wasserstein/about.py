@@ -84,8 +84,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=2),
-        Panel("greedy", tr("The greedy plan"), row=1, aspect="equal"),
-        Panel("values", tr("Optimal and greedy"), row=1, gutters=True),
+        Panel("greedy", tr("The greedy plan"), row=1, aspect="equal", needs=200),
+        Panel("values", tr("Optimal and greedy"), row=1),
     ),
     presets=(
         Preset(

@@ -58,9 +58,9 @@ ABOUT = About(
         (0, tr("divide by their sum")),
     ),
     panels=(
-        Panel("value", tr("Output"), height=1.9, gutters=True),
-        Panel("slope", tr("Slope"), gutters=True),
-        Panel("numbers", row=1, aspect="equal"),
+        Panel("value", tr("Output"), height=1.9, leads=("curve", "scale", "exponentiate", "normalise", "temperature")),
+        Panel("slope", tr("Slope"), leads=True),
+        Panel("numbers", tr("The numbers"), row=1, aspect="equal", leads=("layer",), needs=180),
     ),
     presets=(
         Preset(

@@ -35,8 +35,8 @@ ABOUT = About(
     ),
     panels=(
         Panel("network", aspect="equal", height=1.85),
-        Panel("weights", row=1, aspect="equal", width=2.2),
-        Panel("loss", tr("Loss"), row=1, gutters=True),
+        Panel("weights", row=1, aspect="equal", width=2.2, leads=True),
+        Panel("loss", tr("Loss"), row=1),
     ),
     presets=(
         Preset(

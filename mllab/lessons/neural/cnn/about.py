@@ -32,8 +32,8 @@ ABOUT = About(
     ),
     panels=(
         Panel("network", aspect="equal", height=1.45),
-        Panel("confusion", tr("Held-out digits"), row=1, aspect="equal"),
-        Panel("accuracy", tr("Accuracy"), row=1, gutters=True, width=1.1),
+        Panel("confusion", tr("Held-out digits"), row=1, aspect="equal", leads=("done",), needs=240),
+        Panel("accuracy", tr("Accuracy"), row=1, width=1.1, leads=("epoch",)),
     ),
     presets=(
         Preset(

@@ -57,7 +57,7 @@ ABOUT = About(
     ),
     panels=(
         Panel("network", aspect="equal", height=1.9),
-        Panel("parameters", tr("Parameters in each layer"), row=1, width=3.1),
+        Panel("parameters", tr("Parameters in each layer"), row=1, width=3.1, leads=True),
         Panel("field", tr("Receptive field"), row=1, aspect="equal"),
     ),
     presets=(

@@ -60,7 +60,7 @@ ABOUT = About(
         (0, tr("turn the kernel by 180°")),
         (0, tr("input's gradient: slide it over δ")),
     ),
-    panels=(Panel("grids", aspect="equal", height=1.8), Panel("cell", row=1, aspect="equal")),
+    panels=(Panel("grids", aspect="equal", height=1.8), Panel("cell", row=1, aspect="equal", leads=True)),
     presets=(
         Preset(
             "stride",

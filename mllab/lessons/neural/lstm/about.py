@@ -34,8 +34,16 @@ ABOUT = About(
     ),
     panels=(
         Panel("cell", aspect="equal", height=1.3),
-        Panel("time", row=1, aspect="equal", width=1.9),
-        Panel("accuracy", tr("Test accuracy"), row=1, gutters=True),
+        Panel(
+            "time",
+            tr("Over time"),
+            row=1,
+            aspect="equal",
+            width=1.9,
+            leads=("forget", "input", "cell", "output", "letter", "done"),
+            needs=200,
+        ),
+        Panel("accuracy", tr("Test accuracy"), row=1, leads=("epoch",)),
     ),
     presets=(
         Preset(

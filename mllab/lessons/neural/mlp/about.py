@@ -61,8 +61,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="near", height=3, width=1.1),
-        Panel("network", tr("Network"), tailored=True),
-        Panel("loss", tr("Loss"), row=1, gutters=True),
+        Panel("network", tr("Network"), tailored=True, leads=True),
+        Panel("loss", tr("Loss"), row=1),
     ),
     presets=(
         Preset(

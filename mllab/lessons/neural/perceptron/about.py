@@ -54,8 +54,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3.2, width=1.5),
-        Panel("network", tr("Network"), aspect="equal"),
-        Panel("accuracy", tr("Accuracy"), row=1, gutters=True),
+        Panel("network", tr("Network"), aspect="equal", leads=True),
+        Panel("accuracy", tr("Accuracy"), row=1),
     ),
     presets=(
         Preset(

@@ -37,11 +37,11 @@ ABOUT = About(
         (0, tr("compare them")),
     ),
     panels=(
-        Panel(PLANE, tr("Residual"), aspect="near", height=1.75),
-        Panel("plain", tr("Plain"), aspect="near"),
-        Panel("layers", row=1, aspect="equal", height=0.95),
-        Panel("profile", tr("Gradient"), row=2, gutters=True, height=1.25),
-        Panel("loss", tr("Loss"), row=2, gutters=True),
+        Panel(PLANE, tr("Residual"), aspect="near", height=1.75, leads=("start", "epoch", "done"), needs=220),
+        Panel("plain", tr("Plain"), aspect="near", leads=("start", "epoch", "done"), needs=220),
+        Panel("layers", tr("Layers"), row=1, aspect="equal", height=0.95, leads=("forward", "backward")),
+        Panel("profile", tr("Gradient"), row=2, height=1.25, leads=("forward", "backward")),
+        Panel("loss", tr("Loss"), row=2),
     ),
     presets=(
         Preset(

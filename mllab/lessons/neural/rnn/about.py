@@ -35,8 +35,8 @@ ABOUT = About(
     ),
     panels=(
         Panel("unrolled", aspect="equal", height=2.3),
-        Panel("gradient", tr("Gradient of the last answer"), row=1, gutters=True),
-        Panel("accuracy", tr("Test accuracy"), row=1, gutters=True),
+        Panel("gradient", tr("Gradient of the last answer"), row=1, leads=("backward",)),
+        Panel("accuracy", tr("Test accuracy"), row=1, leads=("epoch", "done")),
     ),
     presets=(
         Preset(

@@ -73,8 +73,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=2.7),
-        Panel("progress", tr("Tour length"), row=1, width=1.1, gutters=True),
-        Panel("edges", tr("Pheromone"), row=1, gutters=True),
+        Panel("progress", tr("Tour length"), row=1, width=1.1),
+        Panel("edges", tr("Pheromone"), row=1),
     ),
     presets=(
         Preset(

@@ -47,8 +47,8 @@ ABOUT = About(
         (0, tr("until it has converged")),
     ),
     panels=(
-        Panel(PLANE, aspect="equal", height=5),
-        Panel("close", tr("Close-up"), row=1, height=3, aspect="equal"),
+        Panel(PLANE, aspect="equal", height=3),
+        Panel("close", tr("Close-up"), width=0.8, aspect="equal", leads=True),
         choices.PROGRESS,
     ),
     presets=(

@@ -64,7 +64,7 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
-        Panel("genes", tr("Genes"), row=1, width=1.3),
+        Panel("genes", tr("Genes"), row=1, width=1.3, leads=True, needs=180),
         replace(choices.PROGRESS, width=1.1),
     ),
     presets=(

@@ -44,7 +44,7 @@ ABOUT = About(
     panels=(
         Panel(PLANE, aspect="equal", height=2.7),
         choices.PROGRESS,
-        Panel("slice", tr("f along the step"), row=1, gutters=True),
+        Panel("slice", tr("f along the step"), row=1),
     ),
     presets=(
         Preset(

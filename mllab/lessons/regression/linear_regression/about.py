@@ -37,8 +37,8 @@ ABOUT = About(
     ),
     panels=(
         Panel(PLANE, height=3, width=1.25),
-        Panel("surface", tr("Loss surface"), aspect="equal"),
-        Panel("loss", tr("Mean squared error"), row=1, gutters=True),
+        Panel("surface", tr("Loss surface"), aspect="equal", leads=True),
+        Panel("loss", tr("Mean squared error"), row=1),
     ),
     presets=(
         Preset(

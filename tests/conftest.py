@@ -9,7 +9,7 @@ from hashlib import sha256
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mllab.engine import child
+from mllab.workers import child
 
 
 def pytest_addoption(parser):
@@ -24,7 +24,7 @@ def pytest_configure(config):
     if not thorough and "forkserver" in multiprocessing.get_all_start_methods():
         # Most of a window test's time would go to its processes' imports.
         child.CONTEXT = multiprocessing.get_context("forkserver")
-        child.CONTEXT.set_forkserver_preload([child.WORKER, "mllab.engine.typesetter", "mllab.maths.distances"])
+        child.CONTEXT.set_forkserver_preload([child.WORKER, "mllab.workers.typesetter", "mllab.maths.distances"])
 
 
 @pytest.hookimpl(tryfirst=True)

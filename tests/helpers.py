@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from mllab.data.dataset import Dataset
 from mllab.data.reading.files import read_file, read_text
 from mllab.data.table_edits import with_roles
-from mllab.engine.experiment import Experiment
-from mllab.engine.recorder import Recording
+from mllab.documents.experiment import Experiment
+from mllab.runs.recorder import Recording
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
 seeds = st.integers(0, 10_000)

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QImage
 
 from mllab import catalogue
-from mllab.engine.about import load_about
+from mllab.lessonkit.about import load_about
 from tests.helpers import run
 from tools import gallery
 

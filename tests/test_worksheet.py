@@ -4,7 +4,7 @@ import re
 import pytest
 
 from mllab.cli import main
-from mllab.engine.worksheet import MOST, Worksheet, practised, problems
+from mllab.runs.worksheet import MOST, Worksheet, practised, problems
 from mllab.text import say
 
 pytestmark = pytest.mark.usefixtures("qapp")

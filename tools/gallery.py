@@ -12,14 +12,14 @@ from PySide6.QtGui import QImage
 
 from mllab import catalogue
 from mllab.catalogue import Entry
-from mllab.engine.about import PREPARATION, About, load_about
-from mllab.engine.experiment import Experiment
-from mllab.engine.parameters import Line, Parameter
-from mllab.engine.recorder import Recording
-from mllab.engine.saved import Saved
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import Saved
 from mllab.export.picture import SHEET, step_picture
+from mllab.lessonkit.about import PREPARATION, About, load_about
+from mllab.lessonkit.parameters import Line, Parameter
 from mllab.plots.layout import GAP
 from mllab.plots.style import LIGHT, Style
+from mllab.runs.recorder import Recording
 from mllab.text import Words, number, say
 
 ROOT, FOLDER = Path(__file__).parents[1], Path("docs", "reference")

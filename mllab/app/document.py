@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mllab.data.dataset import Dataset
-from mllab.engine.experiment import Experiment
-from mllab.engine.lecture import Lecture
-from mllab.engine.parameters import Values
+from mllab.documents.experiment import Experiment
+from mllab.documents.lecture import Lecture
+from mllab.lessonkit.parameters import Values
 
 UNDO_LIMIT = 300
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mllab.engine.child import Child
+from mllab.workers.child import Child
 
 KEPT = 400
 RESTARTS = 5
@@ -41,7 +41,7 @@ class Formulas(QObject):
 
     def _send(self) -> None:
         # Started on first need, so that it does not compete with the worker for the first frame.
-        self.child = self.child or Child("mllab.engine.typesetter", self._news.emit)
+        self.child = self.child or Child("mllab.workers.typesetter", self._news.emit)
         self.child.send(self._wanted)
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mllab.app.runs import Runs
-from mllab.engine.protocol import LAST
+from mllab.documents.saved import LAST
 from mllab.scene.tween import MOTION_MS, STEP_MS
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)

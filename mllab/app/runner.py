@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mllab.engine.client import Client
-from mllab.engine.decisions import Decisions
-from mllab.engine.endings import Ending
-from mllab.engine.experiment import Experiment
-from mllab.engine.protocol import LAST, Answer, Decided, Fault, Progress, Reply, Shown
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import LAST
+from mllab.lessonkit.decisions import Decisions
+from mllab.lessonkit.endings import Ending
 from mllab.scene.frame import Frame, Pointer, View
+from mllab.workers.client import Client
+from mllab.workers.protocol import Answer, Decided, Fault, Progress, Reply, Shown
 
 CACHED = 24  # frames
 AHEAD = (1, 2, -1)  # steps fetched before they are asked for

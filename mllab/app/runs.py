@@ -6,9 +6,9 @@ from itertools import zip_longest
 from PySide6.QtCore import QObject, Signal
 
 from mllab.app.runner import Runner
-from mllab.engine.endings import Ending
-from mllab.engine.experiment import Experiment
-from mllab.engine.saved import Saved
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import Saved
+from mllab.lessonkit.endings import Ending
 
 
 class Runs(QObject):

@@ -9,11 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from mllab.app.document import Document
 from mllab.app.player import Player
 from mllab.app.runs import Runs
-from mllab.engine.advice import advice
-from mllab.engine.endings import Ending, Remedy
-from mllab.engine.experiment import Experiment
-from mllab.engine.protocol import LAST
-from mllab.engine.saved import Saved
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import LAST, Saved
+from mllab.lessonkit.endings import Ending, Remedy
+from mllab.runs.advice import advice
 from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words
 

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
 from mllab.app.window import Window
-from mllab.engine.endings import failure
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit.endings import failure
 from mllab.paths import RESOURCES
 from mllab.plots.style import LIGHT, THEMES, Style, em_for
 from mllab.text import LANGUAGES, InputError, tr

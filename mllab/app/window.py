@@ -40,8 +40,8 @@ from mllab.app.teaching.menus import TeachMenu
 from mllab.app.teaching.outline import Outline
 from mllab.app.teaching.presenter import Presenter
 from mllab.app.toolbar import Toolbar
-from mllab.engine.endings import Remedy
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit.endings import Remedy
 from mllab.plots.style import NO_CHINESE, Style
 
 # A focused control of these kinds keeps the keys that would otherwise drive the timeline.

@@ -10,9 +10,9 @@ from mllab import catalogue
 from mllab.cli import sources
 from mllab.cli.exporting import export
 from mllab.cli.worksheet import worksheet
-from mllab.engine.about import load_about
-from mllab.engine.endings import ENDINGS
-from mllab.engine.saved import SUFFIX, save
+from mllab.documents.saved import SUFFIX, save
+from mllab.lessonkit.about import load_about
+from mllab.lessonkit.endings import ENDINGS
 from mllab.text import InputError, number, say, tr
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from mllab import progress
 from mllab.cli import sources
 from mllab.disk import writing
-from mllab.engine.saved import Saved
-from mllab.engine.tables import export_table
+from mllab.documents.saved import Saved
 from mllab.export.request import Request, kind_of
+from mllab.runs.tables import export_table
 from mllab.text import InputError, Words, tr
 
 

@@ -11,12 +11,11 @@ from mllab.data.dataset import Dataset
 from mllab.data.reading.files import read_file, read_prose
 from mllab.data.reading.options import Options, Reading
 from mllab.data.table_edits import with_roles
-from mllab.engine.endings import Ending
-from mllab.engine.experiment import Experiment
-from mllab.engine.lecture import open_item
-from mllab.engine.protocol import LAST
-from mllab.engine.recorder import Recording
-from mllab.engine.saved import SUFFIX, Saved
+from mllab.documents.experiment import Experiment
+from mllab.documents.lecture import open_item
+from mllab.documents.saved import LAST, SUFFIX, Saved
+from mllab.lessonkit.endings import Ending
+from mllab.runs.recorder import Recording
 from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words, join, listed, say, tr
 

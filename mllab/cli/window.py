@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from mllab import catalogue
 from mllab.cli.arguments import COMMANDS
-from mllab.engine.child import WORKER, loading, start_early
 from mllab.text import InputError, tr
+from mllab.workers.child import WORKER, loading, start_early
 
 
 def window(options: Namespace) -> int:

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from mllab.engine.about import SEED
-from mllab.engine.worksheet import Worksheet, practised
+from mllab.lessonkit.about import SEED
+from mllab.runs.worksheet import Worksheet, practised
 
 
 def worksheet(options: Namespace) -> int:

@@ -6,9 +6,9 @@ from functools import lru_cache
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from mllab.engine.typesetter import typeset
 from mllab.plots.sheet import Block, FormulaLine
 from mllab.scene.frame import Explanation
+from mllab.workers.typesetter import typeset
 
 typeset_once = lru_cache(maxsize=64)(typeset)  # the line in symbols comes again and again
 

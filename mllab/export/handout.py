@@ -9,13 +9,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from mllab import catalogue
-from mllab.engine.about import SEED
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.export import pages
 from mllab.export.blocks import beside, formula_lines, paint_within, space, stacked
 from mllab.export.pages import WIDTH, html_formula, html_table, tag
 from mllab.export.request import Request
 from mllab.export.stills import Pane, Replay, Still, reporting
+from mllab.lessonkit.about import SEED
 from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import Style
 from mllab.scene.marks import Role

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from mllab.disk import writing
-from mllab.engine.worksheet import Worksheet
 from mllab.export.media import start_qt
 from mllab.export.request import Request
 from mllab.export.stills import Replay
 from mllab.plots.style import THEMES, Style, em_for
+from mllab.runs.worksheet import Worksheet
 
 
 def export(path: Path, request: Request, show: Replay | None = None) -> None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mllab.engine.recorder import Recording
-from mllab.engine.saved import Saved
+from mllab.documents.saved import Saved
 from mllab.export.blocks import formula_lines, paint_within, space, stacked
 from mllab.export.media import Size, encoded, image_of, pdf_of, start_qt, svg_of
 from mllab.export.stills import Pane, Replay, Still
 from mllab.plots.layout import GAP, RADIUS
 from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import Style
+from mllab.runs.recorder import Recording
 from mllab.scene.marks import Role
 
 SHEET, MARGIN = 372, 12  # the explanation's width and its margin, at 16-pixel text

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from mllab.engine.protocol import LAST
-from mllab.engine.saved import Saved
+from mllab.documents.saved import LAST, Saved
 from mllab.scene.tween import STEP_MS
 from mllab.text import InputError, tr
 

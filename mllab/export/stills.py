@@ -7,16 +7,16 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from mllab import catalogue, progress
-from mllab.engine import comparison
-from mllab.engine.endings import ENDINGS, Ending
-from mllab.engine.experiment import Experiment
-from mllab.engine.protocol import LAST
-from mllab.engine.recorder import Recording
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import LAST
+from mllab.lessonkit.endings import ENDINGS, Ending
 from mllab.plots.board import paint_panels
 from mllab.plots.layout import GAP, HEADER, Content, Slot, lay_out
 from mllab.plots.panel import Showing
 from mllab.plots.scores import paint_pane_header, paint_scores, scoreboard_height, scoreboard_panels
 from mllab.plots.style import Style
+from mllab.runs import comparison
+from mllab.runs.recorder import Recording
 from mllab.scene.frame import Frame, Plot, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Words, listed, tr

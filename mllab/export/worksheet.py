@@ -10,16 +10,16 @@ from PySide6.QtGui import QColor, QPainter
 
 from mllab import catalogue, progress
 from mllab.disk import writing
-from mllab.engine.endings import Ending
-from mllab.engine.worksheet import Problem, Worksheet, problems
 from mllab.export import pages
 from mllab.export.blocks import beside, space, stacked
 from mllab.export.pages import WIDTH, tag
 from mllab.export.stills import Pane, Still, fitted
+from mllab.lessonkit.endings import Ending
 from mllab.plots.layout import lay_out
 from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import Style
 from mllab.plots.text import laid, write
+from mllab.runs.worksheet import Problem, Worksheet, problems
 from mllab.scene.frame import PLANE, Facts, Question, View
 from mllab.scene.marks import Role
 from mllab.scene.question import posed

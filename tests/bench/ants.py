@@ -4,7 +4,7 @@ import numpy as np
 
 from mllab.data.generators import Recipe
 from mllab.data.reading.files import read_file
-from mllab.engine.recorder import Recording
+from mllab.runs.recorder import Recording
 from tests.bench.timing import median_ms
 from tests.helpers import REFERENCE, experiment, run
 from tests.lessons.tours import optimum

@@ -7,7 +7,7 @@ import numpy as np
 from mllab.app.start import application
 from mllab.data import edits
 from mllab.data.generators import Recipe
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from tests.bench.frames import open_settled, wait_until
 from tests.bench.timing import median_ms
 

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from mllab import catalogue
 from mllab.app.start import application
 from mllab.data.generators import Recipe
-from mllab.engine.child import loading
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
+from mllab.workers.child import loading
 from tests.bench.frames import Painted, bring_forward, open_settled, stock, wait_until
 from tests.bench.timing import median_ms
 

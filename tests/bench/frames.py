@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from mllab.app.start import application
 from mllab.app.window import Window
 from mllab.data.generators import Recipe
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.plots.style import LIGHT, Style
 from tests.bench.timing import median_ms
 

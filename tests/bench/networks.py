@@ -5,7 +5,7 @@ import warnings
 from sklearn.datasets import load_digits
 from sklearn.neural_network import MLPClassifier
 
-from mllab.engine.recorder import Recording
+from mllab.runs.recorder import Recording
 from tests.bench.timing import median_ms
 from tests.helpers import experiment, run
 

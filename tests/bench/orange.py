@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 
 from mllab.app.start import application
 from mllab.data.dataset import Dataset
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from tests.bench.frames import open_settled, stepper
 from tests.bench.timing import median_ms
 

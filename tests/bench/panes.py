@@ -4,7 +4,7 @@ from statistics import median
 
 from mllab.app.start import application
 from mllab.data.generators import Recipe
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from tests.bench.frames import ROUNDS, STEPS, Painted, bring_forward, open_settled, wait_until
 from tests.bench.timing import median_ms
 from tests.helpers import experiment

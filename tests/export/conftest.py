@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from mllab.cli import main
-from mllab.engine.experiment import Experiment
-from mllab.engine.saved import Saved, save
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import Saved, save
 
 NAMES = ("<b>", "a_b$", "=1+1", "</script>&amp;")
 

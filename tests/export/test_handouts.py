@@ -5,9 +5,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mllab.engine.experiment import Experiment
-from mllab.engine.recorder import Recording
+from mllab.documents.experiment import Experiment
 from mllab.export.handout import thinned
+from mllab.runs.recorder import Recording
 from mllab.text import say
 from tests.export.conftest import NAMES
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage
 
 from mllab import catalogue
 from mllab.data.builtin import built_in
-from mllab.engine.experiment import Experiment
-from mllab.engine.saved import load
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import load
 from mllab.export.media import image_of
 from mllab.export.picture import compose
 from mllab.export.stills import Replay

@@ -2,9 +2,9 @@
 
 import pytest
 
-from mllab.engine.marking import accepts, readings
-from mllab.engine.worksheet import Worksheet, problems
-from mllab.lessons.asking import blank
+from mllab.lessonkit.asking import blank
+from mllab.runs.marking import accepts, readings
+from mllab.runs.worksheet import Worksheet, problems
 from mllab.scene.frame import Blank
 from mllab.text import say
 from tests.helpers import points, run, table

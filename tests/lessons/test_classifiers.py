@@ -14,8 +14,8 @@ from sklearn.svm import SVC
 
 from mllab.data.builtin import built_in
 from mllab.data.generators import Recipe, hill
+from mllab.lessonkit.metric_choice import METRICS
 from mllab.lessons.classification.kernel_trick.algorithm import lift
-from mllab.lessons.metric_choice import METRICS
 from mllab.text import say
 from tests.helpers import all_columns, final, noisy_classes, points, run, seeds
 

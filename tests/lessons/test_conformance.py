@@ -17,21 +17,21 @@ from mllab.app.panels.source import source_of
 from mllab.data.builtin import built_in
 from mllab.data.dataset import no_points
 from mllab.data.generators import Recipe
-from mllab.engine.about import load_about
-from mllab.engine.endings import Ending
-from mllab.engine.parameters import Choice, Flag, Grid, Line, Number, Pad, Positions
-from mllab.engine.recorder import Recording
-from mllab.engine.saved import Saved, load, save
-from mllab.engine.tables import result_columns
-from mllab.engine.typesetter import typeset
+from mllab.documents.saved import Saved, load, save
+from mllab.lessonkit.about import load_about
+from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.parameters import Choice, Flag, Grid, Line, Number, Pad, Positions
 from mllab.plots.board import paint_panels
 from mllab.plots.layout import Content, lay_out
 from mllab.plots.panel import Showing
 from mllab.plots.sheet import Sheet
 from mllab.plots.style import DARK, Style
+from mllab.runs.recorder import Recording
+from mllab.runs.tables import result_columns
 from mllab.scene.frame import Pointer, View
 from mllab.scene.tween import Tween, same
 from mllab.text import LANGUAGES, say
+from mllab.workers.typesetter import typeset
 from tests.helpers import all_columns, experiment, noisy_classes, points, run, table
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -5,9 +5,9 @@ import pytest
 
 from mllab import catalogue
 from mllab.data.dataset import Column, Dataset
-from mllab.engine.about import load_about
-from mllab.engine.parameters import Case, Choice, Flag, Line, Name, Number, Numbered, Order
-from mllab.engine.recorder import Recording
+from mllab.lessonkit.about import load_about
+from mllab.lessonkit.parameters import Case, Choice, Flag, Line, Name, Number, Numbered, Order
+from mllab.runs.recorder import Recording
 from mllab.scene.tween import same
 from mllab.text import say
 from tests.helpers import experiment, noisy_classes, run, table

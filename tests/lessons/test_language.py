@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from mllab.cli import main
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.lessons.language import choices
 from mllab.lessons.language.prose import sentences_of
 from mllab.text import InputError, say

@@ -6,10 +6,10 @@ from scipy.special import expit, softmax
 from sklearn.datasets import load_digits
 
 from mllab.data.generators import Recipe
-from mllab.engine.recorder import Recording
 from mllab.lessons.neural.cnn_architectures.algorithm import run_block
 from mllab.lessons.neural.convolution.algorithm import operands
 from mllab.lessons.neural.digits import handwritten
+from mllab.runs.recorder import Recording
 from mllab.text import say
 from tests.helpers import experiment, final, points, run, seeds
 

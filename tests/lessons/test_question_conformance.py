@@ -9,12 +9,12 @@ import pytest
 from PySide6.QtGui import QImage, QPainter
 
 from mllab import catalogue
-from mllab.engine.about import load_about
-from mllab.engine.marking import accepts
-from mllab.engine.parameters import Choice, Grid
-from mllab.engine.recorder import Recording
+from mllab.lessonkit.about import load_about
+from mllab.lessonkit.parameters import Choice, Grid
 from mllab.plots.board import paint_panels
 from mllab.plots.panel import Showing
+from mllab.runs.marking import accepts
+from mllab.runs.recorder import Recording
 from mllab.scene.frame import PLANE, Pointer, View
 from mllab.scene.marks import Labels, Matrix, Rule
 from mllab.scene.question import posed, worked

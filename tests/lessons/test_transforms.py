@@ -8,8 +8,8 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from mllab.engine.job import Job
-from mllab.engine.tables import result_columns
+from mllab.lessonkit.job import Job
+from mllab.runs.tables import result_columns
 from mllab.text import say
 from tests.helpers import experiment, final, points, run, seeds
 

@@ -14,8 +14,8 @@ from mllab.app.panels.controls import EDITORS
 from mllab.app.panels.wrapping import WrappingCombo, WrappingEntry, wrapped
 from mllab.data.builtin import built_in
 from mllab.data.dataset import Column, Dataset
-from mllab.engine.about import load_about
-from mllab.engine.parameters import Grid, Positions
+from mllab.lessonkit.about import load_about
+from mllab.lessonkit.parameters import Grid, Positions
 from mllab.text import say
 from tests.helpers import table
 

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mllab.app.panels.editors import NumberEditor
-from mllab.engine.saved import load
+from mllab.documents.saved import load
 from tests.ui.conftest import LEFT
 
 

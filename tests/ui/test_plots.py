@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from mllab import catalogue
 from mllab.app.canvas.canvas import MAIN_SHARE
 from mllab.app.canvas.stage import Stage
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.export.media import image_of, svg_of
 from mllab.export.stills import Replay
 from mllab.plots.board import paint_panels, unseen_board

@@ -5,8 +5,8 @@ import pytest
 
 from mllab.app.session import Session
 from mllab.data import edits
-from mllab.engine.examples import example
-from mllab.engine.experiment import Experiment
+from mllab.documents.examples import example
+from mllab.documents.experiment import Experiment
 from tests.ui.conftest import PATIENCE
 
 

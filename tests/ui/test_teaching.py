@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mllab.engine.lecture import open_file
-from tests.engine.test_lecture import SAMPLE
+from mllab.documents.lecture import open_file
+from tests.runs.test_lecture import SAMPLE
 from tests.ui.conftest import LEFT
 
 

@@ -9,8 +9,8 @@ from mllab import catalogue
 from mllab.app.panels.source import SourceDialog
 from mllab.app.start import catch
 from mllab.data.generators import Recipe
-from mllab.engine import client
-from mllab.engine.child import Child
+from mllab.workers import client
+from mllab.workers.child import Child
 
 
 def test_it_opens_ready_to_play_and_plays_to_the_end(user):
@@ -202,7 +202,7 @@ def test_an_unexpected_error_is_logged_and_shown(user, caplog):
 
 def test_the_window_starts_without_scipy():
     code = (
-        "import sys, mllab.app.start, mllab.catalogue as c; from mllab.engine.about import load_about; "
+        "import sys, mllab.app.start, mllab.catalogue as c; from mllab.lessonkit.about import load_about; "
         "[load_about(e).data() for e in c.ENTRIES]; print('scipy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

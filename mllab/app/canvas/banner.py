@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWi
 
 from mllab.app.appearance import Appearance
 from mllab.app.session import Message
-from mllab.engine.endings import Remedy
+from mllab.lessonkit.endings import Remedy
 from mllab.text import tr
 
 BRIEF_MS = 3000

@@ -17,8 +17,7 @@ from mllab.app.canvas.handles import Handle, bar_at
 from mllab.app.canvas.stage import Stage
 from mllab.app.canvas.tools import TOOLS
 from mllab.arrays import Floats, Ints
-from mllab.engine.experiment import Experiment
-from mllab.engine.protocol import Answer
+from mllab.documents.experiment import Experiment
 from mllab.plots.board import Board
 from mllab.plots.panel import Showing
 from mllab.plots.surface import Lens
@@ -26,6 +25,7 @@ from mllab.scene.frame import PLANE, Frame, Pointer, Probe, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark
 from mllab.text import tr
+from mllab.workers.protocol import Answer
 
 MAIN_SHARE = 0.452  # of the window, which the main picture keeps
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton

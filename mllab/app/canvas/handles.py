@@ -6,7 +6,7 @@ import numpy as np
 
 from mllab.app.canvas.gestures import Gesture, ToolState, rounded
 from mllab.arrays import Floats
-from mllab.engine.parameters import Grid, Number
+from mllab.lessonkit.parameters import Grid, Number
 from mllab.plots.surface import Lens
 from mllab.scene.marks import Bars, Drag, Mark, Points, Rule
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.plots.layers import Layers
 from mllab.plots.layout import Content, Layout, Slot, arrange, lay_out
 from mllab.plots.style import Style

@@ -10,8 +10,8 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from mllab.app.files.background import SMALL, BackgroundTask, Problem
 from mllab.disk import file_errors
-from mllab.engine.lecture import Lecture, store
-from mllab.engine.saved import SUFFIX, Saved
+from mllab.documents.lecture import Lecture, store
+from mllab.documents.saved import SUFFIX, Saved
 from mllab.text import InputError, Words, say
 
 Work = Saved | Lecture

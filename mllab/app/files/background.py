@@ -6,9 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from mllab.engine.child import Child
-from mllab.engine.endings import Ending
+from mllab.lessonkit.endings import Ending
 from mllab.text import InputError, Words, tr
+from mllab.workers.child import Child
 
 Problem = InputError | Ending
 SMALL = 100_000  # bytes of text or cells of data: such a job is over before a process could start
@@ -39,7 +39,7 @@ class BackgroundTask(QObject):
         self.cancel()
         if not small:
             self._handlers = {"done": done, "failed": failed}
-            self.child = Child("mllab.engine.background", self._news.emit)
+            self.child = Child("mllab.workers.background", self._news.emit)
             self.child.send(job)
             return
         try:

@@ -20,10 +20,10 @@ from mllab.app.panes.panes import Panes
 from mllab.app.practice.worksheet_dialog import WorksheetDialog
 from mllab.app.session import Message, Session
 from mllab.disk import discard_drafts
-from mllab.engine.tables import export_table
-from mllab.engine.worksheet import Worksheet, practised
 from mllab.export.jobs import export, picture_file, worksheet_file
 from mllab.export.request import Request
+from mllab.runs.tables import export_table
+from mllab.runs.worksheet import Worksheet, practised
 from mllab.text import InputError, Words, tr
 
 DIED = tr("The export stopped unexpectedly, perhaps for lack of memory. No file was changed.")

@@ -21,11 +21,11 @@ from mllab.data.builtin import PASTED
 from mllab.data.dataset import Dataset
 from mllab.data.reading.files import PROSE, WORKBOOKS, read_file, read_prose, read_text
 from mllab.data.reading.options import Options, Reading
-from mllab.engine.advice import UNUSED_DATA
-from mllab.engine.endings import Remedy
-from mllab.engine.experiment import Experiment
-from mllab.engine.lecture import Lecture, open_file, store
-from mllab.engine.saved import SUFFIX, Saved
+from mllab.documents.experiment import Experiment
+from mllab.documents.lecture import Lecture, open_file, store
+from mllab.documents.saved import SUFFIX, Saved
+from mllab.lessonkit.endings import Remedy
+from mllab.runs.advice import UNUSED_DATA
 from mllab.text import InputError, Words, tr
 
 RECENT = 10

@@ -18,11 +18,11 @@ from mllab.app.panels.fields import Field, Section, fields
 from mllab.app.panels.widgets import Card, scrolling, stack, tab_after, with_arrow
 from mllab.app.panels.wrapping import Caption
 from mllab.app.session import Session
-from mllab.engine import parameters as kinds
-from mllab.engine.about import PREPARATION, SEED, Preset
-from mllab.engine.decisions import Decisions
-from mllab.engine.experiment import Experiment
-from mllab.engine.parameters import Parameter
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit import parameters as kinds
+from mllab.lessonkit.about import PREPARATION, SEED, Preset
+from mllab.lessonkit.decisions import Decisions
+from mllab.lessonkit.parameters import Parameter
 from mllab.scene.geometry import Bounds
 from mllab.text import Words, tr
 

@@ -14,7 +14,7 @@ from mllab.data import edits
 from mllab.data.builtin import TABLES
 from mllab.data.dataset import MY_POINTS, Dataset, no_points
 from mllab.data.generators import GENERATORS
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.text import tr, trn
 
 

@@ -11,7 +11,7 @@ from mllab.app.appearance import Appearance
 from mllab.app.panels.fields import Advice
 from mllab.app.panels.widgets import Slider
 from mllab.app.panels.wrapping import Caption, WrappingCombo, WrappingEntry
-from mllab.engine.parameters import AUTO, NONE, Choice, Integer, Line, Number, Parameter
+from mllab.lessonkit.parameters import AUTO, NONE, Choice, Integer, Line, Number, Parameter
 from mllab.text import InputError, Words, tr
 
 GAP = 4  # pixels between a name and its control

@@ -11,7 +11,7 @@ from mllab.app.appearance import Appearance
 from mllab.app.formulas import Formulas
 from mllab.app.panels.source import SourceDialog
 from mllab.app.panels.widgets import Card, Fold, scrolling, stack, with_arrow
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.plots.sheet import Block, FormulaLine, Sheet
 from mllab.scene.frame import Frame
 from mllab.text import tr

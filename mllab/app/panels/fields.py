@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from mllab import catalogue
-from mllab.engine.about import About, load_about
-from mllab.engine.decisions import Decisions
-from mllab.engine.experiment import Experiment
-from mllab.engine.parameters import Case, Parameter, Positions, Settings, Values
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit.about import About, load_about
+from mllab.lessonkit.decisions import Decisions
+from mllab.lessonkit.parameters import Case, Parameter, Positions, Settings, Values
 from mllab.text import InputError, Words, tr
 
 Section = Literal["common", "rare", "preparation"]

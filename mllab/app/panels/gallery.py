@@ -20,7 +20,7 @@ from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import stack
 from mllab.app.session import Session
-from mllab.engine.about import load_about
+from mllab.lessonkit.about import load_about
 from mllab.paths import THUMBNAILS
 from mllab.plots.text import Align, write
 from mllab.scene.marks import Role

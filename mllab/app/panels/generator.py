@@ -11,8 +11,8 @@ from mllab.app.document import Document
 from mllab.app.panels.controls import EDITORS
 from mllab.data.dataset import MAX_ROWS
 from mllab.data.generators import GENERATORS, Recipe
-from mllab.engine.about import SEED
-from mllab.engine.parameters import Choice, Integer, Number
+from mllab.lessonkit.about import SEED
+from mllab.lessonkit.parameters import Choice, Integer, Number
 from mllab.text import tr
 
 SETTINGS = (

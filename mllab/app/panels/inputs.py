@@ -15,7 +15,7 @@ from mllab.app.files import dialogs
 from mllab.app.panels.editors import Editor
 from mllab.app.panels.widgets import stack, tab_after
 from mllab.data.reading.files import read_prose
-from mllab.engine.parameters import NONE, Corpus, Grid, Pad, Rows, Sizes
+from mllab.lessonkit.parameters import NONE, Corpus, Grid, Pad, Rows, Sizes
 from mllab.scene.marks import Role
 from mllab.text import InputError, Text, tr
 

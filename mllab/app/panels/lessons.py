@@ -10,7 +10,7 @@ from mllab.app.icons import icon
 from mllab.app.panels.gallery import Gallery
 from mllab.app.panels.widgets import Card, stack
 from mllab.app.session import Session
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.text import tr
 
 ID = Qt.ItemDataRole.UserRole

@@ -12,7 +12,7 @@ from mllab.app.panels.fields import Advice
 from mllab.app.panels.widgets import Combo, stack, tab_after
 from mllab.app.panels.wrapping import WrappingCombo
 from mllab.data.dataset import exact
-from mllab.engine.parameters import AUTO, Case, Name, Number, Numbered, Order, Parameter
+from mllab.lessonkit.parameters import AUTO, Case, Name, Number, Numbered, Order, Parameter
 from mllab.text import InputError, Words, tr
 
 MOST_LISTED = 2000  # values of one column

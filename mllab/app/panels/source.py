@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Combo
 from mllab.catalogue import Entry
-from mllab.engine.about import load_about
+from mllab.lessonkit.about import load_about
 from mllab.text import tr
 
 

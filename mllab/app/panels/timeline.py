@@ -11,7 +11,7 @@ from mllab.app.icons import icon
 from mllab.app.panels.widgets import Card, Combo, Slider, stack
 from mllab.app.player import SPEEDS, Player
 from mllab.app.runs import Runs
-from mllab.engine.endings import ENDINGS
+from mllab.lessonkit.endings import ENDINGS
 from mllab.text import Text, Words, number, tr
 
 QUICK = 350  # milliseconds: a run that ends sooner never shows as being recorded

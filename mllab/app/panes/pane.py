@@ -8,7 +8,7 @@ from mllab.app.appearance import Appearance
 from mllab.app.canvas.canvas import Canvas
 from mllab.app.canvas.gestures import ToolState
 from mllab.app.runner import Runner
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.plots.glyphs import put_glyph
 from mllab.plots.text import Align, laid, paragraph, paragraph_height, write
 from mllab.scene.geometry import Bounds

@@ -15,11 +15,11 @@ from mllab.app.panes.pane import Pane
 from mllab.app.panes.scoreboard import Scoreboard
 from mllab.app.runner import Runner
 from mllab.app.session import Session
-from mllab.engine import comparison
-from mllab.engine.endings import ENDINGS
-from mllab.engine.experiment import Experiment
-from mllab.engine.saved import Saved
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import Saved
+from mllab.lessonkit.endings import ENDINGS
 from mllab.plots.style import Style
+from mllab.runs import comparison
 from mllab.scene.frame import Frame, Viewpoint
 
 

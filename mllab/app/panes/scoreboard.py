@@ -7,11 +7,11 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 
 from mllab.app.appearance import Appearance
-from mllab.engine import comparison
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.plots.board import Board
 from mllab.plots.layout import Layout
 from mllab.plots.scores import paint_scores, scoreboard_height, scoreboard_panels
+from mllab.runs import comparison
 from mllab.scene.frame import Frame, Plot
 from mllab.text import Words
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from mllab.app.appearance import Appearance
-from mllab.engine.marking import readings
+from mllab.runs.marking import readings
 from mllab.scene.frame import Facts, Question
 from mllab.text import Words, tr
 

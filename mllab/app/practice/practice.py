@@ -13,8 +13,8 @@ from mllab.app.panes.pane import Pane
 from mllab.app.panes.panes import Panes
 from mllab.app.practice.box import QuestionBox
 from mllab.app.session import Session
-from mllab.engine.marking import accepts
-from mllab.engine.worksheet import practised
+from mllab.runs.marking import accepts
+from mllab.runs.worksheet import practised
 from mllab.scene.frame import Frame, Pointer, Question
 from mllab.scene.question import posed, worked
 from mllab.text import Words, join, listed, tr

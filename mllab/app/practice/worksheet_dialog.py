@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QGridLayout, QLay
 
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Combo, stack
-from mllab.engine.worksheet import LONGEST_TITLE, MOST, PARTS, Worksheet, practised
+from mllab.runs.worksheet import LONGEST_TITLE, MOST, PARTS, Worksheet, practised
 from mllab.text import Words, tr
 
 FORMATS: dict[str, Words] = {".pdf": "PDF", ".html": tr("Web page")}

@@ -10,8 +10,8 @@ from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.files.autosave import Autosave
 from mllab.app.session import Session
-from mllab.engine.examples import example
-from mllab.engine.lecture import Item, Lecture
+from mllab.documents.examples import example
+from mllab.documents.lecture import Item, Lecture
 from mllab.text import InputError, Words, listed, tr
 
 OPEN = "lecture_open"  # a setting

@@ -11,7 +11,7 @@ from mllab.app.panes.panes import Panes
 from mllab.app.practice.practice import Practice
 from mllab.app.teaching.lectures import Lectures
 from mllab.app.teaching.presenter import Presenter
-from mllab.engine.experiment import MOST_PANES
+from mllab.documents.experiment import MOST_PANES
 from mllab.text import tr
 
 

@@ -17,7 +17,7 @@ from mllab.app.session import Session
 from mllab.app.stylesheet import dress
 from mllab.app.teaching.lectures import Lectures
 from mllab.app.teaching.overlay import Overlay
-from mllab.engine.experiment import Experiment
+from mllab.documents.experiment import Experiment
 from mllab.plots.style import em_for
 from mllab.scene.frame import Frame
 from mllab.text import tr

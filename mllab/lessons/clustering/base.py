@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.lesson import Lesson, Measures, State
+from mllab.lessonkit.lesson import Lesson, Measures, State
 from mllab.lessons.clustering.common import NOISE_COUNT, agreement, cluster_count
 from mllab.maths.labels import NOISE, UNSEEN, cluster_sizes
 from mllab.maths.scores import sse

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Pointer, Probe
 from mllab.scene.marks import Cells, Drag, Field, Mark, Points, Segments

@@ -3,11 +3,11 @@
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.about import Score
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures
-from mllab.engine.parameters import Choice, Integer, Numbered, Parameter, Positions
+from mllab.lessonkit.about import Score
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures
+from mllab.lessonkit.parameters import Choice, Integer, Numbered, Parameter, Positions
 from mllab.maths.labels import cluster_sizes
 from mllab.maths.scores import adjusted_rand
 from mllab.text import tr, trn

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.base import MOST_RINGS, hulls, sizes_table
 from mllab.lessons.clustering.common import MOST_CLUSTERS
 from mllab.lessons.clustering.hierarchy import Hierarchy

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.maths.distances import Metric
 from mllab.scene.marks import Mark, Regions
 

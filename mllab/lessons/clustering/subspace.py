@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.endings import LESSON_DATA, Unsuitable
-from mllab.engine.job import Job
+from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.base import membership
 from mllab.maths.labels import UNSEEN
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe

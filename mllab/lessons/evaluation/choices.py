@@ -1,7 +1,7 @@
 """How an evaluation lesson names the classifier that it judges."""
 
 from mllab import catalogue
-from mllab.engine.parameters import Choice, Parameter, Settings
+from mllab.lessonkit.parameters import Choice, Parameter, Settings
 from mllab.text import tr
 
 

@@ -1,20 +1,20 @@
 """Trains another lesson's classifier on chosen rows, without showing its steps."""
 
 from collections.abc import Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
 
 from mllab import catalogue
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.about import load_about
-from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
-from mllab.engine.experiment import Experiment
-from mllab.engine.job import Job
-from mllab.engine.lesson import load_lesson
-from mllab.engine.parameters import Settings, Values
-from mllab.lessons.classifier import Classifier
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit.about import load_about
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import load_lesson
+from mllab.lessonkit.parameters import Settings, Values
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.marks import Field, Mark
 from mllab.text import InputError, tr
@@ -50,7 +50,7 @@ class Fitted:
 def configured(outer: Job, lesson: str, values: Values) -> Experiment:
     about = load_about(catalogue.entry(lesson))
     defaults = {**about.defaults(), "normalise": outer.values["normalise"]}
-    return replace(outer.experiment, lesson=lesson, values=defaults).with_values(values)
+    return Experiment(lesson, outer.data, defaults, outer.experiment.seed).with_values(values)
 
 
 def chosen_classifier(outer: Job) -> Experiment:

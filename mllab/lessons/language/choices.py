@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 from itertools import product
 
-from mllab.engine.about import Preset, Score
-from mllab.engine.parameters import Choice, Corpus, Integer, Word
+from mllab.lessonkit.about import Preset, Score
+from mllab.lessonkit.parameters import Choice, Corpus, Integer, Word
 from mllab.text import tr
 
 ENGLISH = (

@@ -6,8 +6,8 @@ from collections import Counter
 
 import numpy as np
 
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
 from mllab.lessons.language.choices import CORPUS
 from mllab.text import listed, tr
 

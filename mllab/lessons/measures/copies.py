@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.scene.marks import Mark, Points
 from mllab.text import tr
 

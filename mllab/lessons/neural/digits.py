@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.parameters import Pad, Strokes
+from mllab.lessonkit.parameters import Pad, Strokes
 from mllab.paths import RESOURCES
 from mllab.text import tr
 

@@ -6,10 +6,10 @@ import unicodedata
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures
-from mllab.engine.parameters import Integer, Line
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures
+from mllab.lessonkit.parameters import Integer, Line
 from mllab.maths.training import Model
 from mllab.text import tr
 

@@ -2,8 +2,8 @@
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import Score
-from mllab.engine.parameters import Choice, Line, Number, Parameter
+from mllab.lessonkit.about import Score
+from mllab.lessonkit.parameters import Choice, Line, Number, Parameter
 from mllab.scene.frame import Panel
 from mllab.text import Words, tr
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
 from mllab.lessons.optimisation import formula
 from mllab.maths import objectives
 from mllab.maths.objectives import Objective

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.engine.about import Score
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures
+from mllab.lessonkit.about import Score
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures
 from mllab.scene.frame import Key
 from mllab.scene.marks import Cloud, Role, shade
 from mllab.text import Words, join, number, tr

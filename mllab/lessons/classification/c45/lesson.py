@@ -4,9 +4,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
-from mllab.lessons.asking import pairs
+from mllab.lessonkit.asking import pairs
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.classification.c45.algorithm import C45, gain, split_information
 from mllab.lessons.classification.trees.cutting import abridged
 from mllab.lessons.classification.trees.growing import Telling

@@ -1,7 +1,7 @@
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.lessons import drills
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.classification.cart.algorithm import Cart, statistics
 from mllab.lessons.classification.trees import arithmetic
 from mllab.lessons.classification.trees.choices import CRITERION

@@ -1,8 +1,8 @@
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Choice, Integer
-from mllab.lessons import drills
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.parameters import Choice, Integer
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 

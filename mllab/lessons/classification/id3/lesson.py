@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.classification.id3.algorithm import Id3
 from mllab.lessons.classification.trees.growing import Telling
 from mllab.lessons.classification.trees.multiway import Multiway

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Flag, Number, Positions
-from mllab.lessons import supervised
+from mllab.lessonkit import supervised
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Flag, Number, Positions
 from mllab.lessons.classification.svm.about import C
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

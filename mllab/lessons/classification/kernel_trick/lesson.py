@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import LESSON_DATA, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import class_shares, labelled, verdict
 from mllab.lessons.classification.kernel_trick.algorithm import kernel, lift, separating_plane
 from mllab.lessons.classification.kernel_trick.space import Camera, edge_on
 from mllab.lessons.classification.svm.training import shares_of, train
-from mllab.lessons.classifier import Classifier
-from mllab.lessons.supervised import class_shares, labelled, verdict
 from mllab.maths.kernels import Kernel
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds

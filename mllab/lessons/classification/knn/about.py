@@ -3,10 +3,10 @@ from dataclasses import replace
 from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset, Score
-from mllab.engine.parameters import Choice, Integer
-from mllab.lessons import drills, supervised
-from mllab.lessons.metric_choice import metric_parameters
+from mllab.lessonkit import drills, supervised
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Choice, Integer
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
 

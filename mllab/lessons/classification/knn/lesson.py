@@ -4,14 +4,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.classifier import Classifier, query_mark
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, chosen_metric
+from mllab.lessonkit.supervised import accuracy_lines, class_shares, labelled, verdict
 from mllab.lessons.classification.knn import questions
 from mllab.lessons.classification.knn.algorithm import vote, weights
-from mllab.lessons.classifier import Classifier, query_mark
-from mllab.lessons.metric_use import DISTANCE_FORMULAS, chosen_metric
-from mllab.lessons.supervised import accuracy_lines, class_shares, labelled, verdict
 from mllab.maths.distances import blocks
 from mllab.maths.history import checkpoints
 from mllab.maths.neighbours import Neighbours

@@ -6,9 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
-from mllab.engine.parameters import Values
-from mllab.lessons.asking import (
+from mllab.lessonkit.asking import (
     MOST_POINTS,
     TIE,
     by_hand,
@@ -25,9 +23,11 @@ from mllab.lessons.asking import (
     tags,
     use,
 )
+from mllab.lessonkit.classifier import query_mark
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.parameters import Values
+from mllab.lessonkit.supervised import labelled
 from mllab.lessons.classification.knn.algorithm import vote, weights
-from mllab.lessons.classifier import query_mark
-from mllab.lessons.supervised import labelled
 from mllab.maths.distances import Metric
 from mllab.maths.neighbours import Neighbours
 from mllab.scene.frame import PLANE, Option, Plot, Question

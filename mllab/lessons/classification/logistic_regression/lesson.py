@@ -4,12 +4,12 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Ending, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import labelled, penalties, verdict
 from mllab.lessons.classification.logistic_regression.algorithm import State, descend, expand, powers, safe_rate, scores
-from mllab.lessons.classifier import Classifier
-from mllab.lessons.supervised import labelled, penalties, verdict
 from mllab.maths.activations import cross_entropy, softmax
 from mllab.maths.history import thinning
 from mllab.maths.scaling import standard_units

@@ -4,9 +4,9 @@ from mllab.data import edits
 from mllab.data.builtin import TABLES
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Case, Choice, Number
-from mllab.lessons import drills, supervised
+from mllab.lessonkit import drills, supervised
+from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.parameters import Case, Choice, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

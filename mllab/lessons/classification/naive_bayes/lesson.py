@@ -5,16 +5,16 @@ import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.data.reading.cells import amount, is_blank
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.engine.parameters import Case
+from mllab.lessonkit.classifier import Classifier, query_mark
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.parameters import Case
+from mllab.lessonkit.rows import Rows
+from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessons.classification.naive_bayes import questions
 from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, fit
 from mllab.lessons.classification.naive_bayes.story import State, Story
-from mllab.lessons.classifier import Classifier, query_mark
-from mllab.lessons.rows import Rows
-from mllab.lessons.supervised import class_shares, labelled
 from mllab.scene.charts import SHARE, bars
 from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds

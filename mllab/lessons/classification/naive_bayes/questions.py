@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mllab.lessons.asking import blank, digits_for, highest, pairs, products, shown
+from mllab.lessonkit.asking import blank, digits_for, highest, pairs, products, shown
 from mllab.lessons.classification.naive_bayes.algorithm import Counts
 from mllab.lessons.classification.naive_bayes.story import State, Story
 from mllab.scene.frame import Option, Plot, Question

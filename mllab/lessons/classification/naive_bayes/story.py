@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures
+from mllab.lessonkit.supervised import accuracy_lines, verdict
 from mllab.lessons.classification.naive_bayes.algorithm import Counts, Model
-from mllab.lessons.supervised import accuracy_lines, verdict
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import Words, join, listed, number, percent, tex, tr
 

@@ -1,6 +1,6 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Integer
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Integer
 from mllab.lessons.classification.trees import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.classification.cart.lesson import CartLesson
 from mllab.lessons.classification.oblique_tree.algorithm import Oblique
 from mllab.lessons.classification.trees.growing import Telling

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Number
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Choice, Number
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 

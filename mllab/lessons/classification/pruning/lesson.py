@@ -4,17 +4,17 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.engine.preparation import held_out
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.preparation import held_out
+from mllab.lessonkit.supervised import accuracy_lines, verdict
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.pruning import algorithm
 from mllab.lessons.classification.trees.cutting import abridged
 from mllab.lessons.classification.trees.growing import sample_of, tree_result
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording, count
-from mllab.lessons.classifier import Classifier
-from mllab.lessons.supervised import accuracy_lines, verdict
 from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees.growth import grow
 from mllab.maths.trees.nodes import Cases, Node, classify, outputs

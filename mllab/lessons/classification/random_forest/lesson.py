@@ -4,15 +4,15 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.rows import Rows
+from mllab.lessonkit.supervised import labelled, verdict
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.random_forest.algorithm import State, forest, vote
 from mllab.lessons.classification.trees.growing import sample_of
 from mllab.lessons.classification.trees.picture import Picture
-from mllab.lessons.classifier import Classifier
-from mllab.lessons.rows import Rows
-from mllab.lessons.supervised import labelled, verdict
 from mllab.maths.history import checkpoints
 from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees.nodes import Cases, best_class, outputs

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Flag, Number
-from mllab.lessons import supervised
+from mllab.lessonkit import supervised
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Flag, Number
 from mllab.lessons.classification.trees import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.rows import Rows
+from mllab.lessonkit.supervised import accuracy_lines, labelled, verdict
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.rules.algorithm import Rule, State, firing, rules_from
 from mllab.lessons.classification.trees.growing import sample_of
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.regions import pieces
 from mllab.lessons.classification.trees.wording import Wording
-from mllab.lessons.classifier import Classifier
-from mllab.lessons.rows import Rows
-from mllab.lessons.supervised import accuracy_lines, labelled, verdict
 from mllab.maths.impurity import gini
 from mllab.maths.trees.growth import grown
 from mllab.maths.trees.nodes import outputs

@@ -1,7 +1,7 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Integer, Number
-from mllab.lessons import supervised
+from mllab.lessonkit import supervised
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Choice, Integer, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

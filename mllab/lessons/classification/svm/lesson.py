@@ -4,14 +4,14 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Ending, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import labelled
 from mllab.lessons.classification.svm import story
 from mllab.lessons.classification.svm.algorithm import dual_objective, votes
 from mllab.lessons.classification.svm.training import State, shares_of, train
-from mllab.lessons.classifier import Classifier
-from mllab.lessons.supervised import labelled
 from mllab.maths.kernels import Kernel
 from mllab.scene.charts import Curve, bars, chart
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe

@@ -3,11 +3,11 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.supervised import verdict
 from mllab.lessons.classification.svm.algorithm import TOLERANCE
 from mllab.lessons.classification.svm.training import State
-from mllab.lessons.supervised import verdict
 from mllab.maths.kernels import Kernel
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import apart, join, tex, tr, trn, vector

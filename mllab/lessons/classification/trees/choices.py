@@ -7,9 +7,9 @@ import numpy as np
 from mllab.data.builtin import TABLES
 from mllab.data.dataset import Column, Dataset
 from mllab.data.edits import with_values
-from mllab.engine.about import Score
-from mllab.engine.parameters import NONE, Choice, Integer, Number
-from mllab.lessons import supervised
+from mllab.lessonkit import supervised
+from mllab.lessonkit.about import Score
+from mllab.lessonkit.parameters import NONE, Choice, Integer, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Text, tr
 

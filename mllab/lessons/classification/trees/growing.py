@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Ending
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import accuracies, accuracy_chart, accuracy_lines, verdict
 from mllab.lessons.classification.trees import questions, strip
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording
-from mllab.lessons.classifier import Classifier
-from mllab.lessons.supervised import accuracies, accuracy_chart, accuracy_lines, verdict
 from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Sample, grow
 from mllab.maths.trees.nodes import Node, classify, outputs
 from mllab.maths.trees.tests import Intervals, Test, primary

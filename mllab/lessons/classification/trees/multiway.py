@@ -1,7 +1,7 @@
 """What ID3 and C4.5 say alike: both measure entropy, and both may split many ways."""
 
-from mllab.engine.endings import LESSON_DATA, Unsuitable
-from mllab.engine.job import Job
+from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
+from mllab.lessonkit.job import Job
 from mllab.lessons.classification.trees import arithmetic
 from mllab.lessons.classification.trees.growing import Growing, Telling
 from mllab.lessons.classification.trees.wording import count

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Bools, Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.rows import Rows
+from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessons.classification.trees.diagram import Diagram
 from mllab.lessons.classification.trees.regions import borders, region, regions
 from mllab.lessons.classification.trees.wording import Wording, count
-from mllab.lessons.rows import Rows
-from mllab.lessons.supervised import class_shares, labelled
 from mllab.maths.trees.nodes import Cases, Node, Path, outputs, reaching, route
 from mllab.maths.trees.tests import Slanted, Test, primary
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, View

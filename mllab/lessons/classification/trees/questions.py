@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
-from mllab.lessons.asking import blank, highest, pairs
+from mllab.lessonkit.asking import blank, highest, pairs
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.impurity import IMPURITIES

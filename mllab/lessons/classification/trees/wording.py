@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.maths.trees.nodes import Node, Path
 from mllab.maths.trees.tests import Intervals, Levels, Slanted, Test, primary
 from mllab.text import Words, listed, number, tr

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.lessons.clustering.agglomerative import questions
 from mllab.lessons.clustering.agglomerative.algorithm import Merge, agglomerate
 from mllab.lessons.clustering.agglomerative.spanning import delaunay_edges, kruskal
@@ -16,8 +18,6 @@ from mllab.lessons.clustering.base import Clustering
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.dendrogram import Dendrogram, explain_cut
 from mllab.lessons.clustering.hierarchy import Hierarchy
-from mllab.lessons.memo import Memo
-from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question
 from mllab.scene.marks import Mark, Points, Role, Segments
 from mllab.text import Words, tr, trn

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
-from mllab.lessons.asking import by_hand, closer, coordinates, digits_for, distances_are, highest, shown, use
+from mllab.lessonkit.asking import by_hand, closer, coordinates, digits_for, distances_are, highest, shown, use
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.agglomerative.algorithm import Merge
 from mllab.lessons.clustering.agglomerative.story import Story
 from mllab.lessons.clustering.hierarchy import Hierarchy

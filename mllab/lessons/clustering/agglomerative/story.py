@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.agglomerative.algorithm import Merge
 from mllab.lessons.clustering.dendrogram import Dendrogram
 from mllab.lessons.clustering.hierarchy import Hierarchy

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Bools, Ints, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.base import Clustering, membership, noise_keys, outcome, sizes_table, tinted
 from mllab.lessons.clustering.chameleon.algorithm import Pair, knn_graph, merge, partition, stopping_level
 from mllab.lessons.clustering.common import require_distinct
-from mllab.lessons.memo import Memo
-from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.history import checkpoints, thinning
 from mllab.maths.labels import NOISE, UNSEEN, from_members, survivors_first
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table

@@ -1,6 +1,6 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Flag, Integer, Number
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Flag, Integer, Number
 from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, PROJECTION, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

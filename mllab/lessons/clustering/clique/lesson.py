@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.clustering.base import Clustering, noise_keys, outcome
 from mllab.lessons.clustering.clique.algorithm import (
     Box,

@@ -1,8 +1,8 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Flag, Integer, Number
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Flag, Integer, Number
 from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, SCORES
-from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

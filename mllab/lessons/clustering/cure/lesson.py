@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.base import Clustering, hulls, noise_keys, outcome, sizes_table, tinted
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.cure import algorithm
 from mllab.lessons.clustering.cure.algorithm import Cluster, Merge, Settings, cure, label
-from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.labels import NOISE, UNSEEN, from_members, survivors_first
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.marks import Mark, Points, Role, Segments

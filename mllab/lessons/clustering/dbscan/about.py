@@ -1,10 +1,10 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Number
-from mllab.lessons import drills
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Number
 from mllab.lessons.clustering.common import CLUSTERS, MIN_POINTS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import moons_in_noise, two_scales
-from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

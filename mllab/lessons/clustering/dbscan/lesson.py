@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.base import Clustering, membership, noise_keys, outcome, sizes_table
 from mllab.lessons.clustering.dbscan import questions
 from mllab.lessons.clustering.dbscan.algorithm import Wave, dbscan
 from mllab.lessons.clustering.density import balls, knee_radius
-from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.distances import blocks
 from mllab.maths.history import checkpoints
 from mllab.maths.labels import NOISE, UNSEEN

@@ -5,8 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.engine.job import Job
-from mllab.lessons.asking import (
+from mllab.lessonkit.asking import (
     MOST_POINTS,
     by_hand,
     closer,
@@ -19,6 +18,7 @@ from mllab.lessons.asking import (
     tags,
     use,
 )
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.dbscan.algorithm import Wave
 from mllab.maths.distances import Metric
 from mllab.maths.neighbours import Neighbours

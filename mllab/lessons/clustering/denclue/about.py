@@ -1,6 +1,6 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Number
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Number
 from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import moons_in_noise
 from mllab.scene.frame import PLANE, Panel

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.memo import Memo
 from mllab.lessons.clustering.base import Clustering, noise_keys, outcome, sizes_table, tinted
 from mllab.lessons.clustering.denclue.algorithm import Pass, attractors, climb, link, passes, summarise, usual_bandwidth
-from mllab.lessons.memo import Memo
 from mllab.maths.distances import Metric
 from mllab.maths.history import checkpoints, thinning
 from mllab.maths.labels import NOISE, survivors_first

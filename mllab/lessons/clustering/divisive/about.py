@@ -4,10 +4,10 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Integer
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Integer
 from mllab.lessons.clustering.common import CLUSTERS, MOST_CLUSTERS, SCORES
-from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.base import Clustering
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.dendrogram import Dendrogram, explain_cut
 from mllab.lessons.clustering.divisive.algorithm import Defection, Split, candidates, diana
 from mllab.lessons.clustering.hierarchy import Hierarchy
-from mllab.lessons.memo import Memo
-from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.history import checkpoints
 from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table
 from mllab.scene.marks import Mark, Regions, Role, Segments

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.endings import Ending, Remedy
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.endings import Ending, Remedy
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.clustering.base import Clustering
 from mllab.lessons.clustering.centres import numbered_centres, placed_centres
 from mllab.lessons.clustering.common import require_distinct

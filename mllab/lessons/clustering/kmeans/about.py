@@ -1,11 +1,11 @@
 from mllab.data.dataset import MAX_ROWS
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset, Score
-from mllab.engine.parameters import Flag, Integer
-from mllab.lessons import drills
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Flag, Integer
 from mllab.lessons.clustering.common import CLUSTERS, SCORES, START
 from mllab.lessons.clustering.examples import one_outlier
-from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

@@ -4,14 +4,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres, placed_centres
 from mllab.lessons.clustering.common import agreement, cluster_count, require_distinct
 from mllab.lessons.clustering.kmeans import questions
 from mllab.lessons.clustering.kmeans.algorithm import State, choose_centres, kmeans
 from mllab.lessons.clustering.kmeans.story import Story
-from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.scores import sse
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Question

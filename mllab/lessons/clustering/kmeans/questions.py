@@ -3,8 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
-from mllab.lessons.asking import (
+from mllab.lessonkit.asking import (
     MOST_POINTS,
     blank,
     by_hand,
@@ -16,6 +15,7 @@ from mllab.lessons.asking import (
     tidy,
     use,
 )
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.centres import numbered_centres
 from mllab.lessons.clustering.kmeans.algorithm import State
 from mllab.maths.distances import Metric

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Ints
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.kmeans.algorithm import State
 from mllab.maths.distances import Metric
 from mllab.scene.frame import Explanation, Row, Table

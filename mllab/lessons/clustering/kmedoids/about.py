@@ -1,9 +1,9 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Integer
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Choice, Integer
 from mllab.lessons.clustering.common import CLUSTERS, SCORES
 from mllab.lessons.clustering.examples import one_outlier
-from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

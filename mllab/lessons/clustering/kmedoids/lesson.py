@@ -4,13 +4,13 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.base import Clustering, sizes_table
 from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.kmedoids.algorithm import State, pam
-from mllab.lessons.metric_use import chosen_metric
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.marks import Role, Rule, Segments

@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Number
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Choice, Number
 from mllab.lessons.clustering.common import CLUSTERS, MIN_POINTS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import two_scales
-from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.base import Clustering, noise_keys, outcome, sizes_table
 from mllab.lessons.clustering.density import balls, knee_radius
 from mllab.lessons.clustering.optics.algorithm import Queue, Visit, cut, optics
 from mllab.lessons.clustering.optics.valleys import innermost, valleys
-from mllab.lessons.memo import Memo
-from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.labels import UNSEEN
 from mllab.maths.neighbours import Neighbours
 from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Row, Table

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.clustering.base import Clustering, noise_keys, outcome
 from mllab.lessons.clustering.centres import numbered_centres
 from mllab.lessons.clustering.common import require_distinct

@@ -1,9 +1,9 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset, Score
-from mllab.engine.parameters import Choice, Integer, Number
-from mllab.lessons import drills
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Choice, Integer, Number
 from mllab.lessons.clustering.common import CLUSTERS, SCORES
-from mllab.lessons.metric_choice import metric_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.clustering.common import agreement, cluster_count
 from mllab.lessons.clustering.som import questions, story
 from mllab.lessons.clustering.som.algorithm import Decay, State, errors, lattice, neighbourhood, train, u_matrix
-from mllab.lessons.metric_use import chosen_metric
 from mllab.maths.history import checkpoints
 from mllab.maths.scores import sse
 from mllab.scene.charts import LOG, Curve, chart

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.engine.job import Job
-from mllab.lessons.asking import blank, by_hand, closer, coordinates, nearest, shown, subject, tags, use
+from mllab.lessonkit.asking import blank, by_hand, closer, coordinates, nearest, shown, subject, tags, use
+from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.som.algorithm import State
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Plot, Question

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.lesson import Step
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.clustering.som.algorithm import State, neighbourhood
 from mllab.maths.distances import Metric
 from mllab.scene.frame import Explanation, Row, Table

@@ -2,9 +2,9 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset, Score
-from mllab.engine.parameters import Name, Number
-from mllab.lessons import drills
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
+from mllab.lessonkit.parameters import Name, Number
 from mllab.lessons.evaluation.choices import classifier_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

@@ -4,15 +4,15 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.rows import Rows
+from mllab.lessonkit.supervised import labelled
 from mllab.lessons.evaluation.fitting import chosen_classifier, fit
 from mllab.lessons.evaluation.metrics import questions
 from mllab.lessons.evaluation.metrics.algorithm import Sweep, averages
 from mllab.lessons.evaluation.metrics.story import Scored, State, explain
-from mllab.lessons.rows import Rows
-from mllab.lessons.supervised import labelled
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE
 from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Question

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mllab.engine.lesson import Step
-from mllab.lessons.asking import MOST_POINTS, blank, shown
+from mllab.lessonkit.asking import MOST_POINTS, blank, shown
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.evaluation.metrics.story import Scored, State
 from mllab.scene.frame import Plot, Question
 from mllab.text import Words, join, number, tr

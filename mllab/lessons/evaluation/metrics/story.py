@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.engine.lesson import Step
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.evaluation.metrics.algorithm import Confusion, Sweep
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import Words, join, number, percent, tex, tr

@@ -2,8 +2,8 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Number
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Choice, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
 

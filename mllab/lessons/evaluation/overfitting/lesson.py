@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
-from mllab.engine.preparation import held_out
+from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.preparation import held_out
+from mllab.lessonkit.rows import Rows
+from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessons.evaluation.fitting import Fitted, configured, fit
 from mllab.lessons.evaluation.overfitting.algorithm import Errors, best, diagnosis, growing_samples
-from mllab.lessons.rows import Rows
-from mllab.lessons.supervised import class_shares, labelled
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table

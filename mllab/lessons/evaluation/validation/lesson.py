@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.rows import Rows
+from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessons.evaluation.fitting import Fitted, chosen_classifier, fit
 from mllab.lessons.evaluation.validation import algorithm
 from mllab.lessons.evaluation.validation.algorithm import Split
-from mllab.lessons.rows import Rows
-from mllab.lessons.supervised import class_shares, labelled
 from mllab.maths.history import Log, checkpoints, so_far
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE, bars

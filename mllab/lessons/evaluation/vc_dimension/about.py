@@ -3,8 +3,8 @@ from functools import partial
 import numpy as np
 
 from mllab.data.dataset import Dataset
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Integer, Number
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Choice, Integer, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.data.generators import Recipe
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessons.evaluation.vc_dimension.about import FAMILIES
 from mllab.lessons.evaluation.vc_dimension.algorithm import (
     DIMENSIONS,

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Flag, Integer, Positions
-from mllab.lessons import supervised
-from mllab.lessons.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
+from mllab.lessonkit import supervised
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Choice, Flag, Integer, Positions
+from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

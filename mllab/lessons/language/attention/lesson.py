@@ -4,14 +4,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
-from mllab.lessons.diagrammed import Sketches
+from mllab.lessonkit.diagrammed import Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.trained import Snapshot, Trained, snapshots
 from mllab.lessons.language.attention.algorithm import Head, source_of
 from mllab.lessons.language.attention.query import FORMULA, PHASES, Query, arrows, plane
-from mllab.lessons.memo import Memo
 from mllab.lessons.neural.sequences import BATCH, LETTERS, NONE, samples, scores
-from mllab.lessons.trained import Snapshot, Trained, snapshots
 from mllab.maths.optimisers import Adam
 from mllab.maths.training import train
 from mllab.scene.charts import SHARE

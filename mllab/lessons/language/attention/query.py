@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
-from mllab.lessons.diagrammed import Sketches
+from mllab.lessonkit.diagrammed import Sketches
+from mllab.lessonkit.job import Job
 from mllab.lessons.language.attention.algorithm import one_query
 from mllab.scene.charts import SHARE, bars
 from mllab.scene.diagram import Box, Diagram

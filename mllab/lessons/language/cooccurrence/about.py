@@ -1,5 +1,5 @@
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Choice
 from mllab.lessons.language import choices
 from mllab.scene.frame import Panel
 from mllab.text import tr

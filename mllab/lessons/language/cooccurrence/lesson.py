@@ -4,9 +4,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.language import pictures
 from mllab.lessons.language.cooccurrence.algorithm import CORNER, State, context, embed
 from mllab.lessons.language.prose import Prose

@@ -1,7 +1,7 @@
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Integer, Line
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Integer, Line
+from mllab.lessonkit.trained import LIBRARY, epochs_parameter, rate_parameter
 from mllab.lessons.language import choices
-from mllab.lessons.trained import LIBRARY, epochs_parameter, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

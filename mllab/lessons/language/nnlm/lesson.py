@@ -4,14 +4,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Sketches
+from mllab.lessonkit.diagrammed import Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.trained import Snapshot, Trained, snapshots
 from mllab.lessons.language import pictures
 from mllab.lessons.language.nnlm.algorithm import LanguageModel, examples, perplexity, unigram_perplexity
 from mllab.lessons.language.prose import Prose
-from mllab.lessons.memo import Memo
-from mllab.lessons.trained import Snapshot, Trained, snapshots
 from mllab.maths.activations import softmax
 from mllab.maths.optimisers import Adam
 from mllab.maths.training import Tape, train

@@ -1,7 +1,7 @@
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Integer
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.lessons.language import choices
-from mllab.lessons.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.endings import Ending
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.trained import SHOWN, blown_up, divergence, loss_change
 from mllab.lessons.language import pictures
 from mllab.lessons.language.cooccurrence.algorithm import context
 from mllab.lessons.language.prose import Prose
 from mllab.lessons.language.word2vec.algorithm import ABSENT, State, Word2Vec, examples, learn
-from mllab.lessons.memo import Memo
-from mllab.lessons.trained import SHOWN, blown_up, divergence, loss_change
 from mllab.maths.activations import sigmoid
 from mllab.maths.history import checkpoints
 from mllab.scene.charts import Curve, chart

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessons.measures.bregman import story
 from mllab.lessons.measures.bregman.about import NAMES
 from mllab.lessons.measures.bregman.algorithm import CASES, State, bregman

@@ -4,9 +4,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.endings import LESSON_DATA, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessons.measures.correlation import pictures
 from mllab.lessons.measures.correlation.about import NAMES
 from mllab.lessons.measures.correlation.algorithm import State, correlate

@@ -1,7 +1,7 @@
 from functools import partial
 
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Integer, Name, Order
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Choice, Integer, Name, Order
 from mllab.lessons.measures.describe.examples import bicycle_hire, bus_routes, two_groups
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

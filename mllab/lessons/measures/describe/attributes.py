@@ -9,9 +9,9 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.data.dataset import Column, Dataset
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.parameters import Order
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.parameters import Order
 from mllab.text import listed, number, tr
 
 # Words whose order is known.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Bools
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.measures.describe.about import SCALE_NAMES
 from mllab.lessons.measures.describe.algorithm import SCALES, ecdf
 from mllab.lessons.measures.describe.attributes import Attribute

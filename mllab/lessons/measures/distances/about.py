@@ -3,10 +3,10 @@ from functools import partial
 import numpy as np
 
 from mllab.data.dataset import Dataset
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Choice, Flag, Number, Positions, Values
-from mllab.lessons import drills
-from mllab.lessons.metric_choice import METRICS
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.metric_choice import METRICS
+from mllab.lessonkit.parameters import Choice, Flag, Number, Positions, Values
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Words, tr
 

@@ -4,9 +4,10 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.endings import Ending, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.metric_use import USE_EUCLIDEAN
 from mllab.lessons.measures.distances import questions
 from mllab.lessons.measures.distances.about import NAMES
 from mllab.lessons.measures.distances.algorithm import (
@@ -24,7 +25,6 @@ from mllab.lessons.measures.distances.picture import Picture
 from mllab.lessons.measures.distances.story import LETTERS, SINGULAR, Story, exponent, title
 from mllab.lessons.measures.meters import meters
 from mllab.lessons.measures.wording import shown
-from mllab.lessons.metric_use import USE_EUCLIDEAN
 from mllab.maths.distances import Metric, inverse_covariance
 from mllab.scene.frame import PLANE, Axis, Explanation, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, C, State, saving
 from mllab.lessons.measures.distances.story import LETTERS, PAIRS
 from mllab.maths.distances import Metric

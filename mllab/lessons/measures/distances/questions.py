@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
-from mllab.lessons.asking import blank, digits_for, shown, use
+from mllab.lessonkit.asking import blank, digits_for, shown, use
+from mllab.lessonkit.job import Job
 from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, State, distances
 from mllab.scene.frame import PLANE, Question
 from mllab.scene.geometry import Bounds

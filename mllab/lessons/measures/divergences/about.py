@@ -1,5 +1,5 @@
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Grid
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Choice, Grid
 from mllab.scene.frame import Panel
 from mllab.text import Words, tr
 

@@ -4,9 +4,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessons.measures.divergences.about import DISTRIBUTIONS, NAMES
 from mllab.lessons.measures.divergences.algorithm import IN_BITS, State, add_up, all_terms
 from mllab.lessons.measures.divergences.story import Story

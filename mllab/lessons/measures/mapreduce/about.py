@@ -1,6 +1,6 @@
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Flag, Integer
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Choice, Flag, Integer
 from mllab.lessons.clustering.common import SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

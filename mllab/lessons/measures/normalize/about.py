@@ -4,9 +4,9 @@ import numpy as np
 
 from mllab.data import edits
 from mllab.data.dataset import Column, Dataset
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Integer, Number, Positions
-from mllab.lessons.metric_choice import metric_parameters
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Choice, Integer, Number, Positions
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Words, tr
 

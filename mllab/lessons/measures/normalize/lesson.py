@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import LESSON_DATA, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.lessons.measures.copies import Copies
 from mllab.lessons.measures.normalize.about import METHODS
 from mllab.lessons.measures.normalize.algorithm import State, influence, nearest, normalise
 from mllab.lessons.measures.normalize.story import Near, Story
-from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.maths.distances import Metric, inverse_covariance
 from mllab.maths.scaling import standard_units
 from mllab.scene.charts import SHARE, bars

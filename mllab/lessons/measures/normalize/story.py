@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.metric_use import DISTANCE_FORMULAS
 from mllab.lessons.measures.normalize.about import METHODS
 from mllab.lessons.measures.normalize.algorithm import State, influence
-from mllab.lessons.metric_use import DISTANCE_FORMULAS
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import Words, join, number, percent, tex, tr, vector
 from mllab.text.numbers import fraction

@@ -6,8 +6,8 @@ from mllab.arrays import Floats
 from mllab.data.builtin import built_in
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Flag, Integer, Positions
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Flag, Integer, Positions
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.measures.pca.algorithm import State, variance_along
 from mllab.scene.charts import bars
 from mllab.scene.diagram import Box, Diagram

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import LESSON_DATA, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessons.measures.copies import Copies
 from mllab.lessons.measures.pca.about import MAX_COLUMNS
 from mllab.lessons.measures.pca.algorithm import State, error, pca, project, reconstruct

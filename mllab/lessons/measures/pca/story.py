@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.measures.pca.algorithm import State, project, reconstruct, variance_along
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import join, percent, tex, tr, vector

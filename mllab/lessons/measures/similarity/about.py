@@ -1,6 +1,6 @@
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Grid
-from mllab.lessons.metric_choice import metric_parameters
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Choice, Grid
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

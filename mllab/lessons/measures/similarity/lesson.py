@@ -4,8 +4,8 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessons.measures.meters import meters
 from mllab.lessons.measures.similarity.algorithm import State, compare, similarities
 from mllab.lessons.measures.similarity.story import NAMES, Story

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.lessonkit.metric_choice import METRICS
 from mllab.lessons.measures.similarity.algorithm import State
 from mllab.lessons.measures.wording import denoised, equals
-from mllab.lessons.metric_choice import METRICS
 from mllab.maths.distances import Metric
 from mllab.maths.similarities import contingency, jaccard
 from mllab.scene.frame import Explanation

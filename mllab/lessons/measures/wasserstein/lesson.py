@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessons.measures.wasserstein.algorithm import Cycle, Plan, as_plan, greedy, improve
 from mllab.lessons.measures.wasserstein.story import State, Story
-from mllab.lessons.metric_use import chosen_metric
 from mllab.scene.charts import bars
 from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds

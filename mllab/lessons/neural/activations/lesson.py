@@ -4,9 +4,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.neural.activations import story
 from mllab.lessons.neural.activations.algorithm import FUNCTIONS, SMOOTH, State, chain, gradients, tempered, tour
 from mllab.lessons.neural.activations.story import NAMES

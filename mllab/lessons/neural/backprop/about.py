@@ -1,7 +1,7 @@
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Choice, Grid, Integer
-from mllab.lessons import drills
-from mllab.lessons.trained import LIBRARY, LOSS, rate_parameter
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.parameters import Choice, Grid, Integer
+from mllab.lessonkit.trained import LIBRARY, LOSS, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.endings import Ending, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.engine.parameters import Grid
-from mllab.lessons.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.parameters import Grid
+from mllab.lessonkit.trained import divergence
 from mllab.lessons.neural.backprop import diagram, questions, story
 from mllab.lessons.neural.backprop.algorithm import State, learn
-from mllab.lessons.trained import divergence
 from mllab.maths.activations import ACTIVATIONS
 from mllab.maths.history import checkpoints
 from mllab.scene.charts import Curve, chart

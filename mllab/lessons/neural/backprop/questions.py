@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mllab.engine.parameters import Values
-from mllab.lessons.asking import blank, products, shown, term, tidy
+from mllab.lessonkit.asking import blank, products, shown, term, tidy
+from mllab.lessonkit.parameters import Values
 from mllab.lessons.neural.backprop.algorithm import State
 from mllab.lessons.neural.backprop.story import DIGITS, name
 from mllab.maths.activations import ACTIVATIONS

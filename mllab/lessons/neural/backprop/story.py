@@ -3,10 +3,10 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.lesson import Step
-from mllab.engine.parameters import Values
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.parameters import Values
+from mllab.lessonkit.trained import blown_up
 from mllab.lessons.neural.backprop.algorithm import Pass, State
-from mllab.lessons.trained import blown_up
 from mllab.maths.activations import ACTIVATIONS
 from mllab.scene.frame import Explanation
 from mllab.text import apart, factor, number, tex, tr, vector

@@ -1,8 +1,8 @@
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Integer
-from mllab.lessons import supervised
+from mllab.lessonkit import supervised
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Integer
+from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.lessons.neural.digits import DRAWING
-from mllab.lessons.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

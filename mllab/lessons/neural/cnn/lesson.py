@@ -4,16 +4,16 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Sketches
-from mllab.lessons.memo import Memo
+from mllab.lessonkit.diagrammed import Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.trained import CROSS_ENTROPY, Snapshot, Trained, snapshots
 from mllab.lessons.neural.cnn import diagram
 from mllab.lessons.neural.cnn.about import HELD_OUT
 from mllab.lessons.neural.cnn.algorithm import ConvNet
 from mllab.lessons.neural.cnn.diagram import STAGES, stages, strongest
 from mllab.lessons.neural.digits import drawn, handwritten
-from mllab.lessons.trained import CROSS_ENTROPY, Snapshot, Trained, snapshots
 from mllab.maths.optimisers import Adam
 from mllab.maths.training import train
 from mllab.scene.charts import SHARE

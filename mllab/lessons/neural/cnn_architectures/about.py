@@ -1,7 +1,7 @@
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Flag, Integer
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Choice, Flag, Integer
+from mllab.lessonkit.trained import LIBRARY
 from mllab.lessons.neural.digits import DRAWING
-from mllab.lessons.trained import LIBRARY
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

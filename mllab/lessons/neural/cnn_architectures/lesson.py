@@ -6,10 +6,10 @@ import numpy as np
 from scipy.ndimage import zoom
 
 from mllab.arrays import Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.neural.cnn_architectures import diagram
 from mllab.lessons.neural.cnn_architectures.algorithm import (
     State,

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Choice, Flag, Grid, Integer, Number
+from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.parameters import Choice, Flag, Grid, Integer, Number
+from mllab.lessonkit.trained import LIBRARY
 from mllab.lessons.neural.digits import DRAWING
-from mllab.lessons.trained import LIBRARY
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

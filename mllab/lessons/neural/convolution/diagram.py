@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.parameters import Values
+from mllab.lessonkit.parameters import Values
 from mllab.lessons.neural.convolution.algorithm import Pass, State, operands
 from mllab.scene.diagram import Box, Diagram
 from mllab.scene.marks import Role

@@ -4,10 +4,10 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.diagrammed import Diagrammed, Sketches
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.neural.convolution import diagram, questions, story
 from mllab.lessons.neural.convolution.algorithm import State, both_ways, output_size, sweep
 from mllab.lessons.neural.digits import drawn

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.parameters import Values
-from mllab.lessons.asking import blank, products, shown, term, tidy
+from mllab.lessonkit.asking import blank, products, shown, term, tidy
+from mllab.lessonkit.parameters import Values
 from mllab.lessons.neural.convolution import diagram
 from mllab.lessons.neural.convolution.algorithm import Pass, State, operands
 from mllab.scene.frame import Question

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.parameters import Values
+from mllab.lessonkit.parameters import Values
 from mllab.lessons.neural.convolution.algorithm import Pass, State, operands
 from mllab.scene.frame import Explanation
 from mllab.text import join, number, tex, tr

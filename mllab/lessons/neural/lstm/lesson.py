@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Sketches
-from mllab.lessons.memo import Memo
+from mllab.lessonkit.diagrammed import Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.trained import Snapshot, Trained, side_by_side, snapshots
 from mllab.lessons.neural import sequences
 from mllab.lessons.neural.lstm import diagram
 from mllab.lessons.neural.lstm.algorithm import Lstm
 from mllab.lessons.neural.lstm.diagram import PARTS
 from mllab.lessons.neural.rnn.algorithm import Recurrent
 from mllab.lessons.neural.sequences import BATCH, LETTERS, NONE, targets
-from mllab.lessons.trained import Snapshot, Trained, side_by_side, snapshots
 from mllab.maths.activations import softmax
 from mllab.maths.optimisers import Adam
 from mllab.maths.training import train

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.neural.mlp.about import ABOUT
 from mllab.lessons.neural.mlp.algorithm import Network
 from mllab.maths.activations import softmax

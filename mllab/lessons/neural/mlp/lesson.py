@@ -3,15 +3,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Ending, Remedy
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.classifier import Classifier
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.endings import Ending, Remedy
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import class_shares, labelled, penalties
+from mllab.lessonkit.trained import divergence
 from mllab.lessons.neural.mlp import story
 from mllab.lessons.neural.mlp.algorithm import Network
 from mllab.lessons.neural.mlp.diagram import Diagram
-from mllab.lessons.supervised import class_shares, labelled, penalties
-from mllab.lessons.trained import divergence
 from mllab.maths.activations import ACTIVATIONS, LOSSES, softmax
 from mllab.maths.history import checkpoints
 from mllab.maths.optimisers import OPTIMISERS

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mllab.engine.lesson import Step
-from mllab.engine.parameters import Values
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.parameters import Values
+from mllab.lessonkit.supervised import verdict
+from mllab.lessonkit.trained import CROSS_ENTROPY
 from mllab.lessons.neural.mlp.algorithm import Network
-from mllab.lessons.supervised import verdict
-from mllab.lessons.trained import CROSS_ENTROPY
 from mllab.maths.training import State
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import Words, apart, join, tex, tr

@@ -4,10 +4,10 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Exercise, Preset, Score
-from mllab.engine.parameters import Choice, Integer
-from mllab.lessons import drills, supervised
-from mllab.lessons.trained import epochs_parameter, rate_parameter
+from mllab.lessonkit import drills, supervised
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
+from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.trained import epochs_parameter, rate_parameter
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.endings import Ending, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.classifier import Classifier
+from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import accuracy_chart, labelled
 from mllab.lessons.neural.perceptron import diagram, questions, story
 from mllab.lessons.neural.perceptron.algorithm import Fencing, State, fence_off, learn, weighted_sums
-from mllab.lessons.supervised import accuracy_chart, labelled
 from mllab.maths.activations import softmax
 from mllab.maths.history import checkpoints
 from mllab.maths.scaling import standard_units

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mllab.engine.job import Job
-from mllab.lessons.asking import blank, by_hand, products, shown, term, tidy
+from mllab.lessonkit.asking import blank, by_hand, products, shown, term, tidy
+from mllab.lessonkit.job import Job
 from mllab.lessons.neural.perceptron.algorithm import State, weighted_sums
 from mllab.lessons.neural.perceptron.story import taught
 from mllab.scene.frame import Plot, Question

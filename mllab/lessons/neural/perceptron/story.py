@@ -3,10 +3,10 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.supervised import verdict
 from mllab.lessons.neural.perceptron.algorithm import Fencing, State, weighted_sums
-from mllab.lessons.supervised import verdict
 from mllab.scene.frame import Explanation
 from mllab.text import join, tex, tr, trn
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
-from mllab.lessons.diagrammed import Sketches
+from mllab.lessonkit.diagrammed import Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import accuracies, class_shares, labelled
+from mllab.lessonkit.trained import Snapshot, Trained, side_by_side, snapshots
 from mllab.lessons.neural.resnet.algorithm import Deep
-from mllab.lessons.supervised import accuracies, class_shares, labelled
-from mllab.lessons.trained import Snapshot, Trained, side_by_side, snapshots
 from mllab.maths.activations import ACTIVATIONS, softmax
 from mllab.maths.optimisers import Momentum
 from mllab.maths.scaling import standard_units

@@ -1,8 +1,8 @@
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Flag, Integer
-from mllab.lessons import supervised
+from mllab.lessonkit import supervised
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Choice, Flag, Integer
+from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.lessons.neural.sequences import length_parameter, sequence_parameter
-from mllab.lessons.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 

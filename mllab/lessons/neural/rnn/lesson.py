@@ -4,15 +4,15 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
-from mllab.lessons.diagrammed import Sketches
-from mllab.lessons.memo import Memo
+from mllab.lessonkit.diagrammed import Sketches
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.trained import Snapshot, Trained, snapshots
 from mllab.lessons.neural import sequences
 from mllab.lessons.neural.rnn.algorithm import Recurrent
 from mllab.lessons.neural.rnn.diagram import unrolled
 from mllab.lessons.neural.sequences import BATCH, LETTERS, NONE, targets
-from mllab.lessons.trained import Snapshot, Trained, snapshots
 from mllab.maths.activations import softmax
 from mllab.maths.optimisers import Adam
 from mllab.maths.training import Tape, train

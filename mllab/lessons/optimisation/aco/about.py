@@ -2,9 +2,9 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Choice, Flag, Integer, Number
-from mllab.lessons.metric_choice import metric_parameters
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import number, tr
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.engine.endings import LESSON_DATA, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
-from mllab.lessons.metric_use import USE_EUCLIDEAN, chosen_metric
+from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.lessons.optimisation.aco.algorithm import Settings, State, colony, greedy_length
 from mllab.lessons.optimisation.aco.story import Move, Story
 from mllab.maths.history import thinning

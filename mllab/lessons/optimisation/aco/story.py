@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.engine.job import Job
+from mllab.lessonkit.job import Job
 from mllab.lessons.optimisation.aco.algorithm import Settings, State, appeal, closeness, greedy_length, limits
 from mllab.scene.frame import Explanation, Row, Table
 from mllab.text import apart, join, number, percent, tex, tr, trn

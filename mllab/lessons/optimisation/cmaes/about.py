@@ -1,5 +1,5 @@
-from mllab.engine.about import About, Card, Preset, Score
-from mllab.engine.parameters import Flag, Integer, Number, Positions
+from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.parameters import Flag, Integer, Number, Positions
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Ending
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.optimisation.cmaes import story
 from mllab.lessons.optimisation.cmaes.algorithm import State, cma_es, ending, root, usual_rates
 from mllab.lessons.optimisation.search import Search

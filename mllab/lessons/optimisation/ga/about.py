@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Choice, Integer, Number
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Choice, Integer, Number
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

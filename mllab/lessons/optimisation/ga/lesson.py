@@ -3,9 +3,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from mllab.arrays import Rng
-from mllab.engine.endings import Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.optimisation.ga.algorithm import BitGenes, Coding, RealGenes, Settings, State, evolve
 from mllab.lessons.optimisation.ga.story import CHILD, FATHER, MOTHER, Story, example_couple
 from mllab.lessons.optimisation.search import Search

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Ending, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.optimisation.gradient_descent import story
 from mllab.lessons.optimisation.gradient_descent.about import RULES
 from mllab.lessons.optimisation.gradient_descent.algorithm import State, descend, gradient

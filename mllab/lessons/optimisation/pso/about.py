@@ -1,5 +1,5 @@
-from mllab.engine.about import About, Card, Exercise, Preset
-from mllab.engine.parameters import Integer, Number
+from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.parameters import Integer, Number
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.job import Job
-from mllab.engine.lesson import Step
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.optimisation.pso import questions
 from mllab.lessons.optimisation.pso.algorithm import Settings, State, swarm
 from mllab.lessons.optimisation.search import Search, improvement, spread

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessons.asking import blank, shown, term, tidy
+from mllab.lessonkit.asking import blank, shown, term, tidy
 from mllab.lessons.optimisation.pso.algorithm import Settings, State
 from mllab.scene.frame import Plot, Question
 from mllab.text import Words, number, tr, vector

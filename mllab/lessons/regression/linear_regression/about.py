@@ -3,8 +3,8 @@ import numpy as np
 from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.engine.about import About, Card, Preset
-from mllab.engine.parameters import Integer, Number, Positions
+from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.parameters import Integer, Number, Positions
 from mllab.lessons.regression.common import SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr

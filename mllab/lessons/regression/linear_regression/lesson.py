@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.engine.endings import Ending, Remedy, Unsuitable
-from mllab.engine.job import Job
-from mllab.engine.lesson import Lesson, Measures, Step
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessons.regression import common
 from mllab.lessons.regression.linear_regression.algorithm import Features, State, descend
 from mllab.maths.history import thinning

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from mllab.data.generators import Recipe, hill
-from mllab.engine.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessons.classification.trees import choices
 from mllab.lessons.regression.common import SCORES
 from mllab.text import tr

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Bools, Floats
-from mllab.engine.lesson import Measures, Step
+from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.cart.lesson import CartLesson
 from mllab.lessons.classification.trees.growing import tree_facts

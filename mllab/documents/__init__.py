@@ -1,0 +1,1 @@
+"""Experiments and lectures, and the files that store them."""

@@ -1,0 +1,133 @@
+"""An experiment is all that decides a run: lesson, data, parameters and seed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from mllab import catalogue
+from mllab.data.dataset import Dataset
+from mllab.lessonkit.about import SEED, About, load_about
+from mllab.lessonkit.parameters import Positions, Values
+
+MOST_PANES = 4
+
+
+class Setup(NamedTuple):
+    """What one pane of a comparison has for itself."""
+
+    lesson: str
+    values: Values
+    seed: int
+    preset: str | None = None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    lesson: str
+    data: Dataset
+    values: Values
+    seed: int
+    own_data: bool = False  # the user's, so it stays when the lesson changes
+    preset: str | None = None  # set only while nothing has been changed since
+    others: tuple[Setup, ...] = ()  # the other panes of a comparison, which share the data
+    pane: int = 0  # its own place among them
+
+    @classmethod
+    def start(cls, lesson: str) -> "Experiment":
+        entry = catalogue.entry(lesson)
+        about = load_about(entry)
+        return cls(entry.id, about.data(), about.defaults(), about.seed)
+
+    @property
+    def about(self) -> About:
+        return load_about(catalogue.entry(self.lesson))
+
+    @property
+    def uses_data(self) -> bool:
+        return self.about.uses_data(self.values)
+
+    @property
+    def panes(self) -> list["Experiment"]:
+        """Each pane as an experiment of its own."""
+        panes = [Experiment(s.lesson, self.data, s.values, s.seed, self.own_data, s.preset) for s in self.others]
+        panes.insert(self.pane, replace(self, others=(), pane=0))
+        return panes
+
+    @staticmethod
+    def comparing(panes: Sequence["Experiment"], active: int = 0) -> "Experiment":
+        """All of them on the active one's data."""
+        others = tuple(Setup(e.lesson, e.values, e.seed, e.preset) for i, e in enumerate(panes) if i != active)
+        return replace(panes[active], others=others, pane=active)
+
+    def with_active(self, pane: int) -> "Experiment":
+        return self.comparing(self.panes, pane)
+
+    def with_another_pane(self) -> "Experiment":
+        panes = self.panes
+        return self.comparing([*panes, panes[self.pane]], len(panes)) if len(panes) < MOST_PANES else self
+
+    def without_pane(self, pane: int) -> "Experiment":
+        rest = [e for i, e in enumerate(self.panes) if i != pane]
+        return self.comparing(rest, min(self.pane - (pane < self.pane), len(rest) - 1)) if rest else self
+
+    def _in_place_of_this(self, fresh: "Experiment") -> "Experiment":
+        return replace(fresh, others=self.others, pane=self.pane)
+
+    def _in_each_pane(self, change: Callable[["Experiment"], "Experiment"]) -> "Experiment":
+        return self.comparing([change(e) for e in self.panes], self.pane)
+
+    def _problem(self) -> Values:
+        """The values that say what is being solved, rather than how."""
+        return {p.name: self.values[p.name] for p in self.about.own_parameters if p.shared}
+
+    def _posed(self, problem: Values) -> "Experiment":
+        own = self._problem()
+        changes = {name: value for name, value in problem.items() if own.get(name, value) != value}
+        return replace(self, values={**self.values, **changes}, preset=None) if changes else self
+
+    def with_lesson(self, lesson: str) -> "Experiment":
+        fresh = self.start(lesson)
+        if (corpus := self.about.corpus) and self.values[corpus.name] != corpus.default:
+            fresh = fresh._posed(self._problem())
+        for pane in self.panes if self.others else ():
+            fresh = fresh._posed(pane._problem())
+        if self.own_data or (self.others and len(self.data)):
+            preparation = {p.name: self.values.get(p.name, p.default) for p in fresh.about.preparation}
+            fresh = replace(fresh, data=self.data, own_data=self.own_data, values={**fresh.values, **preparation})
+        return self._in_place_of_this(fresh)
+
+    def with_preset(self, name: str) -> "Experiment":
+        preset = self.about.preset(name)
+        fresh = self.start(self.lesson).with_values(preset.values)
+        if self.about.takes == "nothing":  # the user's points wait for a lesson that takes them
+            fresh = replace(fresh, data=self.data, own_data=self.own_data)
+        seed = fresh.seed if preset.seed is None else preset.seed
+        fresh = replace(fresh, data=preset.data() if preset.data else fresh.data, seed=seed, preset=name)
+        return self._in_place_of_this(fresh)._in_each_pane(lambda e: e._posed(fresh._problem()))
+
+    def with_values(self, changes: Values) -> "Experiment":
+        implied: dict[str, object] = {}
+        checked = {}
+        for name, value in changes.items():
+            parameter = self.about.parameter(name)
+            checked[name] = parameter.check(value)
+            implied.update(parameter.implies)
+        changed = replace(self, values={**self.values, **implied, **checked}, preset=None)
+        return changed._in_each_pane(lambda e: e._posed(changed._problem()))
+
+    def with_seed(self, seed: object) -> "Experiment":
+        return replace(self, seed=SEED.check(seed), preset=None)
+
+    def with_edit(self, data: Dataset) -> "Experiment":
+        """The same data set, changed. A lesson that was ignoring the data now uses it."""
+        return self._in_each_pane(
+            lambda e: replace(e, data=data, values={**e.values, **e.about.uses_data_with}, own_data=True, preset=None)
+        )
+
+    def with_data(self, data: Dataset) -> "Experiment":
+        return self._in_each_pane(Experiment._unplaced).with_edit(data)
+
+    def _unplaced(self) -> "Experiment":
+        """Places that were chosen among other points mean nothing now."""
+        placed = {p.name: p.default for p in self.about.own_parameters if isinstance(p, Positions)}
+        return self if self.about.takes == "nothing" else replace(self, values={**self.values, **placed})

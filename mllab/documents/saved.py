@@ -1,0 +1,210 @@
+"""The .mllab file: an experiment, and where the user was in it. docs/files.md describes the format."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from mllab import catalogue
+from mllab.data.dataset import Column, Dataset
+from mllab.data.reading.options import check_size
+from mllab.disk import checked_file, file_errors, writing
+from mllab.documents.experiment import MOST_PANES, Experiment
+from mllab.lessonkit.about import SEED, load_about
+from mllab.scene.frame import Viewpoint
+from mllab.scene.geometry import Bounds
+from mllab.text import InputError, Text, Words, say, tr
+
+LAST = 2**31  # as a step: the last one, once the run has ended
+SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 1
+MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
+
+
+@dataclass(frozen=True)
+class Saved:
+    experiment: Experiment
+    step: int = 0  # from 0, or LAST
+    viewpoint: Viewpoint = field(default_factory=Viewpoint)
+
+    @property
+    def name(self) -> Words:
+        return self.experiment.data.name
+
+    @property
+    def cells(self) -> int:
+        return self.experiment.data.cells
+
+
+class _Stamp(msgspec.Struct):
+    format: str = ""
+    version: int = 0
+
+
+class _Column(msgspec.Struct, omit_defaults=True, kw_only=True):
+    name: str
+    id: bool = False
+    levels: tuple[str, ...] | None = None
+    values: list[float | None]
+
+
+class _Data(msgspec.Struct):
+    name: str
+    own: bool
+    features: tuple[int, ...]
+    label: int | None
+    columns: Annotated[list[_Column], msgspec.Meta(min_length=1)]
+    translate_name: bool = False
+
+
+class _View(msgspec.Struct):
+    zoom: dict[str, tuple[float, float, float, float]] = msgspec.field(default_factory=dict)
+    enlarged: str | None = None
+    folds: dict[str, bool] = msgspec.field(default_factory=dict)
+
+
+class _Pane(msgspec.Struct):
+    lesson: str
+    parameters: dict[str, Any]
+    seed: int
+    preset: str | None = None
+
+
+class _File(msgspec.Struct):
+    lesson: str
+    parameters: dict[str, Any]
+    seed: int
+    data: _Data
+    preset: str | None = None
+    step: Annotated[int, msgspec.Meta(ge=1)] | Literal["last"] = 1
+    view: _View = msgspec.field(default_factory=_View)
+    others: Annotated[list[_Pane], msgspec.Meta(max_length=MOST_PANES - 1)] = []
+    pane: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+def save(path: Path, saved: Saved) -> None:
+    with writing(path) as file:
+        file.writelines(lines(saved))
+
+
+def lines(saved: Saved) -> Iterator[bytes]:
+    """One line for each field and each column, so that people and diff tools can read it."""
+    experiment, data, viewpoint = saved.experiment, saved.experiment.data, saved.viewpoint
+    head = {
+        "format": FORMAT,
+        "version": VERSION,
+        "lesson": experiment.lesson,
+        "parameters": dict(experiment.values),
+        "seed": experiment.seed,
+        "preset": experiment.preset,
+        "step": "last" if saved.step == LAST else saved.step + 1,
+        "view": _View(
+            {key: (b.x0, b.x1, b.y0, b.y1) for key, b in viewpoint.cameras.items()},
+            viewpoint.enlarged,
+            dict(viewpoint.folds),
+        ),
+    }
+    if experiment.others:
+        head |= {
+            "pane": experiment.pane,
+            "others": [_Pane(s.lesson, dict(s.values), s.seed, s.preset) for s in experiment.others],
+        }
+    roles = {
+        "name": say(data.name),
+        "translate_name": isinstance(data.name, Text),
+        "own": experiment.own_data,
+        "features": data.features,
+        "label": data.label,
+    }
+    yield b"{\n"
+    yield from (b'  "%s": %s,\n' % (name.encode(), _json(value)) for name, value in head.items())
+    yield b'  "data": {\n'
+    yield from (b'    "%s": %s,\n' % (name.encode(), _json(value)) for name, value in roles.items())
+    yield b'    "columns": ['
+    for i, c in enumerate(data.columns):
+        yield b",\n      " if i else b"\n      "
+        yield _json(_Column(name=c.name, id=c.is_id, levels=c.levels, values=c.values.tolist()))  # NaN becomes null
+    yield b"\n    ]\n  }\n}\n"
+
+
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=lambda number: number.item()), indent=0)
+
+
+def load(path: Path) -> Saved:
+    return decode(read(path), path.name)
+
+
+def read(path: Path) -> bytes:
+    with file_errors(path):
+        checked_file(path, MAX_BYTES)
+        return path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+
+
+def decode(raw: bytes, name: str) -> Saved:
+    with damage_named(name):
+        format_of(raw, name, {FORMAT: VERSION})
+        return _restore(msgspec.json.decode(raw, type=_File))
+
+
+@contextmanager
+def damage_named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        message = tr("“{name}” is damaged, cut short or not an experiment ({error}).", name=name, error=str(error))
+        raise InputError(message) from None
+
+
+def format_of(raw: bytes, name: str, newest: Mapping[str, int]) -> str:
+    """One of the formats given, each with the newest version that can be read."""
+    stamp = msgspec.json.decode(raw, type=_Stamp)
+    if stamp.format not in newest or stamp.version < 1:
+        raise InputError(tr("“{name}” is not an ML Lab experiment.", name=name))
+    if stamp.version > newest[stamp.format]:
+        message = tr(
+            "“{name}” was saved by a newer ML Lab, in format {version}. Update ML Lab to open it.",
+            name=name,
+            version=stamp.version,
+        )
+        raise InputError(message)
+    return stamp.format
+
+
+def _pane(pane: _Pane | _File, data: Dataset, own: bool) -> Experiment:
+    entry = catalogue.entry(pane.lesson)
+    about = load_about(entry)
+    values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in pane.parameters.items()}}
+    preset = pane.preset if pane.preset in [p.id for p in about.presets] else None
+    return Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset)
+
+
+def _restore(file: _File) -> Saved:
+    data, active = _dataset(file.data), min(file.pane, len(file.others))
+    panes: list[_Pane | _File] = [*file.others[:active], file, *file.others[active:]]
+    experiment = Experiment.comparing([_pane(pane, data, file.data.own) for pane in panes], active)
+    panels = [panel.key for panel in experiment.about.panels]
+    views = {key: Bounds(*box) for key, box in file.view.zoom.items() if key in panels}
+    cameras = {key: b for key, b in views.items() if all(1e-200 < side < 1e200 for side in (b.width, b.height))}
+    step = LAST if file.step == "last" else min(int(file.step) - 1, LAST)
+    enlarged = file.view.enlarged if file.view.enlarged in panels else None
+    return Saved(experiment, step, Viewpoint(cameras, enlarged, tuple(file.view.folds.items())))
+
+
+def _dataset(data: _Data) -> Dataset:
+    check_size(len(data.columns[0].values), len(data.columns))
+    columns = tuple(Column(c.name, np.array(c.values, float), c.levels, c.id) for c in data.columns)
+    roles = [*data.features, *(() if data.label is None else (data.label,))]
+    if len({len(c.values) for c in columns}) > 1:
+        raise ValueError("the columns differ in length")
+    if not all(0 <= i < len(columns) for i in roles):
+        raise ValueError("features or label name a column that is not there")
+    for c in columns:
+        codes = c.values[~np.isnan(c.values)]
+        if c.levels is not None and ((codes < 0) | (codes >= len(c.levels)) | (codes % 1 != 0)).any():
+            raise ValueError(f"a value of column {c.name} is not one of its levels")
+    name = Text(data.name.replace("{", "{{").replace("}", "}}")) if data.translate_name else data.name
+    return Dataset(name, columns, data.features, data.label)

@@ -1,1 +1,0 @@
-"""Runs lessons: their declarations, the recorder and the worker process. No Qt."""

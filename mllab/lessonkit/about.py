@@ -1,0 +1,145 @@
+"""What a lesson declares about itself. The window needs only this, and never imports an algorithm."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import Literal
+
+from mllab.arrays import Rng
+from mllab.catalogue import Entry
+from mllab.data.dataset import MAX_ROWS, Dataset, no_points
+from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Parameter, Values
+from mllab.scene.frame import Panel
+from mllab.text import InputError, Text, Words, listed, number, tr
+
+SEED = Integer("seed", tr("Seed"), tr("The same seed gives the same run."), 0, 0, 2**32 - 1)
+
+# How the data is prepared: every lesson that takes points has these.
+PREPARATION: tuple[Parameter, ...] = (
+    Choice(
+        "normalise",
+        tr("Normalise"),
+        tr("Rescale each column, so that none dominates a distance because of its unit."),
+        "none",
+        {"none": tr("No"), "minmax": tr("Min-max"), "zscore": tr("Z-score")},
+        refits=True,
+    ),
+    Integer(
+        "sample",
+        tr("Sample size"),
+        tr("Use this many random rows; 0 uses all."),
+        0,
+        0,
+        MAX_ROWS,
+        (0, 2000),
+        zero=tr("all"),
+    ),
+    Number(
+        "holdout",
+        tr("Hold-out share"),
+        tr("The share of rows kept from the algorithm, for testing. They are drawn hollow."),
+        0.0,
+        0,
+        0.9,
+        zero=NONE,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Preset:
+    id: str
+    title: Text
+    why: Text  # what to watch for, and the reason for it
+    values: Values = field(default_factory=dict)
+    data: Callable[[], Dataset] | None = None  # None: the lesson's default
+    seed: int | None = None
+    fails: bool = False  # it shows the method failing or misleading
+
+
+@dataclass(frozen=True)
+class Card:
+    idea: Text
+    strengths: Text
+    limits: Text
+    cost: Text
+    origin: Text
+
+
+@dataclass(frozen=True)
+class Score:
+    """A measure that is shown with every step that has it."""
+
+    name: str
+    label: Words
+    format: Callable[[float], str] = number
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """Declares that the lesson's `ask` has questions, and how a worksheet gets small ones."""
+
+    phases: tuple[str, ...]  # whose questions a worksheet takes in turn
+    data: Callable[[Rng], Dataset] | None = None
+    values: Callable[[Rng], Values] = lambda rng: {}
+    pictured: bool = True  # a worksheet prints the first panel too
+    spoilers: tuple[str, ...] = ()  # panels that show the answers of later steps, and are covered in practice
+
+
+@dataclass(frozen=True, eq=False)
+class About:
+    own_parameters: tuple[Parameter, ...]
+    pseudocode: tuple[tuple[int, Text], ...]  # indentation and text
+    panels: tuple[Panel, ...]
+    presets: tuple[Preset, ...]
+    card: Card
+    scores: tuple[Score, ...]
+    data: Callable[[], Dataset] = no_points
+    max_rows: int = 0
+    # "classes" needs a label; "table" also takes nominal columns and missing values; "values" is regression.
+    # With "nothing", all input is in the parameters, and there is no plane to draw on.
+    # "pair" is the two drawn columns alone. "anything" is every column and row, with the drawn columns first.
+    takes: Literal["points", "pair", "classes", "table", "values", "anything", "nothing"] = "points"
+    uses_data_with: Values = field(default_factory=dict)  # it ignores the data without these values
+    seed: int = 0
+    shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py
+    exercise: Exercise | None = None
+    rare: tuple[str, ...] = ()  # parameters that the window folds away
+
+    @cached_property
+    def parameters(self) -> Mapping[str, Parameter]:
+        return {p.name: p for p in (*self.own_parameters, *self.preparation)}
+
+    @property
+    def preparation(self) -> tuple[Parameter, ...]:
+        return () if self.takes == "nothing" else PREPARATION
+
+    @property
+    def corpus(self) -> Corpus | None:
+        """The parameter that an opened or pasted text goes to."""
+        return next((p for p in self.own_parameters if isinstance(p, Corpus)), None)
+
+    def defaults(self) -> dict[str, object]:
+        return {name: p.default for name, p in self.parameters.items()}
+
+    def uses_data(self, values: Values) -> bool:
+        return self.takes != "nothing" and all(values[name] == value for name, value in self.uses_data_with.items())
+
+    def parameter(self, name: str) -> Parameter:
+        if name not in self.parameters:
+            names = listed(self.parameters)
+            raise InputError(tr("This lesson has no parameter “{name}”. It has: {names}.", name=name, names=names))
+        return self.parameters[name]
+
+    def preset(self, name: str) -> Preset:
+        for preset in self.presets:
+            if preset.id == name:
+                return preset
+        names = listed(p.id for p in self.presets)
+        raise InputError(tr("This lesson has no preset “{name}”. It has: {names}.", name=name, names=names))
+
+
+def load_about(entry: Entry) -> About:
+    about: About = import_module(f"{entry.package}.about").ABOUT
+    return about

@@ -1,0 +1,51 @@
+"""How a run ends, and what the user can do about it."""
+
+import traceback
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mllab.lessonkit.parameters import Values
+from mllab.text import InputError, Text, Words, tr
+
+ENDINGS = {
+    "done": tr("Done"),
+    "converged": tr("Converged"),
+    "limit": tr("Limit reached"),
+    "diverged": tr("Diverged"),
+    "unsuitable": tr("Cannot run"),
+    "cancelled": tr("Cancelled"),
+    "failed": tr("Failed"),
+}
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A button beside a message: it sets parameters, or asks the window for one of a few actions."""
+
+    label: Text
+    values: Values = field(default_factory=dict)
+    action: Literal["", "lesson-data", "new-class", "reread"] = ""
+
+
+LESSON_DATA = Remedy(tr("Load suitable data"), action="lesson-data")
+
+
+@dataclass(frozen=True)
+class Ending:
+    name: str
+    message: Words = ""
+    remedies: tuple[Remedy, ...] = ()
+    details: str = ""  # a traceback, for the log
+
+
+class Unsuitable(InputError):
+    """The lesson cannot run on this data with these parameters."""
+
+    def __init__(self, message: Words, *remedies: Remedy) -> None:
+        super().__init__(message)
+        self.remedies = remedies
+
+
+def failure(error: BaseException) -> Ending:
+    message = tr("Something went wrong in ML Lab ({error}). Your data is safe.", error=repr(error)[:200])
+    return Ending("failed", message, details="".join(traceback.format_exception(error)))

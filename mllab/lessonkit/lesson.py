@@ -1,0 +1,92 @@
+"""A lesson runs an algorithm, and turns each of its states into pictures and words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from mllab.arrays import Floats, Rng
+from mllab.catalogue import Entry
+from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.job import Job
+from mllab.scene.frame import Explanation, Plot, Pointer, Probe, Question, View
+
+Measures = dict[str, float]
+
+
+class State(Protocol):
+    @property
+    def phase(self) -> str:
+        """What this step does. The last one's phase names the ending: converged, limit, diverged or done."""
+
+
+S = TypeVar("S", bound=State)
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Generic[S]):
+    """One state, with what came before it. It never sees what comes after."""
+
+    index: int
+    state: S
+    before: S  # at the first step, the state itself
+    history: Sequence[Measures]
+    view: View
+
+    @property
+    def measures(self) -> Measures:
+        return self.history[self.index]
+
+    def curve(self, x: str, y: str) -> Floats:
+        """One measure against another, up to this step. The latest y counts at each x."""
+        points = {m[x]: m[y] for m in self.history if x in m and y in m}
+        return np.array(list(points.items()), float).reshape(-1, 2)
+
+
+class Lesson(ABC, Generic[S]):
+    """One object a run. The constructor and `run` raise Unsuitable when the job does not suit."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.values = job.values
+
+    @abstractmethod
+    def run(self, rng: Rng) -> Iterator[S | None]:
+        """The algorithm's states. None records nothing, and lets the worker answer the window."""
+
+    @abstractmethod
+    def measure(self, state: S) -> Measures:
+        """The numbers for charts, scores and `mllab run`."""
+
+    @abstractmethod
+    def draw(self, step: Step[S]) -> Mapping[str, Plot]: ...
+
+    @abstractmethod
+    def explain(self, step: Step[S]) -> Explanation: ...
+
+    @abstractmethod
+    def probe(self, step: Step[S], pointer: Pointer) -> Probe | None: ...
+
+    @abstractmethod
+    def result(self, state: S) -> dict[str, Any]: ...
+
+    def ask(self, step: Step[S]) -> Question | None:
+        """What to ask before this step is shown, if `ABOUT` declares an exercise."""
+        return None
+
+    def progress(self, state: S) -> float | None:
+        """How much of the run is behind, from 0 to 1, if that can be known."""
+        return None
+
+    def ending(self, state: S) -> Ending:
+        """Override to add a message and remedies to an ending that needs them."""
+        return Ending(state.phase if state.phase in ("converged", "limit", "diverged") else "done")
+
+
+def load_lesson(entry: Entry) -> type[Lesson[Any]]:
+    """Imports the algorithm, and with it scipy: for the worker, not the window."""
+    lesson: type[Lesson[Any]] = import_module(f"{entry.package}.lesson").LESSON
+    return lesson

@@ -1,0 +1,30 @@
+"""The distance parameter, for every lesson that measures distance."""
+
+from mllab.lessonkit.parameters import Choice, Number, Parameter
+from mllab.text import tr
+
+METRICS = {
+    "euclidean": tr("Euclidean"),
+    "manhattan": tr("Manhattan"),
+    "chebyshev": tr("Chebyshev"),
+    "minkowski": tr("Minkowski"),
+    "mahalanobis": tr("Mahalanobis"),
+    "cosine": tr("Cosine"),
+}
+
+
+def metric_parameters(*only: str) -> tuple[Parameter, ...]:
+    options = {name: METRICS[name] for name in only or METRICS}
+    metric = Choice(
+        "metric", tr("Distance"), tr("How the distance between two points is measured."), "euclidean", options
+    )
+    r = Number(
+        "r",
+        tr("Exponent r"),
+        tr("Minkowski's exponent: 1 is Manhattan, 2 is Euclidean, and large values near Chebyshev."),
+        3.0,
+        1,
+        10,
+        when={"metric": ("minkowski",)},
+    )
+    return (metric, r) if "minkowski" in options else (metric,)

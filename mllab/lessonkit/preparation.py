@@ -1,0 +1,126 @@
+"""Which columns and rows a lesson gets, and whether they suit it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints
+from mllab.data.dataset import Dataset
+from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.maths.scaling import offset_and_scale
+from mllab.text import Words, tr, trn
+
+LARGEST, SMALLEST = 1e100, 1e-100  # beyond these, squares overflow or vanish
+MAX_CLASSES = 100
+
+
+def inputs_and_target(data: Dataset, notes: list[Words]) -> tuple[tuple[int, ...], int]:
+    """A numeric label is the target. Without one, y is predicted from x."""
+    if not data.drawn:
+        raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
+    if data.label is not None and data.columns[data.label].levels is None:
+        return data.drawn[:1] if data.label in data.drawn else numeric_features(data, notes), data.label
+    if len(data.features) > 2:
+        notes.append(tr("To use more columns, choose a numeric label to predict."))
+    return data.drawn[:1], data.drawn[1]
+
+
+def numeric_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
+    if not data.drawn or data.label in data.drawn:
+        raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
+    numeric = tuple(i for i in data.features if data.columns[i].levels is None)
+    if nominal := len(data.features) - len(numeric):
+        notes.append(trn("{n} nominal column is not used.", "{n} nominal columns are not used.", nominal))
+    if len(numeric) > 2:
+        notes.append(tr("{count} columns are used; two are drawn.", count=len(numeric)))
+    return numeric
+
+
+def drawn_pair(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
+    if not data.drawn:
+        raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
+    if len(data.features) > 2:
+        notes.append(tr("Only the two drawn columns are used."))
+    return data.drawn
+
+
+def any_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
+    if not data.features:
+        raise Unsuitable(tr("There is no column to learn from."), LESSON_DATA)
+    if len(data.features) > 2 and all(data.columns[i].levels is None for i in data.features):
+        return numeric_features(data, notes)
+    return data.features
+
+
+def usable_rows(data: Dataset, usable: Bools, supervised: bool, notes: list[Words]) -> Ints:
+    if not len(data):
+        raise Unsuitable(tr("There are no points yet. Draw some, or load data."), LESSON_DATA)
+    if not usable.any():
+        raise Unsuitable(tr("Every row lacks a value in one of the chosen columns."), LESSON_DATA)
+    if missing := int((~usable).sum()):
+        notes.append(
+            trn("{n} row with a missing value is left out.", "{n} rows with missing values are left out.", missing)
+        )
+    if supervised:
+        if unlabelled := int((usable & (data.labels < 0)).sum()):
+            notes.append(
+                trn("{n} row without a class is left out.", "{n} rows without a class are left out.", unlabelled)
+            )
+        usable = usable & (data.labels >= 0)
+    return np.flatnonzero(usable)
+
+
+def held_out(labels: Ints, tickets: Floats, share: float) -> Bools:
+    """The same share of each class, which always keeps at least one row to learn from."""
+    held = np.zeros(len(labels), bool)
+    if share > 0:
+        order = np.lexsort((tickets, labels))
+        for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+            held[members[: min(round(share * len(members)), len(members) - 1)]] = True
+    return held
+
+
+def check_size(rows: int, most: int) -> None:
+    if rows > most:
+        size = min(most, 2000)
+        message = tr("This lesson takes at most {most} points, and the data has {rows}.", most=most, rows=rows)
+        raise Unsuitable(message, Remedy(tr("Take a sample of {size}", size=size), {"sample": size}))
+
+
+def check_range(X: Floats) -> None:
+    sizes = [float(np.fmax.reduce(np.abs(column), initial=0)) for column in X.T]
+    if any(size > LARGEST or 0 < size < SMALLEST for size in sizes):
+        message = tr(
+            "A column's values are above 1e100 or all below 1e−100, too extreme to compute with. Change its unit."
+        )
+        raise Unsuitable(message, LESSON_DATA)
+
+
+def check_classes(data: Dataset, rows: Ints) -> None:
+    add_class = Remedy(tr("Draw another class"), action="new-class")
+    present = np.unique(data.labels[rows])
+    if not len(present):
+        message = tr("This lesson learns classes, and no point has one. Choose a label column, or relabel points.")
+        raise Unsuitable(message, LESSON_DATA)
+    if len(present) == 1:
+        message = tr(
+            "Every point is of class {name}, so there is nothing to tell apart.", name=data.classes[present[0]]
+        )
+        raise Unsuitable(message, add_class, LESSON_DATA)
+    if len(data.classes) > MAX_CLASSES:
+        message = tr(
+            "The label column has {count} different values; this lesson takes at most {most} classes.",
+            count=len(data.classes),
+            most=MAX_CLASSES,
+        )
+        raise Unsuitable(message, LESSON_DATA)
+
+
+def normalisation(X: Floats, method: str, levels: Sequence[object]) -> tuple[Floats, Floats]:
+    """The offset and scale of each column, learnt from the training rows alone."""
+    offset, scale = np.zeros(X.shape[1]), np.ones(X.shape[1])
+    for i in range(len(levels)) if method != "none" else ():
+        values = X[~np.isnan(X[:, i]), i]
+        if levels[i] is None and len(values):
+            offset[i], scale[i] = offset_and_scale(values, method)
+    return offset, scale

@@ -1,0 +1,1 @@
+"""Recording a run, and what is made from recordings: frames, tables, comparisons, worksheets."""

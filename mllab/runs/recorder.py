@@ -1,0 +1,173 @@
+"""Records a run state by state, and makes the frame of any recorded step."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from mllab import catalogue
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit.decisions import Decisions
+from mllab.lessonkit.endings import Ending, Unsuitable, failure
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Lesson, Measures, Step, load_lesson
+from mllab.maths.history import Log
+from mllab.runs.sampling import Sampler
+from mllab.scene.frame import Explanation, Frame, Pointer, Probe, Question, View
+from mllab.scene.question import cover
+from mllab.text import Words, tr
+
+BUDGET = 512 * 2**20  # bytes of states in one run
+OVERHEAD = 150  # roughly what a small Python object takes
+
+# Overflow is expected when a run diverges, and each algorithm checks for it. The setting wraps
+# single calls, because held across a yield it would leak to the caller.
+quietly = np.errstate(all="ignore")
+
+
+class Recording:
+    lesson: Lesson[Any]
+
+    def __init__(
+        self, experiment: Experiment, budget: int = BUDGET, between_bands: Callable[[], None] = lambda: None
+    ) -> None:
+        self.experiment = experiment
+        self.states: list[Any] = []
+        self.measures: list[Measures] = []
+        self.ending: Ending | None = None
+        self._job: Job | None = None
+        self._budget = budget
+        self._locker = StateLocker()
+        self._sampler = Sampler(experiment.about.panels, between_bands)
+        self._source = self._run()
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def _run(self) -> Iterator[Any]:
+        self._job = job = Job(self.experiment)
+        self.lesson = load_lesson(catalogue.entry(self.experiment.lesson))(job)
+        # A stream of its own: with the bare seed, it would draw the very numbers that placed generated points.
+        yield from self.lesson.run(job.chance.watch(np.random.default_rng([self.experiment.seed, 3])))
+
+    @quietly
+    def advance(self) -> None:
+        """Let the algorithm work until its next yield."""
+        try:
+            state = next(self._source)
+            if state is not None:
+                self._keep(state)
+        except StopIteration:
+            self.end(self.lesson.ending(self.states[-1]))
+        except Unsuitable as error:
+            self.end(Ending("unsuitable", error.message, error.remedies))
+        except Exception as error:
+            self.end(failure(error))
+
+    def _keep(self, state: Any) -> None:
+        self._locker.lock(state)
+        self.measures.append(self.lesson.measure(state))
+        self.states.append(state)
+        if self._locker.size > self._budget:
+            message = tr("The run was stopped because its steps filled {size} MB.", size=self._budget // 2**20)
+            self.end(Ending("limit", message))
+
+    def end(self, ending: Ending) -> None:
+        self.ending = self.ending or ending
+        self._source = iter(())  # frees the algorithm's working memory
+
+    def finish(self, at_step: float = np.inf) -> Self:
+        """Record to the end, or just far enough to have one step."""
+        while self.ending is None and len(self) <= at_step:
+            self.advance()
+        return self
+
+    def progress(self) -> float | None:
+        return self.lesson.progress(self.states[-1]) if self.states else None
+
+    def decisions(self) -> Decisions | None:
+        """As they stand. None before the run has begun."""
+        if (job := self._job) is None:
+            return Decisions(chosen={}) if self.ending else None
+        whole = self.ending is not None and self.ending.name not in ("unsuitable", "cancelled", "failed")
+        chosen = dict(job.chosen) if self.states or self.ending else None
+        return Decisions(dict(job.offered), chosen, job.chance.drawn or (False if whole else None))
+
+    def step(self, index: int, view: View | None = None) -> Step[Any]:
+        index = range(len(self))[index]
+        return Step(
+            index, self.states[index], self.states[max(index - 1, 0)], Log(self.measures, index + 1), view or View()
+        )
+
+    @quietly
+    def explain(self, index: int) -> Explanation:
+        return self.lesson.explain(self.step(index))
+
+    @quietly
+    def frame(self, index: int, view: View | None = None) -> Frame:
+        step = self.step(index, view)
+        plots, sampled = self._sampler.resolve(self.lesson.draw(step), step.view)
+        declared = self.experiment.about.scores
+        scores = [(s.label, s.format(step.measures[s.name])) for s in declared if s.name in step.measures]
+        unscored = [(s.label, self._why_no(s.name)) for s in declared if s.name not in step.measures]
+        race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
+        told, notes = self.lesson.explain(step), self.lesson.job.notes
+        frame = Frame(step.index, plots, told, scores, notes, sampled, race, unscored=unscored, phase=step.state.phase)
+        if not (step.view.practice and (exercise := self.experiment.about.exercise)):
+            return frame
+        covers = dict.fromkeys(exercise.spoilers, cover(tr("Hidden during practice")))
+        return replace(frame, plots=plots | covers, question=self.ask(index, step.view))
+
+    def _why_no(self, score: str) -> Words:
+        """It never looks at later steps: a frame is the same however far the recording has come."""
+        job = self.lesson.job
+        if "test_" in score and self.experiment.values.get("holdout") == 0:
+            return tr("no hold-out")
+        if score == "ari" and np.count_nonzero(np.bincount(job.y + 1)[1:]) < 2:
+            return tr("no classes")
+        return tr("not at this step")
+
+    @quietly
+    def ask(self, index: int, view: View | None = None) -> Question | None:
+        step = self.step(index, view)
+        question = self.lesson.ask(step) if self.experiment.about.exercise else None
+        if question is None or not np.isfinite([(blank.value, blank.by_hand) for blank in question.blanks]).all():
+            return None
+        return replace(question, plots=self._sampler.resolve(question.plots, step.view)[0])
+
+    @quietly
+    def probe(self, index: int, pointer: Pointer, view: View | None = None) -> Probe | None:
+        return self.lesson.probe(self.step(index, view), pointer)
+
+    @quietly
+    def result(self) -> dict[str, Any]:
+        return self.lesson.result(self.states[-1])
+
+
+class StateLocker:
+    """Locks the arrays in states, so that changing one raises, and counts each array's bytes once."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._seen: set[int] = set()
+        self._logs: dict[int, int] = {}
+
+    def lock(self, value: Any) -> None:
+        if isinstance(value, np.ndarray):
+            value.flags.writeable = False
+            if isinstance(value.base, np.ndarray):  # a read-only view still changes with its base
+                self.lock(value.base)
+            elif id(value) not in self._seen:
+                self._seen.add(id(value))
+                self.size += value.nbytes + OVERHEAD
+        elif isinstance(value, Log):
+            seen = self._logs.get(id(value.items), 0)
+            self._logs[id(value.items)] = max(seen, len(value))
+            self.lock(tuple(value.items[seen : len(value)]))
+        elif isinstance(value, tuple) or (hasattr(value, "__dataclass_fields__") and id(value) not in self._seen):
+            self.size += OVERHEAD
+            if not isinstance(value, tuple):  # states share parts, such as the untouched branches of a tree
+                self._seen.add(id(value))
+            for item in value if isinstance(value, tuple) else vars(value).values():
+                self.lock(item)

@@ -1,0 +1,135 @@
+"""The worker process: it records one run at a time, and puts the window's requests before recording."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from mllab import catalogue
+from mllab.data.dataset import no_points
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit.decisions import Decisions
+from mllab.lessonkit.endings import Ending, failure
+from mllab.lessonkit.lesson import load_lesson
+from mllab.runs.recorder import Recording
+from mllab.scene.frame import View
+from mllab.workers.child import Pipe
+from mllab.workers.protocol import Answer, Ask, Cancel, Decided, Fault, Progress, Reply, Request, Show, Shown, Start
+
+REPORT_EVERY = 0.05  # seconds
+IDLE = 2.0  # seconds without a request, after which it imports the other lessons
+
+
+class Overtaken(Exception):
+    """Another frame is wanted before the one that is being made."""
+
+
+def serve(pipe: Pipe) -> None:
+    worker, unloaded = Worker(pipe), list(catalogue.ENTRIES)
+    while True:
+        worker.listen()
+        if worker.work():
+            continue
+        if unloaded and not pipe.poll(IDLE):
+            while unloaded and not pipe.poll():
+                load_lesson(unloaded.pop())
+        worker.take(pipe.recv())
+
+
+class Worker:
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe, self._send = pipe, pipe.send
+        self._making: tuple[int, int, View] | None = None
+        self._data = no_points()
+        self._start: Start | None = None
+        self._recording: Recording | None = None
+        self._wanted: list[int] = []
+        self._view = View()
+        self._ask: Ask | None = None
+        self._reported_at = 0.0
+        self._reported_steps = 0
+        self._decisions: Decisions | None = None  # as last reported
+
+    def listen(self) -> None:
+        while self._pipe.poll():
+            self.take(self._pipe.recv())
+
+    def take(self, request: Request) -> None:
+        if isinstance(request, Start):
+            self._data = self._data if request.data is None else request.data
+            experiment = Experiment(request.lesson, self._data, request.values, request.seed)
+            self._recording = Recording(experiment, between_bands=self._give_way)
+            self._start, self._wanted, self._ask, self._decisions = request, [], None, None
+            self._report(request.run, self._recording)
+        elif self._start is None or self._recording is None or request.run != self._start.run:
+            return
+        elif isinstance(request, Show):
+            self._wanted, self._view = list(request.steps), request.view
+        elif isinstance(request, Cancel):
+            self._start = replace(self._start, stop_after=(request.steps, Ending("cancelled")))
+            if self._recording.ending is None:
+                self._record(self._start, self._recording)
+        else:
+            self._ask = request
+
+    def work(self) -> bool:
+        """Do the one most urgent thing. False when there is nothing to do."""
+        if self._start is None or self._recording is None:
+            return False
+        run, recording = self._start.run, self._recording
+        if self._ask:
+            ask, self._ask = self._ask, None
+            if ask.step < len(recording):
+                self._reply(run, lambda: Answer(run, ask, recording.probe(ask.step, ask.pointer, self._view)))
+        elif task := self._next_frame():
+            self._making = task
+            with suppress(Overtaken):  # it stays on the list, if it is still wanted
+                self._show(recording, *task)
+        elif recording.ending is None:
+            self._record(self._start, recording)
+        else:
+            return False
+        return True
+
+    def _next_frame(self) -> tuple[int, int, View] | None:
+        """Its run, step and view."""
+        if self._start is None or not (recording := self._recording):
+            return None
+        step = next((s for s in self._wanted if s < len(recording) or recording.ending), None)
+        return None if step is None else (self._start.run, step, self._view)
+
+    def _show(self, recording: Recording, run: int, wanted: int, view: View) -> None:
+        step = min(wanted, len(recording) - 1)
+        if step >= self._reported_steps:  # the window hears of a step before it sees it
+            self._report(run, recording)
+        self._reply(run, lambda: Shown(run, view, recording.frame(step, view)))
+        self._wanted = [s for s in self._wanted if s != wanted]
+
+    def _give_way(self) -> None:
+        self.listen()
+        if self._next_frame() != self._making:
+            raise Overtaken
+
+    def _record(self, start: Start, recording: Recording) -> None:
+        if start.stop_after and len(recording) >= start.stop_after[0]:
+            recording.end(start.stop_after[1])
+        else:
+            recording.advance()
+        if recording.ending or time.monotonic() - self._reported_at > REPORT_EVERY:
+            self._report(start.run, recording)
+
+    def _report(self, run: int, recording: Recording) -> None:
+        self._reported_at, self._reported_steps = time.monotonic(), len(recording)
+        if (decisions := recording.decisions()) and decisions != self._decisions:
+            self._decisions = decisions
+            self._send(Decided(run, decisions))
+        self._send(Progress(run, len(recording), recording.progress(), recording.ending))
+
+    def _reply(self, run: int, make: Callable[[], Reply]) -> None:
+        try:
+            reply = make()
+        except Overtaken:
+            raise
+        except Exception as error:
+            reply = Fault(run, failure(error))
+        self._send(reply)

@@ -1,0 +1,45 @@
+from collections import deque
+
+from mllab.documents.experiment import Experiment
+from mllab.documents.saved import LAST
+from mllab.runs.recorder import Recording
+from mllab.scene.frame import PLANE, Pointer, View
+from mllab.scene.tween import same
+from mllab.workers.protocol import Ask, Fault, Show, Shown, Start
+from mllab.workers.worker import Worker
+
+KNN, FINE = Experiment.start("knn"), View(fine=True)
+
+
+class Line:
+    """The worker's pipe, with requests that it only sees when it listens."""
+
+    def __init__(self):
+        self.requests, self.replies = deque(), []
+        self.send, self.recv, self.poll = self.replies.append, self.requests.popleft, lambda: bool(self.requests)
+
+
+def frames_when_interrupted(*requests):
+    worker = Worker(line := Line())
+    worker.take(Start(1, KNN.lesson, KNN.data, KNN.values, KNN.seed, None))
+    while worker.work():
+        pass
+    worker.take(Show(1, (LAST,), FINE))
+    line.requests += requests
+    while worker.work():
+        pass
+    assert not line.requests and not any(isinstance(reply, Fault) for reply in line.replies)
+    return [reply for reply in line.replies if isinstance(reply, Shown)]
+
+
+def test_a_fine_field_is_given_up_for_another_run():
+    assert not frames_when_interrupted(Start(2, KNN.lesson, None, KNN.values, KNN.seed, None))
+
+
+def test_a_fine_field_waits_for_a_more_urgent_step():
+    first, second = frames_when_interrupted(Show(1, (0, LAST), FINE))
+    assert first.frame.step == 0 and same(second.frame.plots, Recording(KNN).finish().frame(-1, FINE).plots)
+
+
+def test_pointing_or_asking_again_does_not_repeat_a_frame():
+    assert len(frames_when_interrupted(Ask(1, 0, Pointer(PLANE, 0, 0, (1, 1))), Show(1, (LAST,), FINE))) == 1

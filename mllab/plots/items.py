@@ -1,16 +1,15 @@
 """The graphics items that show marks: pyqtgraph's own for curves, bars, cuts and handles, and one for our renderers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from mllab.data.dataset import Dataset, no_points
-from mllab.plots.renderers import MANY_LINES, paint_marks
+from mllab.plots.renderers import MANY_LINES, paint_marks, paint_point
 from mllab.plots.sight import Sight
 from mllab.plots.surface import set_opacity
 from mllab.scene.marks import Bars, Mark, Paths, Points, Role, Rule, each
@@ -32,43 +31,55 @@ class MarkItem(Generic[M]):
     _placed: tuple[Any, ...] = ()
 
     def display(self, mark: M, part: Any, sight: Sight, vector: bool) -> None:
-        if self._placed != (part, sight, vector) or mark is not self.mark:
-            self.mark, self.part, self.sight, self.vector, self._placed = (
-                mark,
-                part,
-                sight,
-                vector,
-                (part, sight, vector),
-            )
-            self.place()
+        view = (part, sight, vector)
+        if self._placed == view and mark is self.mark:
+            return
+        faded = self._placed == view and _differs_in_opacity_alone(mark, self.mark)
+        self.mark, self.part, self.sight, self.vector, self._placed = mark, part, sight, vector, view
+        (self.tint if faded else self.place)()
 
     def place(self) -> None:
         raise NotImplementedError
 
-    @property
-    def painted(self) -> Any:
-        """The item that does the painting."""
-        return self
+    def tint(self) -> None:
+        """Only the opacity has changed."""
+        self.place()
+
+    def viewTransformChanged(self) -> None:
+        """A new view comes with a new sight, and the item is then placed again."""
+
+    def informViewBoundsChanged(self) -> None:
+        """The view never fits itself to its items."""
 
 
-class Curves(MarkItem[Paths], pg.PlotDataItem):
-    """The lines of one colour."""
+def _differs_in_opacity_alone(a: Mark, b: Mark) -> bool:
+    return all(value is getattr(b, name) or name == "opacity" for name, value in vars(a).items())
+
+
+class Curves(MarkItem[Paths], pg.PlotCurveItem):
+    """The lines of one colour. A PlotDataItem would wrap this same item, and take three times as long to update."""
+
+    _box = QRectF()
 
     def __init__(self) -> None:
-        super().__init__(antialias=True, connect="finite", dynamicRangeLimit=None)
-        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)
+        super().__init__(antialias=True, connect="finite")
 
     def place(self) -> None:
         mark, colours = self.mark, each(self.mark.colour, len(self.mark.lines)).tolist()
         own = [line for line, colour in zip(mark.lines, colours, strict=True) if colour == self.part]
         x, y = self.sight.places(np.concatenate([piece for line in own for piece in (BREAK, line)])[1:]).T
-        width = 0 if sum(map(len, mark.lines)) > MANY_LINES else mark.width
-        self.curve.setSegmentedLineMode("off" if mark.dashed or self.vector or len(x) < LONG else "on")
-        self.setData(x, y, pen=self.sight.pen(self.part, width, mark.dashed, mark.opacity, self.vector))
+        self.setSegmentedLineMode("off" if mark.dashed or self.vector or len(x) < LONG else "on")
+        self.setData(x, y)
+        self._box = self.sight.whole
+        self.tint()
 
-    @property
-    def painted(self) -> Any:
-        return self.curve
+    def tint(self) -> None:
+        mark = self.mark
+        width = 0 if sum(map(len, mark.lines)) > MANY_LINES else mark.width
+        self.opts["pen"] = self.sight.pen(self.part, width, mark.dashed, mark.opacity, self.vector)
+
+    def boundingRect(self) -> QRectF:
+        return self._box
 
 
 class BarGraph(MarkItem[Bars], pg.BarGraphItem):
@@ -78,16 +89,22 @@ class BarGraph(MarkItem[Bars], pg.BarGraphItem):
         super().__init__(x0=[], x1=[], y0=[], y1=[], pen=QPen(Qt.PenStyle.NoPen))
 
     def place(self) -> None:
-        mark, style = self.mark, self.sight.style
+        mark = self.mark
         if self.part == TRACKS and mark.drag:
             x, heights = mark.x, np.full(len(mark.x), mark.drag.within[1])
-            colour = style.colour(Role.FAINT, 0.22 * mark.opacity)
         else:
             own = (each(mark.colour, len(mark.x)) == self.part) & ~np.isnan(mark.height)
-            x, heights, colour = mark.x[own], mark.height[own], style.colour(self.part, mark.opacity)
+            x, heights = mark.x[own], mark.height[own]
         x0, y0 = self.sight.places(np.column_stack([x - mark.width / 2, np.full(len(x), mark.base)])).T
         x1, y1 = self.sight.places(np.column_stack([x + mark.width / 2, mark.base + heights])).T
-        self.setOpts(x0=x0, x1=x1, y0=y0, y1=y1, brush=colour)
+        self.setOpts(x0=x0, x1=x1, y0=y0, y1=y1, brush=self._colour())
+
+    def tint(self) -> None:
+        self.setOpts(brush=self._colour())
+
+    def _colour(self) -> QColor:
+        role, opacity = (Role.FAINT, 0.22) if self.part == TRACKS else (self.part, 1)
+        return self.sight.style.colour(role, opacity * self.mark.opacity)
 
 
 class Cut(MarkItem[Rule], pg.InfiniteLine):
@@ -101,7 +118,7 @@ class Cut(MarkItem[Rule], pg.InfiniteLine):
         b = sight.lens.bounds
         self.setPos(sight.place(float(mark.at), b.y0) if mark.vertical else sight.place(b.x0, float(mark.at)))
         self.blockSignals(False)
-        self.viewTransformChanged()
+        pg.InfiniteLine.viewTransformChanged(self)
         self.boundingRect()  # which also works out the ends
 
     def shape(self) -> QPainterPath:
@@ -118,17 +135,18 @@ class Cut(MarkItem[Rule], pg.InfiniteLine):
 class Target(MarkItem[Points], pg.TargetItem):
     """One point that the user can drag."""
 
-    _radius = 0.0
+    _radius, _box = 0.0, QRectF()
 
     def place(self) -> None:
         mark, i = self.mark, self.part
-        size = float(each(mark.size, len(mark.xy))[i])
-        colour = int(each(mark.colour, len(mark.xy))[i])
-        self._point = replace(mark, xy=mark.xy[i : i + 1], size=size, colour=colour, text=mark.text[i : i + 1])
-        self.prepareGeometryChange()
-        self._radius = self.sight.style.px(size / 2 + 3) / self.sight.zoom
+        size, colour = (value[i] if isinstance(value, np.ndarray) else value for value in (mark.size, mark.colour))
+        self._size, self._colour = float(size), int(colour)
+        if (radius := self.sight.style.px(self._size / 2 + 3) / self.sight.zoom) != self._radius:
+            self.prepareGeometryChange()
+            self._radius, self._box = radius, QRectF(-2 * radius, -2 * radius, 4 * radius, 4 * radius)
+        self._xy = [value if value == value else np.inf for value in mark.xy[i].tolist()]
         self.blockSignals(True)
-        self.setPos(self.sight.place(*np.nan_to_num(mark.xy[i], nan=np.inf).tolist()))
+        self.setPos(self.sight.place(*self._xy))
         self.blockSignals(False)
 
     def shape(self) -> QPainterPath:
@@ -137,10 +155,12 @@ class Target(MarkItem[Points], pg.TargetItem):
         return path
 
     def boundingRect(self) -> QRectF:
-        return QRectF(-2 * self._radius, -2 * self._radius, 4 * self._radius, 4 * self._radius)
+        return self._box
 
     def paint(self, p: QPainter, *args: Any) -> None:
-        paint_marks(self.sight.surface(p, self, no_points()), [self._point])
+        surface, mark = self.sight.surface(p, self, no_points()), self.mark
+        set_opacity(p, mark.opacity)
+        paint_point(surface, mark, self.part, QPointF(*surface.lens.to_pixel(*self._xy)), self._size, self._colour)
 
 
 class Rendered(pg.GraphicsObject):
@@ -154,14 +174,12 @@ class Rendered(pg.GraphicsObject):
     def display(self, marks: Sequence[Mark], sight: Sight, data: Dataset, taken: list[QRectF], first: bool) -> None:
         """The runs of a plot share `taken`, where its labels are. The first to be painted empties it."""
         self.marks, self._sight, self._data, self._taken, self._first = marks, sight, data, taken, first
-        box = QRectF(*sight.corner, sight.lens.width / sight.zoom, sight.lens.height / sight.zoom)
-        if box != self._box:
+        if (box := sight.whole) != self._box:
             self.prepareGeometryChange()
             self._box = box
 
-    @property
-    def painted(self) -> Any:
-        return self
+    def viewTransformChanged(self) -> None:
+        pass
 
     def boundingRect(self) -> QRectF:
         return self._box

@@ -48,22 +48,16 @@ def _points(s: Surface, mark: m.Points) -> None:
     for i, (x, y), size, colour in zip(
         seen.tolist(), pixels[seen].tolist(), sizes, colours[seen].tolist(), strict=True
     ):
-        put_glyph(
-            s.painter, s.style.theme, QPointF(x, y), s.style.px(size), colour, mark.shape, mark.hollow, mark.outlined
-        )
-        if mark.text:
-            ink = colour if mark.hollow else _legible_on(s.style.theme, colour)
-            height = size * (0.58 if len(mark.text[i]) < 2 else 0.46)
-            write(
-                s.painter,
-                s.style,
-                QRectF(x - 99, y - 99, 198, 198),
-                mark.text[i],
-                height,
-                ink,
-                True,
-                Align.AlignHCenter,
-            )
+        paint_point(s, mark, i, QPointF(x, y), size, colour)
+
+
+def paint_point(s: Surface, mark: m.Points, i: int, at: QPointF, size: float, colour: int) -> None:
+    put_glyph(s.painter, s.style.theme, at, s.style.px(size), colour, mark.shape, mark.hollow, mark.outlined)
+    if mark.text:
+        ink = colour if mark.hollow else _legible_on(s.style.theme, colour)
+        height = size * (0.58 if len(mark.text[i]) < 2 else 0.46)
+        box = QRectF(at.x() - 99, at.y() - 99, 198, 198)
+        write(s.painter, s.style, box, mark.text[i], height, ink, True, Align.AlignHCenter)
 
 
 @lru_cache(maxsize=256)

@@ -36,6 +36,11 @@ class Sight(NamedTuple):
                 return cls(lens, style, (float(x), float(y)), float(zoom))
         return cls(lens, style, (0.0, 0.0), 1.0)
 
+    @property
+    def whole(self) -> QRectF:
+        """All that is in view."""
+        return QRectF(*self.corner, self.lens.width / self.zoom, self.lens.height / self.zoom)
+
     def places(self, xy: Floats) -> Floats:
         lens = self.lens
         return (lens.to_pixels(xy) - (lens.left, lens.top + lens.height)) / (self.zoom, -self.zoom) + self.corner

@@ -104,6 +104,7 @@ class MarkStack:
             self._idle[kind].remove(idle[-1])
             return idle[-1]
         item = kind()
+        item.setFlag(item.GraphicsItemFlag.ItemSendsGeometryChanges, False)  # each would be a call into Python
         self._view.addItem(item, ignoreBounds=True)
         if isinstance(item, Target | Cut):
             item.sigPositionChanged.connect(self._dragged)
@@ -120,8 +121,8 @@ class MarkStack:
         def draw(painter: QPainter) -> None:
             for item in self.items.values():
                 painter.save()
-                painter.setWorldTransform(item.painted.sceneTransform(), combine=True)
-                item.painted.paint(painter, None, None)
+                painter.setWorldTransform(item.sceneTransform(), combine=True)
+                item.paint(painter, None, None)
                 painter.restore()
 
         image = picture_of(sight.lens.rect, ratio, draw, sight.style.colour(Role.PAPER) if on_paper else None)

@@ -51,13 +51,19 @@ def write(
     align: Qt.AlignmentFlag = Align.AlignLeft,
 ) -> None:
     """One line, made a little smaller and then shortened if it does not fit."""
-    if not text:
-        return
+    if text:
+        _draw(painter, style, *fitted(style, rect, text, size, bold, align), colour)
+
+
+def fitted(
+    style: Style, rect: QRectF, text: str, size: float, bold: bool, align: Qt.AlignmentFlag
+) -> tuple[Laid, QPointF]:
+    """The line that `write` draws, and where."""
     line, (left, top, width, height) = laid(style, text, size, bold), (rect.x(), rect.y(), rect.width(), rect.height())
     if line.width > width + 0.5:
         line = _squeezed(style, text, size, bold, int(width))
     x, y = left + _SLACK_ON_THE_LEFT[align] * (width - line.width), top + (height - line.height) / 2
-    _draw(painter, style, line, QPointF(round(x), round(y)), colour)
+    return line, QPointF(round(x), round(y) + line.drop)
 
 
 def paragraph_height(style: Style, width: float, text: str, size: float = 16, bold: bool = False) -> float:
@@ -73,10 +79,11 @@ def paragraph(
     colour: int = Role.INK,
     bold: bool = False,
 ) -> None:
-    _draw(painter, style, laid(style, text, size, bold, max(1, round(rect.width()))), rect.topLeft(), colour)
+    line = laid(style, text, size, bold, max(1, round(rect.width())))
+    _draw(painter, style, line, QPointF(rect.x(), round(rect.y()) + line.drop), colour)
 
 
 def _draw(painter: QPainter, style: Style, line: Laid, at: QPointF, colour: int) -> None:
     painter.setFont(line.font)
     painter.setPen(style.colour(colour))
-    painter.drawStaticText(QPointF(at.x(), round(at.y()) + line.drop), line.text)
+    painter.drawStaticText(at, line.text)

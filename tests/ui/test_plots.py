@@ -143,7 +143,7 @@ def shown_items(user):
 
 def test_the_window_is_made_of_pyqtgraphs_items_and_keeps_them(user):
     kinds = {
-        "kmeans": (pg.PlotItem, pg.ViewBox, pg.AxisItem, pg.LegendItem, pg.TargetItem, pg.PlotDataItem),
+        "kmeans": (pg.PlotItem, pg.ViewBox, pg.AxisItem, pg.LegendItem, pg.TargetItem, pg.PlotCurveItem),
         "dbscan": (pg.BarGraphItem, pg.InfiniteLine),
         "mlp": (pg.ImageItem,),
     }

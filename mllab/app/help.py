@@ -12,6 +12,8 @@ KEYS = (
     ("←  →  Home  End", tr("Step back, forward, to the first, to the last")),
     (tr("Wheel, + and −"), tr("Zoom the panel under the cursor")),
     (tr("Right button, Alt+arrows"), tr("Pan")),
+    ("M", tr("Enlarge the next panel")),
+    ("H", tr("Open or fold the side charts")),
     ("V D S L C E R P", tr("Choose a tool")),
     ("1 … 9, 0, N", tr("Choose a class, no class, or a new one")),
     (tr("Shift+arrows"), tr("Move a cursor on the canvas")),

@@ -134,6 +134,7 @@ def view_menu(
     add("zoom-in", tr("Zoom in"), lambda: panes.canvas.zoom(0.8), "+", "=")
     add("zoom-out", tr("Zoom out"), lambda: panes.canvas.zoom(1.25), "-")
     add("enlarge", tr("Enlarge the next panel"), lambda: panes.canvas.enlarge_next(), "M")
+    add("side-charts", tr("Open or fold the side charts"), lambda: panes.canvas.toggle_side_charts(), "H")
     menu.addSeparator()
     commands.add_switch("lessons", tr("Lessons and parameters"), columns.left.setVisible, "F9", on=True)
     commands.add_switch("explanation", tr("Explanation"), columns.right.setVisible, "F10", on=True)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QGraphicsView
 
 from mllab.plots.layout import GAP, RADIUS, Layout, Slot, Tab
 from mllab.plots.panel import PanelItem, Showing, fix_size
@@ -100,6 +101,9 @@ class Board(pg.GraphicsLayoutWidget):
             item.sight = None  # what this does to a range is not the user's doing
         super().resizeEvent(ev)
 
+    def paintEvent(self, ev: QPaintEvent) -> None:
+        QGraphicsView.paintEvent(self, ev)  # pyqtgraph would first prepare each view, as `display` has
+
     def drawBackground(self, painter: QPainter, rect: Any) -> None:
         """On screen, Qt keeps this as a picture until the layout changes."""
         style = self._style
@@ -114,7 +118,7 @@ class Board(pg.GraphicsLayoutWidget):
         """What `display` was last given, at the same place."""
         painter.save()
         try:
-            self.drawBackground(painter, self._area)
+            Board.drawBackground(self, painter, self._area)  # without any buttons
             self.scene().render(painter, self._area, self._area)
         finally:
             painter.restore()

@@ -1,5 +1,6 @@
 """The graphics items that show marks: pyqtgraph's own for curves, bars, cuts and handles, and one for our renderers."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
@@ -62,14 +63,15 @@ class Curves(MarkItem[Paths], pg.PlotCurveItem):
     _box = QRectF()
 
     def __init__(self) -> None:
-        super().__init__(antialias=True, connect="finite")
+        super().__init__(antialias=True)
 
     def place(self) -> None:
         mark, colours = self.mark, each(self.mark.colour, len(self.mark.lines)).tolist()
         own = [line for line, colour in zip(mark.lines, colours, strict=True) if colour == self.part]
         x, y = self.sight.places(np.concatenate([piece for line in own for piece in (BREAK, line)])[1:]).T
         self.setSegmentedLineMode("off" if mark.dashed or self.vector or len(x) < LONG else "on")
-        self.setData(x, y)
+        whole = len(own) == 1 and math.isfinite(x.sum() + y.sum())
+        self.setData(x, y, connect="all" if whole else "finite", skipFiniteCheck=whole)
         self._box = self.sight.whole
         self.tint()
 

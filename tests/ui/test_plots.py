@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
-from mllab.app.canvas.canvas import MAIN_SHARE
 from mllab.app.canvas.stage import Stage
+from mllab.app.canvas.viewer import MAIN_SHARE
 from mllab.documents.experiment import Experiment
 from mllab.export.media import image_of, svg_of
 from mllab.export.stills import Replay

@@ -1,4 +1,4 @@
-"""The board that shows the stage, and turns mouse and keys into gestures.
+"""The viewer that turns mouse and keys into gestures.
 
 Drawing is ours. Any other press goes on to the scene, where pyqtgraph pans a view or drags a handle.
 """
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
-from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from mllab.app.appearance import Appearance
 from mllab.app.canvas import overlays
@@ -16,25 +16,20 @@ from mllab.app.canvas.gestures import Gesture, ToolState, row_at
 from mllab.app.canvas.handles import Handle, bar_at
 from mllab.app.canvas.stage import Stage
 from mllab.app.canvas.tools import TOOLS
+from mllab.app.canvas.viewer import Viewer
 from mllab.arrays import Floats, Ints
 from mllab.documents.experiment import Experiment
-from mllab.plots.board import Board
-from mllab.plots.panel import Showing
 from mllab.plots.surface import Lens
-from mllab.scene.frame import PLANE, Frame, Pointer, Probe, Viewpoint
-from mllab.scene.geometry import Bounds
+from mllab.scene.frame import PLANE, Frame, Pointer, Probe
 from mllab.scene.marks import Mark
 from mllab.text import tr
 from mllab.workers.protocol import Answer
 
-MAIN_SHARE = 0.452  # of the window, which the main picture keeps
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
-class Canvas(Board):
-    buttons = True
-    looked = Signal(object)  # the View changed
+class Canvas(Viewer):
     pointed = Signal(object)  # a Pointer that wants an answer
     rewound = Signal()
     selected = Signal()
@@ -42,29 +37,20 @@ class Canvas(Board):
 
     def __init__(self, tool_state: ToolState, experiment: Experiment, appearance: Appearance) -> None:
         self._ready = False  # pyqtgraph resizes a view while it builds it
-        super().__init__()
-        self._appearance = appearance
-        self.tool_state, self.experiment = tool_state, experiment
-        self.stage = Stage(experiment)
+        super().__init__(experiment, appearance)
+        self.tool_state = tool_state
         self.probe: Probe | None = None
         self._gesture: Gesture | None = None
         self._passed: Qt.MouseButton | None = None  # the button whose press went on to the scene
         self._passed_at = QPointF()
         self._cursor: QPointF | None = None
         self._by_keys = False
-        self._motion = QVariantAnimation(self, startValue=0.0, endValue=1.0)
-        self._motion.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self._motion.valueChanged.connect(self._advance)
         self._held = QTimer(self, interval=45)
         self._held.timeout.connect(self._linger)
-        self.moved.connect(self._take_camera)
         self.dragged.connect(self._drag_handle)
         self.setAcceptDrops(False)  # the window takes them
         self.viewport().setAcceptDrops(False)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(200, 150)
         appearance.word(self, accessibleName=tr("Canvas"))
-        appearance.changed.connect(self._arrange)
         self._ready = True
 
     # What to show
@@ -94,23 +80,10 @@ class Canvas(Board):
         self._arrange()
 
     def show_frame(self, frame: Frame | None, of: Experiment, motion_ms: int = 0) -> None:
-        current = self.experiment
-        if of.lesson != current.lesson:
-            return
-        if frame is None:
-            self.stage.show_bare(of)
-        else:
-            self.stage.show(frame, of.data, motion_ms > 0)
-        self.stage.data = current.data if current.data.name is of.data.name else of.data
-        if self.stage.motion in (0, 1):
-            self._motion.stop()
-        if self.stage.motion == 0:
-            self._motion.setDuration(motion_ms)
-            self._motion.start()
-        self.probe = None
-        self._arrange(quietly=True)
-        self._point()
-        self.update()
+        if of.lesson == self.experiment.lesson:
+            self.probe = None
+            super().show_frame(frame, of, motion_ms)
+            self._point()
 
     def show_answer(self, answer: Answer) -> None:
         asking = self.stage.asked  # a probe would give the answer away
@@ -136,24 +109,6 @@ class Canvas(Board):
     def select_all(self) -> None:
         self.select(self.tool_state.data.ids)
 
-    def fit(self) -> None:
-        self.stage.forget_view()
-        self._arrange()
-
-    def look_at(self, viewpoint: Viewpoint) -> None:
-        stage = self.stage
-        stage.cameras, stage.enlarged, stage.folds = dict(viewpoint.cameras), viewpoint.enlarged, dict(viewpoint.folds)
-        self._arrange()
-
-    def picture(self) -> QImage:
-        """The panels alone, at twice the size on screen."""
-        image = QImage(self.size() * 2, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(2)
-        with QPainter(image) as painter:
-            self._sync(bare=True)
-            self.render_into(painter)
-        return image
-
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = about or self._cursor or self._centre()
         if not self._gesture and (key := self.stage.panel_at(about)):
@@ -161,62 +116,19 @@ class Canvas(Board):
             view = self.panels[key].vb
             view.scaleBy((factor, factor), view.mapSceneToView(about))
 
-    def enlarge_next(self) -> None:
-        keys = [None, *(panel.key for panel in self.stage.panels), None]
-        self.stage.enlarged = keys[keys.index(self.stage.enlarged) + 1]
-        self._arrange()
-
-    def toggle_side_charts(self) -> None:
-        """Opens all that are folded; if none is, folds them."""
-        stage = self.stage
-        folded, stage.enlarged = list(stage.layout.tabs), None
-        for key in folded or [key for key, slot in stage.slots.items() if slot.side]:
-            stage.open_side(key, bool(folded))
-        self._arrange()
-
-    def update(self, *region: Any) -> None:
-        self.viewport().update()
-
-    def _centre(self) -> QPointF:
-        return next(iter(self.stage.slots.values())).picture.center()
+    @property
+    def _handled(self) -> bool:
+        return bool(self._gesture or self._passed)
 
     def _arrange(self, quietly: bool = False) -> None:
-        """Nothing moves under a hand that is drawing or dragging."""
-        stage, style, before = self.stage, self._appearance.style, self.stage.layout
-        self.tool_state.scale = style.px(1)
-        if not (stage.slots and (self._gesture or self._passed)):
-            stage.arrange(QRectF(self.rect()), style, MAIN_SHARE * self.window().width() * self.window().height())
-        if not quietly or stage.layout != before:
-            self.looked.emit(stage.view())
-        self.update()
-
-    def _take_camera(self, key: str, bounds: Bounds) -> None:
-        self.stage.cameras[key] = bounds
-        self._arrange()
-
-    def _advance(self, share: float) -> None:
-        if self._motion.state() == QVariantAnimation.State.Running or share == 1:
-            self.stage.motion = share
-            self.update()
+        self.tool_state.scale = self._appearance.style.px(1)
+        super()._arrange(quietly)
 
     def resizeEvent(self, ev: Any) -> None:
         super().resizeEvent(ev)
         if self._ready:
             self._release()
             self._arrange()
-
-    def paintEvent(self, ev: QPaintEvent) -> None:
-        self._sync()
-        super().paintEvent(ev)
-
-    def _sync(self, bare: bool = False) -> None:
-        """Brings the scene's items up to date, once for a picture however much has changed."""
-        stage, showing = self.stage, {}
-        for i, key in enumerate(stage.slots):
-            notes, layers = stage.frame.notes if stage.frame and not i else (), None if bare else stage.layers(key)
-            plot, over = layers[0].plot if layers else stage.plot(key), () if bare else self._overlays(key)
-            showing[key] = Showing(plot, stage.data, stage.cameras.get(key), notes, layers, over)
-        self.display(stage.layout, QRectF(self.rect()), self._appearance.style, showing)
 
     def _overlays(self, key: str) -> list[tuple[Lens, Sequence[Mark]]]:
         stage, found = self.stage, list[tuple[Lens | None, Sequence[Mark]]]()
@@ -243,10 +155,8 @@ class Canvas(Board):
 
     def drawForeground(self, painter: QPainter, rect: Any) -> None:
         stage, style, tool_state = self.stage, self._appearance.style, self.tool_state
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for slot in stage.slots.values():
-            overlays.paint_buttons(painter, style, slot, stage.enlarged is not None)
         if self._cursor is not None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             brush = stage.panel_at(self._cursor) == PLANE and TOOLS[tool_state.tool].brush
             overlays.paint_cursor(painter, style, self._cursor, tool_state.radius if brush else 0, self._by_keys)
             if lines := self.reading:

@@ -13,11 +13,13 @@ from mllab.plots.layers import Layers
 from mllab.plots.layout import Content, Layout, Slot, arrange, lay_out
 from mllab.plots.style import Style
 from mllab.plots.surface import Lens
-from mllab.scene.frame import PLANE, SIDE, Axis, Frame, Panel, Plot, View, Viewpoint
+from mllab.scene.frame import PLANE, SIDE, Axis, Frame, Panel, Plot, Port, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Cloud, Labels, Mark, Role, each
 from mllab.scene.tween import Tween
+
+FOLDED = Port(200, 150)
 
 
 class Stage:
@@ -64,6 +66,8 @@ class Stage:
 
     def view(self) -> View:
         ports = {key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()}
+        # What is folded away is not worth sampling finely, unless a step may bring it out.
+        ports |= {p.key: FOLDED for p in self.panels if p.key in self.layout.tabs and not (p.leads or p.tailored)}
         return View(ports, folds=self.viewpoint.nodes)
 
     def fold_at(self, key: str, at: Floats) -> tuple[str, bool] | None:

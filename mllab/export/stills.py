@@ -13,7 +13,7 @@ from mllab.lessonkit.endings import ENDINGS, Ending
 from mllab.plots.board import paint_panels
 from mllab.plots.layout import GAP, HEADER, Content, Slot, lay_out
 from mllab.plots.panel import Showing
-from mllab.plots.scores import paint_pane_header, paint_scores, scoreboard_height, scoreboard_panels
+from mllab.plots.scores import paint_pane_header, paint_scores, pane_header_height, scoreboard_height, scoreboard_panels
 from mllab.plots.style import Style
 from mllab.runs import comparison
 from mllab.runs.recorder import Recording
@@ -149,11 +149,12 @@ class Replay:
         count = len(self.recordings)
         if count == 1:
             return Still(style, area, [self._pane(0, step, QRectF(), area, style, fine)], QRectF())
-        gap, header = round(style.px(GAP)), round(style.px(HEADER))
+        gap = round(style.px(GAP))
         scores = min(scoreboard_height(style, count, comparison.is_race(self.experiment.panes)), area.height() // 2.5)
         columns = count if count == 3 and area.width() > 1.5 * area.height() else 2
         rows = -(-count // columns)
         width, height = (area.width() + gap) // columns, (area.height() - scores) // rows
+        header = max(round(style.px(HEADER)), *(pane_header_height(style, width - gap, title) for title in self.titles))
         panes = []
         for i in range(count):
             left, top = area.left() + i % columns * width, area.top() + i // columns * height

@@ -11,11 +11,12 @@ from mllab.plots.layout import RADIUS, Content, Slot, lay_out
 from mllab.plots.panel import Showing
 from mllab.plots.sheet import ROW, Sheet
 from mllab.plots.style import Style
-from mllab.plots.text import laid, write
+from mllab.plots.text import Align, laid, paragraph, paragraph_height, write
 from mllab.scene.frame import Panel, Plot, Row, Table
 from mllab.scene.marks import Role
 from mllab.text import Words, tr
 
+TITLE = 15  # the size of a pane's
 PANELS = (Panel("scores", width=1.25), Panel("race", tr("Best value so far")))
 
 
@@ -38,14 +39,34 @@ def paint_scores(painter: QPainter, style: Style, slot: Slot, cells: Sequence[Se
         Sheet(style, card.width()).table(table).paint(painter, card)
 
 
-def paint_pane_header(painter: QPainter, style: Style, box: QRectF, colour: int, title: Words, status: Words) -> None:
-    said, room = style.say(status), box.adjusted(style.px(30), 0, -style.px(10), 0)
-    share = min(laid(style, said, 14).width, 0.4 * room.width())
+def _title_room(style: Style, box: QRectF, kept: float) -> QRectF:
+    return box.adjusted(style.px(30), 0, -kept - style.px(12), 0)
+
+
+def pane_header_height(style: Style, width: float, title: Words, kept: float = 0) -> int:
+    """A title that names many settings takes more lines. `kept` is the room for a button at the right."""
+    room = _title_room(style, QRectF(0, 0, width, 0), kept).width()
+    return round(min(paragraph_height(style, room, style.say(title), TITLE, bold=True) + style.px(6), style.px(72)))
+
+
+def paint_pane_header(
+    painter: QPainter,
+    style: Style,
+    box: QRectF,
+    pane: int,
+    title: Words,
+    status: Words,
+    active: bool = False,
+    kept: float = 0,
+) -> None:
+    name, said, room = style.say(title), style.say(status), _title_room(style, box, kept)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QColor(style.theme.line))
-    painter.setBrush(QColor(style.theme.paper))
+    painter.setPen(QColor(style.theme.accent if active else style.theme.line))
+    painter.setBrush(QColor(style.theme.accent_wash if active else style.theme.paper))
     painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), style.px(6), style.px(6))
-    at = QPointF(box.left() + style.px(16), box.center().y())
-    put_glyph(painter, style.theme, at, style.px(14), colour)
-    write(painter, style, room.adjusted(0, 0, -share - 6, 0), style.say(title), 15, bold=True)
-    write(painter, style, room.adjusted(room.width() - share, 0, 0, 0), said, 14, Role.MUTED)
+    put_glyph(painter, style.theme, QPointF(box.left() + style.px(16), box.center().y()), style.px(14), pane)
+    top = (room.height() - paragraph_height(style, room.width(), name, TITLE, bold=True)) / 2
+    paragraph(painter, style, room.translated(0, max(0, round(top))), name, TITLE, bold=True)
+    rest = room.adjusted(laid(style, name, TITLE, True).width + style.px(12), 0, 0, 0)
+    if rest.width() > 0.85 * laid(style, said, 14).width:  # the explanation has it too
+        write(painter, style, rest, said, 14, Role.MUTED, align=Align.AlignRight)

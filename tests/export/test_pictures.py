@@ -89,3 +89,14 @@ def test_a_pane_that_cannot_run_says_why(qapp):
     show = Replay(Experiment.comparing([unlabelled, Experiment.start("cart")])).record(2)
     svg = compose(show, 2, (1600, 900), Style()).as_file(".svg", "").decode()
     assert "Cannot run" in svg and "Round 1" in svg
+
+
+def test_a_long_name_of_a_pane_takes_more_lines(qapp):
+    changed = {"k": 7, "metric": "manhattan", "max_rounds": 9, "normalise": "zscore"}
+    one = experiment("kmeans")
+    wide, narrow = (
+        Replay(replace(one, others=(one.with_values(changed),))).record(0).still(0, QRectF(0, 0, width, 600), Style())
+        for width in (3000, 500)
+    )
+    assert narrow.panes[0].header.height() == narrow.panes[1].header.height() > 1.3 * wide.panes[1].header.height()
+    assert narrow.panes[1].header.bottom() < narrow.panes[1].slots["plane"].card.top()

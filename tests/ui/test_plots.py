@@ -153,7 +153,7 @@ def test_the_window_is_made_of_pyqtgraphs_items_and_keeps_them(user):
         user.wait()
         user.press("Right")
         user.wait()
-        user.canvas.toggle_side_charts()
+        user.press("H")
         seen = shown_items(user)
         user.press("Right", "Right")
         user.wait()

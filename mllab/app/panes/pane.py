@@ -1,7 +1,7 @@
 """A canvas with its run, under a header that names it in a comparison."""
 
-from PySide6.QtCore import QMetaObject, QObject, QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QMetaObject, QObject, QRectF, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mllab.app.appearance import Appearance
@@ -9,13 +9,9 @@ from mllab.app.canvas.canvas import Canvas
 from mllab.app.canvas.gestures import ToolState
 from mllab.app.runner import Runner
 from mllab.documents.experiment import Experiment
-from mllab.plots.glyphs import put_glyph
-from mllab.plots.text import Align, laid, paragraph, paragraph_height, write
+from mllab.plots.scores import paint_pane_header, pane_header_height
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Role
 from mllab.text import Words, tr
-
-TITLE = 15  # its size
 
 
 class Header(QWidget):
@@ -39,34 +35,22 @@ class Header(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed.emit()
 
-    def _room(self) -> QRectF:
-        px = self._appearance.style.px
-        return QRectF(self.rect()).adjusted(px(30), 0, -self.close_button.sizeHint().width() - px(12), 0)
-
     def needed_height(self) -> int:
-        """A title that names many settings takes more lines."""
-        style = self._appearance.style
-        title = paragraph_height(style, self._room().width(), style.say(self.title), TITLE, bold=True)
-        return max(self.minimumSizeHint().height(), round(min(title + style.px(6), style.px(72))))
+        title = pane_header_height(
+            self._appearance.style, self.width(), self.title, self.close_button.sizeHint().width()
+        )
+        return max(self.minimumSizeHint().height(), title)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self.widened.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        style, box, room = self._appearance.style, QRectF(self.rect()).adjusted(1, 1, -1, -1), self._room()
-        title, status = style.say(self.title), style.say(self.status)
-        top = (room.height() - paragraph_height(style, room.width(), title, TITLE, bold=True)) / 2
-        rest = room.adjusted(laid(style, title, TITLE, True).width + style.px(12), 0, 0, 0)
+        style, kept = self._appearance.style, self.close_button.sizeHint().width()
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(style.theme.accent if self.active else style.theme.line))
-            painter.setBrush(QColor(style.theme.accent_wash if self.active else style.theme.paper))
-            painter.drawRoundedRect(box, style.px(6), style.px(6))
-            put_glyph(painter, style.theme, QPointF(style.px(16), box.center().y()), style.px(14), self._colour)
-            paragraph(painter, style, room.translated(0, max(0, round(top))), title, TITLE, bold=True)
-            if rest.width() > 0.85 * laid(style, status, 14).width:  # the explanation has it too
-                write(painter, style, rest, status, 14, Role.MUTED, align=Align.AlignRight)
+            paint_pane_header(
+                painter, style, QRectF(self.rect()), self._colour, self.title, self.status, self.active, kept
+            )
 
 
 class Pane(QWidget):

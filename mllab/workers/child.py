@@ -2,9 +2,7 @@
 
 import gc
 import multiprocessing
-import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +12,6 @@ from typing import Any, Protocol
 
 CONTEXT = multiprocessing.get_context("spawn")
 READY = "ready"
-NICENESS = 5  # with few cores, painting comes before work in the background
 WORKER = "mllab.workers.worker"
 _early: dict[str, tuple[Any, Any]] = {}
 
@@ -51,8 +48,6 @@ def _spawn(module: str, needs: tuple[str, ...] = ()) -> tuple[Any, Any]:
 
 def _main(module: str, needs: tuple[str, ...], pipe: Pipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is for the window
-    if sys.platform != "win32":  # Windows favours the foreground window by itself
-        os.nice(NICENESS)
     with loading():
         serve = import_module(module).serve
         for name in needs:

@@ -1,7 +1,6 @@
 """The window's end of the worker. A dead or stuck worker is replaced, and the run replayed."""
 
 import logging
-import time
 from collections.abc import Callable
 
 from mllab.data.dataset import Dataset
@@ -10,6 +9,7 @@ from mllab.lessonkit.endings import Ending
 from mllab.scene.frame import Pointer, View
 from mllab.text import tr
 from mllab.workers.child import WORKER, Child
+from mllab.workers.patience import FairClock
 from mllab.workers.protocol import Ask, Cancel, Progress, Reply, Show, Start
 
 PATIENCE = 3.0  # seconds for a worker to drop what it is doing
@@ -25,6 +25,7 @@ class Client:
     def __init__(self, notify: Callable[[], None]) -> None:
         self._notify = notify
         self.child = Child(WORKER, notify)
+        self._clock = FairClock(self.child.pid)
         self._experiment: Experiment | None = None
         self._sent_data: Dataset | None = None
         self._run = 0
@@ -32,7 +33,7 @@ class Client:
         self._progress = Progress(0, 0)
         self._stop_after: tuple[int, Ending] | None = None
         self._deaths = 0
-        self._deadline: float | None = None  # by when the worker must next be heard
+        self._deadline: float | None = None  # by when, on that clock, the worker must next be heard
         self._replaying = False
         self.acknowledged = True  # the worker has taken up the latest run
 
@@ -72,8 +73,8 @@ class Client:
             if self._progress.ending is None or self._replaying:
                 self._expect(PATIENCE if self._stop_after and not self._replaying else SILENCE)
         if not self.child.ready and self._deadline is not None:
-            self._deadline = max(self._deadline, time.monotonic() + PATIENCE)  # it is still importing
-        stuck = self._deadline is not None and time.monotonic() > self._deadline
+            self._deadline = max(self._deadline, self._clock.read() + PATIENCE)  # it is still importing
+        stuck = self._deadline is not None and self._clock.read() > self._deadline
         if stuck or not self.child.alive:
             news += self._replace(self._experiment)
         return news
@@ -97,6 +98,7 @@ class Client:
         failed = Ending("failed", tr("The computation keeps stopping, perhaps for lack of memory. Try less data."))
         self.child.stop()
         self.child, self._sent_data, self._replaying = Child(WORKER, self._notify), None, True
+        self._clock, self._deadline = FairClock(self.child.pid), None
         if self._deaths > ATTEMPTS + 1:  # even the earlier steps cannot be had: wait for another experiment
             self._experiment, self._progress, self.acknowledged = None, Progress(self._run, 0, None, failed), True
             return [self._progress]
@@ -116,4 +118,4 @@ class Client:
         self._expect(PATIENCE)
 
     def _expect(self, seconds: float) -> None:
-        self._deadline = min(self._deadline or float("inf"), time.monotonic() + seconds)
+        self._deadline = min(self._deadline or float("inf"), self._clock.read() + seconds)

@@ -20,7 +20,7 @@ def typeset(latex: str) -> str:
 def serve(pipe: Pipe) -> None:
     """Each request lists the lines wanted now, and replaces the list before it."""
     if sys.platform != "win32":
-        os.nice(10)  # pictures come first
+        os.nice(5)  # pictures come first, but on a busy machine a lower priority would bring no formula at all
     wanted: list[str] = []
     while True:
         while not wanted or pipe.poll():

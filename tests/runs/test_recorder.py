@@ -1,6 +1,8 @@
 import time
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 from mllab.lessons.clustering.kmeans.lesson import KMeans
@@ -43,5 +45,27 @@ def test_a_stuck_worker_is_replaced(monkeypatch):
             time.sleep(0.01)
         assert worker.child is not stuck
         assert ended[0].steps == len(run("kmeans"))
+    finally:
+        worker.close()
+
+
+@pytest.mark.parametrize(("share", "replaced"), [(0.02, False), (1, True)])
+def test_a_silent_worker_is_blamed_only_for_the_time_that_it_gets(monkeypatch, share, replaced):
+    worker = client.Client(lambda: None)
+    silent, now = worker.child, time.monotonic()
+    process = SimpleNamespace(cpu_times=lambda: (share * now, 0), status=lambda: psutil.STATUS_RUNNING)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(silent, "send", lambda message: None)
+            while not silent.ready:
+                time.sleep(0.01)
+            patch.setattr(psutil, "Process", lambda pid: process)
+            patch.setattr(time, "monotonic", lambda: now)
+            worker.start(experiment("kmeans"))
+            for _ in range(round(50 * client.PATIENCE)):
+                now += 0.1
+                if worker.child is silent:
+                    worker.poll()
+        assert (worker.child is not silent) == replaced
     finally:
         worker.close()

@@ -49,7 +49,8 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
     if is_vector(surface.painter):
         _dots(surface.painter, lens.to_pixels(surface.data.xy[cover.rows]), argb, size)
         return
-    cover.canvas.reshape(-1)[cover.pixels] = argb.take(cover.owner)
+    if not np.array_equal(argb, cover.argb):  # many a step recolours nothing
+        cover.canvas.reshape(-1)[cover.pixels], cover.argb[:] = argb.take(cover.owner), argb
     height, width = cover.canvas.shape
     image = QImage(cover.canvas.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(surface.ratio)
@@ -98,6 +99,7 @@ class Coverage:
     owner: Ints  # for each of them, an index into `rows`
     rows: Ints
     canvas: Ints
+    argb: Ints  # of each row, as the canvas now has it
 
 
 @lru_cache(maxsize=2)
@@ -116,4 +118,5 @@ def _coverage(data: Dataset, lens: Lens, diameter: int, ratio: float) -> Coverag
     covered = np.flatnonzero(shown >= 0)
     owners = shown.reshape(-1)[covered]
     visible = np.bincount(owners, minlength=len(rows)) > 0
-    return Coverage(covered, (np.cumsum(visible) - 1)[owners], rows[visible], np.zeros((height, width), np.uint32))
+    canvas, argb = np.zeros((height, width), np.uint32), np.zeros(np.count_nonzero(visible), np.uint32)
+    return Coverage(covered, (np.cumsum(visible) - 1)[owners], rows[visible], canvas, argb)

@@ -40,10 +40,13 @@ def parse(arguments: list[str]) -> Namespace:
         parser.add_argument("file", type=Path, metavar="FILE")
     if command in ("run", "export"):
         _add_experiment(parser)
+        parser.add_argument("--grain", choices=("usual", "fine"), help="fine keeps every step of the algorithm")
     if command != "list":
         _add_reading(parser)
     if command == "run":
-        parser.add_argument("--trace", action="store_true", help="also print each step's caption")
+        parser.add_argument(
+            "--trace", action="store_true", help="also print each step: its caption, and in JSON its formula"
+        )
         parser.add_argument("--save", type=Path, metavar="FILE.mllab", help="save the experiment")
     if command == "export":
         _add_export(parser)

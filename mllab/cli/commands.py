@@ -13,6 +13,7 @@ from mllab.cli.worksheet import worksheet
 from mllab.documents.saved import SUFFIX, save
 from mllab.lessonkit.about import load_about
 from mllab.lessonkit.endings import ENDINGS
+from mllab.runs.trace import traced
 from mllab.text import InputError, number, say, tr
 
 
@@ -74,9 +75,7 @@ def run(options: Namespace) -> int:
     if options.save:
         save(options.save, saved)
     steps = range(len(recording)) if options.trace else () if options.json else (-1,)
-    trace = [
-        {"phase": recording.states[i].phase, "caption": say(recording.explain(i).caption, options.lang)} for i in steps
-    ]
+    trace = [traced(recording, i, options.lang) for i in steps]
     metrics = recording.measures[-1]
     if options.json:
         facts = {"lesson": saved.experiment.lesson, "ending": ending.name, "steps": len(recording)}

@@ -15,6 +15,7 @@ from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import open_item
 from mllab.documents.saved import LAST, SUFFIX, Saved
 from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.pacing import EVERY_STEP
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words, join, listed, say, tr
@@ -52,6 +53,8 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
         experiment = experiment.with_values(dict(options.set))
     if options.seed is not None:
         experiment = experiment.with_seed(options.seed)
+    if getattr(options, "grain", None) == "fine":
+        experiment = Experiment.comparing([pane.with_opened(EVERY_STEP) for pane in experiment.panes], experiment.pane)
     return replace(saved, experiment=experiment), warnings
 
 

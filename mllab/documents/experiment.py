@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mllab import catalogue
 from mllab.data.dataset import Dataset
 from mllab.lessonkit.about import SEED, About, load_about
+from mllab.lessonkit.pacing import Stretch
 from mllab.lessonkit.parameters import Positions, Values
 
 MOST_PANES = 4
@@ -19,6 +20,7 @@ class Setup(NamedTuple):
     values: Values
     seed: int
     preset: str | None = None
+    opened: tuple[Stretch, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Experiment:
     preset: str | None = None  # set only while nothing has been changed since
     others: tuple[Setup, ...] = ()  # the other panes of a comparison, which share the data
     pane: int = 0  # its own place among them
+    opened: tuple[Stretch, ...] = ()  # skipped steps that the user has asked to see; any change closes them
 
     @classmethod
     def start(cls, lesson: str) -> "Experiment":
@@ -49,14 +52,19 @@ class Experiment:
     @property
     def panes(self) -> list["Experiment"]:
         """Each pane as an experiment of its own."""
-        panes = [Experiment(s.lesson, self.data, s.values, s.seed, self.own_data, s.preset) for s in self.others]
+        panes = [
+            Experiment(s.lesson, self.data, s.values, s.seed, self.own_data, s.preset, opened=s.opened)
+            for s in self.others
+        ]
         panes.insert(self.pane, replace(self, others=(), pane=0))
         return panes
 
     @staticmethod
     def comparing(panes: Sequence["Experiment"], active: int = 0) -> "Experiment":
         """All of them on the active one's data."""
-        others = tuple(Setup(e.lesson, e.values, e.seed, e.preset) for i, e in enumerate(panes) if i != active)
+        others = tuple(
+            Setup(e.lesson, e.values, e.seed, e.preset, e.opened) for i, e in enumerate(panes) if i != active
+        )
         return replace(panes[active], others=others, pane=active)
 
     def with_active(self, pane: int) -> "Experiment":
@@ -83,7 +91,7 @@ class Experiment:
     def _posed(self, problem: Values) -> "Experiment":
         own = self._problem()
         changes = {name: value for name, value in problem.items() if own.get(name, value) != value}
-        return replace(self, values={**self.values, **changes}, preset=None) if changes else self
+        return replace(self, values={**self.values, **changes}, preset=None, opened=()) if changes else self
 
     def with_lesson(self, lesson: str) -> "Experiment":
         fresh = self.start(lesson)
@@ -112,16 +120,21 @@ class Experiment:
             parameter = self.about.parameter(name)
             checked[name] = parameter.check(value)
             implied.update(parameter.implies)
-        changed = replace(self, values={**self.values, **implied, **checked}, preset=None)
+        changed = replace(self, values={**self.values, **implied, **checked}, preset=None, opened=())
         return changed._in_each_pane(lambda e: e._posed(changed._problem()))
 
+    def with_opened(self, stretch: Stretch) -> "Experiment":
+        return replace(self, opened=(*self.opened, stretch))
+
     def with_seed(self, seed: object) -> "Experiment":
-        return replace(self, seed=SEED.check(seed), preset=None)
+        return replace(self, seed=SEED.check(seed), preset=None, opened=())
 
     def with_edit(self, data: Dataset) -> "Experiment":
         """The same data set, changed. A lesson that was ignoring the data now uses it."""
         return self._in_each_pane(
-            lambda e: replace(e, data=data, values={**e.values, **e.about.uses_data_with}, own_data=True, preset=None)
+            lambda e: replace(
+                e, data=data, values={**e.values, **e.about.uses_data_with}, own_data=True, preset=None, opened=()
+            )
         )
 
     def with_data(self, data: Dataset) -> "Experiment":

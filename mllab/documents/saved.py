@@ -15,6 +15,7 @@ from mllab.data.reading.options import check_size
 from mllab.disk import checked_file, file_errors, writing
 from mllab.documents.experiment import MOST_PANES, Experiment
 from mllab.lessonkit.about import SEED, load_about
+from mllab.lessonkit.pacing import Stretch
 from mllab.scene.frame import Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Text, Words, say, tr
@@ -66,11 +67,16 @@ class _View(msgspec.Struct):
     folds: dict[str, bool] = msgspec.field(default_factory=dict)
 
 
+_Place = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+_Opened = Annotated[list[tuple[_Place, _Place, Annotated[int, msgspec.Meta(ge=1)]]], msgspec.Meta(max_length=1000)]
+
+
 class _Pane(msgspec.Struct):
     lesson: str
     parameters: dict[str, Any]
     seed: int
     preset: str | None = None
+    opened: _Opened = []
 
 
 class _File(msgspec.Struct):
@@ -79,6 +85,7 @@ class _File(msgspec.Struct):
     seed: int
     data: _Data
     preset: str | None = None
+    opened: _Opened = []
     step: Annotated[int, msgspec.Meta(ge=1)] | Literal["last"] = 1
     view: _View = msgspec.field(default_factory=_View)
     others: Annotated[list[_Pane], msgspec.Meta(max_length=MOST_PANES - 1)] = []
@@ -107,10 +114,12 @@ def lines(saved: Saved) -> Iterator[bytes]:
             dict(viewpoint.folds),
         ),
     }
+    if experiment.opened:
+        head["opened"] = experiment.opened
     if experiment.others:
         head |= {
             "pane": experiment.pane,
-            "others": [_Pane(s.lesson, dict(s.values), s.seed, s.preset) for s in experiment.others],
+            "others": [_Pane(s.lesson, dict(s.values), s.seed, s.preset, list(s.opened)) for s in experiment.others],
         }
     roles = {
         "name": say(data.name),
@@ -179,7 +188,8 @@ def _pane(pane: _Pane | _File, data: Dataset, own: bool) -> Experiment:
     about = load_about(entry)
     values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in pane.parameters.items()}}
     preset = pane.preset if pane.preset in [p.id for p in about.presets] else None
-    return Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset)
+    opened = tuple(Stretch(*stretch) for stretch in pane.opened)
+    return Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset, opened=opened)
 
 
 def _restore(file: _File) -> Saved:

@@ -14,7 +14,10 @@ typeset_once = lru_cache(maxsize=64)(typeset)  # the line in symbols comes again
 
 
 def formula_lines(told: Explanation) -> list[FormulaLine]:
-    return [FormulaLine(typeset_once(line)) for line in (*told.symbols, *told.filled)]
+    return [
+        FormulaLine(typeset_once(line), colours=[tie.colour for tie in told.ties])
+        for line in (*told.symbols, *told.filled)
+    ]
 
 
 def space(height: float) -> Block:

@@ -10,22 +10,25 @@ from mllab.arrays import Rng
 from mllab.catalogue import Entry
 from mllab.data.dataset import MAX_ROWS, Dataset, no_points
 from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Parameter, Values
+from mllab.lessonkit.settings import LessonSettings
 from mllab.scene.frame import Panel
 from mllab.text import InputError, Text, Words, listed, number, tr
 
 SEED = Integer("seed", tr("Seed"), tr("The same seed gives the same run."), 0, 0, 2**32 - 1)
 
-# How the data is prepared: every lesson that takes points has these.
-PREPARATION: tuple[Parameter, ...] = (
-    Choice(
+
+class Preparation(LessonSettings):
+    """How the data is prepared: every lesson that takes points has these."""
+
+    normalise = Choice(
         "normalise",
         tr("Normalise"),
         tr("Rescale each column, so that none dominates a distance because of its unit."),
         "none",
         {"none": tr("No"), "minmax": tr("Min-max"), "zscore": tr("Z-score")},
         refits=True,
-    ),
-    Integer(
+    )
+    sample = Integer(
         "sample",
         tr("Sample size"),
         tr("Use this many random rows; 0 uses all."),
@@ -34,8 +37,8 @@ PREPARATION: tuple[Parameter, ...] = (
         MAX_ROWS,
         (0, 2000),
         zero=tr("all"),
-    ),
-    Number(
+    )
+    holdout = Number(
         "holdout",
         tr("Hold-out share"),
         tr("The share of rows kept from the algorithm, for testing. They are drawn hollow."),
@@ -43,8 +46,10 @@ PREPARATION: tuple[Parameter, ...] = (
         0,
         0.9,
         zero=NONE,
-    ),
-)
+    )
+
+
+PREPARATION = Preparation.parameters()
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,10 @@ class Exercise:
     spoilers: tuple[str, ...] = ()  # panels that show the answers of later steps, and are covered in practice
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class About:
-    own_parameters: tuple[Parameter, ...]
+    settings: type[LessonSettings] = LessonSettings
+    own_parameters: tuple[Parameter, ...] = ()
     pseudocode: tuple[tuple[int, Text], ...]  # indentation and text
     panels: tuple[Panel, ...]
     presets: tuple[Preset, ...]
@@ -106,6 +112,9 @@ class About:
     shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py
     exercise: Exercise | None = None
     rare: tuple[str, ...] = ()  # parameters that the window folds away
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "own_parameters", self.own_parameters or self.settings.parameters())
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:

@@ -10,12 +10,13 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints
 from mllab.data.dataset import Dataset
 from mllab.lessonkit import preparation
-from mllab.lessonkit.about import About
+from mllab.lessonkit.about import PREPARATION, About, Preparation
 from mllab.lessonkit.decisions import Chance
-from mllab.lessonkit.parameters import Values
+from mllab.lessonkit.parameters import Parameter, Values
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud, Colour, Mark, Role
+from mllab.scene.ties import Tie
 from mllab.text import Words, tr
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ class Job:
     def __init__(self, experiment: Task, split: tuple[Ints, Ints] | None = None) -> None:
         """`split` names the training and test rows, for a lesson that runs another."""
         self.experiment, self.data, self.values = experiment, experiment.data, experiment.values
+        self.preparation = Preparation({**{p.name: p.default for p in PREPARATION}, **self.values})
         self.notes: list[Words] = []
         self.chance = Chance()
         self.chosen: dict[str, Any] = {}
@@ -63,11 +65,14 @@ class Job:
             preparation.check_size(len(train), experiment.about.max_rows)
         elif experiment.uses_data:
             train, test = self._choose_rows(experiment)
-        self.offset, self.scale = preparation.normalisation(
-            self._all[train], self.values.get("normalise", "none"), self.levels
-        )
+        self.offset, self.scale = preparation.normalisation(self._all[train], self.preparation.normalise, self.levels)
         self.train, self.test = self._part(train), self._part(test)
         self.X, self.y = self.train.X, self.train.y
+
+    def value(self, parameter: Parameter[T]) -> T:
+        """For a helper that several lessons share, each with settings of its own."""
+        value: T = self.values[parameter.name]
+        return value
 
     def chose(self, name: str, value: T) -> T:
         """Notes the value in force for a parameter that may be left to the lesson, for its editor to show."""
@@ -97,12 +102,12 @@ class Job:
             """One a row, so that drawing one more point does not reshuffle the sample or the split."""
             return np.random.default_rng([experiment.seed, purpose]).random(len(data))[rows]
 
-        if 0 < self.values["sample"] < len(rows):
-            self.notes.append(tr("A sample of {size} of {rows} rows.", size=self.values["sample"], rows=len(rows)))
-            rows = np.sort(rows[np.argsort(tickets(1))[: self.values["sample"]]])
+        if 0 < self.preparation.sample < len(rows):
+            self.notes.append(tr("A sample of {size} of {rows} rows.", size=self.preparation.sample, rows=len(rows)))
+            rows = np.sort(rows[np.argsort(tickets(1))[: self.preparation.sample]])
             self.chance.certain = True
         strata = 0 * rows if regression else data.labels[rows]
-        held = preparation.held_out(strata, tickets(2), self.values["holdout"])
+        held = preparation.held_out(strata, tickets(2), self.preparation.holdout)
         self.chance.certain |= bool(held.any())
         preparation.check_size(int((~held).sum()), experiment.about.max_rows)
         preparation.check_range(np.column_stack([self._all[rows], self._y[rows]]) if regression else self._all[rows])
@@ -194,6 +199,10 @@ class Job:
         held_out = [Key(tr("held out"), Role.MUTED, "circle", hollow=True)] if len(self.test.rows) else []
         x, y = [*self.names, self.target_name][:2] if self.columns else ("x", "y")
         return Plot(marks, bounds or self.bounds, Axis(x), Axis(y), [*legend, *held_out])
+
+    def tie(self, rows: int | Ints | Bools, pick: bool = False) -> Tie:
+        """To some of the training rows, as points of the cloud."""
+        return Tie("data", self.train.rows[rows], pick)
 
     def per_row(self, values: Sequence[Any] | Floats | Ints, rows: Ints | None = None) -> list[Any]:
         """Values for the training rows, spread over the whole data set with None for the rest."""

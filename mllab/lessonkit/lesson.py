@@ -4,14 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from mllab.arrays import Floats, Rng
+from mllab.arrays import Bools, Floats, Rng
 from mllab.catalogue import Entry
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.job import Job
+from mllab.lessonkit.pacing import Pace
+from mllab.lessonkit.telling import Phases, Telling
 from mllab.scene.frame import Explanation, Plot, Pointer, Probe, Question, View
 
 Measures = dict[str, float]
@@ -40,6 +42,18 @@ class Step(Generic[S]):
     def measures(self) -> Measures:
         return self.history[self.index]
 
+    def picked(self, key: str, usual: int, count: int) -> int:
+        """Which of a mark's `count` items to work: the one that the user clicked, or else the usual one."""
+        clicked, item = self.view.picked or ("", 0)
+        return item if clicked == key and item < count else usual
+
+    def picked_row(self, job: Job, usual: int, among: Bools | None = None) -> int:
+        """The same for a training row."""
+        if not self.view.picked:
+            return usual
+        rows = np.flatnonzero(job.train.rows == self.picked("data", -1, len(job.data)))
+        return int(rows[0]) if len(rows) and (among is None or among[rows[0]]) else usual
+
     def curve(self, x: str, y: str) -> Floats:
         """One measure against another, up to this step. The latest y counts at each x."""
         points = {m[x]: m[y] for m in self.history if x in m and y in m}
@@ -49,13 +63,24 @@ class Step(Generic[S]):
 class Lesson(ABC, Generic[S]):
     """One object a run. The constructor and `run` raise Unsuitable when the job does not suit."""
 
+    phases: ClassVar[Phases] = {}
+    settings: Any  # each lesson narrows this to its own Settings
+
     def __init__(self, job: Job) -> None:
-        self.job = job
+        self.job, self.settings = job, job.experiment.about.settings(job.values)
         self.values = job.values
 
     @abstractmethod
     def run(self, rng: Rng) -> Iterator[S | None]:
-        """The algorithm's states. None records nothing, and lets the worker answer the window."""
+        """All of the algorithm's states. None is no step: it lets the worker answer the window during long work."""
+
+    def pace(self) -> Pace:
+        """The rounds in which each phase is shown, unless the user asks for more. It is read at the first state."""
+        return {}
+
+    def notable(self, state: S) -> bool:
+        """Whether a state is shown even where the pace would skip it, such as a new best."""
+        return False
 
     @abstractmethod
     def measure(self, state: S) -> Measures:
@@ -64,8 +89,12 @@ class Lesson(ABC, Generic[S]):
     @abstractmethod
     def draw(self, step: Step[S]) -> Mapping[str, Plot]: ...
 
-    @abstractmethod
-    def explain(self, step: Step[S]) -> Explanation: ...
+    def tell(self, step: Step[S]) -> Telling:
+        raise NotImplementedError
+
+    def explain(self, step: Step[S]) -> Explanation:
+        """For a lesson that has no `phases` and `tell` yet."""
+        raise NotImplementedError
 
     @abstractmethod
     def probe(self, step: Step[S], pointer: Pointer) -> Probe | None: ...

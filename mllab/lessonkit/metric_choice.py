@@ -13,18 +13,25 @@ METRICS = {
 }
 
 
-def metric_parameters(*only: str) -> tuple[Parameter, ...]:
+def metric_choice(*only: str) -> Choice:
     options = {name: METRICS[name] for name in only or METRICS}
-    metric = Choice(
+    return Choice(
         "metric", tr("Distance"), tr("How the distance between two points is measured."), "euclidean", options
     )
-    r = Number(
-        "r",
-        tr("Exponent r"),
-        tr("Minkowski's exponent: 1 is Manhattan, 2 is Euclidean, and large values near Chebyshev."),
-        3.0,
-        1,
-        10,
-        when={"metric": ("minkowski",)},
-    )
-    return (metric, r) if "minkowski" in options else (metric,)
+
+
+METRIC = metric_choice()
+EXPONENT = Number(
+    "r",
+    tr("Exponent r"),
+    tr("Minkowski's exponent: 1 is Manhattan, 2 is Euclidean, and large values near Chebyshev."),
+    3.0,
+    1,
+    10,
+    when={"metric": ("minkowski",)},
+)
+
+
+def metric_parameters(*only: str) -> tuple[Parameter, ...]:
+    metric = metric_choice(*only)
+    return (metric, EXPONENT) if "minkowski" in metric.options else (metric,)

@@ -2,21 +2,25 @@
 
 import numpy as np
 
+from mllab.arrays import Floats
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.maths.distances import Metric, inverse_covariance
+from mllab.scene.formula import Expression, dot, maximum, sqrt, term, total
+from mllab.scene.ties import Tie
 from mllab.text import tr
 
 USE_EUCLIDEAN = Remedy(tr("Use Euclidean distance"), {"metric": "euclidean"})
 
 
 def chosen_metric(job: Job) -> Metric:
-    name = job.values["metric"]
+    name = job.value(METRIC)
     if name == "minkowski":
         span = np.ptp(job.X, axis=0).max()
-        if span > 0 and abs(np.log10(span)) * job.values["r"] > 250:
+        if span > 0 and abs(np.log10(span)) * job.value(EXPONENT) > 250:
             raise Unsuitable(tr("These values are too extreme to raise to the power r."), USE_EUCLIDEAN)
-        return Metric(name, r=job.values["r"])
+        return Metric(name, r=job.value(EXPONENT))
     if name != "mahalanobis":
         return Metric(name)
     precision = inverse_covariance(job.X)
@@ -34,3 +38,20 @@ DISTANCE_FORMULAS = {
     "mahalanobis": r"d=\sqrt{(x-z)^{T}S^{\text{−1}}(x-z)}",
     "cosine": r"d=1-\frac{x\cdot z}{\Vert x\Vert\,\Vert z\Vert}",
 }
+
+
+def distance(metric: Metric, x: Floats, z: Floats, of_x: Tie | None = None, of_z: Tie | None = None) -> Expression:
+    """The arithmetic of one distance."""
+    gaps = [term(a, tie=of_x) - term(b, tie=of_z) for a, b in zip(x, z, strict=True)]
+    if metric.name == "euclidean":
+        return sqrt(total((gap**2 for gap in gaps), 2))
+    if metric.name == "manhattan":
+        return total(map(abs, gaps), 3)
+    if metric.name == "chebyshev":
+        return maximum(*map(abs, gaps if len(x) <= 2 else [gaps[i] for i in np.argsort(-np.abs(x - z))[:2]]))
+    if metric.name == "minkowski":
+        return total((abs(gap) ** metric.r for gap in gaps), 2) ** (1 / term(metric.r))
+    if metric.precision is not None:
+        return sqrt(dot(x - z, metric.precision @ (x - z), 2))
+    lengths = float(np.linalg.norm(x)), float(np.linalg.norm(z))
+    return 1 - (dot(x, z, 2) / (term(lengths[0], tie=of_x) * term(lengths[1], tie=of_z)) if all(lengths) else term(0))

@@ -6,7 +6,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from mllab.text import LANGUAGES, InputError, Text, Words, listed, say, tr
 
@@ -14,8 +14,17 @@ Values = Mapping[str, Any]
 AUTO, NONE = tr("auto"), tr("none")
 
 
+T = TypeVar("T")
+
+
+class Record:
+    """What parameters are the fields of."""
+
+    _values: Values
+
+
 @dataclass(frozen=True, eq=False)
-class Parameter(ABC):
+class Parameter(ABC, Generic[T]):
     kind: ClassVar[str] = ""  # its type in `mllab list`, if that is not the name of its class
     name: str
     label: Words
@@ -26,6 +35,13 @@ class Parameter(ABC):
     implies: Values = field(default_factory=dict)  # setting it sets these too
     refits: bool = False  # it changes the plane's coordinates, so any zoom is dropped
     shared: bool = False  # it poses the problem, as data does, so the panes of a comparison share it
+
+    @overload
+    def __get__(self, record: Record, owner: Any = None) -> T: ...
+    @overload
+    def __get__(self, record: object, owner: Any = None) -> Self: ...
+    def __get__(self, record: object, owner: Any = None) -> Any:
+        return record._values[self.name] if isinstance(record, Record) else self
 
     def check(self, value: object) -> Any:
         """The value in its own type, whether it was typed, stored or passed by a program."""
@@ -76,7 +92,7 @@ def _real(value: Any) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Number(Parameter):
+class Number(Parameter[float]):
     low: float
     high: float
     slider: tuple[float, float] | None = None  # the useful part of the range, if not all of it
@@ -118,6 +134,14 @@ class Number(Parameter):
 
 @dataclass(frozen=True, eq=False)
 class Integer(Number):
+    if TYPE_CHECKING:
+
+        @overload
+        def __get__(self, record: Record, owner: Any = None) -> int: ...
+        @overload
+        def __get__(self, record: object, owner: Any = None) -> Self: ...
+        def __get__(self, record: object, owner: Any = None) -> Any: ...
+
     def _numbers(self) -> Words:
         return tr("a whole number from {low} to {high}", low=self.low, high=self.high)
 
@@ -136,7 +160,7 @@ class Numbered(Integer):
 
 
 @dataclass(frozen=True, eq=False)
-class Choice(Parameter):
+class Choice(Parameter[str]):
     options: Mapping[str, Words]
 
     def expected(self) -> Words:
@@ -156,7 +180,7 @@ class Choice(Parameter):
 
 
 @dataclass(frozen=True, eq=False)
-class Flag(Parameter):
+class Flag(Parameter[bool]):
     def expected(self) -> Words:
         return tr("true or false")
 
@@ -168,7 +192,7 @@ class Flag(Parameter):
 
 
 @dataclass(frozen=True, eq=False)
-class Line(Parameter):
+class Line(Parameter[str]):
     """A line of text, such as a formula. The lesson judges its meaning, so a mistake stays editable."""
 
     longest: int = 200
@@ -277,7 +301,7 @@ def _rows(value: Any) -> list[list[Any]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Sizes(Parameter):
+class Sizes(Parameter[tuple[int, ...]]):
     """A short list of counts, such as the widths of a network's layers."""
 
     most_items: int
@@ -306,7 +330,7 @@ class Sizes(Parameter):
 
 
 @dataclass(frozen=True, eq=False)
-class Positions(Parameter):
+class Positions(Parameter[tuple[tuple[float, float], ...]]):
     """Places on the plane. They have no widget: the user drags the marks that are bound to them."""
 
     def expected(self) -> Words:
@@ -326,7 +350,7 @@ Rows = tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Grid(Parameter):
+class Grid(Parameter[Rows]):
     """An editable matrix, or with one row, a vector. The lesson judges whether it fits its other inputs."""
 
     least: tuple[int, int]  # rows and columns
@@ -369,7 +393,7 @@ Strokes = tuple[tuple[tuple[float, float], ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Pad(Parameter):
+class Pad(Parameter[Strokes]):
     """Strokes drawn on a square, whose places run from 0 to 100 from the top left."""
 
     most_points: int = 2000

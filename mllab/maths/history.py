@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 T = TypeVar("T")
+Round = tuple[int, ...]  # where a step stands, outermost loop first, from 1: (2, 5) is batch 5 of epoch 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,28 @@
 """Typeset formulas, in the theme's ink and scaled to fit."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF, QSizeF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, qGray
 from PySide6.QtSvg import QSvgRenderer
 
 from mllab.plots.style import Style
 from mllab.plots.surface import is_vector
+from mllab.scene.frame import tie_colour
+from mllab.scene.marks import Role
 
 SCALE = 1.0  # of the typesetter's 20-unit font, at 16-pixel text
+
+
+def tinted(svg: str, colours: Sequence[int], style: Style) -> str:
+    """Gives each tied term the colour of its mark, dark enough on paper to be read as text."""
+    for number, colour in enumerate(colours):
+        shade = style.colour(colour)
+        light = style.colour(Role.PAPER).lightness() > 128
+        shade = shade.darker(135) if light and qGray(shade.rgb()) > 135 else shade
+        svg = svg.replace(tie_colour(number), shade.name())
+    return svg
 
 
 def inked(svg: str, style: Style) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from mllab.plots.cache import PictureCache
-from mllab.plots.formula import formula_image, paint_formula
+from mllab.plots.formula import formula_image, paint_formula, tinted
 from mllab.plots.glyphs import put_glyph
 from mllab.plots.style import Style
 from mllab.plots.text import Align, laid, paragraph, paragraph_height, write
@@ -32,6 +32,10 @@ class Block:
 class FormulaLine:
     svg: str
     stale: bool = False  # an earlier step's, left in place and faint until this step's is typeset
+    colours: Sequence[int] = ()  # of the step's ties
+
+    def inked(self, style: Style) -> str:
+        return tinted(self.svg, self.colours, style)
 
 
 class Sheet:
@@ -78,7 +82,9 @@ class Sheet:
         px = self.style.px
         pad = px(12 if self.width > px(330) else 6)  # a narrow column leaves its room to the formula
         room = int(self.width - 2 * pad)
-        heights = [formula_image(line.svg, self.style, room, self.ratio).height() / self.ratio for line in lines]
+        heights = [
+            formula_image(line.inked(self.style), self.style, room, self.ratio).height() / self.ratio for line in lines
+        ]
 
         def paint(painter: QPainter, rect: QRectF) -> None:
             box = rect.adjusted(0, 0, 0, -px(6))
@@ -88,7 +94,12 @@ class Sheet:
             for line, height in zip(lines, heights, strict=True):
                 painter.setOpacity(0.12 if line.stale else 1.0)
                 paint_formula(
-                    painter, QPointF(round(box.left() + pad), round(y)), line.svg, self.style, room, self.ratio
+                    painter,
+                    QPointF(round(box.left() + pad), round(y)),
+                    line.inked(self.style),
+                    self.style,
+                    room,
+                    self.ratio,
                 )
                 y += height + gap
             painter.setOpacity(1.0)

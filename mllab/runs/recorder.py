@@ -1,6 +1,6 @@
 """Records a run state by state, and makes the frame of any recorded step."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -12,9 +12,11 @@ from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending, Unsuitable, failure
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step, load_lesson
-from mllab.maths.history import Log
+from mllab.lessonkit.pacing import Pacer
+from mllab.maths.history import Log, Round
+from mllab.runs.explaining import explanation
 from mllab.runs.sampling import Sampler
-from mllab.scene.frame import Explanation, Frame, Pointer, Probe, Question, View
+from mllab.scene.frame import Explanation, Frame, Plot, Pointer, Probe, Question, View
 from mllab.scene.question import cover
 from mllab.text import Words, tr
 
@@ -35,6 +37,7 @@ class Recording:
         self.experiment = experiment
         self.states: list[Any] = []
         self.measures: list[Measures] = []
+        self.places: list[int] = []  # of the states, among all that the algorithm has yielded
         self.ending: Ending | None = None
         self._job: Job | None = None
         self._budget = budget
@@ -49,15 +52,27 @@ class Recording:
         self._job = job = Job(self.experiment)
         self.lesson = load_lesson(catalogue.entry(self.experiment.lesson))(job)
         # A stream of its own: with the bare seed, it would draw the very numbers that placed generated points.
-        yield from self.lesson.run(job.chance.watch(np.random.default_rng([self.experiment.seed, 3])))
+        yield from self._paced(self.lesson.run(job.chance.watch(np.random.default_rng([self.experiment.seed, 3]))))
+
+    def _paced(self, states: Iterator[Any]) -> Iterator[tuple[int, Any] | None]:
+        """Each state that is kept, with its place. The last always is, so the result is the same at any grain."""
+        pacer, skipped, place = None, None, -1
+        for state in states:
+            if state is not None:
+                pacer, place = pacer or Pacer(self.lesson.pace(), self.experiment.opened), place + 1
+                if self._locker.size > self._budget / 2:  # the rest is for the steps that any grain has
+                    pacer.close()
+                kept = pacer.usual(state.phase, round_of(state)) or pacer.opened(place) or self.lesson.notable(state)
+                skipped = None if kept else (place, state)
+            yield None if state is None or skipped else (place, state)
+        yield skipped
 
     @quietly
     def advance(self) -> None:
         """Let the algorithm work until its next yield."""
         try:
-            state = next(self._source)
-            if state is not None:
-                self._keep(state)
+            if kept := next(self._source):
+                self._keep(*kept)
         except StopIteration:
             self.end(self.lesson.ending(self.states[-1]))
         except Unsuitable as error:
@@ -65,10 +80,11 @@ class Recording:
         except Exception as error:
             self.end(failure(error))
 
-    def _keep(self, state: Any) -> None:
+    def _keep(self, place: int, state: Any) -> None:
         self._locker.lock(state)
         self.measures.append(self.lesson.measure(state))
         self.states.append(state)
+        self.places.append(place)
         if self._locker.size > self._budget:
             message = tr("The run was stopped because its steps filled {size} MB.", size=self._budget // 2**20)
             self.end(Ending("limit", message))
@@ -102,7 +118,16 @@ class Recording:
 
     @quietly
     def explain(self, index: int) -> Explanation:
-        return self.lesson.explain(self.step(index))
+        return self._explained(self.step(index), {})
+
+    def _explained(self, step: Step[Any], plots: Mapping[str, Plot]) -> Explanation:
+        if not self.lesson.phases:
+            return self.lesson.explain(step)
+        _, line = self.lesson.phases[step.state.phase]
+        return explanation(self.lesson.tell(step), line, plots, self.experiment.data)
+
+    def round(self, index: int) -> Round:
+        return round_of(self.states[index])
 
     @quietly
     def frame(self, index: int, view: View | None = None) -> Frame:
@@ -112,8 +137,11 @@ class Recording:
         scores = [(s.label, s.format(step.measures[s.name])) for s in declared if s.name in step.measures]
         unscored = [(s.label, self._why_no(s.name)) for s in declared if s.name not in step.measures]
         race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
-        told, notes = self.lesson.explain(step), self.lesson.job.notes
-        frame = Frame(step.index, plots, told, scores, notes, sampled, race, unscored=unscored, phase=step.state.phase)
+        told, notes = self._explained(step, plots), self.lesson.job.notes
+        plots = _with_picks(plots, told)
+        frame = Frame(
+            step.index, plots, told, scores, notes, sampled, race, unscored=unscored, phase=str(step.state.phase)
+        )
         if not (step.view.practice and (exercise := self.experiment.about.exercise)):
             return frame
         covers = dict.fromkeys(exercise.spoilers, cover(tr("Hidden during practice")))
@@ -122,7 +150,7 @@ class Recording:
     def _why_no(self, score: str) -> Words:
         """It never looks at later steps: a frame is the same however far the recording has come."""
         job = self.lesson.job
-        if "test_" in score and self.experiment.values.get("holdout") == 0:
+        if "test_" in score and job.preparation.holdout == 0:
             return tr("no hold-out")
         if score == "ari" and np.count_nonzero(np.bincount(job.y + 1)[1:]) < 2:
             return tr("no classes")
@@ -143,6 +171,19 @@ class Recording:
     @quietly
     def result(self) -> dict[str, Any]:
         return self.lesson.result(self.states[-1])
+
+
+def round_of(state: Any) -> Round:
+    found = getattr(state, "round", ())
+    return tuple(map(int, found)) if isinstance(found, tuple) else ()
+
+
+def _with_picks(plots: dict[str, Plot], told: Explanation) -> dict[str, Plot]:
+    """The item that is being worked is always marked, so that the class sees which it is."""
+    for i, tie in enumerate(tie for tie in told.ties if tie.pick):
+        marks = [replace(mark, key=f"picked {i}", motion="cut") for mark in tie.marks]
+        plots = plots | {tie.panel: replace(plots[tie.panel], marks=[*plots[tie.panel].marks, *marks])}
+    return plots
 
 
 class StateLocker:

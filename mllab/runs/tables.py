@@ -74,7 +74,7 @@ def _steps(recording: Recording) -> list[Column]:
     names = dict.fromkeys(name for measures in recording.measures for name in measures)
     return [
         _column("step", range(1, len(recording) + 1)),
-        _column("phase", [state.phase for state in recording.states]),
+        _column("phase", [str(state.phase) for state in recording.states]),
         *(_column(name, [measures.get(name) for measures in recording.measures]) for name in names),
     ]
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Bools, Floats
-from mllab.scene.frame import Key, Plot, Pointer, Probe
+from mllab.scene.frame import Key, Plot, Pointer, Probe, Spot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Colour, Labels, Mark, Matrix, Paths, Points, Raster, Regions, Role, Segments, Size
 from mllab.text import Words, fixed, number, tr
@@ -66,6 +66,12 @@ class Diagram:
     legend: Sequence[Key] = ()
     _marks: list[Mark] = field(default_factory=list)
     _grids: list[tuple[Box, Words, Floats]] = field(default_factory=list)
+    _spots: dict[str, Spot] = field(default_factory=dict)
+
+    def spot(self, key: str, box: Box, colour: Colour = Role.ACCENT) -> Box:
+        """Names a box or a grid, so that a term can be tied to it or to its cells."""
+        self._spots[key] = Spot(box.bounds, box.rows, box.columns, colour)
+        return box
 
     def add(self, mark: Mark) -> None:
         self._marks.append(mark if mark.key else replace(mark, key=f"part {len(self._marks)}", motion="cut"))
@@ -161,7 +167,9 @@ class Diagram:
         self.texts(tips, values, 14, anchor="right")
 
     def plot(self) -> Plot:
-        return Plot(self._marks, Bounds(0, self.width, -self.height, 0), legend=self.legend, title=self.title)
+        return Plot(
+            self._marks, Bounds(0, self.width, -self.height, 0), legend=self.legend, title=self.title, spots=self._spots
+        )
 
     def probe(self, pointer: Pointer) -> Probe | None:
         for box, name, values in reversed(self._grids):

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.arrays import Floats, Ints
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Mark, Shape
+from mllab.scene.marks import Colour, Mark, Role, Shape
 from mllab.text import Words, listed, number, say, tr
 from mllab.text.messages import Joined
 
@@ -65,6 +65,16 @@ class Key:
     hollow: bool = False
 
 
+@dataclass(frozen=True)
+class Spot:
+    """A box or a grid of cells in a diagram, which a term can be tied to."""
+
+    bounds: Bounds
+    rows: int = 1
+    columns: int = 1
+    colour: Colour = Role.ACCENT
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     marks: Sequence[Mark]
@@ -74,6 +84,7 @@ class Plot:
     legend: Sequence[Key] = ()
     title: Words = ""  # in place of the panel's
     drawable: bool = True  # False where the plane shows something other than the points
+    spots: Mapping[str, Spot] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -90,6 +101,23 @@ class Table:
     rows: Sequence[Row]
 
 
+@dataclass(frozen=True, eq=False)
+class Lit:
+    """The items in a picture that a term measures."""
+
+    panel: str
+    key: str
+    items: Ints
+    colour: int
+    marks: Sequence[Mark]  # that light them up
+    pick: bool = False
+
+
+def tie_colour(number: int) -> str:
+    """Stands in a formula for the colour of its tie of this number, which the theme decides."""
+    return f"#0101{number:02x}"
+
+
 @dataclass(frozen=True)
 class Explanation:
     heading: Words
@@ -98,6 +126,8 @@ class Explanation:
     symbols: Sequence[str] = ()  # the formula, in LaTeX, one string a line
     filled: Sequence[str] = ()  # the same with this step's numbers
     table: Table | None = None
+    work: Sequence[tuple[str, str]] = ()  # each piece of arithmetic in `filled` and its result, in Python's syntax
+    ties: Sequence[Lit] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,6 +219,7 @@ class View:
     fine: bool = True
     folds: tuple[tuple[str, bool], ...] = ()  # what the user has opened (True) or closed, the latest last
     practice: bool = False  # frames come with their questions
+    picked: tuple[str, int] | None = None  # the key and the item that the user clicked, to have it worked
 
     def port(self, panel: str) -> Port:
         return self.ports.get(panel, Port())

@@ -12,7 +12,8 @@ def number(value: float, digits: int = 3) -> str:
     """At least `digits` significant digits, and every digit of a count."""
     if isinstance(value, Integral):
         return (f"{value:,}" if abs(value) >= 10_000 else str(value)).replace("-", MINUS)
-    return _plain(float(value), digits).replace("-", MINUS)
+    half = digits == 3 and 100 < abs(value) < 1000 and value % 1 == 0.5  # rounding 120.5 either way would mislead
+    return _plain(float(value), digits + bool(half)).replace("-", MINUS)
 
 
 @lru_cache(maxsize=1024)
@@ -47,7 +48,7 @@ def apart(a: float, b: float) -> tuple[str, str]:
 
 def percent(share: float) -> str:
     """A share short of 1 never reads 100%."""
-    rounded = round(100 * share, 1)
+    rounded = 100 * round(float(share), 3)  # as `number` rounds it, so that 0.863 never stands beside 86.2%
     return _trimmed(f"{99.9 if rounded == 100 and share < 1 else rounded:.1f}") + "%"
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mllab.data.dataset import Dataset
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.pacing import Stretch
 from mllab.lessonkit.parameters import Values
 from mllab.scene.frame import Frame, Pointer, Probe, View
 
@@ -16,6 +17,7 @@ class Start:
     data: Dataset | None  # None: the one sent before
     values: Values
     seed: int
+    opened: tuple[Stretch, ...] = ()
     stop_after: tuple[int, Ending] | None = None  # replays a run that was cut short
 
 

@@ -57,7 +57,7 @@ class Worker:
     def take(self, request: Request) -> None:
         if isinstance(request, Start):
             self._data = self._data if request.data is None else request.data
-            experiment = Experiment(request.lesson, self._data, request.values, request.seed)
+            experiment = Experiment(request.lesson, self._data, request.values, request.seed, opened=request.opened)
             self._recording = Recording(experiment, between_bands=self._give_way)
             self._start, self._wanted, self._ask, self._decisions = request, [], None, None
             self._report(request.run, self._recording)

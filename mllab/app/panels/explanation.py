@@ -1,5 +1,6 @@
 """The right-hand panel: what this step does and why, the lesson's card, and its source."""
 
+from dataclasses import replace
 from itertools import zip_longest
 
 from PySide6.QtCore import QRectF, Qt
@@ -72,10 +73,11 @@ class StepSheet(QWidget):
     def _set(self) -> None:
         self._request()
         wanted, lines = _latex(self.frame), []
+        colours = [tie.colour for tie in self.frame.explanation.ties] if self.frame else []
         for latex, old in zip_longest(wanted, self.lines[: len(wanted)]):
             svg = self._formulas.get(latex)
             if svg or (old and svg is None):
-                lines.append(FormulaLine(svg or old.svg, stale=not svg))
+                lines.append(FormulaLine(svg, colours=colours) if svg else replace(old, stale=True))
         self.lines = lines
         sheet = Sheet(self._appearance.style, max(self.width(), 60), self.devicePixelRatioF())
         self._blocks = []

@@ -4,6 +4,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.lessonkit.job import Job
+from mllab.lessons.clustering.common import CENTRES, START
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Pointer, Probe
 from mllab.scene.marks import Cells, Drag, Field, Mark, Points, Segments
@@ -39,7 +40,7 @@ def nearest_probe(job: Job, centres: Floats, metric: Metric, pointer: Pointer) -
 
 def placed_centres(job: Job, k: int) -> Floats:
     """Dragging gives two coordinates; any others are those of the nearest point."""
-    places = np.reshape(job.values["centres"] if job.values["start"] == "manual" else (), (-1, 2))[:k]
+    places = np.reshape(job.value(CENTRES) if job.value(START) == "manual" else (), (-1, 2))[:k]
     centres = job.X[[int(((job.X[:, :2] - place) ** 2).sum(axis=1).argmin()) for place in places]]
     centres[:, :2] = places
     return centres

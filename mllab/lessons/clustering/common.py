@@ -48,15 +48,15 @@ MIN_POINTS = Integer(
     1000,
     (1, 30),
 )
-START: tuple[Parameter, ...] = (
-    Choice(
-        "start",
-        tr("Start"),
-        tr("Where the centres begin. Drag a centre to place it yourself."),
-        "random",
-        {"random": tr("Random points"), "kmeans++": "k-means++", "manual": tr("Placed by hand")},
-    ),
-    Positions("centres", tr("Starting centres"), tr("The centres placed by hand."), (), implies={"start": "manual"}),
+START = Choice(
+    "start",
+    tr("Start"),
+    tr("Where the centres begin. Drag a centre to place it yourself."),
+    "random",
+    {"random": tr("Random points"), "kmeans++": "k-means++", "manual": tr("Placed by hand")},
+)
+CENTRES = Positions(
+    "centres", tr("Starting centres"), tr("The centres placed by hand."), (), implies={"start": "manual"}
 )
 
 

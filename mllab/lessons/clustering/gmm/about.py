@@ -5,7 +5,7 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Number
-from mllab.lessons.clustering.common import CLUSTERS, SCORES, START
+from mllab.lessons.clustering.common import CENTRES, CLUSTERS, SCORES, START
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -24,7 +24,8 @@ ABOUT = About(
             "full",
             {"full": tr("Full"), "diagonal": tr("Diagonal"), "spherical": tr("Spherical")},
         ),
-        *START,
+        START,
+        CENTRES,
         Number(
             "floor",
             tr("Variance floor"),

@@ -2,32 +2,39 @@ from mllab.data.dataset import MAX_ROWS
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import metric_choice
 from mllab.lessonkit.parameters import Flag, Integer
-from mllab.lessons.clustering.common import CLUSTERS, SCORES, START
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.clustering.common import CENTRES, CLUSTERS, SCORES, START
 from mllab.lessons.clustering.examples import one_outlier
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    k = Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12))
+    start, centres = START, CENTRES
+    metric = metric_choice("euclidean", "manhattan", "mahalanobis", "cosine")
+    refill = Flag(
+        "refill", tr("Refill empty clusters"), tr("Give an empty cluster the point farthest from its centre."), True
+    )
+    max_rounds = Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 100, 1, 1000, (1, 100))
+
+
+class Code(Pseudocode):
+    CHOOSE = 0, tr("choose k centres")
+    REPEAT = 0, tr("repeat")
+    ASSIGN = 1, tr("give each point to its nearest centre")
+    REFILL = 1, tr("refill any empty cluster")
+    MOVE = 1, tr("move each centre to its mean")
+    UNTIL = 0, tr("until no point changes cluster")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12)),
-        *START,
-        *metric_parameters("euclidean", "manhattan", "mahalanobis", "cosine"),
-        Flag(
-            "refill", tr("Refill empty clusters"), tr("Give an empty cluster the point farthest from its centre."), True
-        ),
-        Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 100, 1, 1000, (1, 100)),
-    ),
+    settings=Settings,
     rare=("refill", "max_rounds"),
-    pseudocode=(
-        (0, tr("choose k centres")),
-        (0, tr("repeat")),
-        (1, tr("give each point to its nearest centre")),
-        (1, tr("refill any empty cluster")),
-        (1, tr("move each centre to its mean")),
-        (0, tr("until no point changes cluster")),
-    ),
+    pseudocode=Code.lines(),
     panels=(Panel(PLANE, aspect="equal", height=4), Panel("cost", tr("Sum of squared errors"), row=1)),
     presets=(
         Preset(

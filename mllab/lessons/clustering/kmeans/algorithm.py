@@ -2,19 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.distances import Metric
-from mllab.maths.history import Log, so_far
+from mllab.maths.history import Log, Round, so_far
 from mllab.maths.scores import cluster_sums
+
+
+class Phase(StrEnum):
+    START = auto()
+    ASSIGN = auto()
+    REFILL = auto()
+    MOVE = auto()
+    CONVERGED = auto()
+    LIMIT = auto()
 
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, assign, refill, move, converged or limit
-    round: int
+    phase: Phase
+    round: Round
     trail: Log[Floats]  # the centres of every round so far
     labels: Ints | None = None
     cost: float = np.inf
@@ -28,25 +38,25 @@ class State:
 def kmeans(X: Floats, centres: Floats, metric: Metric, max_rounds: int, refill: bool) -> Iterator[State]:
     trail = [centres]
     labels: Ints = np.full(len(X), -1)
-    yield State("start", 0, so_far(trail))
+    yield State(Phase.START, (), so_far(trail))
 
     for t in range(1, max_rounds + 2):
         previous = labels
         labels, distances = metric.nearest(X, centres)
         changed = int((labels != previous).sum())
-        phase = "converged" if changed == 0 else "limit" if t > max_rounds else "assign"
+        phase = Phase.CONVERGED if changed == 0 else Phase.LIMIT if t > max_rounds else Phase.ASSIGN
         total = distances.sum() if metric.name in ("manhattan", "cosine") else distances @ distances
-        yield State(phase, t, so_far(trail), labels, float(total), changed)
-        if phase != "assign":
+        yield State(phase, (t,), so_far(trail), labels, float(total), changed)
+        if phase is not Phase.ASSIGN:
             return
 
         if refill and (refilled := refill_empty(labels, distances, len(centres))) is not labels:
             labels = refilled
-            yield State("refill", t, so_far(trail), labels, cost(X, centres, labels, metric), changed)
+            yield State(Phase.REFILL, (t,), so_far(trail), labels, cost(X, centres, labels, metric), changed)
 
         centres = best_centres(X, labels, centres, metric)
         trail.append(centres)
-        yield State("move", t, so_far(trail), labels, cost(X, centres, labels, metric), changed)
+        yield State(Phase.MOVE, (t,), so_far(trail), labels, cost(X, centres, labels, metric), changed)
 
 
 def best_centres(X: Floats, labels: Ints, centres: Floats, metric: Metric) -> Floats:

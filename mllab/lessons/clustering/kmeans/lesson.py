@@ -7,34 +7,39 @@ from mllab.arrays import Rng
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import chosen_metric
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres, placed_centres
 from mllab.lessons.clustering.common import agreement, cluster_count, require_distinct
 from mllab.lessons.clustering.kmeans import questions
-from mllab.lessons.clustering.kmeans.algorithm import State, choose_centres, kmeans
-from mllab.lessons.clustering.kmeans.story import Story
+from mllab.lessons.clustering.kmeans.about import Settings
+from mllab.lessons.clustering.kmeans.algorithm import Phase, State, choose_centres, kmeans
+from mllab.lessons.clustering.kmeans.story import PHASES, Story
 from mllab.maths.scores import sse
 from mllab.scene.charts import Curve, chart
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Question
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Mark, Paths, Points, Role, Segments
 from mllab.text import tr
 
-NARRATED = 15  # rounds shown as two steps; later ones take one
-
 
 class KMeans(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.k = self.values["k"]
-        require_distinct(job.X, self.k)
+        require_distinct(job.X, self.settings.k)
         self.metric = chosen_metric(job)
-        self.story = Story(job, self.metric)
+        self.story = Story(job, self.settings, self.metric)
 
-    def run(self, rng: Rng) -> Iterator[State | None]:
-        X, start = self.job.X, self.values["start"]
-        centres = choose_centres(X, self.k, placed_centres(self.job, self.k), start != "random", self.metric, rng)
-        for state in kmeans(X, centres, self.metric, self.values["max_rounds"], self.values["refill"]):
-            yield None if state.phase == "assign" and state.round > NARRATED else state
+    def run(self, rng: Rng) -> Iterator[State]:
+        X, s = self.job.X, self.settings
+        centres = choose_centres(X, s.k, placed_centres(self.job, s.k), s.start != "random", self.metric, rng)
+        return kmeans(X, centres, self.metric, s.max_rounds, s.refill)
+
+    def pace(self) -> Pace:
+        return {Phase.ASSIGN: Keep(first=15)}
 
     def measure(self, state: State) -> Measures:
         if state.labels is None:
@@ -42,11 +47,11 @@ class KMeans(Lesson[State]):
         costs = {"sse": state.cost}
         if self.metric.name != "euclidean":
             costs = {"cost": state.cost, "sse": sse(self.job.X, state.labels)}
-        rounds = state.round if state.phase == "move" else state.round - 0.5
+        rounds = state.round[0] - (0 if state.phase is Phase.MOVE else 0.5)
         return {"rounds": rounds, **costs, **agreement(self.job, state.labels), **cluster_count(state.labels)}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return self.story.explain(step.state, step.before)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def ask(self, step: Step[State]) -> Question | None:
         return questions.ask(self.job, self.metric, step.state, step.before)
@@ -64,7 +69,7 @@ class KMeans(Lesson[State]):
         ]
         legend = [Key(tr("centre"), Role.INK, "ring"), Key(tr("its path"), Role.MUTED, "line")]
         bounds = self.job.bounds
-        if self.values["start"] == "manual":
+        if self.settings.start == "manual":
             bounds = Bounds.around(np.vstack([bounds.scaled(0.92, 0.92).corners(), state.trail[0][:, :2]]), 0.05)
         plain = self.metric.name == "euclidean"
         curve = Curve("", step.curve("rounds", "sse" if plain else "cost"))
@@ -73,7 +78,7 @@ class KMeans(Lesson[State]):
 
     def _changes(self, state: State, before: State) -> list[Mark]:
         """Ties from the points that just changed cluster to their new centres."""
-        if state.labels is None or state.phase == "move":
+        if state.labels is None or state.phase is Phase.MOVE:
             return []
         changed = np.flatnonzero(state.labels != (-1 if before.labels is None else before.labels))
         if len(changed) > 400:

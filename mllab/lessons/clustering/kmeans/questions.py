@@ -17,7 +17,7 @@ from mllab.lessonkit.asking import (
 )
 from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.centres import numbered_centres
-from mllab.lessons.clustering.kmeans.algorithm import State
+from mllab.lessons.clustering.kmeans.algorithm import Phase, State
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Plot, Question
 from mllab.scene.marks import Role
@@ -27,14 +27,14 @@ ROUNDS = 4  # that have questions
 
 
 def ask(job: Job, metric: Metric, state: State, before: State) -> Question | None:
-    if state.labels is None or state.round > ROUNDS or not by_hand(job):
+    if state.labels is None or state.round[0] > ROUNDS or not by_hand(job):
         return None
     cloud = job.cloud(Role.NONE if before.labels is None else before.labels)
     plots = {PLANE: job.plane([cloud, numbered_centres(before.centres)])}
-    if state.phase == "assign" and len(state.centres) > 1:
+    if state.phase is Phase.ASSIGN and len(state.centres) > 1:
         changed = np.flatnonzero(state.labels != (-1 if before.labels is None else before.labels))
         return _assign(job, metric, state.centres, changed[:2000], plots)
-    if state.phase == "move" and metric.name != "cosine":
+    if state.phase is Phase.MOVE and metric.name != "cosine":
         j = int(np.abs(state.centres - before.centres).sum(axis=1).argmax())
         return _move(job, metric.name == "manhattan", j, np.flatnonzero(state.labels == j), state.centres[j], plots)
     return None

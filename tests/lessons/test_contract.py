@@ -1,0 +1,140 @@
+"""The step contract, in every lesson and preset. `python -m tests.lessons.test_contract [ID …]` prints its figures."""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+
+import pytest
+
+from mllab import catalogue
+from mllab.lessonkit.lesson import load_lesson
+from mllab.lessonkit.pacing import EVERY_STEP, Stretch
+from mllab.runs.recorder import Recording
+from mllab.scene.formula import Work
+from mllab.scene.frame import View
+from mllab.scene.lighting import lit
+from mllab.scene.tween import same
+from mllab.scene.worked import worked
+from mllab.text import LANGUAGES, say
+from tests.lessons.calculator import check_arithmetic, false_changes
+from tests.lessons.released import digest
+from tests.lessons.test_conformance import about, demonstrations, some_steps
+
+RELEASED = json.loads((Path(__file__).parents[1] / "samples" / "released-runs.json").read_text(encoding="utf-8"))
+MOVED = [entry.id for entry in catalogue.ENTRIES if load_lesson(entry).phases]
+on_each = pytest.mark.parametrize("lesson", MOVED)
+COARSE = View(fine=False)
+# A number, a sign and another number, with an equals sign and a number after them.
+TYPED_ARITHMETIC = re.compile(
+    r"(\\text\{−?\d[^}]*\}|\d)\)?\s*([-+]|\\times|\\cdot|/|\}\{)\s*\(?(\\text\{−?\d|\d)[^=,]*="
+)
+
+
+def told(recording, index, view=None):
+    return recording.lesson.tell(recording.step(index, view))
+
+
+def check_step(recording, index, view=None):
+    where, telling = f"step {index + 1}, {recording.states[index].phase}", told(recording, index, view)
+    wild = recording.ending is not None and recording.ending.name == "diverged"
+    for part in telling.work:
+        if isinstance(part, Work):
+            written = worked(part)
+            assert wild or written.error < 1e-4, f"{where}: {written.lines} is not what the algorithm got"
+        else:
+            assert not TYPED_ARITHMETIC.search(re.sub(r"[_^]\{[^{}]*\}|\{\\times\}10", "", part)), f"{where}: {part}"
+    assert not false_changes(say(telling.caption)), where
+
+
+@pytest.mark.parametrize("lesson", [entry.id for entry in catalogue.ENTRIES])
+def test_it_gives_what_it_gave_when_it_was_released(lesson):
+    """Stored files name a step by its number, so the steps stay too."""
+    for recording in demonstrations(lesson):
+        now, then = digest(recording), RELEASED.get(f"{lesson}/{recording.experiment.preset or ''}")
+        for part in ("metrics", "result") if then else ():
+            for name, numbers in then[part].items():
+                alike = [n if isinstance(n, str) else pytest.approx(n, rel=1e-5, abs=1e-9) for n in numbers]
+                assert now[part][name] == alike, (recording.experiment.preset, name)
+        assert not then or (now["ending"], now["phases"]) == (then["ending"], then["phases"])
+
+
+@on_each
+def test_phases_are_typed_and_titled_and_steps_know_their_rounds(lesson):
+    recordings = demonstrations(lesson)
+    phases, (kind,) = recordings[0].lesson.phases, {type(s.phase) for r in recordings for s in r.states}
+    assert issubclass(kind, StrEnum) and {s.phase for r in recordings for s in r.states} <= set(phases) <= set(kind)
+    assert all(say(title, language) for title, _ in phases.values() for language in LANGUAGES)
+    assert all(line.line == about(lesson).pseudocode[line.number - 1] for _, line in phases.values())
+    named = {phase for panel in about(lesson).panels if isinstance(panel.leads, tuple) for phase in panel.leads}
+    assert named <= set(phases) and about(lesson).settings.parameters() == about(lesson).own_parameters
+    for recording in recordings:
+        assert all(isinstance(state.round, tuple) and min(state.round, default=1) >= 1 for state in recording.states)
+
+
+@on_each
+def test_all_arithmetic_holds_as_displayed_and_agrees_with_the_algorithm(lesson):
+    for recording in demonstrations(lesson):
+        for index in range(len(recording)):
+            check_step(recording, index)
+            check_arithmetic(recording.explain(index))
+
+
+def worked_share(recording):
+    steps = defaultdict(list)
+    for index, state in enumerate(recording.states):
+        steps[str(state.phase)].append(bool(recording.explain(index).work))
+    return sum(map(sum, steps.values())), len(recording), [phase for phase, own in steps.items() if not any(own)]
+
+
+def test_most_steps_of_the_default_runs_show_arithmetic():
+    counts = [worked_share(demonstrations(lesson)[0])[:2] for lesson in MOVED]
+    assert sum(shown for shown, _ in counts) >= 0.85 * sum(steps for _, steps in counts)
+
+
+@on_each
+def test_ties_name_what_is_drawn_and_any_item_can_be_picked(lesson):
+    recording, tied = demonstrations(lesson)[0], 0
+    for index in some_steps(recording):
+        frame, works = recording.frame(index, COARSE), [w for w in told(recording, index).work if isinstance(w, Work)]
+        ties = [tie for work in works for tie in (work.tie, *(n.tie for n in work.expression.nodes())) if tie]
+        keys = {key for plot in frame.plots.values() for key in (*plot.spots, *(mark.key for mark in plot.marks))}
+        assert {tie.key for tie in ties} <= keys, f"step {index + 1}"
+        tied += sum(lit(tie, frame.plots, recording.experiment.data) is not None for tie in ties)
+        for key in {tie.key for tie in ties if tie.pick}:
+            for item in (0, 1, 2, 7, 10**6):
+                check_step(recording, index, replace(COARSE, picked=(key, item)))
+    assert tied
+
+
+@on_each
+def test_skipped_steps_can_be_shown_and_change_no_result(lesson):
+    usual = demonstrations(lesson)[0]
+    gaps = [(a + 1, b) for a, b in zip([-1, *usual.places], usual.places, strict=False) if b > a + 1]
+    if not gaps:
+        return
+    opened = [Stretch(start, min(stop, start + 5)) for start, stop in (gaps[0], gaps[len(gaps) // 2], gaps[-1])]
+    fine = Recording(replace(usual.experiment, opened=tuple(opened))).finish()
+    assert fine.ending == usual.ending and same(fine.result(), usual.result())
+    assert same(fine.measures[-1], usual.measures[-1]) and set(fine.places) > set(usual.places)
+    for index in (i for i, place in enumerate(fine.places) if any(s.start <= place <= s.stop for s in opened)):
+        check_step(fine, index)
+        check_arithmetic(fine.frame(index, COARSE).explanation)
+
+
+@pytest.mark.sweep(one_in=6)
+@on_each
+def test_the_finest_grain_gives_the_same_result(lesson):
+    usual = demonstrations(lesson)[0]
+    fine = Recording(usual.experiment.with_opened(EVERY_STEP)).finish()
+    assert fine.ending == usual.ending and same(fine.result(), usual.result()) and len(fine) >= len(usual)
+
+
+if __name__ == "__main__":
+    rows = [(lesson, *worked_share(demonstrations(lesson)[0])) for lesson in sys.argv[1:] or MOVED]
+    for lesson, shown, steps, bare in rows:
+        print(f"{lesson:22}{shown:4} of {steps:3}   phases with none: {', '.join(bare)}")
+    print(f"{sum(row[1] for row in rows)} of {sum(row[2] for row in rows)} steps show arithmetic")

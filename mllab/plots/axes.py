@@ -26,6 +26,8 @@ class Drawing(NamedTuple):
 
 
 class RealAxis(pg.AxisItem):
+    picture: Drawing | None
+
     def __init__(self, orientation: str) -> None:
         self._style, self._title, self._beside = Style(), "", False
         self._texts: dict[float, str] = {}  # by local place

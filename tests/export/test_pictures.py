@@ -1,9 +1,10 @@
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage
 
 from mllab import catalogue
@@ -16,6 +17,7 @@ from mllab.export.stills import Replay
 from mllab.plots.style import LIGHT, Style
 from mllab.scene.marks import Raster
 from tests.export.conftest import NAMES
+from tests.helpers import experiment
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -1,6 +1,6 @@
 """Words and numbers as people read them, in every language of the app."""
 
-from mllab.text.messages import LANGUAGES, InputError, Text, Words, dotted, join, listed, say, tr, trn
+from mllab.text.messages import LANGUAGES, InputError, Text, Words, dotted, join, listed, quoted, say, tr, trn
 from mllab.text.numbers import apart, factor, fixed, fraction, number, percent, superscript, tex, vector
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "listed",
     "number",
     "percent",
+    "quoted",
     "say",
     "superscript",
     "tex",

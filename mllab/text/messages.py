@@ -60,6 +60,11 @@ def listed(items: Iterable[Words]) -> Joined:
     return Joined(tuple(items), (", ", "、"))
 
 
+def quoted(name: str) -> str:
+    """A class, column or value in running text, so that one named 0 is not read as a number."""
+    return f"“{name}”"
+
+
 def dotted(*parts: Words) -> Joined:
     return Joined(parts, (" · ", " · "))
 

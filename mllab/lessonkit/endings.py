@@ -37,6 +37,9 @@ class Ending:
     remedies: tuple[Remedy, ...] = ()
     details: str = ""  # a traceback, for the log
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", str(self.name))  # with a phase, the window would have to import its algorithm
+
 
 class Unsuitable(InputError):
     """The lesson cannot run on this data with these parameters."""

@@ -1,6 +1,5 @@
 """Typeset formulas, in the theme's ink and scaled to fit."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF, QSizeF
@@ -15,7 +14,8 @@ from mllab.scene.marks import Role
 SCALE = 1.0  # of the typesetter's 20-unit font, at 16-pixel text
 
 
-def tinted(svg: str, colours: Sequence[int], style: Style) -> str:
+@lru_cache(maxsize=64)
+def tinted(svg: str, colours: tuple[int, ...], style: Style) -> str:
     """Gives each tied term the colour of its mark, dark enough on paper to be read as text."""
     for number, colour in enumerate(colours):
         shade = style.colour(colour)

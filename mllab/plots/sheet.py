@@ -35,7 +35,7 @@ class FormulaLine:
     colours: Sequence[int] = ()  # of the step's ties
 
     def inked(self, style: Style) -> str:
-        return tinted(self.svg, self.colours, style)
+        return tinted(self.svg, tuple(self.colours), style)
 
 
 class Sheet:

@@ -1,11 +1,13 @@
 """The step contract, in every lesson and preset. `python -m tests.lessons.test_contract [ID …]` prints its figures."""
 
 import json
+import pickle
 import re
 import sys
 from collections import defaultdict
 from dataclasses import replace
 from enum import StrEnum
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -123,6 +125,19 @@ def test_skipped_steps_can_be_shown_and_change_no_result(lesson):
     for index in (i for i, place in enumerate(fine.places) if any(s.start <= place <= s.stop for s in opened)):
         check_step(fine, index)
         check_arithmetic(fine.frame(index, COARSE).explanation)
+
+
+class Received(pickle.Unpickler):
+    def find_class(self, module, name):
+        assert not module.startswith(("mllab.lessons", "scipy")), f"the window would import {module} for {name}"
+        return super().find_class(module, name)
+
+
+@on_each
+def test_the_window_is_sent_nothing_that_would_load_the_algorithm(lesson):
+    for recording in demonstrations(lesson):
+        frames = [recording.frame(index, COARSE) for index in (0, len(recording) // 2, -1)]
+        Received(BytesIO(pickle.dumps((recording.ending, recording.decisions(), frames)))).load()
 
 
 @pytest.mark.sweep(one_in=6)

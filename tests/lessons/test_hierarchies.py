@@ -34,8 +34,8 @@ def test_single_linkage_on_a_grid_with_copies():
 def test_diana_by_hand():
     # On a line at 0, 1, 3, 7, 12: 12 leaves first (mean 9.25), and 7 follows (17/3 against 5). Then 3 leaves 0 and 1.
     recording = run("divisive", points([[x, 0] for x in (0, 1, 3, 7, 12)]), k=2)
-    assert recording.states[1].candidates[0] == (4, 9.25, 0)
-    assert recording.states[2].candidates[0] == (3, pytest.approx(17 / 3), 5)
+    assert recording.states[1].candidates[0] == (4, 9.25, 0, 9.25)
+    assert recording.states[2].candidates[0] == pytest.approx((3, 17 / 3, 5, 2 / 3))
     assert recording.result()["labels"] == [0, 0, 0, 1, 1]
     assert [merge[2] for merge in recording.result()["merges"]] == [1, 3, 5, 12]
 
@@ -46,7 +46,7 @@ def test_no_point_wants_to_leave_after_a_split(seed):
     d = cdist(data.xy, data.xy)
     for split in run("divisive", data).lesson.splits:
         whole = [*split.rest, *split.splinter]
-        assert split.diameter == pytest.approx(d[np.ix_(whole, whole)].max())
+        assert split.cluster.diameter == pytest.approx(d[np.ix_(whole, whole)].max())
         for point in split.rest if len(split.rest) > 1 else ():
             assert d[point, split.rest].sum() / (len(split.rest) - 1) <= d[point, split.splinter].mean() + 1e-12
 

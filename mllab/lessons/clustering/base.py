@@ -1,19 +1,24 @@
 """A lesson whose states label the points, with the scores, colours and tables that follow from that."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, State
+from mllab.lessonkit.metric_use import distance
 from mllab.lessons.clustering.common import NOISE_COUNT, agreement, cluster_count
+from mllab.maths.distances import Metric
 from mllab.maths.labels import NOISE, UNSEEN, cluster_sizes
 from mllab.maths.scores import sse
+from mllab.scene.formula import Work
 from mllab.scene.frame import PLANE, Key, Pointer, Row, Table
 from mllab.scene.geometry import convex_hull
 from mllab.scene.marks import Colour, Points, Regions, Role
+from mllab.scene.ties import Tie
 from mllab.text import Words, join, tr, trn
 
 S = TypeVar("S", bound=State)
@@ -59,6 +64,31 @@ class Clustering(Lesson[S]):
     def rings(self, key: str, points: Ints | Sequence[int], colour: Colour = Role.ACCENT, size: float = 22) -> Points:
         xy = self.job.X[np.asarray(points, int)[:MOST_RINGS], :2]
         return Points(key=key, xy=xy, shape="ring", size=size, colour=colour, motion="fade")
+
+
+def collected(states: Iterable[S | None]) -> Generator[None, None, list[S]]:
+    """The rest of a run, for a lesson whose colours or pace depend on how it ends."""
+    found = []
+    for state in states:
+        if state is not None:
+            found.append(state)
+        yield None
+    return found
+
+
+def point_distance(
+    job: Job,
+    metric: Metric,
+    name: str,
+    a: int,
+    b: int,
+    equals: float | None = None,
+    tail: str = "",
+    tie: Tie | None = None,
+) -> Work:
+    """Between two training rows. `equals` is the value that the algorithm kept, if it did."""
+    found = metric.between(job.X[[a]], job.X[[b]]).item() if equals is None else equals
+    return Work(name, distance(metric, job.X[a], job.X[b], job.tie(a), job.tie(b)), found, tail, tie)
 
 
 def tinted(labels: Ints) -> Ints:

@@ -10,6 +10,7 @@ from mllab.lessonkit.lesson import Measures
 from mllab.lessonkit.parameters import Choice, Integer, Numbered, Parameter, Positions
 from mllab.maths.labels import cluster_sizes
 from mllab.maths.scores import adjusted_rand
+from mllab.scene.frame import Panel
 from mllab.text import tr, trn
 
 SCORES = (Score("sse", tr("SSE")), Score("ari", tr("ARI against the classes")))
@@ -39,6 +40,10 @@ PROJECTION: tuple[Parameter, ...] = (
         refits=True,
     ),
 )
+CUT = Integer(
+    "k", tr("Clusters k"), tr("Where the tree is cut. You can also drag the cut."), 3, 1, MOST_CLUSTERS, (1, 12)
+)
+MATRIX = Panel("matrix", tr("Distance matrix"), row=1, width=1.2, height=2, leads=True)
 MIN_POINTS = Integer(
     "min_points",
     tr("Least points m"),

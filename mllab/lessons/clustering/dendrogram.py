@@ -6,15 +6,18 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.base import MOST_RINGS, hulls, sizes_table
 from mllab.lessons.clustering.common import MOST_CLUSTERS
 from mllab.lessons.clustering.hierarchy import Hierarchy
-from mllab.scene.frame import PLANE, Axis, Explanation, Plot, Pointer, Probe
+from mllab.lessons.clustering.matrix import NAMED, names
+from mllab.scene.formula import Work, term
+from mllab.scene.frame import PLANE, Axis, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Labels, Mark, Points, Role, Rule, Segments
+from mllab.scene.ties import Tie
 from mllab.text import Words, apart, tr
 
-NUMBERED = 30  # points that are few enough to wear their row numbers
 HULLS = 80
 
 
@@ -22,15 +25,6 @@ class Dendrogram:
     def __init__(self, job: Job, tree: Hierarchy | None = None) -> None:
         """Without a tree, there are only leaves."""
         self.job, self.n, self.tree = job, len(job.X), tree
-
-    def numbers(self, points: Ints) -> list[str]:
-        return [str(row + 1) for row in self.job.train.rows[points].tolist()]
-
-    def point_names(self) -> list[Mark]:
-        if self.n > NUMBERED:
-            return []
-        names = self.numbers(np.arange(self.n))
-        return [Labels(key="names", xy=self.job.X[:, :2], text=names, anchor="above", colour=Role.MUTED)]
 
     def hulls(self, joined: int, largest: float = np.inf) -> Mark:
         """Round the clusters that the first `joined` merges make."""
@@ -47,9 +41,9 @@ class Dendrogram:
         if n <= 150:
             size = 11 if n <= 60 else 6
             marks.append(Points(key="leaves", xy=leaves, colour=colours[order], shape="class", size=size, motion="cut"))
-        if tree and n <= NUMBERED:
-            names = self.numbers(order)
-            marks.append(Labels(key="names", xy=leaves, text=names, anchor="below", size=13, colour=Role.MUTED))
+        if tree and n <= NAMED:
+            text = names(self.job, order)
+            marks.append(Labels(key="names", xy=leaves, text=text, anchor="below", size=13, colour=Role.MUTED))
         top = (float(tree.height[n + shown].max(initial=0)) if tree else 0) or 1.0
         if tree and cut:
             marks.append(self._cut(tree, top, n - joined))
@@ -91,7 +85,7 @@ class Dendrogram:
         return Probe([says(len(members), tree.height[node])], {PLANE: [ring], "tree": [dot]})
 
 
-def explain_cut(tree: Hierarchy, k: int, line: int) -> Explanation:
+def tell_cut(tree: Hierarchy, k: int) -> Telling:
     n = tree.n
     low = tree.height[2 * n - k - 1]
     high = tree.height[2 * n - k] if k > 1 else np.inf
@@ -108,5 +102,6 @@ def explain_cut(tree: Hierarchy, k: int, line: int) -> Explanation:
             high=above,
             k=k,
         )
-    symbols, filled = r"k=n-|\{m:D_m\le h\}|", rf"k={n}-{n - k}={k}"
-    return Explanation(tr("Cut the tree"), caption, line, [symbols], [filled], sizes_table(tree.labels(n - k)))
+    labels = tree.labels(n - k)
+    work = Work("k", term(n, tie=Tie("data")) - term(n - k, tie=Tie("cut")), len(np.unique(labels)))
+    return Telling(tr("Cut the tree"), caption, [r"k=n-|\{m:D_m\le h\}|"], [work], sizes_table(labels))

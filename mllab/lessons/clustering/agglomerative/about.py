@@ -7,9 +7,11 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
-from mllab.lessonkit.metric_choice import metric_parameters
-from mllab.lessonkit.parameters import Choice, Integer
-from mllab.lessons.clustering.common import CLUSTERS, MOST_CLUSTERS, SCORES
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
+from mllab.lessonkit.parameters import Choice
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.clustering.common import CLUSTERS, CUT, MATRIX, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -23,27 +25,33 @@ def _bridged() -> Dataset:
     return edits.add_points(blobs, np.vstack([np.linspace(ends[0], ends[1], 16)[1:-1], [[3.5, 0.0]]]), -1)
 
 
+class Settings(LessonSettings):
+    linkage = Choice(
+        "linkage",
+        tr("Linkage"),
+        tr("How the distance between two clusters follows from the distances between their points."),
+        "average",
+        {"single": tr("Single"), "complete": tr("Complete"), "average": tr("Average"), "ward": tr("Ward")},
+    )
+    k = CUT
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    START = 0, tr("make each point a cluster")
+    WHILE = 0, tr("while more than one is left")
+    MERGE = 1, tr("merge the two closest clusters")
+    CUT = 0, tr("cut the tree into k clusters")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "linkage",
-            tr("Linkage"),
-            tr("How the distance between two clusters follows from the distances between their points."),
-            "average",
-            {"single": tr("Single"), "complete": tr("Complete"), "average": tr("Average"), "ward": tr("Ward")},
-        ),
-        Integer(
-            "k", tr("Clusters k"), tr("Where the tree is cut. You can also drag the cut."), 3, 1, MOST_CLUSTERS, (1, 12)
-        ),
-        *metric_parameters(),
+    settings=Settings,
+    pseudocode=Code.lines(),
+    panels=(
+        Panel(PLANE, aspect="equal", height=3),
+        Panel("tree", tr("Dendrogram"), row=1, height=2, leads=True),
+        MATRIX,
     ),
-    pseudocode=(
-        (0, tr("make each point a cluster")),
-        (0, tr("while more than one is left")),
-        (1, tr("merge the two closest clusters")),
-        (0, tr("cut the tree into k clusters")),
-    ),
-    panels=(Panel(PLANE, aspect="equal", height=3), Panel("tree", tr("Dendrogram"), row=1, height=2, leads=True)),
     presets=(
         Preset(
             "by-hand",

@@ -1,13 +1,15 @@
-"""Agglomerative clustering: merge the two closest clusters, until one is left."""
+"""Agglomerative clustering (AGNES): merge the two closest clusters, until one is left."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric
+from mllab.maths.history import Round
 
 RIVALS = 5
 
@@ -20,13 +22,28 @@ class Pair(NamedTuple):
     distance: float
 
 
+class Phase(StrEnum):
+    START = auto()
+    MERGE = auto()
+    CUT = auto()
+
+
 @dataclass(frozen=True)
-class Merge:
-    pair: Pair
-    rivals: tuple[Pair, ...]  # the next closest, of each cluster paired with its nearest
+class State:
+    phase: Phase
+    round: Round
+    merges: int
+    pairs: tuple[Pair, ...] = ()  # the one that merges, then the next closest of each cluster paired with its nearest
 
 
-def agglomerate(X: Floats, metric: Metric, linkage: str) -> Iterator[Merge]:
+def agnes(n: int, k: int, merges: Iterable[State | None]) -> Iterator[State | None]:
+    """The merges do not depend on k, so one tree serves every cut."""
+    yield State(Phase.START, (), 0)
+    yield from merges
+    yield State(Phase.CUT, (), n - k)
+
+
+def merge_closest(X: Floats, metric: Metric, linkage: str) -> Iterator[State]:
     n = len(X)
     table = DistanceTable(X, metric)
     names, sizes = np.arange(n), np.ones(n, int)
@@ -38,7 +55,8 @@ def agglomerate(X: Floats, metric: Metric, linkage: str) -> Iterator[Merge]:
     for m in range(n - 1):
         a = int(gap.argmin())
         b = int(nearest[a])
-        yield Merge(Pair(int(names[a]), int(names[b]), float(gap[a])), rivals(a, names, nearest, gap))
+        pair = Pair(int(names[a]), int(names[b]), float(gap[a]))
+        yield State(Phase.MERGE, (m + 1,), m + 1, (pair, *rivals(a, names, nearest, gap)))
 
         merged = lance_williams(linkage, table.row(a), table.row(b), gap[a], sizes[a], sizes[b], sizes)
         table.merge(a, b, merged)  # the new cluster takes a's place

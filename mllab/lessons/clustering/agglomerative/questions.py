@@ -7,9 +7,10 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.asking import by_hand, closer, coordinates, digits_for, distances_are, highest, shown, use
 from mllab.lessonkit.job import Job
-from mllab.lessons.clustering.agglomerative.algorithm import Merge
-from mllab.lessons.clustering.agglomerative.story import Story
+from mllab.lessons.clustering.agglomerative.algorithm import Pair
+from mllab.lessons.clustering.agglomerative.story import Story, ward_factor
 from mllab.lessons.clustering.hierarchy import Hierarchy
+from mllab.lessons.clustering.matrix import names as names_of
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.scene.marks import Labels, Points, Role, Segments
@@ -24,12 +25,12 @@ LINKAGES = {
 }
 
 
-def ask(story: Story, tree: Hierarchy, merge: Merge, plane: Plot) -> Question | None:
+def ask(story: Story, tree: Hierarchy, closest: tuple[Pair, ...], plane: Plot) -> Question | None:
     job = story.job
-    if not merge.rivals or not by_hand(job):
+    if len(closest) < 2 or not by_hand(job):
         return None
     pairs = sorted(
-        (merge.pair, *merge.rivals[:3]),
+        closest[:4],
         key=lambda p: job.X[tree.members(p.a), 0].min() + job.X[tree.members(p.b), 0].min(),
     )
     groups = [sorted((np.sort(tree.members(node)) for node in p[:2]), key=min) for p in pairs]
@@ -38,11 +39,11 @@ def ask(story: Story, tree: Hierarchy, merge: Merge, plane: Plot) -> Question | 
     digits = digits_for(np.vstack([start, end]), float(np.abs(start - end).max(axis=1).mean()))
     names: list[Words] = list(letters)
     if story.n <= LISTED:
-        facts = coordinates(job, [str(row + 1) for row in job.train.rows], job.X, digits)
+        facts = coordinates(job, names_of(job, range(story.n)), job.X, digits)
         names = [
             f"{letter}: " + " + ".join(_set(job, g) for g in both) for letter, both in zip(letters, groups, strict=True)
         ]
-        read = np.array([_linkage(story, shown(job.X[a], digits), shown(job.X[b], digits)) for a, b in groups])
+        read = np.array([story.apart(shown(job.X[a], digits), shown(job.X[b], digits)) for a, b in groups])
     else:
         cells, found = zip(
             *(_summary(story, a, b, d, digits) for (a, b), d in zip(groups, exact, strict=True)), strict=True
@@ -82,18 +83,7 @@ def _links(plane: Plot, start: Floats, end: Floats, letters: str) -> tuple[Plot,
 
 
 def _set(job: Job, points: Ints) -> str:
-    return "{" + ", ".join(str(row + 1) for row in job.train.rows[points]) + "}"
-
-
-def _linkage(story: Story, A: Floats, B: Floats) -> float:
-    if story.linkage == "ward":
-        return _ward(len(A), len(B)) * story.metric.between(A.mean(axis=0)[None], B.mean(axis=0)[None]).item()
-    d = story.metric.between(A, B)
-    return float({"single": d.min(), "complete": d.max(), "average": d.mean()}[story.linkage])
-
-
-def _ward(p: int, q: int) -> float:
-    return float(np.sqrt(2 * p * q / (p + q)))
+    return "{" + ", ".join(names_of(job, points)) + "}"
 
 
 def _summary(story: Story, a: Ints, b: Ints, d: float, digits: int) -> tuple[list[Words], float]:
@@ -103,5 +93,5 @@ def _summary(story: Story, a: Ints, b: Ints, d: float, digits: int) -> tuple[lis
         total = float(shown(d * count))
         return [sizes, tr("all distances"), tr("add up to {total}", total=total)], total / count
     start, end = (shown(ends, digits) for ends in story.measured_between(a, b))
-    scale = _ward(len(a), len(b)) if story.linkage == "ward" else 1
+    scale = ward_factor(len(a), len(b)) if story.linkage == "ward" else 1
     return [sizes, vector(start[0], digits), vector(end[0], digits)], scale * story.metric.between(start, end).item()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import Delaunay, QhullError
 
 from mllab.arrays import Floats, Ints
-from mllab.lessons.clustering.agglomerative.algorithm import RIVALS, Merge, Pair
+from mllab.lessons.clustering.agglomerative.algorithm import RIVALS, Pair, Phase, State
 
 
 def delaunay_edges(X: Floats) -> Ints | None:
@@ -24,7 +24,7 @@ def delaunay_edges(X: Floats) -> Ints | None:
     return np.vstack([sides, np.column_stack([first[same], np.arange(len(X))])])  # copies hang on their original
 
 
-def kruskal(X: Floats, edges: Ints) -> Iterator[Merge]:
+def kruskal(X: Floats, edges: Ints) -> Iterator[State]:
     lengths = np.linalg.norm(X[edges[:, 0]] - X[edges[:, 1]], axis=1)
     order = np.argsort(lengths, kind="stable")
     forest, tree = Forest(len(X)), []
@@ -36,7 +36,7 @@ def kruskal(X: Floats, edges: Ints) -> Iterator[Merge]:
     forest = Forest(len(X))  # once more, now that each merge's runners-up are known
     for m in range(len(tree)):
         best, *rivals = (Pair(forest.cluster(p), forest.cluster(q), d) for p, q, d in tree[m : m + RIVALS + 1])
-        yield Merge(best, tuple(rivals))
+        yield State(Phase.MERGE, (m + 1,), m + 1, (best, *rivals))
         forest.join(best.a, best.b)
 
 

@@ -1,18 +1,31 @@
 """What the agglomerative lesson says at each step."""
 
-from dataclasses import dataclass
+from typing import assert_never
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
-from mllab.lessons.clustering.agglomerative.algorithm import Merge
-from mllab.lessons.clustering.dendrogram import Dendrogram
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, distance
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.clustering.agglomerative.about import Code, Settings
+from mllab.lessons.clustering.agglomerative.algorithm import Pair, Phase, State, lance_williams
+from mllab.lessons.clustering.dendrogram import tell_cut
 from mllab.lessons.clustering.hierarchy import Hierarchy
+from mllab.lessons.clustering.matrix import NO_MATRIX, PointDistances, matrix_plot, names
 from mllab.maths.distances import Metric, blocks
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, join, tex, tr, trn
+from mllab.scene.formula import Expression, Work, maximum, minimum, sqrt, term, total
+from mllab.scene.frame import Plot, Row, Table
+from mllab.scene.marks import Role
+from mllab.scene.ties import Tie
+from mllab.text import Words, join, tr, trn
 
+PHASES: Phases = {
+    Phase.START: (tr("One cluster for each point"), Code.START),
+    Phase.MERGE: (tr("Merge the closest two"), Code.MERGE),
+    Phase.CUT: (tr("Cut the tree"), Code.CUT),
+}
 FORMULAS = {
     "single": r"D(A,B)=\min_{a\in A,\,b\in B}\ d(a,b)",
     "complete": r"D(A,B)=\max_{a\in A,\,b\in B}\ d(a,b)",
@@ -27,16 +40,23 @@ REASONS = {
 }
 
 
-@dataclass(frozen=True)
-class State:
-    phase: str  # start, merge or cut
-    merges: int
-    merge: Merge | None = None
+def ward_factor(p: int, q: int) -> float:
+    return float(np.sqrt(2 * p * q / (p + q)))
 
 
 class Story:
-    def __init__(self, job: Job, metric: Metric) -> None:
-        self.job, self.metric, self.linkage, self.n = job, metric, job.values["linkage"], len(job.X)
+    tree: Hierarchy  # from the first merge on
+
+    def __init__(self, job: Job, settings: Settings, metric: Metric) -> None:
+        self.job, self.metric, self.linkage, self.k, self.n = job, metric, settings.linkage, settings.k, len(job.X)
+        self.distances = PointDistances(job, metric)
+
+    def apart(self, A: Floats, B: Floats) -> float:
+        """The distance between two clusters, straight from its definition."""
+        if self.linkage == "ward":
+            return ward_factor(len(A), len(B)) * self.metric.between(A.mean(axis=0)[None], B.mean(axis=0)[None]).item()
+        d = self.metric.between(A, B)
+        return float(d.min() if self.linkage == "single" else d.max() if self.linkage == "complete" else d.mean())
 
     def measured_between(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         """The ends of the distances that the linkage looks at; for the average, a spread of them."""
@@ -51,47 +71,97 @@ class Story:
         start = A[[best.argmin()]]
         return start, B[[(sign * self.metric.between(start, B)).argmin()]]
 
-    def start(self) -> Explanation:
-        pairs = self.n * (self.n - 1) // 2
+    def matrix(self, state: State) -> Plot:
+        """Between the clusters that a merge chooses from."""
+        if not self.distances.tabled:
+            return NO_MATRIX
+        if not state.pairs:
+            return self.distances.plot()
+        groups = sorted(map(np.sort, self.tree.clusters(state.merges - 1)), key=min)
+        X, merging = self.job.X, self.tree.members(self.n + state.merges - 1)
+        between = np.array([[0 if a is b else self.apart(X[a], X[b]) for b in groups] for a in groups])
+        chosen = np.isin([group[0] for group in groups], merging)
+        tints = np.where(np.outer(chosen, chosen) & ~np.eye(len(groups), dtype=bool), Role.ACCENT, Role.PAPER)
+        return matrix_plot([",".join(names(self.job, group)) for group in groups], between, tints)
+
+    def tell(self, step: Step[State]) -> Telling:
+        match step.state.phase:
+            case Phase.START:
+                return self._start(step)
+            case Phase.MERGE:
+                return self._merge(step.state, step.state.merges - step.before.merges - 1)
+            case Phase.CUT:
+                return tell_cut(self.tree, self.k)
+            case _:
+                assert_never(step.state.phase)
+
+    def _start(self, step: Step[State]) -> Telling:
+        n, pairs = self.n, sum(range(self.n))
         caption = tr(
             "Every point begins as a cluster of its own. Clusters: {count}. Distances between them: {pairs}.",
-            count=self.n,
+            count=n,
             pairs=pairs,
         )
-        filled = rf"\frac{{n(n-1)}}{{2}}=\frac{{{self.n}\times {self.n - 1}}}{{2}}={pairs}"
-        return Explanation(tr("One cluster for each point"), caption, 1, [FORMULAS[self.linkage]], [filled])
+        work = [Work(r"\frac{n(n-1)}{2}", term(n) * (n - 1) / 2, pairs), *self.distances.one(step)]
+        symbols = [FORMULAS[self.linkage], DISTANCE_FORMULAS[self.metric.name]]
+        return Telling(tr("One cluster for each point"), caption, symbols, work)
 
-    def merge(self, tree: Hierarchy, merge: Merge, number: int, before: int) -> Explanation:
-        a, b, d = merge.pair
-        passed = number - before - 1
+    def _merge(self, state: State, passed: int) -> Telling:
+        a, b, d = best = state.pairs[0]
         caption = join(
             trn("{n} merge goes by.", "{n} merges go by.", passed) if passed else None,
             tr(
                 "The closest pair is {a} and {b}: {reason}. They merge at that height.",
-                a=self._name(tree, a),
-                b=self._name(tree, b),
+                a=self._name(a),
+                b=self._name(b),
                 reason=REASONS[self.linkage].with_values(d=d),
             ),
         )
-        pairs = (merge.pair, *merge.rivals)
-        rows = [Row([self._name(tree, p.a), self._name(tree, p.b), p.distance], chosen=p is merge.pair) for p in pairs]
+        work = [Work("D(A,B)", self._linkage(self.tree.members(a), self.tree.members(b)), d, tie=Tie("new"))]
+        third = next((node for pair in state.pairs for node in pair[:2] if node not in (a, b)), None)
+        if third is not None and self.n <= 2000:  # beyond that, measuring again would keep the class waiting
+            work.append(self._update(best, third))
+            caption = join(
+                caption, tr("Then their distance to each other cluster is updated, as to C = {c}.", c=self._name(third))
+            )
+        rows = [Row([self._name(p.a), self._name(p.b), p.distance], chosen=p is best) for p in state.pairs]
         table = Table(tr("Close pairs"), ["A", "B", "D(A, B)"], rows)
-        heading = tr("Merge {m} of {total}", m=number, total=self.n - 1)
-        return Explanation(heading, caption, 3, [FORMULAS[self.linkage]], [self._filled(tree, a, b, d)], table)
+        heading = tr("Merge {m} of {total}", m=state.merges, total=self.n - 1)
+        return Telling(heading, caption, [FORMULAS[self.linkage]], work, table)
 
-    def _filled(self, tree: Hierarchy, a: int, b: int, d: float) -> str:
-        p, q = int(tree.size[a]), int(tree.size[b])
-        if self.linkage == "average":
-            return rf"D=\frac{{{tex(d * p * q, 4)}}}{{{p}\times {q}}}={tex(d)}"
-        if self.linkage == "ward":
-            between = tex(d / np.sqrt(2 * p * q / (p + q)))
-            return rf"D=\sqrt{{\frac{{2\times {p}\times {q}}}{{{p}+{q}}}}}\times {between}={tex(d)}"
-        ends = self.measured_between(tree.members(a), tree.members(b))
-        return rf"D=d({','.join(tex(end[0], self.job.digits) for end in ends)})={tex(d)}"
+    def _linkage(self, a: Ints, b: Ints) -> Expression:
+        p, q = term(len(a), tie=self.job.tie(a)), term(len(b), tie=self.job.tie(b))
+        if self.linkage == "average" and len(a) * len(b) > 1:
+            A, B = self.job.X[a], self.job.X[b]
+            if len(a) * len(b) <= 4:
+                return total(term(d, tie=Tie("link", i)) for i, d in enumerate(self.metric.between(A, B).flat)) / (
+                    p * q
+                )
+            summed = sum(self.metric.between(A[part], B).sum() for part in blocks(len(A), len(B)))
+            return term(summed, tie=Tie("link")) / (p * q)
+        (start,), (end,) = self.measured_between(a, b)
+        if self.linkage == "ward" and len(a) * len(b) > 1:
+            return sqrt(2 * p * q / (p + q)) * term(self.metric.between(start[None], end[None]).item(), tie=Tie("link"))
+        return distance(self.metric, start, end, Tie("ends", 0), Tie("ends", 1))
 
-    def _name(self, tree: Hierarchy, node: int) -> Words:
-        members = np.sort(tree.members(node))
-        numbers = Dendrogram(self.job).numbers(members[:3])
+    def _update(self, pair: Pair, third: int) -> Work:
+        """Lance and Williams: the new cluster's distance follows from those of its two parts."""
+        A, B, C = map(self.tree.members, (pair.a, pair.b, third))
+        X, p, q, r = self.job.X, len(A), len(B), len(C)
+        old = np.array([self.apart(X[A], X[C]), self.apart(X[B], X[C])])
+        a, b = term(old[0], tie=self.job.tie(A)), term(old[1], tie=self.job.tie(B))
+        rules = {
+            "single": minimum(a, b),
+            "complete": maximum(a, b),
+            "average": (p * a + q * b) / (term(p) + q),
+            "ward": sqrt(((p + r) * a**2 + (q + r) * b**2 - r * term(pair.distance) ** 2) / (p + q + r)),
+        }
+        (new,) = lance_williams(self.linkage, old[:1], old[1:], pair.distance, p, q, np.array([r]))
+        return Work(r"D(A\cup B,C)", rules[self.linkage], new, tie=self.job.tie(C))
+
+    def _name(self, node: int) -> Words:
+        members = np.sort(self.tree.members(node))
+        first = names(self.job, members[:3])
         if len(members) <= 3:
-            return "{" + ", ".join(numbers) + "}"
-        return tr("{{{first} and {more} more}}", first=numbers[0], more=len(members) - 1)
+            return "{" + ", ".join(first) + "}"
+        return tr("{{{first} and {more} more}}", first=first[0], more=len(members) - 1)

@@ -5,9 +5,10 @@ import numpy as np
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
-from mllab.lessonkit.metric_choice import metric_parameters
-from mllab.lessonkit.parameters import Integer
-from mllab.lessons.clustering.common import CLUSTERS, MOST_CLUSTERS, SCORES
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.clustering.common import CLUSTERS, CUT, MATRIX, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -20,22 +21,28 @@ def _middle_cluster() -> Dataset:
     return Dataset.of_points(tr("Three in a row"), spread + np.outer(labels - 1, [4.5, 0]), labels)
 
 
+class Settings(LessonSettings):
+    k = CUT
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    START = 0, tr("put all points in one cluster")
+    WHILE = 0, tr("while a cluster can be split")
+    OUTSIDER = 1, tr("the widest one loses its outsider")
+    DEFECT = 1, tr("points nearer the splinter follow")
+    SPLIT = 1, tr("split the cluster there")
+    CUT = 0, tr("cut the tree into k clusters")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer(
-            "k", tr("Clusters k"), tr("Where the tree is cut. You can also drag the cut."), 3, 1, MOST_CLUSTERS, (1, 12)
-        ),
-        *metric_parameters(),
+    settings=Settings,
+    pseudocode=Code.lines(),
+    panels=(
+        Panel(PLANE, aspect="equal", height=3),
+        Panel("tree", tr("Dendrogram"), row=1, height=2, leads=True),
+        MATRIX,
     ),
-    pseudocode=(
-        (0, tr("put all points in one cluster")),
-        (0, tr("while a cluster can be split")),
-        (1, tr("the widest one loses its outsider")),
-        (1, tr("points nearer the splinter follow")),
-        (1, tr("split the cluster there")),
-        (0, tr("cut the tree into k clusters")),
-    ),
-    panels=(Panel(PLANE, aspect="equal", height=3), Panel("tree", tr("Dendrogram"), row=1, height=2, leads=True)),
     presets=(
         Preset(
             "by-hand",

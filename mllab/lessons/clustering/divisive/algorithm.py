@@ -1,8 +1,9 @@
 """DIANA: split the widest cluster by letting a splinter group break away, until every point is alone."""
 
 import heapq
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from itertools import count
 from typing import NamedTuple
 
@@ -10,67 +11,110 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric, blocks
+from mllab.maths.history import Round
 
 
-class Defection(NamedTuple):
+class Phase(StrEnum):
+    START = auto()
+    OUTSIDER = auto()
+    DEFECT = auto()
+    SPLIT = auto()
+    CUT = auto()
+
+
+class Candidate(NamedTuple):
     point: int
     to_rest: float  # its mean distance to those who stay
     to_splinter: float
+    pull: float  # D(x): it leaves only if this is above 0
+
+
+@dataclass(frozen=True)
+class Cluster:
+    rows: Ints
+    diameter: float
+    ends: tuple[int, int]  # the two points that are so far apart
+    totals: Floats  # the sum of each point's distances to the others
 
 
 @dataclass(frozen=True)
 class Split:
-    diameter: float
+    cluster: Cluster
     rest: Ints
     splinter: Ints  # in the order in which its points left
 
 
-def diana(X: Floats, metric: Metric) -> Iterator[Split | None]:
-    waiting: list[tuple[float, int, Ints, Floats]] = []
-    tickets = count()
-    parts = [np.arange(len(X))]
-    while True:
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round
+    splits: int  # that are complete
+    gone: int = 0  # points in the splinter group of the next
+    candidates: tuple[Candidate, ...] = ()  # the keenest to leave
+    split: Split | None = None
+
+
+def diana(k: int, splits: Iterable[State | None]) -> Iterator[State | None]:
+    """The splits do not depend on k, so one tree serves every cut."""
+    yield State(Phase.START, (), 0)
+    yield from splits
+    yield State(Phase.CUT, (), k - 1)
+
+
+def split_widest(X: Floats, metric: Metric) -> Iterator[State | None]:
+    waiting: list[tuple[float, int, Cluster]] = []
+    tickets, parts = count(), [np.arange(len(X))]
+    for s in range(1, len(X)):
         for rows in (part for part in parts if len(part) > 1):
-            diameter, totals = yield from survey(X[rows], metric)
-            heapq.heappush(waiting, (-diameter, next(tickets), rows, totals))
-        if not waiting:
-            return
-        negated, _, rows, totals = heapq.heappop(waiting)
-        # Copies of one point have no outsider, so they are simply halved.
-        leaving = splinter(X[rows], totals, metric) if negated else list(range(len(rows) // 2))
-        parts = [np.delete(rows, leaving), rows[leaving]]
-        yield Split(abs(negated), *parts)
+            cluster = yield from survey(X, rows, metric)
+            heapq.heappush(waiting, (-cluster.diameter, next(tickets), cluster))
+        *_, widest = heapq.heappop(waiting)
+        if widest.diameter:
+            leaving, staying = yield from splinter(X, widest, metric, s)
+        else:  # copies of one point have no outsider, so they are simply halved
+            leaving, staying = list(range(len(widest.rows) // 2)), ()
+        parts = [np.delete(widest.rows, leaving), widest.rows[leaving]]
+        yield State(Phase.SPLIT, (s,), s, 0, staying, Split(widest, *parts))
 
 
-def survey(X: Floats, metric: Metric) -> Generator[None, None, tuple[float, Floats]]:
-    """A cluster's diameter, and the sum of each point's distances to the others."""
-    diameter, totals = 0.0, np.empty(len(X))
+def survey(X: Floats, rows: Ints, metric: Metric) -> Generator[None, None, Cluster]:
+    X, diameter, ends, totals = X[rows], 0.0, (0, 1), np.empty(len(rows))
     for block in blocks(len(X), len(X)):
         distances = metric.between(X[block], X)
-        diameter, totals[block] = max(diameter, float(distances.max())), distances.sum(axis=1)
+        i, j = divmod(int(distances.argmax()), len(X))
+        if distances[i, j] > diameter:
+            diameter, ends = float(distances[i, j]), (block.start + i, j)
+        totals[block] = distances.sum(axis=1)
         yield None
-    return diameter, totals
+    return Cluster(rows, diameter, (int(rows[ends[0]]), int(rows[ends[1]])), totals)
 
 
-def splinter(X: Floats, totals: Floats, metric: Metric) -> list[int]:
+def splinter(
+    X: Floats, cluster: Cluster, metric: Metric, s: int
+) -> Generator[State, None, tuple[list[int], tuple[Candidate, ...]]]:
     """The most distant point leaves. Others follow while they are nearer to the leavers than to the rest."""
-    leaving, to_splinter = [int(totals.argmax())], np.zeros(len(X))
-    gone = np.zeros(len(X), bool)
-    while (staying := len(X) - len(leaving)) > 1:
-        gone[leaving[-1]] = True
-        to_splinter += metric.between(X[leaving[-1], None], X)[0]
-        pull = np.where(gone, -np.inf, (totals - to_splinter) / (staying - 1) - to_splinter / len(leaving))
-        if pull.max() <= 0:
-            break
-        leaving.append(int(pull.argmax()))
-    return leaving
+    X, leaving = X[cluster.rows], list[int]()
+    summed, gone = np.zeros(len(X)), np.zeros(len(X), bool)  # each point's distances to the leavers, and who they are
+    while len(X) - len(leaving) > 1:
+        to_rest, to_splinter = mean_distances(cluster.totals, summed, len(X), len(leaving))
+        pull = np.where(gone, -np.inf, to_rest - to_splinter)
+        keenest = highest(pull, min(5, len(X) - len(leaving)))
+        table = (values[keenest].tolist() for values in (cluster.rows, to_rest, to_splinter, pull))
+        candidates = tuple(map(Candidate, *table))
+        if leaving and pull.max() <= 0:
+            return leaving, candidates
+        leaving.append(point := int(keenest[0]))
+        gone[point] = True
+        summed += metric.between(X[point, None], X)[0]
+        yield State(Phase.DEFECT if len(leaving) > 1 else Phase.OUTSIDER, (s,), s - 1, len(leaving), candidates)
+    return leaving, ()
 
 
-def candidates(X: Floats, rest: Ints, gone: Ints, metric: Metric, most: int) -> list[Defection]:
-    """The points of the rest that are keenest to leave."""
-    means = []
-    for others, size in ((rest, len(rest) - 1), (gone, len(gone))):
-        sums = [metric.between(X[rest[block]], X[others]).sum(axis=1) for block in blocks(len(rest), len(others))]
-        means.append(np.concatenate(sums) / max(size, 1))
-    keenest = np.argsort(means[1] - means[0], kind="stable")[:most]
-    return [Defection(int(rest[i]), float(means[0][i]), float(means[1][i])) for i in keenest]
+def mean_distances(to_all: Floats, to_gone: Floats, size: int, gone: int) -> tuple[Floats, Floats]:
+    """To the others that stay, and to the splinter group, from the sums of distances."""
+    return (to_all - to_gone) / (size - gone - 1), to_gone / max(gone, 1)
+
+
+def highest(values: Floats, most: int) -> Ints:
+    few = np.flatnonzero(values >= np.partition(values, -most)[-most])
+    return few[np.argsort(-values[few], kind="stable")[:most]]

@@ -5,6 +5,8 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CENTRES, CLUSTERS, SCORES, START
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -14,48 +16,52 @@ def _copies() -> Dataset:
     return edits.add_points(Recipe("blobs", 80, 0.5, seed=1, groups=2).make(), np.tile([6.0, 3.0], (3, 1)), -1)
 
 
+class Settings(LessonSettings):
+    k = Integer("k", tr("Components k"), tr("How many Gaussians are mixed."), 3, 1, 20, (1, 10))
+    covariance = Choice(
+        "covariance",
+        tr("Covariance"),
+        tr("The shapes that a component may take: any ellipse, an upright one, or a circle."),
+        "full",
+        {"full": tr("Full"), "diagonal": tr("Diagonal"), "spherical": tr("Spherical")},
+    )
+    start = START
+    centres = CENTRES
+    floor = Number(
+        "floor",
+        tr("Variance floor"),
+        tr("This share of each column's variance is added to every component, so that none can collapse."),
+        1e-6,
+        0,
+        1,
+        (1e-8, 0.1),
+        log=True,
+    )
+    tolerance = Number(
+        "tolerance",
+        tr("Tolerance"),
+        tr("Stop when a round gains less than this in mean log-likelihood."),
+        1e-4,
+        0,
+        1,
+        (1e-8, 0.1),
+        log=True,
+    )
+    max_rounds = Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 200, 1, 2000, (1, 200))
+
+
+class Code(Pseudocode):
+    GUESS = 0, tr("guess k Gaussians")
+    REPEAT = 0, tr("repeat")
+    EXPECT = 1, tr("E: share each point among them")
+    MAXIMISE = 1, tr("M: fit each to its shares")
+    UNTIL = 0, tr("until the likelihood stops rising")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Components k"), tr("How many Gaussians are mixed."), 3, 1, 20, (1, 10)),
-        Choice(
-            "covariance",
-            tr("Covariance"),
-            tr("The shapes that a component may take: any ellipse, an upright one, or a circle."),
-            "full",
-            {"full": tr("Full"), "diagonal": tr("Diagonal"), "spherical": tr("Spherical")},
-        ),
-        START,
-        CENTRES,
-        Number(
-            "floor",
-            tr("Variance floor"),
-            tr("This share of each column's variance is added to every component, so that none can collapse."),
-            1e-6,
-            0,
-            1,
-            (1e-8, 0.1),
-            log=True,
-        ),
-        Number(
-            "tolerance",
-            tr("Tolerance"),
-            tr("Stop when a round gains less than this in mean log-likelihood."),
-            1e-4,
-            0,
-            1,
-            (1e-8, 0.1),
-            log=True,
-        ),
-        Integer("max_rounds", tr("Most rounds"), tr("Stop after this many rounds."), 200, 1, 2000, (1, 200)),
-    ),
+    settings=Settings,
     rare=("floor", "tolerance", "max_rounds"),
-    pseudocode=(
-        (0, tr("guess k Gaussians")),
-        (0, tr("repeat")),
-        (1, tr("E: share each point among them")),
-        (1, tr("M: fit each to its shares")),
-        (0, tr("until the likelihood stops rising")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=4),
         Panel("likelihood", tr("Mean log-likelihood"), row=1),

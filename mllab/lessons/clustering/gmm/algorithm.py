@@ -2,10 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.history import Round
+
+
+class Phase(StrEnum):
+    START = auto()
+    EXPECT = auto()
+    MAXIMISE = auto()
+    CONVERGED = auto()
+    LIMIT = auto()
+    DIVERGED = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +28,8 @@ class Mixture:
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, expect, maximise, converged, limit or diverged
-    round: int
+    phase: Phase
+    round: Round
     mixture: Mixture
     labels: Ints | None = None  # each point's likeliest component, at the last E step
     likelihood: float = -np.inf  # its logarithm, for one point on average
@@ -27,19 +38,19 @@ class State:
 
 
 def em(X: Floats, mixture: Mixture, shape: str, floor: float, tolerance: float, max_rounds: int) -> Iterator[State]:
-    yield State("start", 0, mixture)
+    yield State(Phase.START, (), mixture)
     variances, likelihood = column_variances(X), -np.inf
     for t in range(1, max_rounds + 2):
         responsibilities, densities = expect(X, mixture)
         gain, likelihood = float(densities.mean()) - likelihood, float(densities.mean())
         labels = responsibilities.argmax(axis=0).astype(np.int8)
-        phase = "converged" if abs(gain) < tolerance else "limit" if t > max_rounds else "expect"
-        yield State(phase, t, mixture, labels, likelihood, gain=gain)
-        if phase != "expect":
+        phase = Phase.CONVERGED if abs(gain) < tolerance else Phase.LIMIT if t > max_rounds else Phase.EXPECT
+        yield State(phase, (t,), mixture, labels, likelihood, gain=gain)
+        if phase is not Phase.EXPECT:
             return
         earlier, mixture = mixture, maximise(X, responsibilities, shape, floor * variances)
         collapsed = thinness(mixture, variances).min() < 1e-14
-        yield State("diverged" if collapsed else "maximise", t, mixture, labels, likelihood, earlier)
+        yield State(Phase.DIVERGED if collapsed else Phase.MAXIMISE, (t,), mixture, labels, likelihood, earlier)
         if collapsed:
             return
 

@@ -1,36 +1,46 @@
+from dataclasses import replace
+
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Integer
-from mllab.lessons.clustering.common import CLUSTERS, SCORES
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.clustering.common import CLUSTERS, MATRIX, SCORES
 from mllab.lessons.clustering.examples import one_outlier
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    k = Integer("k", tr("Clusters k"), tr("How many clusters to find."), 3, 1, 100, (1, 12))
+    start = Choice(
+        "start",
+        tr("Start"),
+        tr("Build the first medoids greedily, or pick them at random."),
+        "build",
+        {"build": tr("Build"), "random": tr("Random points")},
+    )
+    metric, r = METRIC, EXPONENT
+    max_swaps = Integer("max_swaps", tr("Most swaps"), tr("Stop after this many swaps."), 100, 0, 1000, (0, 30))
+
+
+class Code(Pseudocode):
+    BUILD = 0, tr("build: add the best medoid, k times")
+    REPEAT = 0, tr("repeat")
+    SWAP = 1, tr("make the swap that saves most")
+    UNTIL = 0, tr("until no swap lowers the cost")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 3, 1, 100, (1, 12)),
-        Choice(
-            "start",
-            tr("Start"),
-            tr("Build the first medoids greedily, or pick them at random."),
-            "build",
-            {"build": tr("Build"), "random": tr("Random points")},
-        ),
-        *metric_parameters(),
-        Integer("max_swaps", tr("Most swaps"), tr("Stop after this many swaps."), 100, 0, 1000, (0, 30)),
-    ),
+    settings=Settings,
     rare=("max_swaps",),
-    pseudocode=(
-        (0, tr("build: add the best medoid, k times")),
-        (0, tr("repeat")),
-        (1, tr("make the swap that saves most")),
-        (0, tr("until no swap lowers the cost")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
         Panel("trials", tr("The cost of each trial, cheapest first"), row=1, width=3, height=1.3),
         Panel("cost", tr("Cost"), row=1, width=2),
+        replace(MATRIX, row=0),
     ),
     presets=(
         Preset(

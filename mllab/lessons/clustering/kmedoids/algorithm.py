@@ -2,16 +2,27 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric, blocks
+from mllab.maths.history import Round
+
+
+class Phase(StrEnum):
+    START = auto()
+    BUILD = auto()
+    SWAP = auto()
+    CONVERGED = auto()
+    LIMIT = auto()
 
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, build, swap, converged or limit
+    phase: Phase
+    round: Round
     medoids: Ints
     labels: Ints
     cost: float  # the sum of the distances to the nearest medoid
@@ -23,17 +34,18 @@ def pam(X: Floats, k: int, start: Ints | None, metric: Metric, max_swaps: int) -
     if start is None:
         state = yield from build(X, k, metric)
     else:
-        yield (state := settle("start", X, start, metric))
-    for swaps in range(max_swaps + 1):
+        yield (state := settle(Phase.START, (), X, start, metric))
+    for t in range(1, max_swaps + 2):
         trials, replaces = yield from swap_trials(X, state.medoids, metric)
         best = int(trials.argmin())
         helps = trials[best] < state.cost * (1 - 1e-12)
-        if not helps or swaps == max_swaps:
-            yield replace(state, phase="limit" if helps else "converged", trials=trials, replaces=replaces)
+        if not helps or t > max_swaps:
+            phase = Phase.LIMIT if helps else Phase.CONVERGED
+            yield replace(state, phase=phase, round=(t,), trials=trials, replaces=replaces)
             return
         medoids = state.medoids.copy()
         medoids[replaces[best]] = best
-        yield (state := settle("swap", X, medoids, metric, trials, replaces))
+        yield (state := settle(Phase.SWAP, (t,), X, medoids, metric, trials, replaces))
 
 
 def build(X: Floats, k: int, metric: Metric) -> Generator[State | None, None, State]:
@@ -48,7 +60,7 @@ def build(X: Floats, k: int, metric: Metric) -> Generator[State | None, None, St
         trials[medoids] = np.inf
         medoids.append(int(trials.argmin()))
         gap = np.minimum(gap, metric.between(X[medoids[-1:]], X)[0])
-        yield (state := settle("build", X, np.array(medoids), metric, trials))
+        yield (state := settle(Phase.BUILD, (), X, np.array(medoids), metric, trials))
     return state
 
 
@@ -68,7 +80,13 @@ def swap_trials(X: Floats, medoids: Ints, metric: Metric) -> Generator[None, Non
 
 
 def settle(
-    phase: str, X: Floats, medoids: Ints, metric: Metric, trials: Floats | None = None, replaces: Ints | None = None
+    phase: Phase,
+    round: Round,
+    X: Floats,
+    medoids: Ints,
+    metric: Metric,
+    trials: Floats | None = None,
+    replaces: Ints | None = None,
 ) -> State:
     labels, distances = metric.nearest(X, X[medoids])
-    return State(phase, medoids, labels, float(distances.sum()), trials, replaces)
+    return State(phase, round, medoids, labels, float(distances.sum()), trials, replaces)

@@ -1,8 +1,10 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CLUSTERS, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
@@ -10,49 +12,54 @@ from mllab.text import percent, tr
 _GRID, _LINE = {"shape": ("grid",)}, {"shape": ("chain", "ring")}
 _SQUARE = Recipe("uniform", 800, 0.0).make
 
+
+class Settings(LessonSettings):
+    shape = Choice(
+        "shape",
+        tr("Map"),
+        tr("How the units are joined."),
+        "grid",
+        {"grid": tr("Grid"), "chain": tr("Chain"), "ring": tr("Ring")},
+    )
+    rows = Integer("rows", tr("Rows"), tr("The height of the grid."), 8, 2, 30, (2, 20), when=_GRID)
+    columns = Integer("columns", tr("Columns"), tr("The width of the grid."), 10, 2, 30, (2, 20), when=_GRID)
+    units = Integer("units", tr("Units"), tr("The length of the chain or ring."), 60, 3, 500, (3, 200), when=_LINE)
+    rate = Number(
+        "rate", tr("Learning rate"), tr("How far the winner moves at first. It falls to 2% of this."), 0.5, 0.01, 1
+    )
+    radius = Number(
+        "radius",
+        tr("Neighbourhood"),
+        tr("The first radius σ, as a share of the map's longer side. It shrinks to half a unit."),
+        0.35,
+        0.01,
+        1,
+    )
+    iterations = Integer(
+        "iterations",
+        tr("Iterations"),
+        tr("How many points are shown to the map."),
+        3000,
+        1,
+        200_000,
+        (100, 20_000),
+        log=True,
+    )
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    PLACE = 0, tr("place the units at random")
+    REPEAT = 0, tr("repeat, as η and σ shrink")
+    COMPETE = 1, tr("pick a point; the nearest unit wins")
+    ADAPT = 1, tr("pull the winner and its neighbours")
+    LABEL = 0, tr("give each point to its winner")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "shape",
-            tr("Map"),
-            tr("How the units are joined."),
-            "grid",
-            {"grid": tr("Grid"), "chain": tr("Chain"), "ring": tr("Ring")},
-        ),
-        Integer("rows", tr("Rows"), tr("The height of the grid."), 8, 2, 30, (2, 20), when=_GRID),
-        Integer("columns", tr("Columns"), tr("The width of the grid."), 10, 2, 30, (2, 20), when=_GRID),
-        Integer("units", tr("Units"), tr("The length of the chain or ring."), 60, 3, 500, (3, 200), when=_LINE),
-        Number(
-            "rate", tr("Learning rate"), tr("How far the winner moves at first. It falls to 2% of this."), 0.5, 0.01, 1
-        ),
-        Number(
-            "radius",
-            tr("Neighbourhood"),
-            tr("The first radius σ, as a share of the map's longer side. It shrinks to half a unit."),
-            0.35,
-            0.01,
-            1,
-        ),
-        Integer(
-            "iterations",
-            tr("Iterations"),
-            tr("How many points are shown to the map."),
-            3000,
-            1,
-            200_000,
-            (100, 20_000),
-            log=True,
-        ),
-        *metric_parameters(),
-    ),
+    settings=Settings,
     rare=("iterations", "metric", "r"),
-    pseudocode=(
-        (0, tr("place the units at random")),
-        (0, tr("repeat, as η and σ shrink")),
-        (1, tr("pick a point; the nearest unit wins")),
-        (1, tr("pull the winner and its neighbours")),
-        (0, tr("give each point to its winner")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=7),
         Panel("map", tr("U-matrix: blue is far apart"), row=1, height=3, leads=("done",)),

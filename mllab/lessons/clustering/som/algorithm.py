@@ -2,22 +2,36 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.distances import Metric, blocks
+from mllab.maths.history import Round
+
+
+class Phase(StrEnum):
+    START = auto()
+    COMPETE = auto()
+    ADAPT = auto()
+    DONE = auto()
 
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, compete or adapt
+    phase: Phase
     t: int
     weights: Floats  # each unit's place among the data
     sample: int = 0
     winner: int = 0
     rate: float = 0.0
     radius: float = 0.0
+    earlier: Floats | None = None  # the weights before this pull
+
+    @property
+    def round(self) -> Round:
+        return (self.t,) if self.phase in (Phase.COMPETE, Phase.ADAPT) else ()
 
 
 @dataclass(frozen=True)
@@ -35,17 +49,18 @@ def train(
     """`apart` holds the distances between units on the map, which never change."""
     # A crumpled start: the units huddle near the mean, in no order.
     weights = X.mean(axis=0) + 0.3 * X.std(axis=0) * rng.normal(size=(len(apart), X.shape[1]))
-    yield State("start", 0, weights)
+    yield State(Phase.START, 0, weights)
 
     for t in range(1, steps + 1):
         eta, sigma = rate.at((t - 1) / steps), radius.at((t - 1) / steps)
         i = int(rng.integers(len(X)))
         winner = int(metric.between(X[[i]], weights).argmin())
-        yield State("compete", t, weights, i, winner, eta, sigma)
+        yield State(Phase.COMPETE, t, weights, i, winner, eta, sigma)
 
         h = neighbourhood(apart[winner], sigma)
-        weights = weights + eta * h[:, None] * (X[i] - weights)
-        yield State("adapt", t, weights, i, winner, eta, sigma)
+        earlier, weights = weights, weights + eta * h[:, None] * (X[i] - weights)
+        yield State(Phase.ADAPT, t, weights, i, winner, eta, sigma, earlier)
+    yield State(Phase.DONE, steps, weights)
 
 
 def neighbourhood(apart: Floats, sigma: float) -> Floats:

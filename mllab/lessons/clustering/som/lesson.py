@@ -8,46 +8,48 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import chosen_metric
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.common import agreement, cluster_count
-from mllab.lessons.clustering.som import questions, story
-from mllab.lessons.clustering.som.algorithm import Decay, State, errors, lattice, neighbourhood, train, u_matrix
-from mllab.maths.history import checkpoints
+from mllab.lessons.clustering.som import questions
+from mllab.lessons.clustering.som.about import Settings
+from mllab.lessons.clustering.som.algorithm import Decay, Phase, State, errors, lattice, neighbourhood, train, u_matrix
+from mllab.lessons.clustering.som.story import PHASES, Story
 from mllab.maths.scores import sse
 from mllab.scene.charts import LOG, Curve, chart
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Question
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Points, Raster, Role, Segments
 from mllab.text import tr
 
-NARRATED, SHOWN = 4, 50
-LAST_RADIUS, LAST_RATE = 0.5, 0.02
-
 
 class SelfOrganisingMap(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        v = self.values
-        self.shape = (v["rows"], v["columns"]) if v["shape"] == "grid" else (1, v["units"])
-        self.apart = lattice(self.shape[0], self.shape[1], ring=v["shape"] == "ring")
+        s = self.settings
+        self.shape = (s.rows, s.columns) if s.shape == "grid" else (1, s.units)
+        self.apart = lattice(self.shape[0], self.shape[1], ring=s.shape == "ring")
         self.edges = np.argwhere(np.triu(self.apart == 1))
         self.cells = np.column_stack(np.divmod(np.arange(len(self.apart)), self.shape[1])[::-1]) + 0.5
-        self.metric = chosen_metric(job)
+        self.metric, sigma = chosen_metric(job), s.radius * max(self.shape)
+        self.rate, self.radius = Decay(s.rate, 0.02 * s.rate), Decay(sigma, min(sigma, 0.5))
+        self.story = Story(job, self.metric, self.apart, self.rate, self.radius, s.iterations)
 
-    def run(self, rng: Rng) -> Iterator[State | None]:
-        v, total = self.values, self.values["iterations"]
-        sigma = v["radius"] * max(self.shape)
-        rate, radius = Decay(v["rate"], LAST_RATE * v["rate"]), Decay(sigma, min(sigma, LAST_RADIUS))
-        shown = checkpoints(total, SHOWN) | {8, 12, 18}
-        for state in train(self.job.X, self.apart, rate, radius, total, self.metric, rng):
-            if state.t <= NARRATED or (state.phase == "adapt" and state.t in shown):
-                yield state
-            elif state.t % 100 == 0:
-                yield None
-        yield replace(state, phase="done")
+    def run(self, rng: Rng) -> Iterator[State]:
+        return train(self.job.X, self.apart, self.rate, self.radius, self.settings.iterations, self.metric, rng)
+
+    def pace(self) -> Pace:
+        return {Phase.COMPETE: Keep(first=4), Phase.ADAPT: Keep(first=4, of=self.settings.iterations, spread=50)}
+
+    def notable(self, state: State) -> bool:
+        return state.phase is Phase.ADAPT and state.t in (8, 12, 18)  # the crumpled net first opens
 
     def progress(self, state: State) -> float:
-        return float(state.t / self.values["iterations"])
+        return state.t / self.settings.iterations
 
     def _errors(self, state: State) -> tuple[Ints, float, float]:
         return errors(self.job.X, state.weights, self.apart, self.metric)
@@ -55,22 +57,22 @@ class SelfOrganisingMap(Lesson[State]):
     def measure(self, state: State) -> Measures:
         winners, quantisation, topographic = self._errors(state)
         found = {"iterations": state.t, "quantisation_error": quantisation, "topographic_error": topographic}
-        if state.phase != "done":
+        if state.phase is not Phase.DONE:
             return found
         return {**found, "sse": sse(self.job.X, winners), **agreement(self.job, winners), **cluster_count(winners)}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return story.explain(step, self.job.X, self.apart, self.metric, self.job.digits)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def ask(self, step: Step[State]) -> Question | None:
-        if not 0 < step.state.t <= NARRATED:
+        if not 0 < step.state.t <= 4:
             return None
-        net = self.draw(replace(step, state=replace(step.before, phase="start")))[PLANE]
+        net = self.draw(replace(step, state=replace(step.before, phase=Phase.START)))[PLANE]
         return questions.ask(self.job, self.metric, step.state, step.before, net)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job = step.state, self.job
-        xy, learning = state.weights[:, :2], state.phase in ("compete", "adapt")
+        xy, learning = state.weights[:, :2], bool(state.round)
         h = neighbourhood(self.apart[state.winner], state.radius) if learning else np.zeros(len(xy))
         size = 8 if len(xy) <= 200 else 5
         marks: list[Mark] = [
@@ -92,7 +94,7 @@ class SelfOrganisingMap(Lesson[State]):
             Curve(tr("quantisation"), step.curve("iterations", "quantisation_error")),
             Curve(tr("topographic"), step.curve("iterations", "topographic_error"), Role.WARNING, dashed=True),
         ]
-        progress = chart(curves, tr("iteration"), self.values["iterations"], y=LOG)
+        progress = chart(curves, tr("iteration"), self.settings.iterations, y=LOG)
         return {PLANE: job.plane(marks, legend), "map": self._map(state, h), "errors": progress}
 
     def _map(self, state: State, h: Floats) -> Plot:
@@ -104,7 +106,7 @@ class SelfOrganisingMap(Lesson[State]):
             marks.append(
                 Points(key="near", xy=self.cells[near], size=3 + 9 * h[near], colour=Role.WARNING, motion="cut")
             )
-        elif state.phase == "done" and (self.job.y >= 0).any() and len(self.job.data.classes) <= 100:
+        elif state.phase is Phase.DONE and (self.job.y >= 0).any() and len(self.job.data.classes) <= 100:
             marks.append(self._commonest_classes(state))
         return Plot(marks, bounds.scaled(1.06, 1.1))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mllab.lessonkit.asking import blank, by_hand, closer, coordinates, nearest, shown, subject, tags, use
 from mllab.lessonkit.job import Job
-from mllab.lessons.clustering.som.algorithm import State
+from mllab.lessons.clustering.som.algorithm import Phase, State
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Plot, Question
 from mllab.text import join, number, tr, vector
@@ -17,7 +17,7 @@ def ask(job: Job, metric: Metric, state: State, before: State, net: Plot) -> Que
     if not by_hand(job):
         return None
     x = job.X[state.sample]
-    if state.phase == "compete":
+    if state.phase is Phase.COMPETE:
         ranked = np.argsort(metric.between(x[None], state.weights)[0], kind="stable")
         units = np.sort(ranked[:4] if len(ranked) < 10 else ranked[[0, 2, 5, 9]])  # some way apart, so as to be clicked
         sites = state.weights[units]
@@ -25,7 +25,7 @@ def ask(job: Job, metric: Metric, state: State, before: State, net: Plot) -> Que
         marked = replace(net, marks=[*net.marks, *tags(sites, [str(j + 1) for j in units]), subject(x)])
         prompt = join(tr("The point “?” is picked. Which of these units wins it?"), use(metric))
         return Question(prompt, working, {PLANE: closer(marked, np.vstack([x, sites]))}, options, facts=facts)
-    if state.phase != "adapt" or before.phase != "compete":
+    if state.phase is not Phase.ADAPT or before.phase is not Phase.COMPETE:
         return None
     digits, unit, old = job.digits, state.winner + 1, before.weights[state.winner]
     (point, w), rate = shown([x, old], digits), float(shown(state.rate))

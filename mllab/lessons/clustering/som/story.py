@@ -1,72 +1,125 @@
 """What the self-organising map's lesson says at each step."""
 
+from dataclasses import dataclass
+from typing import assert_never
+
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
-from mllab.lessons.clustering.som.algorithm import State, neighbourhood
+from mllab.lessonkit.metric_use import distance
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.clustering.som.about import Code
+from mllab.lessons.clustering.som.algorithm import Decay, Phase, State, neighbourhood
 from mllab.maths.distances import Metric
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import join, percent, tex, tr
+from mllab.scene.formula import Work, exp, others, term
+from mllab.scene.frame import Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import Words, join, percent, tr
 
+PHASES: Phases = {
+    Phase.START: (tr("Place the units"), Code.PLACE),
+    Phase.COMPETE: (tr("Find the winner"), Code.COMPETE),
+    Phase.ADAPT: (tr("Pull the neighbourhood"), Code.ADAPT),
+    Phase.DONE: (tr("The finished map"), Code.LABEL),
+}
 UPDATE = r"w_j\leftarrow w_j+\eta\,h_j\,(x-w_j)"
 NEIGHBOURHOOD = r"h_j=\exp(-r_j^2/2\sigma^2)"
 QUANTISATION = r"E_q=\frac{1}{n}\sum_x d(x,w_{c(x)})"
 
 
-def explain(step: Step[State], X: Floats, apart: Floats, metric: Metric, digits: int) -> Explanation:
-    state = step.state
-    if state.phase == "compete":
-        return _compete(state, metric.between(X[[state.sample]], state.weights)[0], tex(X[state.sample], digits))
-    if state.phase == "adapt":
-        return _adapt(state, state.t - step.before.t, apart[state.winner])
-    error, torn = step.measures["quantisation_error"], percent(step.measures["topographic_error"])
-    filled = rf"E_q=\frac{{{tex(error * len(X), 4)}}}{{{len(X)}}}={tex(error)}"
-    if state.phase == "start":
+@dataclass(frozen=True)
+class Story:
+    job: Job
+    metric: Metric
+    apart: Floats
+    rate: Decay
+    radius: Decay
+    iterations: int
+
+    def tell(self, step: Step[State]) -> Telling:
+        match step.state.phase:
+            case Phase.START:
+                caption = tr(
+                    "The {count} units start crumpled near the middle, in no order. The lines join neighbours on the "
+                    "map, and never change.",
+                    count=len(self.apart),
+                )
+                return self._error(step, caption)
+            case Phase.COMPETE:
+                return self._compete(step)
+            case Phase.ADAPT:
+                return self._adapt(step)
+            case Phase.DONE:
+                caption = tr(
+                    "A point is now {error} from its winner on average. Where the map folds, a point's two nearest "
+                    "units are not neighbours: that is so for {torn} of the points.",
+                    error=step.measures["quantisation_error"],
+                    torn=percent(step.measures["topographic_error"]),
+                )
+                return self._error(step, caption)
+            case _:
+                assert_never(step.state.phase)
+
+    def _error(self, step: Step[State], caption: Words) -> Telling:
+        X, weights, i = self.job.X, step.state.weights, step.picked_row(self.job, 0)
+        (winners, d), point = self.metric.nearest(X, weights), self.job.tie(i, pick=True)
+        mean = (term(d[i], tie=point) + others(np.delete(d, i))) / len(X)
+        work = [
+            Work("d", distance(self.metric, X[i], weights[winners[i]], point, Tie("units", winners[i])), d[i]),
+            Work("E_q", mean, step.measures["quantisation_error"]),
+        ]
+        return Telling(PHASES[step.state.phase][0], caption, [QUANTISATION], work)
+
+    def _compete(self, step: Step[State]) -> Telling:
+        state, x = step.state, self.job.X[step.state.sample]
+        d, j = self.metric.between(x[None], state.weights)[0], step.picked("units", state.winner, len(self.apart))
         caption = tr(
-            "The {count} units start crumpled near the middle, in no order. The lines join neighbours on the map, "
-            "and never change.",
-            count=len(apart),
+            "A point is picked at random. Unit {unit} wins it, because it is the nearest, at distance {d}.",
+            unit=state.winner + 1,
+            d=d[state.winner],
         )
-        return Explanation(tr("Place the units"), caption, 1, [QUANTISATION], [filled])
-    caption = tr(
-        "A point is now {error} from its winner on average. Where the map folds, a point's two nearest units are not "
-        "neighbours: that is so for {torn} of the points.",
-        error=error,
-        torn=torn,
-    )
-    return Explanation(tr("The finished map"), caption, 5, [QUANTISATION], [filled])
+        gap = distance(self.metric, x, state.weights[j], Tie("sample"), Tie("units", j, pick=True))
+        rows = [Row([i + 1, d[i]], chosen=i == state.winner) for i in np.argsort(d, kind="stable")[:5]]
+        table = Table(tr("The nearest units"), [tr("Unit"), tr("Distance")], rows)
+        heading = tr("Iteration {t} · find the winner", t=state.t)
+        return Telling(heading, caption, [r"c=\arg\min_j\ d(x,w_j)"], [Work(f"d_{{{j + 1}}}", gap, d[j])], table)
 
+    def _adapt(self, step: Step[State]) -> Telling:
+        state, apart = step.state, self.apart[step.state.winner]
+        sigma, eta, passed = state.radius, state.rate, state.t - step.before.t
+        if passed <= 1:
+            caption = join(
+                tr("The winner moves {share} of the way to the point.", share=percent(eta)),
+                tr("Its neighbours on the map follow, less the farther they are, and so the net sorts itself."),
+            )
+        else:
+            wide = tr(
+                "The neighbourhood is still wide (σ = {sigma}), so whole regions move together and fall into order."
+            )
+            narrow = tr("The neighbourhood is now narrow (σ = {sigma}), so each unit settles among its own points.")
+            caption = join(
+                tr("{count} more points have pulled on the map.", count=passed),
+                (wide if sigma > 1.2 else narrow).with_values(sigma=sigma),
+            )
+        r = np.unique(apart[apart % 1 == 0])[:4]
+        pulls = zip(r, neighbourhood(r, sigma), strict=True)
+        rows = [Row([int(d), h, percent(eta * h)], chosen=d == 0) for d, h in pulls]
+        table = Table(tr("By distance on the map"), ["r", "h", tr("Moves")], rows)
+        heading = tr("Iteration {t} · pull the neighbourhood", t=state.t)
+        return Telling(heading, caption, [UPDATE, NEIGHBOURHOOD], self._pull(step), table)
 
-def _compete(state: State, distances: Floats, x: str) -> Explanation:
-    caption = tr(
-        "A point is picked at random. Unit {unit} wins it, because it is the nearest, at distance {d}.",
-        unit=state.winner + 1,
-        d=distances[state.winner],
-    )
-    rows = [Row([j + 1, distances[j]], chosen=j == state.winner) for j in np.argsort(distances, kind="stable")[:5]]
-    table = Table(tr("The nearest units"), [tr("Unit"), tr("Distance")], rows)
-    heading = tr("Iteration {t} · find the winner", t=state.t)
-    return Explanation(heading, caption, 3, [r"c=\arg\min_j\ d(x,w_j)"], [rf"x={x},\ c={state.winner + 1}"], table)
-
-
-def _adapt(state: State, passed: int, apart: Floats) -> Explanation:
-    sigma, eta = state.radius, state.rate
-    if passed <= 1:
-        caption = join(
-            tr("The winner moves {share} of the way to the point.", share=percent(eta)),
-            tr("Its neighbours on the map follow, less the farther they are, and so the net sorts itself."),
-        )
-    else:
-        wide = tr("The neighbourhood is still wide (σ = {sigma}), so whole regions move together and fall into order.")
-        narrow = tr("The neighbourhood is now narrow (σ = {sigma}), so each unit settles among its own points.")
-        caption = join(
-            tr("{count} more points have pulled on the map.", count=passed),
-            (wide if sigma > 1.2 else narrow).with_values(sigma=sigma),
-        )
-    r = np.unique(apart[apart % 1 == 0])[:4]
-    rows = [Row([int(d), h, percent(eta * h)], chosen=d == 0) for d, h in zip(r, neighbourhood(r, sigma), strict=True)]
-    table = Table(tr("By distance on the map"), ["r", "h", tr("Moves")], rows)
-    filled = rf"\eta={tex(eta)},\ \sigma={tex(sigma)}"
-    heading = tr("Iteration {t} · pull the neighbourhood", t=state.t)
-    return Explanation(heading, caption, 4, [UPDATE, NEIGHBOURHOOD], [filled], table)
+    def _pull(self, step: Step[State]) -> list[Work]:
+        """The schedule, and the move of one unit: about σ from the winner, unless another was clicked."""
+        state, apart, share = step.state, self.apart[step.state.winner], term(step.state.t - 1) / self.iterations
+        j = step.picked("units", int(np.abs(apart - max(state.radius, 1)).argmin()), len(apart))
+        unit, h = Tie("units", j, pick=True), neighbourhood(apart, state.radius)[j]
+        w = term((state.weights if state.earlier is None else state.earlier)[j, 0], tie=unit)
+        moved = w + term(state.rate) * h * (term(self.job.X[state.sample, 0], tie=Tie("sample")) - w)
+        return [
+            Work(r"\eta", self.rate.first * term(self.rate.last / self.rate.first) ** share, state.rate),
+            Work(r"\sigma", self.radius.first * term(self.radius.last / self.radius.first) ** share, state.radius),
+            Work("h", exp(-(term(apart[j], tie=unit) ** 2) / (2 * term(state.radius) ** 2)), h),
+            Work("w_1", moved, state.weights[j, 0], tie=unit, digits=self.job.digits),
+        ]

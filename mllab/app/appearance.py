@@ -44,8 +44,8 @@ class Appearance(QObject):
     def _apply(self, target: QObject) -> None:
         for name, words in _held(target).items():
             text = self.say(words)
-            if name == "toolTip":  # Qt reads a tooltip as HTML if it looks like it, so make it so
-                text = f"<p>{html.escape(text)}</p>" if text else ""
+            if name == "toolTip":
+                text = plain_tip(text)
             elif name in ("text", "title") and not isinstance(target, QLabel):
                 text = text.replace("&", "&&")
             target.setProperty(name, text)
@@ -69,6 +69,11 @@ class Appearance(QObject):
         action.setShortcuts([QKeySequence(key) for key in keys])
         parent.addAction(action)
         return action
+
+
+def plain_tip(text: str) -> str:
+    """Qt reads a tooltip as HTML if it looks like it, so make it so."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
 
 
 class _Held:

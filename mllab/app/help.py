@@ -10,6 +10,8 @@ from mllab.text import Words, tr
 KEYS = (
     (tr("Space"), tr("Play or pause")),
     ("←  →  Home  End", tr("Step back, forward, to the first, to the last")),
+    ("<  >", tr("Go to the previous or the next round")),
+    ("G", tr("Open the skipped steps")),
     (tr("Wheel, + and −"), tr("Zoom the panel under the cursor")),
     (tr("Right button, Alt+arrows"), tr("Pan")),
     ("M", tr("Enlarge the next panel")),

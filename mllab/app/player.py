@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mllab.app.runs import Runs
 from mllab.documents.saved import LAST
+from mllab.runs.outline import round_starts
 from mllab.scene.tween import MOTION_MS, STEP_MS
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
@@ -79,6 +80,16 @@ class Player(QObject):
             self.urged.emit()
         else:
             self.go(min(self._runs.wanted + 1, LAST))  # a step not yet recorded is shown when it comes
+
+    def next_round(self) -> None:
+        if self.held():
+            self.urged.emit()
+        else:
+            self.go(next((step for step in round_starts(self._runs.outline) if step > self._runs.step), LAST))
+
+    def previous_round(self) -> None:
+        """To the start of this round, and from there to that of the one before."""
+        self.go(max((step for step in round_starts(self._runs.outline) if step < self._runs.step), default=0))
 
     def last(self) -> None:
         self.go(LAST)

@@ -9,9 +9,10 @@ from mllab.documents.experiment import Experiment
 from mllab.documents.saved import LAST
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending
+from mllab.runs.outline import Outline
 from mllab.scene.frame import Frame, Pointer, View
 from mllab.workers.client import Client
-from mllab.workers.protocol import Answer, Decided, Fault, Progress, Reply, Shown
+from mllab.workers.protocol import Answer, Decided, Fault, Outlined, Progress, Reply, Shown
 
 CACHED = 24  # frames
 AHEAD = (1, 2, -1)  # steps fetched before they are asked for
@@ -39,6 +40,7 @@ class Runner(QObject):
         self.progress = Progress(0, 0)
         self.frame: Frame | None = None  # of this run
         self.decisions: Decisions | None = None  # likewise
+        self.outline: Outline = ()  # likewise; each change makes a new one
         self._waiting: Experiment | None = None
         self.wanted = 0  # a step, or LAST
         self._view = View()
@@ -137,6 +139,7 @@ class Runner(QObject):
             return
         self.experiment, self._waiting = self._waiting, None
         self.progress, self.frame, self.decisions, self._asked = Progress(0, 0), None, None, None
+        self.outline = ()
         self._cache.clear()
         self._started = time.monotonic()
         self.client.start(self.experiment)
@@ -168,6 +171,8 @@ class Runner(QObject):
             if len(self._cache) > CACHED:
                 del self._cache[max(self._cache, key=lambda s: abs(s - self.step))]
             self.fetched.emit(reply.frame)
+        elif isinstance(reply, Outlined):  # a replay tells of the same steps again
+            self.outline = [*self.outline[: reply.first], *reply.stops, *self.outline[reply.first + len(reply.stops) :]]
         elif isinstance(reply, Decided):
             self.decisions = reply.decisions
         elif isinstance(reply, Answer):
@@ -204,6 +209,6 @@ class Runner(QObject):
 
     def _fresh(self, step: int, view: View) -> bool:
         held = self._cache.get(step)
-        return held is not None and (
-            not held.frame.sampled or (replace(held.view, fine=view.fine) == view and held.view.fine >= view.fine)
-        )
+        if held is None or held.view.picked != view.picked:
+            return False
+        return not held.frame.sampled or (replace(held.view, fine=view.fine) == view and held.view.fine >= view.fine)

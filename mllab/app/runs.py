@@ -1,4 +1,4 @@
-"""The runs of all the panes as one timeline. A shorter run waits at its last step."""
+"""The runs of all the panes as one timeline. A shorter run waits at its last step, or, lined up, in each round."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, Signal
 
 from mllab.app.runner import Runner
 from mllab.documents.experiment import Experiment
-from mllab.documents.saved import Saved
+from mllab.documents.saved import LAST, Saved
 from mllab.lessonkit.endings import Ending
+from mllab.runs.outline import Outline, joint_outline, lined_up
 
 
 class Runs(QObject):
@@ -23,6 +24,12 @@ class Runs(QObject):
         self.runners: list[Runner] = []  # one for each pane
         self.spares: list[Runner] = []  # idle, or recording what is likely to be asked for next
         self.practising = False
+        self.active = 0  # the pane whose rounds the timeline shows
+        self.by_round = False
+        self._aim = 0  # lined up: the wanted moment of the joint timeline
+        self._moments: list[tuple[int, ...]] = []
+        self._joint: Outline = ()
+        self._joined: list[Outline] = []  # the outlines that those two were made from
         self.follow(experiments, refit=True, step=0)
 
     def follow(self, experiments: Sequence[Experiment], refit: bool, step: int | None = None) -> None:
@@ -38,8 +45,8 @@ class Runs(QObject):
                 runner.run(experiment, at)
             elif runner not in before:
                 runner.seek(at)
-        if step is not None:
-            self.seek(step)
+        if step is not None or self.lined_up:
+            self.seek(at)
         self.progressed.emit()
 
     def _assign(self, experiments: Sequence[Experiment], refit: bool) -> None:
@@ -47,10 +54,10 @@ class Runs(QObject):
         self.experiments = experiments
         self.runners = [self._runner_for(new, held, refit) for new, held in zip_longest(experiments, before[:count])]
         for runner in set(before) - set(self.runners):
-            runner.progressed.disconnect(self.progressed)
+            runner.progressed.disconnect(self._progress)
             runner.faulted.disconnect(self.faulted)
         for runner in set(self.runners) - set(before):
-            runner.progressed.connect(self.progressed)
+            runner.progressed.connect(self._progress)
             runner.faulted.connect(self.faulted)
         self.assigned.emit(refit)
         _end(before[count:])
@@ -90,20 +97,59 @@ class Runs(QObject):
             runner.practise(on)
 
     @property
+    def lined_up(self) -> bool:
+        return self.by_round and len(self.runners) > 1
+
+    def line_up(self, on: bool) -> None:
+        """The active pane stays at its step."""
+        if on != self.by_round:
+            own, self.by_round = self.runner.wanted, on
+            self._join()
+            moments = (i for i, steps in enumerate(self._moments) if steps[self.active] == own)
+            self.seek(next(moments, own) if self.lined_up else own)
+
+    def _join(self) -> bool:
+        """Whether the joint timeline has changed."""
+        outlines = [runner.outline for runner in self.runners] if self.lined_up else []
+        if list(map(id, outlines)) == list(map(id, self._joined)):
+            return False
+        self._joined, self._moments = outlines, lined_up(outlines)
+        self._joint = joint_outline(outlines, self._moments)
+        return self.lined_up
+
+    def _progress(self) -> None:
+        if self._join():
+            self.seek(self._aim)
+        self.progressed.emit()
+
+    @property
+    def runner(self) -> Runner:
+        """The active pane's."""
+        return self.runners[min(self.active, len(self.runners) - 1)]
+
+    @property
+    def outline(self) -> Outline:
+        return self._joint if self.lined_up else self.runner.outline
+
+    @property
     def _longest(self) -> Runner:
         """One that is still recording may yet be the longest."""
         return max(self.runners, key=lambda runner: (runner.ending is None, runner.steps))
 
     @property
     def steps(self) -> int:
-        return max(runner.steps for runner in self.runners)
+        return len(self._moments) if self.lined_up else max(runner.steps for runner in self.runners)
 
     @property
     def step(self) -> int:
+        if self.lined_up:
+            return max(0, min(self._aim, self.steps - 1))
         return max(runner.step for runner in self.runners)
 
     @property
     def wanted(self) -> int:
+        if self.lined_up:
+            return self._aim
         return min(
             (runner.wanted for runner in self.runners if runner.steps or not runner.ending),
             default=self.runners[0].wanted,
@@ -130,8 +176,14 @@ class Runs(QObject):
         return all(runner.settled for runner in self.runners)
 
     def seek(self, step: int) -> None:
-        for runner in self.runners:
-            runner.seek(step)
+        steps = (step,) * len(self.runners)
+        if self.lined_up:
+            self._join()
+            ended = all(runner.ending and runner.latest is runner.experiment for runner in self.runners)
+            self._aim = LAST if ended and step >= self.steps - 1 > 0 else max(step, 0)
+            steps = self._moments[self.step] if self._moments and self._aim != LAST else steps
+        for runner, own in zip(self.runners, steps, strict=True):
+            runner.seek(own)
 
     def hurry(self) -> None:
         for runner in self.runners:

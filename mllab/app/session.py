@@ -13,6 +13,7 @@ from mllab.documents.experiment import Experiment
 from mllab.documents.saved import LAST, Saved
 from mllab.lessonkit.endings import Ending, Remedy
 from mllab.runs.advice import advice
+from mllab.runs.outline import skipped_before, stretch_before
 from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words
 
@@ -36,10 +37,12 @@ class Session(QObject):
     lesson_picked = Signal()
     restored = Signal(object)  # the viewpoint to take up
     viewed = Signal()  # another step is on screen, or the user has panned or zoomed
+    lit = Signal(object)  # the numbers of the ties that are pointed at, in the formula or in the picture
 
     def __init__(self, experiment: Experiment, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.runs = Runs(experiment.panes, self)
+        self.runs.active = experiment.pane
         self.document = Document(experiment, self)
         self.player = Player(self.runs, self)
         self.viewpoint: Callable[[], Viewpoint] = Viewpoint  # whatever shows the runs replaces this
@@ -62,13 +65,36 @@ class Session(QObject):
         self.lesson_picked.emit()
 
     def snapshot(self) -> Saved:
-        return Saved(self.experiment, self.runs.wanted, self.viewpoint())
+        return Saved(self.experiment, self.runs.wanted, replace(self.viewpoint(), by_round=self.runs.lined_up))
+
+    @property
+    def gap(self) -> int | None:
+        """The active pane's step before which some are skipped: the next one, or else this one."""
+        runner = self.runs.runner
+        return next((step for step in (runner.step + 1, runner.step) if skipped_before(runner.outline, step)), None)
+
+    def open_skipped(self, before: int | None = None) -> None:
+        """Reruns with the steps before this one kept, and goes to the first of them."""
+        if (step := self.gap if before is None else before) is not None:
+            stretch = stretch_before(self.runs.runner.outline, step)
+            at = self.runs.step + step - self.runs.runner.step
+            self.document.apply(self.experiment.with_opened(stretch))
+            self.player.go(at)
+
+    def close_opened(self) -> None:
+        """Goes to the last of the usual steps that is not after this one."""
+        opened, runner = [range(*stretch) for stretch in self.experiment.opened], self.runs.runner
+        if opened:
+            extra = sum(any(stop.place in own for own in opened) for stop in runner.outline[: runner.step + 1])
+            at = self.runs.step - extra
+            self.document.apply(replace(self.experiment, opened=()))
+            self.player.go(at)
 
     def restore(self, saved: Saved) -> None:
         experiment = saved.experiment
         self.document.mine = experiment.data if experiment.own_data else self.document.mine
         self.player.pause()
-        self._restoring = saved
+        self._restoring, self.runs.by_round = saved, saved.viewpoint.by_round
         self.document.apply(experiment, refit=True)
         self._restoring = None
         self.runs.seek(saved.step)
@@ -102,6 +128,7 @@ class Session(QObject):
         elif refit and not self._ending_told:
             self.dismiss()
         step = self._restoring.step if self._restoring else LAST if self._shows_result(before, refit) else None
+        self.runs.active = now.pane
         self.runs.follow(now.panes, refit, step)
 
     def _shows_result(self, before: Experiment, refit: bool) -> bool:
@@ -120,7 +147,7 @@ class Session(QObject):
 
     def _tell_ending(self) -> None:
         """A message comes with the run's last step, and stays until a run no longer has it."""
-        runner = self.runs.runners[min(self.experiment.pane, len(self.runs.runners) - 1)]
+        runner = self.runs.runner
         if (ending := runner.ending) is None:
             return
         due = ending.message and (runner.step >= runner.steps - 1 or ending.name != "diverged")

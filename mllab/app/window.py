@@ -95,7 +95,7 @@ class Window(QMainWindow):
         self.lessons = LessonList(session, compact)
         self.controls = Controls(self.session, compact)
         self.explanation = ExplanationPanel(appearance, self.formulas, session.experiment)
-        self.timeline = Timeline(session.runs, session.player, compact)
+        self.timeline = Timeline(session, compact)
         self.swatches = Swatches(self.panes.tool_state, compact)
         self.data_menu = DataMenu(document, compact, self)
         self.table = TablePanel(self.panes.canvases[0], appearance)
@@ -124,7 +124,9 @@ class Window(QMainWindow):
         menus.lesson_commands(commands, self.columns, self.lessons)
         menus.view_menu(commands, self.panes, self.columns, self.table, self.explanation.open_source)
         menus.preference_commands(commands, self.preferences, self.session)
-        TeachMenu(commands, self.panes, self.presenter, self.lectures, self.practice, self.exports.ask_worksheet)
+        TeachMenu(
+            commands, self.session, self.panes, self.presenter, self.lectures, self.practice, self.exports.ask_worksheet
+        )
         menus.help_menu(commands)
         drawing.enable()
         self.toolbar = Toolbar(
@@ -141,6 +143,9 @@ class Window(QMainWindow):
         self.preferences.font_missing.connect(partial(session.tell, Message(NO_CHINESE, calm=True)))
         self.panes.shown.connect(self.explanation.sheet.show_frame)
         self.panes.fetched.connect(self.explanation.sheet.expect)
+        for sheet in (self.explanation.sheet, self.presenter.sheet):
+            sheet.pointed.connect(session.lit)
+            session.lit.connect(sheet.light)
         self.presenter.moved.connect(self.practice.focus)
         self.banner.remedied.connect(self._remedy)
         self._resized.timeout.connect(self.fit_text)

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,8 @@ from mllab.cli import sources
 from mllab.disk import writing
 from mllab.documents.saved import Saved
 from mllab.export.request import Request, kind_of
+from mllab.runs.outline import lined_up
+from mllab.runs.recorder import Recording
 from mllab.runs.tables import export_table
 from mllab.text import InputError, Words, tr
 
@@ -41,8 +43,12 @@ def _tables(options: Namespace) -> None:
         export_table(options.out, "data", saved.experiment, 0)
         return
     recording, _ = sources.record(saved.experiment, warnings, options.lang)
-    for path, step in _files(options, saved, len(recording)):
-        export_table(path, options.table, saved.experiment, step)
+    own: Sequence[int] = range(len(recording))
+    if saved.viewpoint.by_round:
+        moments = lined_up([Recording(pane).finish().outline() for pane in saved.experiment.panes])
+        own = [steps[saved.experiment.pane] for steps in moments]
+    for path, step in _files(options, saved, len(own)):
+        export_table(path, options.table, saved.experiment, own[step])
 
 
 def _draw(options: Namespace, request: Request, warnings: list[Words]) -> None:

@@ -65,6 +65,8 @@ class _View(msgspec.Struct):
     zoom: dict[str, tuple[float, float, float, float]] = msgspec.field(default_factory=dict)
     enlarged: str | None = None
     folds: dict[str, bool] = msgspec.field(default_factory=dict)
+    picked: tuple[str, Annotated[int, msgspec.Meta(ge=0, le=2**53)]] | None = None
+    by_round: bool = False
 
 
 _Place = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
@@ -112,6 +114,8 @@ def lines(saved: Saved) -> Iterator[bytes]:
             {key: (b.x0, b.x1, b.y0, b.y1) for key, b in viewpoint.cameras.items()},
             viewpoint.enlarged,
             dict(viewpoint.folds),
+            viewpoint.picked,
+            viewpoint.by_round,
         ),
     }
     if experiment.opened:
@@ -201,7 +205,8 @@ def _restore(file: _File) -> Saved:
     cameras = {key: b for key, b in views.items() if all(1e-200 < side < 1e200 for side in (b.width, b.height))}
     step = LAST if file.step == "last" else min(int(file.step) - 1, LAST)
     enlarged = file.view.enlarged if file.view.enlarged in panels else None
-    return Saved(experiment, step, Viewpoint(cameras, enlarged, tuple(file.view.folds.items())))
+    folds = tuple(file.view.folds.items())
+    return Saved(experiment, step, Viewpoint(cameras, enlarged, folds, file.view.picked, file.view.by_round))
 
 
 def _dataset(data: _Data) -> Dataset:

@@ -51,8 +51,7 @@ def thinned(steps: range, phases: Sequence[object], most: int) -> list[int]:
 class Handout:
     def __init__(self, show: Replay, steps: range, most: int, style: Style) -> None:
         self._show, self._style, self._whole = show, style, steps
-        longest = max(show.recordings, key=len)
-        self._steps = thinned(steps, [state.phase for state in longest.states], most)
+        self._steps = thinned(steps, [stop.phase for stop in show.outline], most)
         self._many = len(show.recordings) > 1
 
     def _thinning(self) -> Words:
@@ -169,7 +168,7 @@ class Handout:
                 f"<span>{tag('span', name, style)} {tag('b', value, style)}</span>" for name, value in pane.frame.scores
             )
             yield f'<div class="scores">{"".join(scores)}</div>'
-            yield html_formula([*told.symbols, *told.filled], style)
+            yield html_formula(told, style)
             yield html_table(told.table, style) if told.table else ""
         yield "</article>"
 

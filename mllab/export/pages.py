@@ -1,7 +1,7 @@
 """Documents: blocks that flow over A4 pages of a PDF, and the parts of a self-contained HTML file."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from html import escape
@@ -11,7 +11,7 @@ from typing import BinaryIO
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mllab.export.blocks import paint_within, typeset_once
+from mllab.export.blocks import formula_lines, paint_within
 from mllab.export.media import FONTS, encoded, image_of, pdf_painter, start_qt
 from mllab.export.stills import Still
 from mllab.paths import RESOURCES
@@ -20,7 +20,7 @@ from mllab.plots.formula import inked
 from mllab.plots.sheet import Block
 from mllab.plots.style import THEMES, Style
 from mllab.plots.text import Align, write
-from mllab.scene.frame import Table
+from mllab.scene.frame import Explanation, Table
 from mllab.scene.marks import Role
 from mllab.text import Words, tr
 
@@ -114,8 +114,9 @@ def still_html(still: Still, step: int) -> str:
     return f'<img class="panels" {size} alt="{alt}" src="{source}">'
 
 
-def html_formula(lines: Sequence[str], style: Style) -> str:
-    sources = [_embedded(inked(typeset_once(line), style).encode(), "svg+xml") for line in lines]
+def html_formula(told: Explanation, style: Style) -> str:
+    lines = [*told.symbols, *told.filled]
+    sources = [_embedded(inked(line.inked(style), style).encode(), "svg+xml") for line in formula_lines(told)]
     images = (f'<img alt="{escape(line)}" src="{source}">' for line, source in zip(lines, sources, strict=True))
     return f'<div class="formula">{"".join(images)}</div>'
 

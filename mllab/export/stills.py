@@ -16,6 +16,7 @@ from mllab.plots.panel import Showing
 from mllab.plots.scores import paint_pane_header, paint_scores, pane_header_height, scoreboard_height, scoreboard_panels
 from mllab.plots.style import Style
 from mllab.runs import comparison
+from mllab.runs.outline import Outline, joint_outline, lined_up
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import Frame, Plot, View, Viewpoint
 from mllab.scene.geometry import Bounds
@@ -99,7 +100,7 @@ class Still:
 
 
 class Replay:
-    """A shorter run waits at its last step, as in the window."""
+    """A shorter run waits at its last step, or, lined up, in each round: as in the window."""
 
     def __init__(
         self, experiment: Experiment, viewpoint: Viewpoint | None = None, ready: Recording | None = None
@@ -110,10 +111,13 @@ class Replay:
         if ready is not None:
             self.recordings[experiment.pane] = ready
         self.titles = comparison.titles(experiment.panes)
+        self._moments: list[tuple[int, ...]] = []  # of panes that are lined up
         self._steady: dict[int, dict[str, Plot]] = {}
 
     def record(self, last: int = LAST) -> "Replay":
         """As far as a step."""
+        by_round = self.viewpoint.by_round and len(self.recordings) > 1
+        last = LAST if by_round else last
         for i, recording in enumerate(self.recordings):
             while recording.ending is None and len(recording) <= last + 1:  # one more, to see if the run ends there
                 recording.finish(len(recording))
@@ -121,13 +125,25 @@ class Replay:
                     progress.reached(RECORDING * (i + done) / len(self.recordings))
             if (ending := recording.ending) and ending.name == "failed":
                 raise RuntimeError(ending.details)
+        if by_round:
+            self._moments = lined_up([recording.outline() for recording in self.recordings])
         if not self.steps and (ending := self.recordings[self.experiment.pane].ending):
             raise InputError(ending.message)
         return self
 
     @property
     def steps(self) -> int:
-        return max(map(len, self.recordings))
+        return len(self._moments) or max(map(len, self.recordings))
+
+    @property
+    def outline(self) -> Outline:
+        outlines = [recording.outline() for recording in self.recordings]
+        return joint_outline(outlines, self._moments) or max(outlines, key=len)
+
+    def own_step(self, pane: int, step: int) -> int:
+        if self._moments:
+            return self._moments[min(step, self.steps - 1)][pane]
+        return min(step, len(self.recordings[pane]) - 1)
 
     @property
     def title(self) -> Words:
@@ -141,7 +157,7 @@ class Replay:
     def steady(self, steps: range) -> None:
         """Lays every step out alike, with each panel that has something to show in these, so that none jumps."""
         for index, recording in enumerate(self.recordings):
-            held = [min(step, len(recording) - 1) for step in spread(steps, 5)] if len(recording) else []
+            held = [self.own_step(index, step) for step in spread(steps, 5)] if len(recording) else []
             frames = (recording.frame(step, View(fine=False)) for step in held)
             self._steady[index] = {key: plot for frame in frames for key, plot in frame.plots.items() if plot.marks}
 
@@ -172,7 +188,7 @@ class Replay:
             shown = [p for p in content.filled(panels) if p is panels[0] or viewpoint.opened.get(p.key, True)]
             return lay_out([p for p in panels if p.key == viewpoint.enlarged] or shown or panels, body, style, content)
 
-        view, step = View(fine=fine, folds=viewpoint.nodes), min(step, len(recording) - 1)
+        view, step = View(fine=fine, folds=viewpoint.nodes, picked=viewpoint.picked), self.own_step(index, step)
         slots, frame = slots_for(Content({})), None
         if len(recording):
             slots, frame = fitted(recording, step, view, viewpoint.cameras, slots_for)

@@ -1,14 +1,16 @@
 """Typeset formulas, in the theme's ink and scaled to fit."""
 
-from functools import lru_cache
+import re
+from functools import lru_cache, reduce
+from itertools import count, groupby
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF, QSizeF
-from PySide6.QtGui import QImage, QPainter, qGray
+from PySide6.QtGui import QImage, QPainter, QTransform, qGray
 from PySide6.QtSvg import QSvgRenderer
 
 from mllab.plots.style import Style
 from mllab.plots.surface import is_vector
-from mllab.scene.frame import tie_colour
+from mllab.scene.frame import tie_colour, tie_number
 from mllab.scene.marks import Role
 
 SCALE = 1.0  # of the typesetter's 20-unit font, at 16-pixel text
@@ -44,6 +46,23 @@ def formula_image(svg: str, style: Style, room: int, ratio: float) -> QImage:
     with QPainter(image) as painter:
         renderer.render(painter, QRectF(QPointF(), size))
     return image
+
+
+@lru_cache(maxsize=64)
+def term_boxes(svg: str, style: Style, room: int) -> list[tuple[int, QRectF]]:
+    """Each tied term's tie, and its place in the line as painted."""
+    fills = re.findall(r'<(?:path|rect) [^>]*?fill="([^"]*)"', svg)
+    names = count()
+    renderer, size = _fitted(re.sub(r"<(path|rect) ", lambda m: f'<{m[1]} id="g{next(names)}" ', svg), style, room)
+    frame, boxes = renderer.viewBoxF(), []
+    to_line = QTransform.fromTranslate(-frame.left(), -frame.top()) * QTransform.fromScale(
+        *[size.width() / frame.width()] * 2
+    )
+    for fill, glyphs in groupby(range(len(fills)), key=fills.__getitem__):
+        if (number := tie_number(fill)) is not None:
+            box = reduce(QRectF.united, (renderer.boundsOnElement(f"g{i}") for i in glyphs))
+            boxes.append((number, to_line.mapRect(box)))
+    return boxes
 
 
 def paint_formula(painter: QPainter, at: QPointF, svg: str, style: Style, room: int, ratio: float) -> None:

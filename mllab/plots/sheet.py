@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from mllab.plots.cache import PictureCache
-from mllab.plots.formula import formula_image, paint_formula, tinted
+from mllab.plots.formula import formula_image, paint_formula, term_boxes, tinted
 from mllab.plots.glyphs import put_glyph
 from mllab.plots.style import Style
 from mllab.plots.text import Align, laid, paragraph, paragraph_height, write
@@ -26,6 +27,7 @@ class Block:
     name: str
     height: float
     paint: Callable[[QPainter, QRectF], None]
+    terms: Callable[[QRectF], list[tuple[int, QRectF]]] = lambda rect: []  # the tied ones, and where they are painted
 
 
 @dataclass(frozen=True)
@@ -79,32 +81,28 @@ class Sheet:
         return Block("scores", y + px(32) if placed else 0, paint)
 
     def formula(self, lines: Sequence[FormulaLine]) -> Block:
-        px = self.style.px
+        style, px = self.style, self.style.px
         pad = px(12 if self.width > px(330) else 6)  # a narrow column leaves its room to the formula
-        room = int(self.width - 2 * pad)
-        heights = [
-            formula_image(line.inked(self.style), self.style, room, self.ratio).height() / self.ratio for line in lines
-        ]
+        room, svgs = int(self.width - 2 * pad), [line.inked(style) for line in lines]
+        heights = [formula_image(svg, style, room, self.ratio).height() / self.ratio for svg in svgs]
+
+        def corners(rect: QRectF) -> list[QPointF]:
+            gap = (rect.height() - px(6) - sum(heights)) / (len(lines) + 1)
+            tops = accumulate((height + gap for height in heights), initial=rect.top() + gap)
+            return [QPointF(round(rect.left() + pad), round(top)) for top in tops][:-1]
 
         def paint(painter: QPainter, rect: QRectF) -> None:
-            box = rect.adjusted(0, 0, 0, -px(6))
-            self._wash(painter, box, self.style.theme.well)
-            gap = (box.height() - sum(heights)) / (len(lines) + 1)
-            y = box.top() + gap
-            for line, height in zip(lines, heights, strict=True):
+            self._wash(painter, rect.adjusted(0, 0, 0, -px(6)), style.theme.well)
+            for line, svg, at in zip(lines, svgs, corners(rect), strict=True):
                 painter.setOpacity(0.12 if line.stale else 1.0)
-                paint_formula(
-                    painter,
-                    QPointF(round(box.left() + pad), round(y)),
-                    line.inked(self.style),
-                    self.style,
-                    room,
-                    self.ratio,
-                )
-                y += height + gap
+                paint_formula(painter, at, svg, style, room, self.ratio)
             painter.setOpacity(1.0)
 
-        return Block("formula", max(px(96), sum(heights) + px(9) * (len(lines) + 1) + px(6)), paint)
+        def terms(rect: QRectF) -> list[tuple[int, QRectF]]:
+            fresh = ((line, at) for line, at in zip(lines, corners(rect), strict=True) if not line.stale)
+            return [(tie, box.translated(at)) for line, at in fresh for tie, box in term_boxes(line.svg, style, room)]
+
+        return Block("formula", max(px(96), sum(heights) + px(9) * (len(lines) + 1) + px(6)), paint, terms)
 
     def pseudocode(self, lines: Sequence[tuple[int, Text]], current: int) -> Block:
         style, px = self.style, self.style.px

@@ -15,6 +15,7 @@ from mllab.lessonkit.lesson import Lesson, Measures, Step, load_lesson
 from mllab.lessonkit.pacing import Pacer
 from mllab.maths.history import Log, Round
 from mllab.runs.explaining import explanation
+from mllab.runs.outline import Stop
 from mllab.runs.sampling import Sampler
 from mllab.scene.frame import Explanation, Frame, Plot, Pointer, Probe, Question, View
 from mllab.scene.question import cover
@@ -125,6 +126,14 @@ class Recording:
             return self.lesson.explain(step)
         _, line = self.lesson.phases[step.state.phase]
         return explanation(self.lesson.tell(step), line, plots, self.experiment.data)
+
+    def outline(self, first: int = 0) -> list[Stop]:
+        """From one step on."""
+        stops = []
+        for state, place in zip(self.states[first:], self.places[first:], strict=True):
+            title, _ = self.lesson.phases.get(state.phase, ("", None))
+            stops.append(Stop(str(state.phase), title, round_of(state), place))
+        return stops
 
     def round(self, index: int) -> Round:
         return round_of(self.states[index])

@@ -118,6 +118,10 @@ def tie_colour(number: int) -> str:
     return f"#0101{number:02x}"
 
 
+def tie_number(colour: str) -> int | None:
+    return int(colour[5:], 16) if colour.startswith("#0101") else None
+
+
 @dataclass(frozen=True)
 class Explanation:
     heading: Words
@@ -232,6 +236,8 @@ class Viewpoint:
     cameras: Mapping[str, Bounds] = field(default_factory=dict)
     enlarged: str | None = None
     folds: tuple[tuple[str, bool], ...] = ()  # a tree's nodes, and side charts under SIDE + their key
+    picked: tuple[str, int] | None = None  # as a View's
+    by_round: bool = False  # compared panes are lined up by round, and the step counts their joint timeline
 
     @property
     def opened(self) -> dict[str, bool]:

@@ -7,6 +7,7 @@ from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.pacing import Stretch
 from mllab.lessonkit.parameters import Values
+from mllab.runs.outline import Stop
 from mllab.scene.frame import Frame, Pointer, Probe, View
 
 
@@ -52,6 +53,15 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Outlined:
+    """The steps recorded since the last report."""
+
+    run: int
+    first: int
+    stops: list[Stop]
+
+
+@dataclass(frozen=True)
 class Decided:
     """Sent whenever the run's decisions change."""
 
@@ -82,4 +92,4 @@ class Fault:
 
 
 Request = Start | Show | Ask | Cancel
-Reply = Progress | Decided | Shown | Answer | Fault
+Reply = Progress | Outlined | Decided | Shown | Answer | Fault

@@ -14,7 +14,20 @@ from mllab.lessonkit.lesson import load_lesson
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import View
 from mllab.workers.child import Pipe
-from mllab.workers.protocol import Answer, Ask, Cancel, Decided, Fault, Progress, Reply, Request, Show, Shown, Start
+from mllab.workers.protocol import (
+    Answer,
+    Ask,
+    Cancel,
+    Decided,
+    Fault,
+    Outlined,
+    Progress,
+    Reply,
+    Request,
+    Show,
+    Shown,
+    Start,
+)
 
 REPORT_EVERY = 0.05  # seconds
 IDLE = 2.0  # seconds without a request, after which it imports the other lessons
@@ -119,6 +132,8 @@ class Worker:
             self._report(start.run, recording)
 
     def _report(self, run: int, recording: Recording) -> None:
+        if stops := recording.outline(self._reported_steps):
+            self._send(Outlined(run, self._reported_steps, stops))
         self._reported_at, self._reported_steps = time.monotonic(), len(recording)
         if (decisions := recording.decisions()) and decisions != self._decisions:
             self._decisions = decisions

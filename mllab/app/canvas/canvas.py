@@ -26,6 +26,7 @@ from mllab.text import tr
 from mllab.workers.protocol import Answer
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+CLICK = 4  # pixels that the mouse may slip
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -33,6 +34,7 @@ class Canvas(Viewer):
     pointed = Signal(object)  # a Pointer that wants an answer
     rewound = Signal()
     selected = Signal()
+    ties_pointed = Signal(object)  # the numbers of those under the cursor
     pressed = Signal()  # before the press does anything
 
     def __init__(self, tool_state: ToolState, experiment: Experiment, appearance: Appearance) -> None:
@@ -44,6 +46,9 @@ class Canvas(Viewer):
         self._passed: Qt.MouseButton | None = None  # the button whose press went on to the scene
         self._passed_at = QPointF()
         self._cursor: QPointF | None = None
+        self._pressed_at: QPointF | None = None  # until the press becomes a drag
+        self.lit: frozenset[int] = frozenset()
+        self._pointed: frozenset[int] = frozenset()
         self._by_keys = False
         self._held = QTimer(self, interval=45)
         self._held.timeout.connect(self._linger)
@@ -89,6 +94,11 @@ class Canvas(Viewer):
         asking = self.stage.asked  # a probe would give the answer away
         if self._cursor is not None and not self._gesture and not asking and answer.probe is not self.probe:
             self.probe = answer.probe
+            self.update()
+
+    def light(self, ties: frozenset[int]) -> None:
+        if ties != self.lit:
+            self.lit = ties
             self.update()
 
     def set_tool(self, name: str) -> None:
@@ -137,6 +147,9 @@ class Canvas(Viewer):
             found += [(self._gesture.lens, self._gesture.marks())] if self._gesture else []
         if self.probe and self._cursor is not None and not (key == PLANE and self._quiet(self._cursor)):
             found.append((stage.lens(key), self.probe.marks.get(key, ())))
+        found += [
+            (stage.lens(key), tie.marks) for i, tie in enumerate(stage.ties) if i in self.lit and tie.panel == key
+        ]
         return [(lens, marks) for lens, marks in found if lens and marks]
 
     def _quiet(self, cursor: QPointF) -> bool:
@@ -200,6 +213,7 @@ class Canvas(Viewer):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = self.probe = None
+        self._point()
         self.update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -243,6 +257,7 @@ class Canvas(Viewer):
             if button == LEFT and (fold := self.stage.fold_at(key, at)):
                 self.stage.fold(*fold)
                 self._arrange()
+            self._pressed_at = position if button == LEFT and not self._draws_on(key) else None
             self._gesture, self.probe = self._gesture_at(key, position) if button == LEFT else None, None
             if self._gesture:
                 self._held.start()
@@ -299,6 +314,8 @@ class Canvas(Viewer):
 
     def _hover(self, position: QPointF) -> None:
         self._cursor, gesture = position, self._gesture
+        if self._pressed_at and (position - self._pressed_at).manhattanLength() > CLICK:
+            self._pressed_at = None
         if self._passed:
             self._pass_on(QEvent.Type.MouseMove, position, self._passed)
         elif gesture:
@@ -328,13 +345,21 @@ class Canvas(Viewer):
             shape = Qt.CursorShape.OpenHandCursor
         self.viewport().setCursor(shape)
 
+    def _pointer(self, at: QPointF) -> Pointer | None:
+        """None where a drawing tool has the cursor."""
+        key = self.stage.panel_at(at)
+        if key is None or self._draws_on(key) or (lens := self.stage.lens(key)) is None:
+            return None
+        (x, y), scale = lens.to_units(_pixels(at)).tolist(), self.tool_state.scale
+        return Pointer(key, x, y, (lens.pixel[0] * scale, lens.pixel[1] * scale))
+
     def _point(self) -> None:
-        key = self.stage.panel_at(self._cursor) if self._cursor and not self._gesture else None
-        lens = self.stage.lens(key) if key else None
-        if self._cursor and key and lens and (key != PLANE or self.tool_state.tool in ("move", "probe")):
-            x, y = lens.to_units(_pixels(self._cursor)).tolist()
-            scale = self.tool_state.scale
-            self.pointed.emit(Pointer(key, x, y, (lens.pixel[0] * scale, lens.pixel[1] * scale)))
+        pointer = self._pointer(self._cursor) if self._cursor and not self._gesture else None
+        if (ties := self.stage.ties_at(pointer) if pointer else frozenset()) != self._pointed:
+            self._pointed = ties
+            self.ties_pointed.emit(ties)
+        if pointer:
+            self.pointed.emit(pointer)
         elif self.probe:
             self.probe = None
             self.update()
@@ -344,6 +369,10 @@ class Canvas(Viewer):
             self._gesture.linger()
 
     def _release(self) -> None:
+        clicked, self._pressed_at = self._pressed_at and self._pointer(self._pressed_at), None
+        if clicked:
+            self.stage.pick_at(clicked)
+            self.looked.emit(self.stage.view())
         if gesture := self._gesture:
             gesture.release()
             self._drop_gesture()

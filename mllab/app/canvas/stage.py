@@ -1,6 +1,6 @@
 """What the canvas shows at this instant: the frame, its motion, the camera, and edits not yet rerun."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +13,15 @@ from mllab.plots.layers import Layers
 from mllab.plots.layout import Content, Layout, Slot, arrange, lay_out
 from mllab.plots.style import Style
 from mllab.plots.surface import Lens
-from mllab.scene.frame import PLANE, SIDE, Axis, Frame, Panel, Plot, Port, View, Viewpoint
+from mllab.scene.frame import PLANE, SIDE, Axis, Frame, Lit, Panel, Plot, Pointer, Port, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
+from mllab.scene.lighting import item_at
 from mllab.scene.marks import Cloud, Labels, Mark, Role, each
 from mllab.scene.tween import Tween
 
 FOLDED = Port(200, 150)
+MOST_POINTED = 50_000  # points among which the nearest is found at every move of the mouse
 
 
 class Stage:
@@ -29,6 +31,7 @@ class Stage:
         self.enlarged: str | None = None
         self.cameras: dict[str, Bounds] = {}  # panels that are not simply fitted
         self.folds: dict[str, bool] = {}
+        self.picked: tuple[str, int] | None = None
         self.frame: Frame | None = None
         self.data = experiment.data  # as drawn; an edit shows here before its run comes back
         self.by_class = False  # colour the points by class, whatever the lesson says
@@ -46,7 +49,7 @@ class Stage:
 
     @property
     def viewpoint(self) -> Viewpoint:
-        return Viewpoint(dict(self.cameras), self.enlarged, tuple(self.folds.items()))
+        return Viewpoint(dict(self.cameras), self.enlarged, tuple(self.folds.items()), self.picked)
 
     def arrange(self, area: QRectF, style: Style, least: float = 0) -> None:
         """The main picture keeps `least` square pixels."""
@@ -68,7 +71,7 @@ class Stage:
         ports = {key: slot.port(self.cameras.get(key)) for key, slot in self.slots.items()}
         # What is folded away is not worth sampling finely, unless a step may bring it out.
         ports |= {p.key: FOLDED for p in self.panels if p.key in self.layout.tabs and not (p.leads or p.tailored)}
-        return View(ports, folds=self.viewpoint.nodes)
+        return View(ports, folds=self.viewpoint.nodes, picked=self.picked)
 
     def fold_at(self, key: str, at: Floats) -> tuple[str, bool] | None:
         lens = self.lens(key)
@@ -79,6 +82,29 @@ class Stage:
                     return mark.folds[int(nearness.argmin())]
         return None
 
+    @property
+    def ties(self) -> Sequence[Lit]:
+        """There are none while a question is open, or an edit waits for its run."""
+        return self.frame.explanation.ties if self.frame and self.data is self.plotted and not self.asked else ()
+
+    def under(self, pointer: Pointer, ties: Iterable[Lit]) -> dict[str, int]:
+        """For each of these ties' marks, the item at the cursor."""
+        keys = dict.fromkeys(tie.key for tie in ties if tie.panel == pointer.panel)
+        found = {key: item_at(self._plots[pointer.panel], key, pointer, self.data) for key in keys}
+        return {key: item for key, item in found.items() if item is not None}
+
+    def ties_at(self, pointer: Pointer) -> frozenset[int]:
+        quick = [tie for tie in self.ties if tie.key != "data" or len(self.data) <= MOST_POINTED]
+        items = self.under(pointer, quick)
+        here = (i for i, tie in enumerate(self.ties) if tie.panel == pointer.panel and tie.key in items)
+        return frozenset(i for i in here if items[self.ties[i].key] in self.ties[i].items)
+
+    def pick_at(self, pointer: Pointer) -> None:
+        """A click on nothing goes back to the lesson's own choice. The data's points give way to what is over them."""
+        if offered := [tie for tie in self.ties if tie.pick and tie.panel == pointer.panel]:
+            found = self.under(pointer, offered).items()
+            self.picked = min(found, key=lambda item: item[0] == "data", default=None)
+
     def fold(self, name: str, opened: bool) -> None:
         self.folds = {**{other: state for other, state in self.folds.items() if other != name}, name: opened}
 
@@ -87,6 +113,7 @@ class Stage:
 
     def forget_view(self) -> None:
         """For other data. Which side charts are open has nothing to do with the data."""
+        self.picked = None
         self.cameras, self.folds = {}, {name: state for name, state in self.folds.items() if name.startswith(SIDE)}
 
     def show(self, frame: Frame, data: Dataset, moving: bool) -> None:

@@ -60,6 +60,7 @@ class Viewer(Board):
     def look_at(self, viewpoint: Viewpoint) -> None:
         stage = self.stage
         stage.cameras, stage.enlarged, stage.folds = dict(viewpoint.cameras), viewpoint.enlarged, dict(viewpoint.folds)
+        stage.picked = viewpoint.picked
         self._arrange()
 
     def picture(self) -> QImage:

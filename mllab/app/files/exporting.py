@@ -91,9 +91,9 @@ class Exports(QObject):
         self._ask_where(tr("Export as CSV"), f"-{table}.csv", partial(self.export_table, table))
 
     def export_table(self, table: str, path: Path) -> None:
-        work = self._session.snapshot()
-        small = table == "data" and work.experiment.data.cells < SMALL
-        self._start(partial(export_table, path, table, work.experiment, work.step), path, small)
+        experiment, step = self._session.experiment, self._session.runs.runner.wanted
+        small = table == "data" and experiment.data.cells < SMALL
+        self._start(partial(export_table, path, table, experiment, step), path, small)
 
     def copy(self) -> None:
         """The panes as they are on screen, at once and at twice the size."""

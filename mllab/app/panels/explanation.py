@@ -1,10 +1,10 @@
 """The right-hand panel: what this step does and why, the lesson's card, and its source."""
 
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab import catalogue
@@ -15,12 +15,16 @@ from mllab.app.panels.widgets import Card, Fold, scrolling, stack, with_arrow
 from mllab.documents.experiment import Experiment
 from mllab.plots.sheet import Block, FormulaLine, Sheet
 from mllab.scene.frame import Frame
+from mllab.scene.marks import Role
 from mllab.text import tr
 
-STEADY = ("heading", "caption", "scores", "formula")  # these never shrink within a lesson, so nothing jumps
+STEADY = ("heading", "caption", "scores", "formula", "hint")  # these never shrink within a lesson, so nothing jumps
+PICK = tr("Click another in the picture to work that one.")
 
 
 class StepSheet(QWidget):
+    pointed = Signal(object)  # the number of the tie whose term is under the cursor, in a set
+
     def __init__(
         self, appearance: Appearance, formulas: Formulas, experiment: Experiment, fitted: bool = False
     ) -> None:
@@ -34,7 +38,10 @@ class StepSheet(QWidget):
         self._ahead: dict[int, list[str]] = {}
         self._tallest: dict[str, float] = {}
         self._blocks: list[tuple[Block, float]] = []
+        self.lit: frozenset[int] = frozenset()
+        self._cursor: QPointF | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
         formulas.arrived.connect(self._set)
         appearance.changed.connect(self._reset)
 
@@ -81,7 +88,12 @@ class StepSheet(QWidget):
         self.lines = lines
         sheet = Sheet(self._appearance.style, max(self.width(), 60), self.devicePixelRatioF())
         self._blocks = []
-        for block in sheet.blocks(self.frame, self._about.pseudocode, lines):
+        blocks = sheet.blocks(self.frame, self._about.pseudocode, lines)
+        if self.frame:
+            offered = any(tie.pick for tie in self.frame.explanation.ties)
+            hint = sheet.words("hint", PICK, 13, Role.MUTED, gap=0) if offered else Block("hint", 0, lambda *_: None)
+            blocks.insert([block.name for block in blocks].index("formula") + 1, hint)
+        for block in blocks:
             if self._kept is not None and block.name not in self._kept:
                 continue
             if block.name in STEADY:
@@ -91,22 +103,59 @@ class StepSheet(QWidget):
         if height != self.minimumHeight() and not self._fitted:
             self.setFixedHeight(height)
         self.setAccessibleDescription(self._appearance.say(self.frame.explanation.caption) if self.frame else "")
+        if self._cursor:
+            self._point()
         self.update()
+
+    def light(self, ties: frozenset[int]) -> None:
+        if ties != self.lit:
+            self.lit = ties
+            self.update()
+
+    def terms(self) -> list[tuple[int, QRectF]]:
+        """Each tied term's tie, and its box."""
+        margin, scale = self._appearance.style.px(3), QTransform.fromScale(self._shrink, self._shrink)
+        found = (term for block, rect in self._placed() for term in block.terms(rect))
+        return [(tie, scale.mapRect(box.adjusted(-margin, -margin, margin, margin))) for tie, box in found]
+
+    def _point(self) -> None:
+        self.pointed.emit(frozenset(tie for tie, box in self.terms() if self._cursor and box.contains(self._cursor)))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._cursor = event.position()
+        self._point()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._cursor = None
+        self.pointed.emit(frozenset())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self._reset()
 
+    @property
+    def _shrink(self) -> float:
+        needed = sum(height for _, height in self._blocks)
+        return self.height() / needed if self._fitted and needed > self.height() else 1.0
+
+    def _placed(self) -> list[tuple[Block, QRectF]]:
+        tops = accumulate((height for _, height in self._blocks), initial=0.0)
+        return [(block, QRectF(0, next(tops), self.width(), height)) for block, height in self._blocks]
+
     def paintEvent(self, event: QPaintEvent) -> None:
+        style = self._appearance.style
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(self._appearance.style.theme.paper))
+            painter.fillRect(event.rect(), QColor(style.theme.paper))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            top, needed = 0.0, sum(height for _, height in self._blocks)
-            if self._fitted and needed > self.height():
-                painter.scale(self.height() / needed, self.height() / needed)
-            for block, height in self._blocks:
-                block.paint(painter, QRectF(0, top, self.width(), height))
-                top += height
+            painter.scale(self._shrink, self._shrink)
+            for block, rect in self._placed():
+                if rect.top() * self._shrink <= event.rect().bottom():
+                    block.paint(painter, rect)
+            painter.resetTransform()
+            painter.setPen(QPen(style.colour(Role.ACCENT), style.px(2)))
+            painter.setBrush(style.colour(Role.ACCENT, 0.1))
+            for box in (box for tie, box in (self.terms() if self.lit else ()) if tie in self.lit):
+                painter.drawRoundedRect(box, style.px(4), style.px(4))
 
 
 def _latex(frame: Frame | None) -> list[str]:

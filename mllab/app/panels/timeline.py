@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QProgressBar, QPushButton
 
 from mllab.app.appearance import Appearance
 from mllab.app.icons import icon
-from mllab.app.panels.widgets import Card, Combo, Slider, stack
-from mllab.app.player import SPEEDS, Player
-from mllab.app.runs import Runs
+from mllab.app.panels.track import Track
+from mllab.app.panels.widgets import Card, Combo, stack
+from mllab.app.player import SPEEDS
+from mllab.app.session import Session
 from mllab.lessonkit.endings import ENDINGS
 from mllab.text import Text, Words, number, tr
 
@@ -20,9 +21,10 @@ QUICK = 350  # milliseconds: a run that ends sooner never shows as being recorde
 class Timeline(Card):
     MARGINS = (5, 3, 5, 3)
 
-    def __init__(self, runs: Runs, player: Player, appearance: Appearance) -> None:
+    def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(appearance, across=True)
-        self._runs, self._player = runs, player
+        runs, player = self._runs, self._player = session.runs, session.player
+        self._session = session
         self.buttons: dict[str, QPushButton] = {}
         self._add("first", tr("First step"), player.first)
         self._add("back", tr("Step back"), player.back)
@@ -31,8 +33,9 @@ class Timeline(Card):
         self.box.addWidget(self.play)
         self._add("forward", tr("Step forward"), player.forward)
         self._add("last", tr("Last step"), player.last)
-        self.slider = appearance.word(Slider(), accessibleName=tr("Step"))
+        self.slider = appearance.word(Track(appearance), accessibleName=tr("Step"))
         self.slider.valueChanged.connect(self._scrub)
+        self.slider.opened.connect(session.open_skipped)
         self.position = appearance.label("")
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.ending = appearance.label("", "muted")
@@ -46,6 +49,7 @@ class Timeline(Card):
         self.speed.activated.connect(self._set_speed)
         self.box.addSpacing(6)
         self.box.addWidget(self.slider, 1)
+        self._add("skipped", tr("Open the skipped steps"), session.open_skipped)
         for widget in (self.position, self.ending, self.recording, self.speed):
             self.box.addWidget(widget)
         self.recording.hide()
@@ -60,7 +64,7 @@ class Timeline(Card):
 
     def _add(self, name: str, title: Text, slot: Callable[[], None]) -> None:
         button = self.appearance.word(self.appearance.button(""), toolTip=title, accessibleName=title)
-        button.clicked.connect(slot)
+        button.clicked.connect(lambda: slot())
         self.box.addWidget(button)
         self.buttons[name] = button
 
@@ -79,6 +83,7 @@ class Timeline(Card):
             widget.setFixedWidth(round(style.px(width)))
         for label in (self.position, self.ending):  # or each new text would lay the whole window out again
             label.setFixedHeight(round(style.px(24)))
+        self.slider.setFixedHeight(round(style.px(36)))
         self.setMinimumWidth(round(style.px(470)))
         self._fit()
 
@@ -111,6 +116,10 @@ class Timeline(Card):
         self.slider.setRange(0, max(0, runs.steps - 1))
         self.slider.setValue(runs.step)
         self.slider.blockSignals(False)
+        self.slider.show_outline(runs.outline, with_gaps=not runs.lined_up)
+        own = runs.runner.outline
+        self.buttons["skipped"].setVisible(bool(own) and own[-1].place >= len(own))
+        self.buttons["skipped"].setEnabled(self._session.gap is not None)
         position = tr("Step {step} of {steps}", step=runs.step + 1, steps=runs.steps) if runs.steps else ""
         over = runs.ending and (runs.step >= runs.steps - 1 or runs.ending.name not in ("done", "converged", "limit"))
         said = (position, ENDINGS[runs.ending.name] if runs.ending and over else "")

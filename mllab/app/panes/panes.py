@@ -40,6 +40,7 @@ class Panes(QWidget):
         appearance.changed.connect(self._arrange)
         session.viewpoint = self._viewpoint
         session.restored.connect(self._look_at)
+        session.lit.connect(self._light)
         self.shown.connect(session.viewed)
         self._runs.assigned.connect(self._follow)
         self._runs.preparing.connect(self._size_spares)
@@ -58,8 +59,7 @@ class Panes(QWidget):
         return self.active.canvas
 
     def _viewpoint(self) -> Viewpoint:
-        stage = self.canvas.stage
-        return Viewpoint(dict(stage.cameras), stage.enlarged, tuple(stage.folds.items()))
+        return self.canvas.stage.viewpoint
 
     def _look_at(self, viewpoint: Viewpoint) -> None:
         self.canvas.look_at(viewpoint)
@@ -108,6 +108,7 @@ class Panes(QWidget):
         pane.fetched.connect(partial(self._fetched, pane))
         pane.canvas.rewound.connect(self._session.player.first)
         pane.canvas.looked.connect(lambda: self._link(pane))
+        pane.canvas.ties_pointed.connect(partial(self._pointed, pane))
         pane.canvas.selected.connect(partial(self._share_selection, pane))
         for signal in (pane.canvas.pressed, pane.header.pressed):
             signal.connect(partial(self._document.activate, index))
@@ -157,6 +158,14 @@ class Panes(QWidget):
             if pane is self.active:
                 self.shown.emit(frame)
 
+    def _pointed(self, pane: Pane, ties: frozenset[int]) -> None:
+        if pane is self.active:
+            self._session.lit.emit(ties)
+
+    def _light(self, ties: frozenset[int]) -> None:
+        for pane in self.panes:
+            pane.canvas.light(ties if pane is self.active else frozenset())
+
     def _fetched(self, pane: Pane, frame: Frame) -> None:
         if pane is self.active:
             self.fetched.emit(frame)
@@ -190,7 +199,7 @@ class Panes(QWidget):
             stage = pane.canvas.stage
             pane.cameras = {key: b for key, b in stage.cameras.items() if key not in linked}
             pane.cameras |= {key: cameras[key] for key in linked if key in cameras}
-            pane.canvas.look_at(Viewpoint(pane.cameras, stage.enlarged, tuple(stage.folds.items())))
+            pane.canvas.look_at(replace(stage.viewpoint, cameras=pane.cameras))
 
     def _share_selection(self, source: Pane) -> None:
         """The table listens to the first canvas."""

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from mllab.app.commands import Commands
 from mllab.app.panes.panes import Panes
 from mllab.app.practice.practice import Practice
+from mllab.app.session import Session
 from mllab.app.teaching.lectures import Lectures
 from mllab.app.teaching.presenter import Presenter
 from mllab.documents.experiment import MOST_PANES
@@ -19,6 +20,7 @@ class TeachMenu(QObject):
     def __init__(
         self,
         commands: Commands,
+        session: Session,
         panes: Panes,
         presenter: Presenter,
         lectures: Lectures,
@@ -28,7 +30,7 @@ class TeachMenu(QObject):
         super().__init__(commands.bar)
         menu, add, document = commands.menu(tr("Teach")), commands.add, panes.tool_state.document
         self._document, self._panes, self._presenter, self._lectures = document, panes, presenter, lectures
-        self._appearance = commands.appearance
+        self._appearance, self._runs = commands.appearance, session.runs
         self._present = add("present", tr("Present"), presenter.toggle, "F5", "Shift+F5", checked=False)
         self.screens = commands.submenu(tr("Present on"))
         self.screens.aboutToShow.connect(self._list_screens)
@@ -46,7 +48,9 @@ class TeachMenu(QObject):
             lambda: document.apply(document.experiment.with_another_pane()),
             "Ctrl+N",
         )
+        self._line_up = commands.add_switch("line-up", tr("Line up by round"), self._runs.line_up, "F8", on=False)
         self._compared = [
+            self._line_up,
             add("next-pane", tr("Go to the next pane"), self._next_pane, "F6"),
             add("close-pane", tr("Close this pane"), lambda: panes.close_pane(document.experiment.pane), "Ctrl+W"),
         ]
@@ -60,7 +64,7 @@ class TeachMenu(QObject):
             add("previous-item", tr("Previous item"), partial(lectures.turn, -1), "Ctrl+Left", "Ctrl+PgUp"),
             add("close-lecture", tr("Close the lecture"), lectures.close),
         ]
-        for signal in (presenter.changed, lectures.changed, document.changed):
+        for signal in (presenter.changed, lectures.changed, document.changed, session.restored):
             signal.connect(self._follow)
         self._follow()
 
@@ -68,6 +72,7 @@ class TeachMenu(QObject):
         panes = len(self._document.experiment.panes)
         presenting = self._presenter.place is not None
         self._present.setChecked(presenting)
+        self._line_up.setChecked(self._runs.by_round)
         for mode, action in self._modes.items():
             action.setChecked(self._presenter.overlay.mode == mode)
         for actions, enabled in (

@@ -4,6 +4,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import multiprocessing
+import subprocess
 from hashlib import sha256
 
 import pytest
@@ -14,6 +15,20 @@ from mllab.workers import child
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="run every case of the sweeps, and the slow tests")
+    parser.addoption("--share", type=int, help="which share of the sweeps to run, in place of the commit's")
+
+
+def _share(config):
+    """Each commit takes another share of the sweeps, so that every case gets its turn."""
+    if (share := config.getoption("share")) is not None:
+        return share
+    commit = subprocess.getoutput(f'git -C "{config.rootpath}" rev-parse HEAD')
+    return int.from_bytes(sha256(commit.encode()).digest()[:2])
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if not config.getoption("thorough"):
+        terminalreporter.line(f"To run the same cases again: --share {_share(config)}")
 
 
 def pytest_configure(config):
@@ -34,15 +49,14 @@ def pytest_collection_modifyitems(config, items):
         if lesson := getattr(item, "callspec", None) and item.callspec.params.get("lesson"):
             item.add_marker(pytest.mark.xdist_group(lesson))
     if not config.getoption("thorough"):
-        left_out = [item for item in items if not _quick(item)]
-        config.hook.pytest_deselected(items=left_out)
-        items[:] = filter(_quick, items)
+        share = _share(config)
+        config.hook.pytest_deselected(items=[item for item in items if not _quick(item, share)])
+        items[:] = [item for item in items if _quick(item, share)]
 
 
-def _quick(item):
-    """A sweep's share is spread by a hash of the names, so it is the same on every run."""
+def _quick(item, share):
     if sweep := item.get_closest_marker("sweep"):
-        return sha256(item.name.encode()).digest()[0] % sweep.kwargs["one_in"] == 0
+        return (sha256(item.name.encode()).digest()[0] + share) % sweep.kwargs["one_in"] == 0
     return not item.get_closest_marker("slow")
 
 

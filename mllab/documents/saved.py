@@ -110,20 +110,23 @@ def lines(saved: Saved) -> Iterator[bytes]:
         "seed": experiment.seed,
         "preset": experiment.preset,
         "step": "last" if saved.step == LAST else saved.step + 1,
-        "view": _View(
-            {key: (b.x0, b.x1, b.y0, b.y1) for key, b in viewpoint.cameras.items()},
-            viewpoint.enlarged,
-            dict(viewpoint.folds),
-            viewpoint.picked,
-            viewpoint.by_round,
-        ),
+        "view": {
+            "zoom": {key: (b.x0, b.x1, b.y0, b.y1) for key, b in viewpoint.cameras.items()},
+            "enlarged": viewpoint.enlarged,
+            "folds": dict(viewpoint.folds),
+            **{name: value for name in ("picked", "by_round") if (value := getattr(viewpoint, name))},
+        },
     }
     if experiment.opened:
         head["opened"] = experiment.opened
     if experiment.others:
         head |= {
             "pane": experiment.pane,
-            "others": [_Pane(s.lesson, dict(s.values), s.seed, s.preset, list(s.opened)) for s in experiment.others],
+            "others": [
+                {"lesson": s.lesson, "parameters": dict(s.values), "seed": s.seed, "preset": s.preset}
+                | ({"opened": s.opened} if s.opened else {})
+                for s in experiment.others
+            ],
         }
     roles = {
         "name": say(data.name),

@@ -13,7 +13,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Role, each
 from mllab.scene.ties import Tie
 
-MOST = 400  # items that are lit
+FEW, MOST = 12, 400  # items that are lit
 REACH = 14  # pixels
 UNREADABLE = (Role.PAPER, Role.FAINT, Role.NONE, Role.INK, Role.MUTED, Role.NOISE)  # as a term's own colour
 HALO: dict[str, Any] = {"key": "lit", "colour": Role.ACCENT, "opacity": 0.4, "width": 11}
@@ -128,7 +128,8 @@ def _light(thing: Mark | Spot, items: Ints, plot: Plot, data: Dataset) -> list[M
         size = (
             float(np.max(thing.size)) if isinstance(thing, m.Points) else 26.0 if isinstance(thing, m.Labels) else 9.0
         )
-        return [m.Points(key="lit", xy=xy, shape="ring", size=size + 13, colour=Role.ACCENT)]
+        margin, opacity = (13, 1.0) if len(items) <= FEW else (8, 0.55)  # many heavy rings would hide their points
+        return [m.Points(key="lit", xy=xy, shape="ring", size=size + margin, colour=Role.ACCENT, opacity=opacity)]
     if lines := _lines(thing, plot):
         return [m.Paths(lines=[lines[i] for i in items], **HALO)]
     boxes = _boxes(thing)

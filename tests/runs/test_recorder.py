@@ -19,7 +19,7 @@ def test_a_run_is_bounded_in_bytes():
 
 
 def test_a_fault_ends_the_run_and_keeps_its_steps(monkeypatch):
-    monkeypatch.setattr(KMeans, "measure", lambda self, state: {"sse": 1 / (2 - state.round)})
+    monkeypatch.setattr(KMeans, "measure", lambda self, state: {"sse": 1 / (2 - sum(state.round))})
     recording = Recording(experiment("kmeans")).finish()
     assert (recording.ending.name, len(recording)) == ("failed", 3)
     assert "ZeroDivisionError" in recording.ending.details

@@ -21,7 +21,7 @@ class Line:
 
 def frames_when_interrupted(*requests):
     worker = Worker(line := Line())
-    worker.take(Start(1, KNN.lesson, KNN.data, KNN.values, KNN.seed, None))
+    worker.take(Start(1, KNN.lesson, KNN.data, KNN.values, KNN.seed))
     while worker.work():
         pass
     worker.take(Show(1, (LAST,), FINE))
@@ -33,7 +33,7 @@ def frames_when_interrupted(*requests):
 
 
 def test_a_fine_field_is_given_up_for_another_run():
-    assert not frames_when_interrupted(Start(2, KNN.lesson, None, KNN.values, KNN.seed, None))
+    assert not frames_when_interrupted(Start(2, KNN.lesson, None, KNN.values, KNN.seed))
 
 
 def test_a_fine_field_waits_for_a_more_urgent_step():

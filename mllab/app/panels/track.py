@@ -107,7 +107,7 @@ class Track(Slider):
             box, title = self._cells(first, stop), style.say(outline[first].title)
             painter.fillRect(box, style.colour(Role.PAPER))
             painter.fillRect(box, style.colour(colours[outline[first].phase], 1.9 * style.theme.tint))
-            if box.width() > 0.85 * laid(style, title, TITLE).width + style.px(6):
+            if box.width() > min(0.85 * laid(style, title, TITLE).width, style.px(38)) + style.px(6):
                 write(painter, style, box.adjusted(3, 0, -3, 0), title, TITLE, align=Align.AlignHCenter)
         self._draw_rounds(painter, outline)
         self._draw_gaps(painter)

@@ -5,12 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit import supervised
 from mllab.lessonkit.lesson import Lesson, Measures, S, Step
 from mllab.maths.trees.nodes import best_class
+from mllab.scene.formula import Work, term
 from mllab.scene.frame import PLANE, Pointer, Probe
 from mllab.scene.marks import Drag, Field, Mark, Points, Role
+from mllab.scene.ties import Tie
+
+MOST_LIT = 2000  # rows
 
 
 class Classifier(Lesson[S]):
@@ -23,6 +27,18 @@ class Classifier(Lesson[S]):
 
     def accuracies(self, state: S) -> Measures:
         return supervised.accuracies(self.job, lambda X: self.predict(state, X))
+
+    def accuracy_work(self, step: Step[S]) -> Work:
+        """Many rows are not classified again just to light them."""
+        n, accuracy = len(self.job.X), step.measures["train_accuracy"]
+        if n > MOST_LIT:
+            return Work("A", term(round(accuracy * n)) / n, accuracy)
+        right = self.predict(step.state, self.job.X) == self.job.y
+        return Work("A", term(right.sum(), tie=self.tie(right)) / n, accuracy)
+
+    def tie(self, rows: int | Ints | Bools, pick: bool = False) -> Tie | None:
+        """To training rows, where they are drawn as points."""
+        return None if self.job.tabular else self.job.tie(rows, pick)
 
     def regions(self, state: S, soft: bool = True) -> list[Mark]:
         return [Field(key="classes", at=lambda xy: self.shares(state, xy), soft=soft)] if self.job.planar else []
@@ -47,8 +63,8 @@ class Classifier(Lesson[S]):
         """The point that a lesson works through: where the user dragged it, or else between two classes."""
         X, y = self.job.X, self.job.y
         x = np.nan_to_num(np.mean([np.nanmean(X[y == c], axis=0) for c in np.unique(y)[:2]], axis=0))
-        if self.values["query"] and len(x) > 1:
-            x[:2] = self.values["query"][0]
+        if (placed := self.job.value(supervised.QUERY)) and len(x) > 1:
+            x[:2] = placed[0]
         return x
 
 

@@ -9,7 +9,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessonkit.parameters import Choice, Number, Parameter, Positions, Values
+from mllab.lessonkit.parameters import Choice, Number, Positions, Values
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import Plot
 from mllab.scene.marks import Cloud, Role
@@ -19,6 +19,7 @@ SCORES = (
     Score("train_accuracy", tr("Training accuracy"), percent),
     Score("test_accuracy", tr("Test accuracy"), percent),
 )
+ACCURACY = r"A=\frac{1}{n}\,|\{i:\hat y_i=y_i\}|"
 
 
 def accuracies(job: Job, predict: Callable[[Floats], Ints]) -> Measures:
@@ -63,7 +64,7 @@ def class_shares(job: Job, shares: Floats) -> list[Words]:
 QUERY = Positions("query", tr("Query point"), tr("The point to classify. Drag it on the plane."), ())
 
 
-def penalty_parameters(strength: float) -> tuple[Parameter, ...]:
+def penalty_parameters(strength: float) -> tuple[Choice, Number]:
     return (
         Choice(
             "penalty",

@@ -108,7 +108,13 @@ def test_a_margin_that_can_be_checked_by_hand():
     recording = run("svm", points([[3, 3], [4, 3], [1, 1]], [0, 0, 1]), C=100)
     assert recording.measures[-1]["margin"] == pytest.approx(np.sqrt(8))
     assert np.abs(recording.states[-1].now.beta) == pytest.approx([0.25, 0, 0.25], abs=1e-3)
-    assert r"b=\text{−2}" in recording.explain(-1).filled[0]
+    assert r"b=\text{−2}" in recording.explain(-2).filled[1]
+
+
+def test_the_gram_matrix_is_of_the_points_as_they_are():
+    xy = np.array([[13, 3], [14, 3], [11, 1]])
+    bars = run("svm", points(xy, [0, 0, 1])).frame(0).plots["gram"].marks[0]
+    assert bars.height == pytest.approx(np.linalg.eigvalsh(xy @ xy.T)[::-1], abs=1e-9)
 
 
 def test_svm_presets():
@@ -131,8 +137,8 @@ def test_the_kernel_is_the_lifted_inner_product(pair):
 
 def test_the_plane_that_is_drawn_is_the_one_that_classifies():
     recording = run("kernel-trick")
-    lesson = recording.lesson
-    side = lift(lesson._unit(ANYWHERE * 2)) @ lesson.normal + lesson.machine.bias > 0
+    last = recording.states[-1]
+    side = lift(recording.lesson._unit(ANYWHERE * 2)) @ last.normal + last.machines[0].bias > 0
     assert (side == (shares(recording, ANYWHERE * 2).argmax(axis=1) == 0)).all()
     assert recording.measures[-1]["train_accuracy"] == final("kernel-trick", preset="xor")["train_accuracy"] == 1
     assert final("kernel-trick", preset="moons")["train_accuracy"] < 0.7

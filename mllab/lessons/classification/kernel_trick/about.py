@@ -4,25 +4,32 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Flag, Number, Positions
-from mllab.lessons.classification.svm.about import C
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.classification.svm.about import PRICE
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    turn = Number("turn", tr("Turn"), tr("Turns the lifted view, in degrees."), 0.0, -180, 180)
+    C = replace(PRICE, default=100.0)
+    centre = Flag("centre", tr("Centre the points"), tr("Measure each point from the mean, not from the origin."), True)
+    pair = Positions("pair", tr("Two points"), tr("The points x and z. Drag them on the plane."), ())
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with points on the plane")
+    LIFT = 0, tr("lift each by the map φ")
+    KERNEL = 0, tr("get inner products from the kernel")
+    CUT = 0, tr("cut the lifted points with a plane")
+    DROP = 0, tr("drop the cut back to the plane")
+
+
 ABOUT = About(
-    own_parameters=(
-        Number("turn", tr("Turn"), tr("Turns the lifted view, in degrees."), 0.0, -180, 180),
-        replace(C, default=100.0),
-        Flag("centre", tr("Centre the points"), tr("Measure each point from the mean, not from the origin."), True),
-        Positions("pair", tr("Two points"), tr("The points x and z. Drag them on the plane."), ()),
-    ),
+    settings=Settings,
     rare=("centre",),
-    pseudocode=(
-        (0, tr("start with points on the plane")),
-        (0, tr("lift each by the map φ")),
-        (0, tr("get inner products from the kernel")),
-        (0, tr("cut the lifted points with a plane")),
-        (0, tr("drop the cut back to the plane")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal"),
         Panel("lifted", tr("The lifted space"), width=1.6, aspect="equal", leads=True),

@@ -2,10 +2,12 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
-C = Number(
+PRICE = Number(
     "C",
     "C",
     tr("The price of each unit of slack. Large values give a narrow, strict margin."),
@@ -16,57 +18,62 @@ C = Number(
     log=True,
 )
 
+
+class Settings(LessonSettings):
+    kernel = Choice(
+        "kernel",
+        tr("Kernel"),
+        tr("The inner product that the machine uses."),
+        "linear",
+        {"linear": tr("Linear"), "polynomial": tr("Polynomial"), "rbf": "RBF", "sigmoid": "Sigmoid"},
+    )
+    C = PRICE
+    gamma = Number(
+        "gamma",
+        "γ",
+        tr("The kernel's scale. Auto takes 1 / (attributes × variance)."),
+        0.0,
+        0,
+        1e6,
+        (0, 5),
+        auto=True,
+        when={"kernel": ("rbf", "polynomial", "sigmoid")},
+    )
+    degree = Integer("degree", tr("Degree"), tr("The highest power."), 3, 1, 8, when={"kernel": ("polynomial",)})
+    coef0 = Number(
+        "coef0",
+        tr("Offset r"),
+        tr("The constant inside the kernel."),
+        1.0,
+        -100,
+        100,
+        (-3, 3),
+        when={"kernel": ("polynomial", "sigmoid")},
+    )
+    max_pairs = Integer(
+        "max_pairs",
+        tr("Most pairs"),
+        tr("Stop after this many steps of SMO."),
+        30_000,
+        1,
+        2_000_000,
+        (10, 30_000),
+        log=True,
+    )
+
+
+class Code(Pseudocode):
+    START = 0, tr("set every multiplier α to 0")
+    REPEAT = 0, tr("repeat")
+    PAIR = 1, tr("optimise the worst pair of them")
+    UNTIL = 0, tr("until the KKT conditions hold")
+    VOTE = 0, tr("let each pair of classes vote")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "kernel",
-            tr("Kernel"),
-            tr("The inner product that the machine uses."),
-            "linear",
-            {"linear": tr("Linear"), "polynomial": tr("Polynomial"), "rbf": "RBF", "sigmoid": "Sigmoid"},
-        ),
-        C,
-        Number(
-            "gamma",
-            "γ",
-            tr("The kernel's scale. Auto takes 1 / (attributes × variance)."),
-            0.0,
-            0,
-            1e6,
-            (0, 5),
-            auto=True,
-            when={"kernel": ("rbf", "polynomial", "sigmoid")},
-        ),
-        Integer("degree", tr("Degree"), tr("The highest power."), 3, 1, 8, when={"kernel": ("polynomial",)}),
-        Number(
-            "coef0",
-            tr("Offset r"),
-            tr("The constant inside the kernel."),
-            1.0,
-            -100,
-            100,
-            (-3, 3),
-            when={"kernel": ("polynomial", "sigmoid")},
-        ),
-        Integer(
-            "max_pairs",
-            tr("Most pairs"),
-            tr("Stop after this many steps of SMO."),
-            30_000,
-            1,
-            2_000_000,
-            (10, 30_000),
-            log=True,
-        ),
-    ),
+    settings=Settings,
     rare=("coef0", "max_pairs"),
-    pseudocode=(
-        (0, tr("set every multiplier α to 0")),
-        (0, tr("repeat")),
-        (1, tr("optimise the worst pair of them")),
-        (0, tr("until the KKT conditions hold")),
-        (0, tr("let each pair of classes vote")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3.2),
         Panel("dual", tr("Dual objective W"), row=1, width=1.2),

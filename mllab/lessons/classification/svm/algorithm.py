@@ -5,17 +5,29 @@ The dual problem: maximise W = Σ αᵢ - ½ Σ αᵢ αⱼ yᵢ yⱼ k(xᵢ, x�
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from enum import StrEnum, auto
+from functools import cached_property, lru_cache
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.activations import sigmoid
 from mllab.maths.distances import blocks
+from mllab.maths.history import Log, Round, so_far
 from mllab.maths.kernels import Kernel
 
 TOLERANCE = 1e-3
 CACHE = 10_000_000  # pairs of points
+
+
+class Phase(StrEnum):
+    START = auto()
+    PAIR = auto()
+    SOLVED = auto()
+    CONVERGED = auto()
+    LIMIT = auto()
 
 
 class Iterate(NamedTuple):
@@ -25,10 +37,12 @@ class Iterate(NamedTuple):
     bounds: tuple[float, float]  # the bias must be at least the first and at most the second
     pair: tuple[int, ...] = ()  # just changed
     move: float = 0.0
+    curvature: float = 0.0  # of W, along that pair
 
     @property
-    def violation(self) -> float:
-        return self.bounds[0] - self.bounds[1]
+    def optimal(self) -> bool:
+        """Whether one bias suits every point: these are the KKT conditions."""
+        return not self.bounds[0] - self.bounds[1] > TOLERANCE
 
 
 def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
@@ -41,22 +55,22 @@ def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
         k = kernel(X[i : i + 1], X)[0]
         return k, np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * k, 1e-12 * abs(diagonal[i]) + 1e-100))
 
-    beta, wanted, t, move = np.zeros(len(X)), y.astype(float), 0, 0.0
+    beta, wanted, t, move, curvature = np.zeros(len(X)), y.astype(float), 0, 0.0, 0.0
     full, empty = np.where(y < 0, np.inf, 0), np.where(y > 0, np.inf, 0)  # infinite where β cannot rise, or fall
     pair: tuple[int, ...] = ()
     while True:
         i = int((wanted - full).argmax())  # the point that most needs a higher bias
         needed, falling = wanted.item(i) - full.item(i), wanted + empty
-        yield (now := Iterate(t, beta, wanted, (needed, falling.item(falling.argmin())), pair, move))
-        if not now.violation > TOLERANCE:  # one bias suits every point: the KKT conditions hold
+        yield (now := Iterate(t, beta, wanted, (needed, falling.item(falling.argmin())), pair, move, curvature))
+        if now.optimal:
             return
 
         # Along a pair, W is a parabola. The partner is the one whose peak is highest.
         slope, (k_i, bend) = needed - falling, row(i)
         j = int((slope / bend).argmax())
-        beta_i, beta_j = beta.item(i), beta.item(j)
+        beta_i, beta_j, curvature = beta.item(i), beta.item(j), bend.item(j) ** 2
         room_i, room_j = high[i] - beta_i, beta_j - low[j]
-        move = min(slope.item(j) / bend.item(j) ** 2, room_i, room_j)  # to the peak, or to the edge of the box
+        move = min(slope.item(j) / curvature, room_i, room_j)  # to the peak, or to the edge of the box
 
         beta = beta.copy()
         beta[i], full[i], empty[i] = (high[i], np.inf, 0) if move == room_i else (beta_i + move, 0, 0)
@@ -73,13 +87,6 @@ class Machine:
     beta: Floats
     bias: float
 
-    @classmethod
-    def of(cls, classes: tuple[int, int], X: Floats, now: Iterate, C: float) -> "Machine":
-        support = now.beta != 0
-        on_margin = support & (np.abs(now.beta) < C)
-        bias = now.wanted[on_margin].mean() if on_margin.any() else sum(now.bounds) / 2
-        return cls(classes, X[support], now.beta[support], float(bias))
-
     def decision(self, X: Floats, kernel: Kernel) -> Floats:
         if kernel.name == "linear":
             return X @ (self.beta @ self.vectors) + self.bias
@@ -87,8 +94,81 @@ class Machine:
         return np.concatenate([np.empty(0), *parts]) + self.bias
 
 
-def dual_objective(now: Iterate, y: Floats) -> float:
-    return float(now.beta @ (y + now.wanted) / 2)
+@dataclass(frozen=True)
+class Problem:
+    """Two of the classes, and what the machines for the earlier pairs of classes came to."""
+
+    classes: tuple[int, int]
+    rows: Ints
+    X: Floats
+    y: Floats
+    C: float
+    solved: Log[Machine]
+    dual: float
+    support: Ints
+
+    def machine(self, now: Iterate) -> Machine:
+        support = now.beta != 0
+        on_margin = support & (np.abs(now.beta) < self.C)
+        bias = now.wanted[on_margin].mean() if on_margin.any() else sum(now.bounds) / 2
+        return Machine(self.classes, self.X[support], now.beta[support], float(bias))
+
+    def objective(self, now: Iterate) -> float:
+        return float(now.beta @ (self.y + now.wanted) / 2)
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round  # the machine, then the pair
+    problem: Problem
+    now: Iterate
+    before: Iterate
+
+    @cached_property
+    def machine(self) -> Machine:
+        return self.problem.machine(self.now)
+
+    @property
+    def voters(self) -> list[Machine]:
+        """The machines that answer: all of them at the end, and until then the one in training."""
+        return [*self.problem.solved, self.machine] if self.phase in (Phase.CONVERGED, Phase.LIMIT) else [self.machine]
+
+    @property
+    def dual(self) -> float:
+        """Of all the machines so far."""
+        return self.problem.dual + self.problem.objective(self.now)
+
+    @property
+    def support(self) -> Ints:
+        """The rows that any of them rests on."""
+        return np.union1d(self.problem.support, self.problem.rows[self.now.beta != 0])
+
+    @property
+    def square(self) -> float:
+        """‖w‖²"""
+        return float(self.now.beta @ (self.problem.y - self.now.wanted))
+
+
+def svm(X: Floats, labels: Ints, kernel: Kernel, C: float, max_pairs: int) -> Iterator[State]:
+    solved: list[Machine] = []
+    dual, support, optimal = 0.0, np.empty(0, int), True
+    for m, classes in enumerate(combinations(np.unique(labels).tolist(), 2), 1):
+        rows = np.flatnonzero(np.isin(labels, classes))
+        y = np.where(labels[rows] == classes[0], 1.0, -1.0)
+        problem = Problem(classes, rows, X[rows], y, C, so_far(solved), dual, support)
+
+        iterates = smo(problem.X, y, kernel, C)
+        now = next(iterates)
+        yield State(Phase.START, (m,), problem, now, now)
+        for after in islice(iterates, max_pairs):
+            yield State(Phase.PAIR, (m, after.t), problem, after, now)
+            now = after
+        yield (state := State(Phase.SOLVED, (m,), problem, now, now))
+
+        solved.append(state.machine)
+        dual, support, optimal = state.dual, state.support, optimal and now.optimal
+    yield State(Phase.CONVERGED if optimal else Phase.LIMIT, (), problem, now, now)
 
 
 def votes(machines: Sequence[Machine], X: Floats, kernel: Kernel, classes: int) -> Ints:
@@ -97,3 +177,12 @@ def votes(machines: Sequence[Machine], X: Floats, kernel: Kernel, classes: int) 
     for machine in machines:
         tally[np.arange(len(X)), np.where(machine.decision(X, kernel) > 0, *machine.classes)] += 1
     return tally
+
+
+def shares_of(machines: Sequence[Machine], X: Floats, kernel: Kernel, classes: int) -> Floats:
+    """Not probabilities: they only rank the classes, and show how far a point is from the border."""
+    if len(machines) > 1:
+        return votes(machines, X, kernel, classes) / len(machines)
+    shares, lead = np.zeros((len(X), classes)), sigmoid(2 * machines[0].decision(X, kernel))
+    shares[:, machines[0].classes] = np.column_stack([lead, 1 - lead])
+    return shares

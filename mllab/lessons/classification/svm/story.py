@@ -1,17 +1,28 @@
 """What the support vector machine's lesson says at each step."""
 
+from typing import assert_never
+
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessonkit.job import Job
+from mllab.lessonkit.classifier import Classifier
 from mllab.lessonkit.lesson import Step
-from mllab.lessonkit.supervised import verdict
-from mllab.lessons.classification.svm.algorithm import TOLERANCE
-from mllab.lessons.classification.svm.training import State
+from mllab.lessonkit.supervised import ACCURACY, verdict
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.classification.svm.about import Code
+from mllab.lessons.classification.svm.algorithm import TOLERANCE, Phase, State
 from mllab.maths.kernels import Kernel
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import apart, join, tex, tr, trn, vector
+from mllab.scene.formula import Expression, Work, dot, exp, minimum, sqrt, tanh, term, total
+from mllab.scene.frame import Row, Table
+from mllab.text import apart, join, quoted, tex, tr, trn, vector
 
+PHASES: Phases = {
+    Phase.START: (tr("Start"), Code.START),
+    Phase.PAIR: (tr("Optimise a pair"), Code.PAIR),
+    Phase.SOLVED: (tr("Solved"), Code.UNTIL),
+    Phase.CONVERGED: (tr("Converged"), Code.VOTE),
+    Phase.LIMIT: (tr("Stopped at the limit"), Code.VOTE),
+}
 DUAL = r"W=\sum_i\alpha_i-\frac{1}{2}\sum_{i,j}\alpha_i\alpha_jy_iy_j\,k(x_i,x_j)"
 KERNELS = {
     "linear": r"k(x,z)=x\cdot z",
@@ -23,96 +34,152 @@ KERNELS = {
 
 def slack(state: State) -> Floats:
     """How far each point falls short of its margin, in units of half the margin."""
-    short = state.y * (state.now.wanted - state.machine.bias)
+    short = state.problem.y * (state.now.wanted - state.machine.bias)
     return np.where(short > TOLERANCE, short, 0)
 
 
-def explain(step: Step[State], job: Job, kernel: Kernel, origin: Floats) -> Explanation:
-    state, C = step.state, job.values["C"]
-    first, second = (job.data.classes[c] for c in state.machine.classes)
-    if state.phase == "start":
+class Story:
+    def __init__(self, lesson: Classifier[State], kernel: Kernel, origin: Floats) -> None:
+        self.lesson, self.job, self.kernel, self.origin = lesson, lesson.job, kernel, origin
+        self.linear = kernel.name == "linear"
+        self.rule = r"f(x)=w\cdot x+b,\quad w=\sum_i\alpha_iy_ix_i"
+        if not self.linear:
+            self.rule = r"f(x)=\sum_i\alpha_iy_i\,k(x_i,x)+b"
+
+    def tell(self, step: Step[State]) -> Telling:
+        state = step.state
+        match state.phase:
+            case Phase.START:
+                return self._start(step)
+            case Phase.PAIR:
+                return self._pair(step)
+            case Phase.SOLVED:
+                return self._solved(step)
+            case Phase.CONVERGED | Phase.LIMIT:
+                return self._vote(step) if len(state.voters) > 1 else self._trained(step)
+            case _:
+                assert_never(state.phase)
+
+    def _names(self, state: State) -> dict[str, str]:
+        first, second = (quoted(self.job.data.classes[c]) for c in state.problem.classes)
+        return {"first": first, "second": second}
+
+    def _square_distance(self, a: int, b: int) -> Expression:
+        of_a, of_b = self.job.tie(a), self.job.tie(b)
+        gaps = (term(x, tie=of_a) - term(z, tie=of_b) for x, z in zip(self.job.X[a], self.job.X[b], strict=True))
+        return total((gap**2 for gap in gaps), 2)
+
+    def _start(self, step: Step[State]) -> Telling:
+        problem, job, k = step.state.problem, self.job, self.kernel
         caption = tr(
             "Each of the {count} points gets a multiplier α, from 0 to C: its pull on the border. Class {first} "
             "counts as +1 and {second} as −1.",
-            count=len(state.rows),
-            first=first,
-            second=second,
+            count=len(problem.rows),
+            **self._names(step.state),
         )
-        settings = rf"C={tex(C)}" + ("" if kernel.name == "linear" else rf",\ \gamma={tex(kernel.gamma)}")
-        return Explanation(tr("All multipliers at zero"), caption, 1, [DUAL, KERNELS[kernel.name]], [settings])
-    if state.phase == "pair":
-        return _pair(step, job, kernel, origin)
-    if state.voting and len(state.solved) > 1:
+        a, b = step.picked_row(job, problem.rows[problem.y.argmax()]), problem.rows[problem.y.argmin()]
+        x, z = job.X[a], job.X[b]
+        inner = dot(x, z, 2)
+        lines = [Work(r"x\cdot z", inner, x @ z)]
+        value = k.gamma * term(x @ z) + k.coef0
+        if k.name == "rbf":
+            lines = [Work(r"\Vert x-z\Vert^2", self._square_distance(a, b), (x - z) @ (x - z))]
+            value = exp(term(-k.gamma) * ((x - z) @ (x - z)))
+        else:
+            value = inner if self.linear else tanh(value) if k.name == "sigmoid" else value**k.degree
+        work = Work("k(x,z)", value, k(x[None], z[None]).item(), tie=job.tie(a, pick=True))
+        rows = [Row([name, vector(job.X[i], job.digits)], int(job.y[i])) for name, i in (("x", a), ("z", b))]
+        settings = rf"C={tex(problem.C)}" + ("" if self.linear else rf",\ \gamma={tex(k.gamma)}")
+        table = Table(tr("Two points"), ["", tr("Position")], rows)
+        shown: list[Work | str] = [settings, *([] if self.linear else lines), work]
+        return Telling(tr("All multipliers at zero"), caption, [DUAL, KERNELS[k.name]], shown, table)
+
+    def _pair(self, step: Step[State]) -> Telling:
+        state, job = step.state, self.job
+        problem, now, pair = state.problem, state.now, list(state.now.pair)
+        rows, y, was, alpha = problem.rows[pair], problem.y[pair], abs(state.before.beta[pair]), abs(now.beta[pair])
+        ties, errors = [job.tie(row) for row in rows], problem.machine(state.before).bias - state.before.wanted[pair]
+        K = self.kernel(job.X[rows], job.X[rows])
+        bend = term(K[0, 0], tie=ties[0]) + term(K[1, 1], tie=ties[1]) - 2 * term(K[0, 1])
+        bend = self._square_distance(*rows) if self.linear else bend
+        peaked = bend.evaluate() > now.curvature / 2  # or else the algorithm has put a tiny number in its place
+        peak = (term(errors[1], tie=ties[1]) - term(errors[0], tie=ties[0])) / now.curvature
+        rooms = [problem.C - term(a) if rises else term(a) for a, rises in zip(was, y * (1, -1) > 0, strict=True)]
+        room = min(rooms, key=Expression.evaluate)
+        clipped = any(a in (0, problem.C) for a in alpha)
+        work = [
+            *([Work(r"\kappa", bend, now.curvature)] if peaked else []),
+            Work(r"\delta", (minimum(peak, room) if clipped else peak) if peaked else minimum(*rooms), now.move),
+            Work(r"\alpha_i", was[0] + int(y[0]) * term(now.move), alpha[0], tie=ties[0]),
+            Work(r"\alpha_j", was[1] - int(y[1]) * term(now.move), alpha[1], tie=ties[1]),
+        ]
+        old, new = apart(problem.objective(state.before), problem.objective(now))
+        passed = now.t - 1 - (step.before.now.t if step.before.problem is problem else 0)
         caption = join(
-            tr("The {count} machines vote, and the class with most votes wins.", count=len(state.solved)),
-            verdict(step.measures),
+            trn("{n} pair goes by.", "{n} pairs go by.", passed) if passed else None,
+            tr("The ringed pair breaks the KKT conditions, and promises the most gain."),
+            None if peaked else tr("W has no peak along it."),
+            tr("One stops at 0 or C.") if clipped else None,
+            tr("W rises from {old} to {new}.", old=old, new=new),
         )
-        k = len(np.unique(job.y))
-        return Explanation(tr("The vote"), caption, 5, [r"K(K-1)/2"], [rf"{k}\times {k - 1}/2={len(state.solved)}"])
-    support, inside = np.flatnonzero(state.now.beta), int((slack(state) > 0).sum())
-    caption = join(
-        tr("No pair can raise W any further.")
-        if state.now.violation <= TOLERANCE
-        else tr("The limit on pairs has been reached."),
-        tr("Only the {count} support vectors have α above 0, and only they shape the border.", count=len(support)),
-        trn("{n} point falls short of its margin.", "{n} points fall short of their margins.", inside)
-        if inside
-        else None,
-    )
-    symbols, filled = _border(step, kernel, origin)
-    table = _multipliers(state, job, support[np.argsort(np.abs(state.now.beta[support]), kind="stable")][:50].tolist())
-    if state.voting:
-        sign = tr("The sign of f gives the class.")
-        return Explanation(tr("The trained machine"), join(sign, verdict(step.measures)), 5, symbols, filled, table)
-    return Explanation(tr("{first} against {second}", first=first, second=second), caption, 4, symbols, filled, table)
+        symbols = [
+            r"\kappa=" + (r"\Vert x_i-x_j\Vert^2" if self.linear else "k_{ii}+k_{jj}-2k_{ij}") + r",\quad E=f(x)-y",
+            r"\delta=\frac{E_j-E_i}{\kappa},\quad\alpha_i+y_i\delta,\quad\alpha_j-y_j\delta",
+        ]
+        cells = zip("ij", rows, errors.round(12), slack(state)[pair], strict=True)
+        lines = [Row([name, vector(job.X[r], job.digits), e, short], int(job.y[r])) for name, r, e, short in cells]
+        table = Table(tr("The pair"), ["", tr("Position"), "E", tr("Slack")], lines)
+        return Telling(tr("Pair {n}", n=now.t), caption, symbols, work, table)
 
+    def _weights(self, state: State) -> tuple[Floats, float]:
+        """Of a linear machine, about the data's own origin."""
+        w = state.machine.beta @ state.machine.vectors
+        return w, state.machine.bias - w @ self.origin
 
-def _border(step: Step[State], kernel: Kernel, origin: Floats) -> tuple[list[str], list[str]]:
-    machine, margin = step.state.machine, step.measures.get("margin")
-    widths = [] if margin is None else [rf"2/\Vert w\Vert=2/{tex(2 / margin)}={tex(margin)}"]
-    if kernel.name != "linear":
-        return [r"f(x)=\sum_i\alpha_iy_i\,k(x_i,x)+b"], [f"b={tex(machine.bias)}", *widths]
-    w = machine.beta @ machine.vectors
-    return [r"f(x)=w\cdot x+b,\quad w=\sum_i\alpha_iy_ix_i"], [
-        rf"w={tex(w)},\ b={tex(machine.bias - w @ origin)}",
-        *widths,
-    ]
-
-
-def _multipliers(state: State, job: Job, points: list[int]) -> Table:
-    slacks = slack(state)
-    rows = [
-        Row(
-            [vector(job.X[state.rows[i]], job.digits), abs(state.now.beta[i]), slacks[i]],
-            int(job.y[state.rows[i]]),
-            state.phase == "pair",
+    def _solved(self, step: Step[State]) -> Telling:
+        state, beta = step.state, step.state.machine.beta
+        rows, inside = state.problem.rows[state.now.beta != 0], int((slack(state) > 0).sum())
+        short = trn("{n} point falls short of its margin.", "{n} points fall short of their margins.", inside)
+        caption = join(
+            tr("No pair can raise W any further.") if state.now.optimal else tr("The limit on pairs has been reached."),
+            tr("Only the {count} support vectors have α above 0, and only they shape the border.", count=len(rows)),
+            short if inside else None,
         )
-        for i in points
-    ]
-    return Table(
-        tr("The pair") if state.phase == "pair" else tr("Support vectors"), [tr("Position"), "α", tr("Slack")], rows
-    )
+        work: list[Work | str] = [rf"b={tex(state.machine.bias)},\ \Vert w\Vert^2={tex(state.square)}"]
+        square = term(state.square)
+        if self.linear:
+            w, b = self._weights(state)
+            square = total((term(part) ** 2 for part in w), 2)
+            work = [Work("w_1", dot(beta, self.job.X[rows, 0]), w[0]), rf"w={tex(w)},\ b={tex(b)}"]
+        if "margin" in step.measures:
+            work.append(Work(r"2/{\Vert w\Vert}", 2 / sqrt(square), step.measures["margin"]))
+        dual = term(abs(beta).sum(), tie=self.job.tie(rows)) - term(state.square) / 2
+        work.append(Work("W", dual, state.problem.objective(state.now)))
+        symbols = [self.rule, r"W=\Sigma_i\,\alpha_i-\Vert w\Vert^2/2"]
+        return Telling(tr("{first} against {second}", **self._names(state)), caption, symbols, work, self._table(state))
 
+    def _trained(self, step: Step[State]) -> Telling:
+        state, machine, job = step.state, step.state.machine, self.job
+        i = step.picked_row(job, int(slack(state).argmax()))
+        if self.linear:
+            w, b = self._weights(state)
+            f = dot(w, job.X[i]) + b
+        else:
+            f = dot(machine.beta, self.kernel(job.X[[i]], machine.vectors), 2) + machine.bias
+        found = state.problem.y[i] - state.now.wanted[i] + machine.bias
+        work = [Work("f(x)", f, found, tie=job.tie(i, pick=True)), self.lesson.accuracy_work(step)]
+        sign = tr("The class is {first} where f is positive, and {second} elsewhere.", **self._names(state))
+        caption = join(sign, verdict(step.measures))
+        return Telling(tr("The trained machine"), caption, [self.rule, ACCURACY], work, self._table(state))
 
-def _pair(step: Step[State], job: Job, kernel: Kernel, origin: Floats) -> Explanation:
-    state, now = step.state, step.state.now
-    K = kernel(*[job.X[state.rows[list(now.pair)]] - origin] * 2)
-    curvature = K[0, 0] + K[1, 1] - 2 * K[0, 1]
-    difference = now.wanted[now.pair[0]] - now.wanted[now.pair[1]] + now.move * curvature  # as it was before the move
-    clipped = any(abs(now.beta[i]) in (0, job.values["C"]) for i in now.pair)
-    old, new = apart(step.before.dual, state.dual)
-    passed = now.t - step.before.now.t - 1
-    caption = join(
-        trn("{n} pair goes by.", "{n} pairs go by.", passed) if passed else None,
-        tr(
-            "The ringed pair breaks the KKT conditions, and promises the most gain. Both multipliers move by {move}.",
-            move=now.move,
-        ),
-        tr("One stops at 0 or C.") if clipped else None,
-        tr("W rises from {old} to {new}.", old=old, new=new),
-    )
-    symbols = r"\delta=\frac{E_j-E_i}{k_{ii}+k_{jj}-2k_{ij}},\quad E=f(x)-y"
-    filled = rf"\frac{{{tex(difference)}}}{{{tex(curvature)}}}" + (r"\to " if clipped else "=") + tex(now.move)
-    return Explanation(
-        tr("Pair {n}", n=now.t), caption, 3, [symbols], [filled], _multipliers(state, job, list(now.pair))
-    )
+    def _vote(self, step: Step[State]) -> Telling:
+        count, K = len(step.state.voters), term(len(np.unique(self.job.y)))
+        how = tr("The {count} machines vote, and the class with most votes wins; of equals, the first.", count=count)
+        work = [Work("M", K * (K - 1) / 2, count), self.lesson.accuracy_work(step)]
+        return Telling(tr("The vote"), join(how, verdict(step.measures)), ["M=K(K-1)/2", ACCURACY], work)
+
+    def _table(self, state: State) -> Table:
+        job, alpha, short, rows = self.job, abs(state.now.beta), slack(state), state.problem.rows
+        order = [i for i in np.argsort(alpha, kind="stable") if alpha[i]][:50]
+        lines = [Row([vector(job.X[rows[i]], job.digits), alpha[i], short[i]], int(job.y[rows[i]])) for i in order]
+        return Table(tr("Support vectors"), [tr("Position"), "α", tr("Slack")], lines)

@@ -98,8 +98,10 @@ def _largest_addend(tree: Expression) -> float:
 def _holding(tree: Expression, shown: float, unit: float, least: int) -> Rounded | None:
     """The fewest digits with which a calculator gets the result shown."""
     largest = max(abs(node.value) for node in tree.nodes())
+    divisors = (abs(node.parts[1].evaluate()) for node in tree.nodes() if node.operation == "/")
+    negligible = min([NOISE * largest, *divisors])  # however small, a divisor is never shown as 0
     for digits in range(least, 18):
-        for noise in dict.fromkeys((NOISE * largest, 0)):
+        for noise in dict.fromkeys((negligible, 0)):
 
             def rounded(term: Expression, digits: int = digits, noise: float = noise) -> tuple[float, int]:
                 return (0 if abs(term.value) < noise else term.value), _digits(term.value, digits)

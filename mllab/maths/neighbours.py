@@ -54,3 +54,13 @@ class Neighbours:
 
     def _radius(self, eps: float) -> float:
         return float(np.sqrt(2 * eps)) if self.metric.name == "cosine" else eps
+
+
+def knee_radius(kth: Floats) -> float:
+    """A little above where the sorted k-distances bend: below are the clusters, and above is noise."""
+    rising = np.sort(kth[np.isfinite(kth) & (kth > 0)])
+    if not len(rising):
+        return 1.0
+    rising = np.minimum(rising, 10 * np.quantile(rising, 0.75))  # or one far outlier would set the scale
+    knee = rising[(np.linspace(rising[0], rising[-1], len(rising)) - rising).argmax()]
+    return float(f"{1.1 * knee:.2g}")

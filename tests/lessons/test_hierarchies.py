@@ -63,7 +63,7 @@ def test_cure_between_single_and_centroid_linkage(seed, k):
     for method, values in (("single", {"shrink": 0, "representatives": 40}), ("centroid", {"shrink": 1})):
         tree = linkage(data.xy, method)
         tree[:, 2] = np.arange(39)  # cut by the order of merges, since centroid heights can fall
-        clusters = run("cure", data, **plain, **values).states[-1].of.clusters
+        clusters = run("cure", data, **plain, **values).states[-1].clusters
         ours = from_members(40, enumerate(cluster.members for cluster in clusters))
         assert adjusted_rand_score(ours, fcluster(tree, k, "maxclust")) == 1
 
@@ -88,7 +88,7 @@ def test_cure_presets():
 def test_bisection_is_near_the_best_balanced_cut():
     ratios = []
     for seed in range(25):
-        W = chameleon.knn_graph(noisy_classes(seed, 12).xy, 5, Metric())
+        W, _ = chameleon.knn_graph(noisy_classes(seed, 12).xy, 5, Metric())
         sides = np.array([side for side in product([0, 1], repeat=12) if 3 <= sum(side) <= 9])
         best, side = (sides @ W.toarray() * (1 - sides)).sum(axis=1).min(), bisect(W)
         assert 3 <= side.sum() <= 9
@@ -99,7 +99,8 @@ def test_bisection_is_near_the_best_balanced_cut():
 def test_ri_and_rc_by_hand():
     # A chain with weights 4, 1, 2: its halves are cut at 4 and 2, and their border weighs 1.
     W = csr_array(np.diag([4.0, 1, 2], 1) + np.diag([4.0, 1, 2], -1))
-    ((pair,),) = filter(None, chameleon.merge(W, [np.array([0, 1]), np.array([2, 3])], 2))
+    (state,) = filter(None, chameleon.merge(W, (np.array([0, 1]), np.array([2, 3])), 2))
+    (pair,) = state.pairs
     assert (pair.ri, pair.rc, pair.score) == pytest.approx((1 / 3, 1 / 3, 1 / 27))
 
 

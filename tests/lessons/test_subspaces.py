@@ -54,7 +54,9 @@ def test_planted_subspaces_are_recovered(lesson, seed):
 
 
 def test_mdl_pruning_only_drops_units():
-    full, pruned = (run("clique", preset="subspaces", tau=0.05, mdl=mdl).lesson.levels[1].kept for mdl in (False, True))
+    full, pruned = (
+        run("clique", preset="subspaces", tau=0.05, mdl=mdl).states[-1].levels[1].kept for mdl in (False, True)
+    )
     assert set() < set(pruned) < set(full)
 
 

@@ -55,8 +55,7 @@ class Clustering(Lesson[S]):
         return np.full(len(self.job.X), Role.NONE) if labels is None else tinted(labels)
 
     def row(self, point: int) -> int:
-        """The number that a point has in the data table."""
-        return int(self.job.train.rows[point]) + 1
+        return row_number(self.job, point)
 
     def pointed(self, pointer: Pointer) -> int | None:
         return pointer.nearest(self.job.X[:, :2]) if pointer.panel == PLANE else None
@@ -64,6 +63,11 @@ class Clustering(Lesson[S]):
     def rings(self, key: str, points: Ints | Sequence[int], colour: Colour = Role.ACCENT, size: float = 22) -> Points:
         xy = self.job.X[np.asarray(points, int)[:MOST_RINGS], :2]
         return Points(key=key, xy=xy, shape="ring", size=size, colour=colour, motion="fade")
+
+
+def row_number(job: Job, point: int) -> int:
+    """The number that a point has in the data table."""
+    return int(job.train.rows[point]) + 1
 
 
 def collected(states: Iterable[S | None]) -> Generator[None, None, list[S]]:

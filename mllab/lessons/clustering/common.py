@@ -7,7 +7,7 @@ from mllab.lessonkit.about import Score
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures
-from mllab.lessonkit.parameters import Choice, Integer, Numbered, Parameter, Positions
+from mllab.lessonkit.parameters import Choice, Integer, Numbered, Positions
 from mllab.maths.labels import cluster_sizes
 from mllab.maths.scores import adjusted_rand
 from mllab.scene.frame import Panel
@@ -16,29 +16,19 @@ from mllab.text import tr, trn
 SCORES = (Score("sse", tr("SSE")), Score("ari", tr("ARI against the classes")))
 CLUSTERS, NOISE_COUNT = Score("clusters", tr("Clusters")), Score("noise", tr("Noise"))
 MOST_CLUSTERS = 100
-PROJECTION: tuple[Parameter, ...] = (
-    Numbered(
-        "across",
-        tr("Column across"),
-        tr("The number of the column on the x axis. Auto follows the subspace in question."),
-        0,
-        0,
-        1000,
-        (0, 10),
-        auto=True,
-        refits=True,
-    ),
-    Numbered(
-        "up",
-        tr("Column up"),
-        tr("The number of the column on the y axis."),
-        0,
-        0,
-        1000,
-        (0, 10),
-        auto=True,
-        refits=True,
-    ),
+ACROSS = Numbered(
+    "across",
+    tr("Column across"),
+    tr("The number of the column on the x axis. Auto follows the subspace in question."),
+    0,
+    0,
+    1000,
+    (0, 10),
+    auto=True,
+    refits=True,
+)
+UP = Numbered(
+    "up", tr("Column up"), tr("The number of the column on the y axis."), 0, 0, 1000, (0, 10), auto=True, refits=True
 )
 CUT = Integer(
     "k", tr("Clusters k"), tr("Where the tree is cut. You can also drag the cut."), 3, 1, MOST_CLUSTERS, (1, 12)
@@ -46,7 +36,7 @@ CUT = Integer(
 MATRIX = Panel("matrix", tr("Distance matrix"), row=1, width=1.2, height=2, leads=True)
 MIN_POINTS = Integer(
     "min_points",
-    tr("Least points m"),
+    tr("Least points MinPts"),
     tr("How many points a core point has in its neighbourhood, counting itself."),
     5,
     1,

@@ -44,7 +44,7 @@ class Dendrogram:
         if tree and n <= NAMED:
             text = names(self.job, order)
             marks.append(Labels(key="names", xy=leaves, text=text, anchor="below", size=13, colour=Role.MUTED))
-        top = (float(tree.height[n + shown].max(initial=0)) if tree else 0) or 1.0
+        top = (float(tree.height[n + shown].max(initial=0) if len(shown) else tree.height[-1]) if tree else 0) or 1.0
         if tree and cut:
             marks.append(self._cut(tree, top, n - joined))
         return Plot(marks, Bounds(-0.5 - 0.01 * n, 1.09 * n - 0.5, -0.17 * top, 1.15 * top), None, Axis(positive=True))

@@ -1,4 +1,4 @@
-"""What DBSCAN and OPTICS share: a radius chosen from the data, and its picture."""
+"""What DBSCAN and OPTICS share: the picture of a radius."""
 
 import numpy as np
 
@@ -6,16 +6,6 @@ from mllab.arrays import Floats
 from mllab.lessonkit.job import Job
 from mllab.maths.distances import Metric
 from mllab.scene.marks import Mark, Regions
-
-
-def knee_radius(kth: Floats) -> float:
-    """A little above where the sorted k-distances bend: below are the clusters, and above is noise."""
-    rising = np.sort(kth[np.isfinite(kth) & (kth > 0)])
-    if not len(rising):
-        return 1.0
-    rising = np.minimum(rising, 10 * np.quantile(rising, 0.75))  # or one far outlier would set the scale
-    knee = rising[(np.linspace(rising[0], rising[-1], len(rising)) - rising).argmax()]
-    return float(f"{1.1 * knee:.2g}")
 
 
 def balls(key: str, job: Job, metric: Metric, centres: Floats, radius: float, colour: int) -> list[Mark]:

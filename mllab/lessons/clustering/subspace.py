@@ -1,20 +1,29 @@
 """Two views of many columns: any two of them as a plane, and all of them as parallel axes."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
-from mllab.lessons.clustering.base import membership
+from mllab.lessonkit.lesson import Step
+from mllab.lessons.clustering.base import membership, row_number
+from mllab.lessons.clustering.common import ACROSS, UP
 from mllab.maths.labels import UNSEEN
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role, Segments
+from mllab.scene.ties import Tie
 from mllab.text import Words, listed, tr
 
 MOST_COLUMNS, MOST_LINES, MOST_POINTS = 50, 240, 5000
+
+
+def _drawn(colours: Ints) -> Ints:
+    """With the clusters on top."""
+    return np.argsort(colours >= 0, kind="stable")[:: len(colours) // MOST_POINTS + 1]
 
 
 class Columns:
@@ -36,7 +45,7 @@ class Columns:
 
     def pair(self, wanted: Sequence[int]) -> tuple[int, int]:
         """The user's choice, and where that is auto, the first of `wanted`."""
-        chosen = [min(self.job.values[name], self.d) - 1 for name in ("across", "up")]
+        chosen = [min(int(self.job.value(axis)), self.d) - 1 for axis in (ACROSS, UP)]
         spare = (c for c in dict.fromkeys([*wanted, 0, 1]) if c not in chosen)
         across, up = (c if c >= 0 else next(spare) for c in chosen)
         return (0, 1) if self.d == 2 and max(chosen) < 0 else (across, up)
@@ -46,11 +55,21 @@ class Columns:
     ) -> Plot:
         if pair == (0, 1):
             return self.job.plane([*under, self.job.cloud(colours), *over], legend)
-        few = np.argsort(colours >= 0, kind="stable")[:: len(colours) // MOST_POINTS + 1]  # clusters on top
+        few = _drawn(colours)
         xy, size = self.job.X[:, pair], 9 if len(colours) <= 1000 else 6
         points = Points(key="projected", xy=xy[few], colour=colours[few], shape="class", size=size, motion="fade")
         x, y = (Axis(self.job.names[c]) for c in pair)
         return Plot([*under, points, *over], Bounds.around(xy), x, y, legend, drawable=False)
+
+    def worked(self, step: Step[Any], pair: tuple[int, int], colours: Ints, usual: int) -> tuple[int, Tie]:
+        """The point whose arithmetic is shown, in whichever mark the plane has."""
+        if pair == (0, 1):
+            point = step.picked_row(self.job, usual)
+            return point, self.job.tie(point, pick=True)
+        few = _drawn(colours)
+        clicked = step.picked("projected", -1, len(few))
+        point = usual if clicked < 0 else int(few[clicked])
+        return point, Tie("projected", np.flatnonzero(few == point), pick=True)
 
     def heights(self, X: Floats) -> Floats:
         """Each column from 0 to 1."""
@@ -87,6 +106,6 @@ class Columns:
             point = pointer.nearest(np.column_stack([np.full(len(X), column), self.heights(X)[:, column]]))
         if point is None:
             return None
-        text = membership(int(self.job.train.rows[point]) + 1, UNSEEN if labels is None else labels[point])
+        text = membership(row_number(self.job, point), UNSEEN if labels is None else labels[point])
         ring = Points(key="lit", xy=X[[point]][:, pair], shape="ring", size=22, colour=Role.ACCENT)
         return Probe([text], {PLANE: [ring], "columns": [self.lines("lit", X[[point]], np.array([Role.INK]), 3, 1)]})

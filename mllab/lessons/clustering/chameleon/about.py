@@ -1,55 +1,62 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    k = Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12))
+    neighbours = Integer(
+        "neighbours", tr("Neighbours"), tr("How many nearest points each point is joined to."), 15, 1, 100, (1, 30)
+    )
+    part_size = Integer(
+        "part_size",
+        tr("Largest part"),
+        tr("The graph is cut until no part is larger. Auto is 2% of the points, and at least 12."),
+        0,
+        0,
+        100_000,
+        (0, 200),
+        auto=True,
+    )
+    alpha = Number(
+        "alpha",
+        tr("Closeness weight α"),
+        tr("Above 1, closeness counts for more than interconnectivity."),
+        2.0,
+        0,
+        10,
+        (0, 5),
+    )
+    smallest = Number(
+        "smallest",
+        tr("Smallest cluster"),
+        tr("A cluster counts towards k only if it has this share of n/k points. What is left over is noise."),
+        0.15,
+        0,
+        1,
+    )
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    GRAPH = 0, tr("join each point to its neighbours")
+    WHILE_LARGE = 0, tr("while some part is large")
+    BISECT = 1, tr("bisect it, cutting least weight")
+    WHILE_MANY = 0, tr("while more than k are left")
+    MERGE = 1, tr("merge the pair with best RI·RCᵅ")
+    FINISH = 0, tr("leave small remnants as noise")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12)),
-        Integer(
-            "neighbours", tr("Neighbours"), tr("How many nearest points each point is joined to."), 15, 1, 100, (1, 30)
-        ),
-        Integer(
-            "part_size",
-            tr("Largest part"),
-            tr("The graph is cut until no part is larger. Auto is 2% of the points, and at least 12."),
-            0,
-            0,
-            100_000,
-            (0, 200),
-            auto=True,
-        ),
-        Number(
-            "alpha",
-            tr("Closeness weight α"),
-            tr("Above 1, closeness counts for more than interconnectivity."),
-            2.0,
-            0,
-            10,
-            (0, 5),
-        ),
-        Number(
-            "smallest",
-            tr("Smallest cluster"),
-            tr("A cluster counts towards k only if it has this share of n/k points. What is left over is noise."),
-            0.15,
-            0,
-            1,
-        ),
-        *metric_parameters(),
-    ),
+    settings=Settings,
     rare=("part_size", "smallest", "metric", "r"),
-    pseudocode=(
-        (0, tr("join each point to its neighbours")),
-        (0, tr("while some part is large")),
-        (1, tr("bisect it, cutting least weight")),
-        (0, tr("while more than k are left")),
-        (1, tr("merge the pair with best RI·RCᵅ")),
-        (0, tr("leave small remnants as noise")),
-    ),
+    pseudocode=Code.lines(),
     panels=(Panel(PLANE, aspect="equal"),),
     presets=(
         Preset(

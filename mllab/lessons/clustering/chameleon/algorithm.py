@@ -2,6 +2,8 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from mllab.arrays import Floats, Ints
 from mllab.maths.bisection import bisect, cut_edges
 from mllab.maths.distances import Metric
+from mllab.maths.history import Round, so_far
 from mllab.maths.neighbours import Neighbours
 
 
@@ -28,47 +31,64 @@ class Edges(NamedTuple):
 class Pair(NamedTuple):
     a: int
     b: int
+    sizes: tuple[int, int]
     between: Edges
-    inner_weight: float  # what it takes to cut either cluster in two, on average
-    inner_mean: float  # the mean weight of those edges
-    alpha: float
-
-    @property
-    def ri(self) -> float:
-        """Relative interconnectivity: is the border as well joined as the insides are?"""
-        return self.between.weight / self.inner_weight
-
-    @property
-    def rc(self) -> float:
-        """Relative closeness: are its edges as short as theirs?"""
-        return self.between.mean / self.inner_mean
-
-    @property
-    def score(self) -> float:
-        return float(self.ri * self.rc**self.alpha)
+    inner: tuple[Edges, Edges]  # what it takes to cut each cluster in two
+    ri: float  # relative interconnectivity: is the border as well joined as the insides are?
+    rc: float  # relative closeness: are its edges as short as theirs?
+    score: float
 
 
-def knn_graph(X: Floats, k: int, metric: Metric) -> csr_array:
-    """Two points are joined if either is among the other's k nearest. Short edges weigh more."""
+class Phase(StrEnum):
+    GRAPH = auto()
+    BISECT = auto()
+    MERGE = auto()
+    FINISH = auto()
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round  # (1, m) is bisection m, and (2, m) is merge m
+    parts: tuple[Ints, ...]
+    halved: Ints | None = None  # the points of the part just cut
+    cut: float = 0.0
+    merges: Sequence[Pair] = ()
+    pairs: tuple[Pair, ...] = ()  # the best few, of which the first has just merged
+    kept: tuple[int, ...] = ()  # the final clusters
+    least: float = 0.0  # points that a cluster needs to count
+
+    def owners(self) -> Ints:
+        """The cluster that each part is in, named after one of its parts."""
+        owner = np.arange(len(self.parts))
+        for pair in reversed(self.merges):
+            owner[pair.b] = owner[pair.a]
+        return owner
+
+
+def knn_graph(X: Floats, k: int, metric: Metric) -> tuple[csr_array, float]:
+    """Two points are joined if either is among the other's k nearest. Edges shorter than is usual weigh more."""
     n, k = len(X), min(k, len(X) - 1)
     distances, near = Neighbours(X, metric).nearest(X, k + 1)
     others = near != np.arange(n)[:, None]
-    usual = np.median(distances[distances > 0]) if distances.any() else 1.0
+    usual = float(np.median(distances[distances > 0])) if distances.any() else 1.0
     similarity = 1 / (0.1 + distances[others] / usual)  # the 0.1 keeps copies of a point finite
     W = csr_array((similarity, (np.nonzero(others)[0], near[others])), shape=(n, n))
-    return W.maximum(W.T).tocsr()
+    return W.maximum(W.T).tocsr(), usual
 
 
-def partition(W: csr_array, largest: int, fewest: int) -> Iterator[tuple[Ints, ...]]:
-    """Bisect the largest part until all are small. A side that falls apart makes several parts."""
-    parts = pieces(W, np.arange(W.shape[0]))
-    yield tuple(parts)
+def chameleon(W: csr_array, largest: int, fewest: int, alpha: float) -> Iterator[State | None]:
+    """Bisect the largest part until all are small, then merge until no two clusters touch. `finish` picks a level."""
+    parts, cuts = pieces(W, np.arange(W.shape[0])), 0
+    yield State(Phase.GRAPH, (), tuple(parts))
     while len(part := max(parts, key=len)) > largest or len(parts) < fewest:
-        side = bisect(W[part][:, part])
+        side = bisect(inside := W[part][:, part])
         i = [len(p) for p in parts].index(len(part))
+        # A side that falls apart makes several parts.
         parts[i], *rest = sorted(pieces(W, part[side]) + pieces(W, part[~side]), key=len, reverse=True)
-        parts += rest
-        yield tuple(parts)
+        parts, cuts = parts + rest, cuts + 1
+        yield State(Phase.BISECT, (1, cuts), tuple(parts), part, float(cut_edges(inside, side).sum()))
+    yield from merge(W, tuple(parts), alpha)
 
 
 def pieces(W: csr_array, rows: Ints) -> list[Ints]:
@@ -96,8 +116,7 @@ def borders(W: csr_array, parts: Sequence[Ints]) -> dict[tuple[int, int], Edges]
     return {divmod(code, len(parts)): border for code, border in zip(codes.tolist(), found, strict=True)}
 
 
-def merge(W: csr_array, parts: Sequence[Ints], alpha: float) -> Iterator[list[Pair] | None]:
-    """Yields the best few pairs, and merges the first of them, until no two clusters touch."""
+def merge(W: csr_array, parts: tuple[Ints, ...], alpha: float) -> Iterator[State | None]:
     clusters, between, inner = dict(enumerate(parts)), borders(W, parts), {}
     for i, rows in clusters.items():
         inner[i] = inner_edges(W, rows)
@@ -105,14 +124,17 @@ def merge(W: csr_array, parts: Sequence[Ints], alpha: float) -> Iterator[list[Pa
 
     def pair(a: int, b: int) -> Pair:
         a, b, edges = *sorted((a, b), key=lambda i: -len(clusters[i])), between[a, b]
-        weight = (inner[a].weight + inner[b].weight) / 2
-        mean = np.average([inner[a].mean, inner[b].mean], weights=[len(clusters[a]), len(clusters[b])])
+        sizes = len(clusters[a]), len(clusters[b])
         # Two single points have no inside to compare with.
-        return Pair(a, b, edges, weight or edges.weight, float(mean) or edges.mean, alpha)
+        ri = edges.weight / ((inner[a].weight + inner[b].weight) / 2 or edges.weight)
+        rc = edges.mean / (float(np.average([inner[a].mean, inner[b].mean], weights=sizes)) or edges.mean)
+        return Pair(a, b, sizes, edges, (inner[a], inner[b]), ri, rc, ri * rc**alpha)
 
-    pairs = {ends: pair(*ends) for ends in between}
+    pairs, merges = {ends: pair(*ends) for ends in between}, list[Pair]()
     while pairs:
-        yield (best := heapq.nlargest(5, pairs.values(), key=lambda p: p.score))
+        best = heapq.nlargest(5, pairs.values(), key=lambda p: p.score)
+        merges.append(best[0])
+        yield State(Phase.MERGE, (2, len(merges)), parts, merges=so_far(merges), pairs=tuple(best))
         a, b = best[0].a, best[0].b
         clusters[a] = np.concatenate([clusters[a], clusters.pop(b)])
         inner[a] = inner_edges(W, clusters[a])
@@ -122,6 +144,17 @@ def merge(W: csr_array, parts: Sequence[Ints], alpha: float) -> Iterator[list[Pa
                 old = between.get(key := (min(a, other), max(a, other)), Edges(0.0, 0))
                 between[key] = Edges(old.weight + edges.weight, old.number + edges.number)
         pairs = {ends: pair(*ends) if a in ends else pairs[ends] for ends in between}
+
+
+def finish(last: State, k: int, share: float) -> State:
+    """Go back to the level with k clusters of a fair size. What is left over is noise."""
+    sizes = list(map(len, last.parts))
+    least = share * sum(sizes) / k
+    made = last.merges[: stopping_level(sizes, last.merges, k, least)]
+    state = State(Phase.FINISH, (), last.parts, merges=tuple(made), least=least)
+    merged = np.bincount(state.owners(), sizes)
+    kept = np.argsort(-merged, kind="stable")[: max(k, ((merged >= least) & (merged > 0)).sum())]
+    return replace(state, kept=tuple(kept.tolist()))
 
 
 def stopping_level(sizes: list[int], merges: Sequence[Pair], k: int, least: float) -> int:

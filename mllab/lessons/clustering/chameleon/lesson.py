@@ -1,6 +1,6 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from typing import assert_never
 
 import numpy as np
 
@@ -10,38 +10,34 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.memo import Memo
 from mllab.lessonkit.metric_use import chosen_metric
-from mllab.lessons.clustering.base import Clustering, membership, noise_keys, outcome, sizes_table, tinted
-from mllab.lessons.clustering.chameleon.algorithm import Pair, knn_graph, merge, partition, stopping_level
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.clustering.base import Clustering, membership, noise_keys, tinted
+from mllab.lessons.clustering.chameleon import story
+from mllab.lessons.clustering.chameleon.about import Settings
+from mllab.lessons.clustering.chameleon.algorithm import Phase, State, chameleon, finish, knn_graph
 from mllab.lessons.clustering.common import require_distinct
-from mllab.maths.history import checkpoints, thinning
+from mllab.maths.history import checkpoints
 from mllab.maths.labels import NOISE, UNSEEN, from_members, survivors_first
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Colour, Mark, Role, Segments
-from mllab.text import fraction, join, tex, tr
+from mllab.text import tr
 
 MOST_EDGES, MOST_PARTS = 12_000, 2000  # drawn, and cut
-SCORE = r"RI\cdot RC^{\alpha},\quad RI=\frac{|EC_{AB}|}{(|EC_A|+|EC_B|)/2}"
-CLOSENESS = r"RC=\frac{(|A|+|B|)\,\bar S_{AB}}{|A|\,\bar S_A+|B|\,\bar S_B}"
 
-_work: Memo[Any] = Memo()
-
-
-@dataclass(frozen=True)
-class State:
-    phase: str  # graph, bisect, merge or finish
-    labels: Ints
-    before: Ints | None = None  # the labels just before this cut or merge
-    number: int = 0
-    pairs: tuple[Pair, ...] = ()
+_work: Memo[State] = Memo()
 
 
 class Chameleon(Clustering[State]):
+    settings: Settings
+    phases = story.PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.n, self.k = len(job.X), self.values["k"]
+        self.n, self.k = len(job.X), self.settings.k
         require_distinct(job.X, self.k)
         self.metric = chosen_metric(job)
-        self.largest = job.chose("part_size", self.values["part_size"] or max(12, self.n // 50))
+        self.largest = job.chose("part_size", self.settings.part_size or max(12, self.n // 50))
         if self.n / self.largest > MOST_PARTS:
             raise Unsuitable(
                 tr("Parts this small would number over {most}.", most=MOST_PARTS),
@@ -49,59 +45,51 @@ class Chameleon(Clustering[State]):
             )
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        self.graph = knn_graph(self.job.X, self.values["neighbours"], self.metric)
+        self.graph, self.usual = knn_graph(self.job.X, self.settings.neighbours, self.metric)
         edges = self.graph.tocoo()
         once = edges.row < edges.col
         self.ends, self.weights = np.array([edges.row[once], edges.col[once]]), edges.data[once]
-        yield State("graph", np.full(self.n, UNSEEN))
-        # Colours can be chosen to last only when the merges are known.
         fewest = self.k if self.k * self.largest > self.n else 0  # or there would be too few parts to leave k
+        states = chameleon(self.graph, self.largest, fewest, self.settings.alpha)
+        first = next(states)
+        assert first
+        yield first
+        # Colours can be chosen to last only when the merges are known.
         names = ("neighbours", "part_size", "alpha", "metric", "r", *["k"] * bool(fewest))
-        *levels, parts, choices = yield from _work.items(self.job, names, self._cut_and_merge(fewest))
-        least = self.values["smallest"] * self.n / self.k
-        made = choices[: stopping_level(list(map(len, parts)), [pairs[0] for pairs in choices], self.k, least)]
-        owner, sizes = np.arange(len(parts)), np.array(list(map(len, parts)))
-        for pairs in made:
-            owner[owner == pairs[0].b] = pairs[0].a
-        sizes = np.bincount(owner, sizes)
-        kept = np.argsort(-sizes, kind="stable")[: max(self.k, ((sizes >= least) & (sizes > 0)).sum())].tolist()
-        self.colour = survivors_first(len(parts), kept, [pairs[0].b for pairs in made])
+        rest = yield from _work.items(self.job, names, states)
+        last = finish([first, *rest][-1], self.k, self.settings.smallest)
+        self.colour = survivors_first(len(last.parts), last.kept, [pair.b for pair in last.merges])
+        cuts, made = sum(state.phase is Phase.BISECT for state in rest), len(last.merges)
+        self._milestones = {(1, cuts), *((2, made + 1 - m) for m in checkpoints(made, 26))}
+        yield from (*rest[: cuts + made], last)
 
-        for number, before, after in levels:
-            yield State("bisect", self.colour[after], self.colour[before], number)
-        labels = self.colour[from_members(self.n, enumerate(parts))]
-        shown = {len(made) + 1 - m for m in checkpoints(len(made), 26)} | {1, 2, 3}
-        for m, pairs in enumerate(made, 1):
-            before, labels = labels, np.where(labels == self.colour[pairs[0].b], self.colour[pairs[0].a], labels)
-            yield State("merge", labels, before, m, tuple(pairs)) if m in shown else None
-        yield State("finish", np.where(labels < len(kept), labels, NOISE))
+    def pace(self) -> Pace:
+        return {
+            Phase.BISECT: Keep(first=6, growth=1.4, of=self.n, counted=True),
+            Phase.MERGE: Keep(first=3, counted=True),
+        }
 
-    def _cut_and_merge(self, fewest: int) -> Iterator[Any]:
-        """Some of the bisections, then the parts, then the best pairs at each merge."""
-        shown, held, parts = thinning(6, 1.4, self.n), None, tuple[Ints, ...]()
-        for number, after in enumerate(partition(self.graph, self.largest, fewest)):
-            held, parts = (number, parts, after) if number else None, after
-            yield self._level(*held) if held and number in shown else None
-        if held and held[0] not in shown:
-            yield self._level(*held)
-        yield parts
-        choices = []
-        for pairs in merge(self.graph, parts, self.values["alpha"]):
-            choices += [pairs] if pairs else []
-            yield None
-        yield choices
-
-    def _level(self, number: int, *partitions: tuple[Ints, ...]) -> tuple[Any, ...]:
-        return number, *(from_members(self.n, enumerate(parts)) for parts in partitions)
+    def notable(self, state: State) -> bool:
+        return state.round in self._milestones
 
     def labels(self, state: State) -> Ints | None:
-        return None if state.phase == "graph" else state.labels
+        return None if state.phase is Phase.GRAPH else self._labels(state)
 
-    def _border(self, state: State) -> Bools:
-        """The edges that this step cuts or mends."""
-        if state.before is None:
-            return np.zeros(len(self.weights), bool)
-        return np.equal(*state.labels[self.ends]) != np.equal(*state.before[self.ends])
+    def _labels(self, state: State) -> Ints:
+        if state.phase is Phase.GRAPH:
+            return np.full(self.n, UNSEEN)
+        labels = from_members(self.n, zip(self.colour[state.owners()], state.parts, strict=True))
+        return np.where(labels < len(state.kept), labels, NOISE) if state.kept else labels
+
+    def _change(self, state: State) -> tuple[Ints, Bools, Bools]:
+        """The labels with the two sides apart, the points of those sides, and the edges between them."""
+        labels, involved = self._labels(state), np.zeros(self.n, bool)
+        if state.pairs:
+            involved = labels == self.colour[state.pairs[0].a]
+            labels = self._labels(replace(state, merges=state.merges[:-1]))
+        elif state.halved is not None:
+            involved[state.halved] = True
+        return labels, involved, involved[self.ends].all(axis=0) & np.not_equal(*labels[self.ends])
 
     def _edges(self, key: str, chosen: Bools, colour: Colour, width: float, opacity: float) -> Mark:
         few = np.flatnonzero(chosen)[:: int(chosen.sum()) // MOST_EDGES + 1]
@@ -111,92 +99,41 @@ class Chameleon(Clustering[State]):
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state
-        labels = state.before if state.pairs and state.before is not None else state.labels
+        labels, involved, border = self._change(state)
         colours = tinted(labels)
-        dimmed, legend = np.zeros(self.n, bool), noise_keys(colours)
-        if state.before is not None:  # all but the part that is cut, or the two that merge
-            whole = state.labels if state.pairs else state.before
-            dimmed = whole != whole[(state.before != state.labels).argmax()]
+        dimmed, legend = ~involved & involved.any(), noise_keys(colours)
+        if involved.any():
             legend.append(Key(tr("the border") if state.pairs else tr("the cut"), Role.INK, "line"))
         inside, tints = np.equal(*labels[self.ends]), colours[self.ends[0]]
         marks = [
             self._edges("edges", inside & dimmed[self.ends[0]], tints, 1, 0.2),
             self._edges("own", inside & ~dimmed[self.ends[0]], tints, 1, 0.5),
-            self._edges("border", self._border(state), Role.INK, 2, 1),
+            self._edges("border", border, Role.INK, 2, 1),
         ]
         return {PLANE: self.job.plane([*marks, self.job.cloud(colours, dimmed=dimmed)], legend)}
 
-    def explain(self, step: Step[State]) -> Explanation:
+    def tell(self, step: Step[State]) -> Telling:
         state = step.state
-        if state.phase == "graph":
-            caption = tr(
-                "Each point is joined to its {k} nearest, which makes {edges} edges. Short edges weigh more. In "
-                "sparse regions the neighbourhoods widen by themselves.",
-                k=min(self.values["neighbours"], self.n - 1),
-                edges=len(self.weights),
-            )
-            symbols = r"w=\frac{1}{0.1+d/\text{median}(d)}"
-            return Explanation(
-                tr("The neighbour graph"), caption, 1, [symbols], [rf"\Sigma\,w={tex(self.weights.sum())}"]
-            )
-        if state.pairs:
-            return self._merge(state)
-        if state.before is not None:
-            cut, part = self.weights[self._border(state)], state.before[(state.before != state.labels).argmax()]
-            caption = tr(
-                "The largest part has {size} points. The lightest cut found that leaves each side a quarter of them "
-                "crosses {edges} edges. Parts may hold {most} points at most.",
-                size=int((state.before == part).sum()),
-                edges=len(cut),
-                most=self.largest,
-            )
-            symbols = r"|EC|=\sum_{a\in A,\,b\in B}w(a,b)\to\min"
-            table = sizes_table(np.where(state.before == part, state.labels, UNSEEN))
-            return Explanation(
-                tr("Bisection {m}", m=state.number), caption, 3, [symbols], [f"|EC|={tex(cut.sum())}"], table
-            )
-        found = int(state.labels.max()) + 1
-        reason = tr("Merging stops here, before the clusters that count become fewer than {k}.", k=self.k)
-        if found > self.k:
-            reason = tr(
-                "No edge joins these clusters, so they cannot merge down to {k}. Try more neighbours.", k=self.k
-            )
-        share = self.values["smallest"]
-        filled = rf"|C|\geq {tex(share)}\times {self.n}/{self.k}={tex(share * self.n / self.k)}"
-        return Explanation(
-            tr("The clusters"),
-            join(reason, outcome(state.labels)),
-            6,
-            [r"|C|\geq s\cdot n/k"],
-            [filled],
-            sizes_table(state.labels),
-        )
-
-    def _merge(self, state: State) -> Explanation:
-        best, name = state.pairs[0], self.colour + 1
-        caption = tr(
-            "Clusters {a} and {b} score best. Their border weighs {ri} times what it takes to cut either in half "
-            "(RI), and its edges are {rc} times as close (RC).",
-            a=name[best.a],
-            b=name[best.b],
-            ri=best.ri,
-            rc=best.rc,
-        )
-        rows = [
-            Row([f"{name[p.a]} + {name[p.b]}", p.ri, p.rc, p.score], int(self.colour[p.a]), p is best)
-            for p in state.pairs
-        ]
-        table = Table(tr("The best pairs"), [tr("Pair"), "RI", "RC", tr("Score")], rows)
-        ri, rc = fraction(best.between.weight, best.inner_weight), fraction(best.between.mean, best.inner_mean)
-        filled = rf"{ri}\times\left({rc}\right)^{{{tex(best.alpha)}}}={tex(best.score)}"
-        return Explanation(tr("Merge {m}", m=state.number), caption, 5, [SCORE, CLOSENESS], [filled], table)
+        match state.phase:
+            case Phase.GRAPH:
+                return story.graph(self.job, step, self.graph, self.usual, self.metric, self.settings)
+            case Phase.BISECT:
+                labels, involved, border = self._change(state)
+                return story.bisection(state, np.where(involved, labels, UNSEEN), self.weights[border], self.largest)
+            case Phase.MERGE:
+                labels, _, border = self._change(state)
+                return story.merge(self.job, state, labels, self.colour, self.weights[border], self.settings.alpha)
+            case Phase.FINISH:
+                return story.finish(state, self._labels(state), self.settings)
+            case _:
+                assert_never(state.phase)
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         if (point := self.pointed(pointer)) is None:
             return None
         own = (self.ends == point).any(axis=0)
         text = [
-            membership(self.row(point), step.state.labels[point]),
+            membership(self.row(point), self._labels(step.state)[point]),
             tr("Edges: {count}; their weight: {w}.", count=int(own.sum()), w=self.weights[own].sum()),
         ]
         return Probe(text, {PLANE: [self._edges("own", own, Role.ACCENT, 2.2, 1)]})

@@ -1,47 +1,54 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Flag, Integer, Number
-from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, PROJECTION, SCORES
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.clustering.common import ACROSS, CLUSTERS, NOISE_COUNT, SCORES, UP
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    intervals = Integer(
+        "intervals", tr("Intervals ξ"), tr("Each column is cut into this many equal intervals."), 10, 1, 50, (2, 30)
+    )
+    tau = Number(
+        "tau",
+        tr("Density τ"),
+        tr(
+            "A unit is dense if it holds more than this share of the points. Auto is 1/ξ² for two columns, and "
+            "0.8/ξ for more."
+        ),
+        0.0,
+        0,
+        1,
+        (0.002, 0.3),
+        log=True,
+        auto=True,
+    )
+    mdl = Flag(
+        "mdl",
+        tr("Prune subspaces (MDL)"),
+        tr("Drop the subspaces that cover few points. It is quicker, and may miss clusters."),
+        False,
+    )
+    across, up = ACROSS, UP
+
+
+class Code(Pseudocode):
+    GRID = 0, tr("cut each column into ξ intervals")
+    INTERVALS = 0, tr("keep the dense intervals")
+    WHILE = 0, tr("while there are candidates")
+    JOIN = 1, tr("join and prune, one dimension up")
+    COUNT = 1, tr("keep the dense units")
+    CONNECT = 0, tr("connect the units that touch")
+    DESCRIBE = 0, tr("describe each cluster by boxes")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer(
-            "intervals", tr("Intervals ξ"), tr("Each column is cut into this many equal intervals."), 10, 1, 50, (2, 30)
-        ),
-        Number(
-            "tau",
-            tr("Density τ"),
-            tr(
-                "A unit is dense if it holds more than this share of the points. Auto is 1/ξ² for two columns, and "
-                "0.8/ξ for more."
-            ),
-            0.0,
-            0,
-            1,
-            (0.002, 0.3),
-            log=True,
-            auto=True,
-        ),
-        Flag(
-            "mdl",
-            tr("Prune subspaces (MDL)"),
-            tr("Drop the subspaces that cover few points. It is quicker, and may miss clusters."),
-            False,
-        ),
-        *PROJECTION,
-    ),
+    settings=Settings,
     rare=("across", "up"),
-    pseudocode=(
-        (0, tr("cut each column into ξ intervals")),
-        (0, tr("keep the dense intervals")),
-        (0, tr("while there are candidates")),
-        (1, tr("join and prune, one dimension up")),
-        (1, tr("keep the dense units")),
-        (0, tr("connect the units that touch")),
-        (0, tr("describe each cluster by boxes")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=2),
         Panel("columns", tr("Intervals of every column"), row=1, leads=True),

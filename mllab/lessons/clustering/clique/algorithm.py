@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from functools import reduce
 from itertools import combinations, product
 from operator import and_
@@ -10,9 +11,16 @@ from operator import and_
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.history import Log, Round, so_far
+from mllab.maths.labels import NOISE
 
 Unit = tuple[tuple[int, int], ...]  # an interval in each of some columns: (column, interval), by column
 Box = tuple[range, ...]  # intervals in each column of a subspace
+MOST_CANDIDATES = 150_000
+
+
+class TooManyCandidatesError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -23,9 +31,58 @@ class Level:
     kept: dict[Unit, int]  # after any pruning of subspaces
 
 
+class Phase(StrEnum):
+    GRID = auto()
+    JOIN = auto()
+    COUNT = auto()
+    CONNECT = auto()
+    DESCRIBE = auto()
+    FINISH = auto()
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round  # the number of dimensions, while units are being found
+    levels: Log[Level]
+    clusters: Sequence[list[Unit]] = ()
+    labels: Ints | None = None
+    cluster: int = 0  # being described
+
+
+def clique(cells: Ints, count: int, threshold: float, mdl: bool) -> Iterator[State | None]:
+    """`cells` holds each point's interval in each column."""
+    levels: list[Level] = []
+    yield State(Phase.GRID, (), so_far(levels))
+    for level in dense_units(cells, count, threshold, mdl):
+        if level is None:
+            yield None
+            continue
+        levels.append(level)
+        if len(levels) > 1:
+            yield State(Phase.JOIN, (len(levels),), so_far(levels))
+        if level.candidates:
+            yield State(Phase.COUNT, (len(levels),), so_far(levels))
+
+    found, labels = clusters(levels), np.full(len(cells), NOISE)
+    for j in reversed(range(len(found))):  # a point in several takes the first
+        labels[members(cells, found[j])] = j
+        yield None
+    state = State(Phase.CONNECT, (), so_far(levels), found, labels)
+    if found:
+        yield state
+    yield from (replace(state, phase=Phase.DESCRIBE, cluster=j) for j in range(len(found)))
+    yield replace(state, phase=Phase.FINISH)
+
+
 def intervals(X: Floats, count: int) -> Ints:
     span = np.ptp(X, axis=0)
     return np.minimum((X - X.min(axis=0)) / np.where(span > 0, span, 1) * count, count - 1).astype(int)
+
+
+def edge(low: float, span: float, i: int, count: int) -> float:
+    """Where interval i of a column begins."""
+    return float(low + span * i / count)
 
 
 def subspace(unit: Unit) -> tuple[int, ...]:
@@ -37,19 +94,23 @@ def projections(unit: Unit) -> Iterator[Unit]:
 
 
 def dense_units(cells: Ints, count: int, threshold: float, mdl: bool) -> Iterator[Level | None]:
-    """Yields None for each candidate. A set of points is the bits of an integer, so that intersecting is quick."""
+    """A set of points is the bits of an integer, so that intersecting is quick."""
     bits = {
         (c, i): int.from_bytes(np.packbits(cells[:, c] == i).tobytes()) for c, i in np.ndindex(cells.shape[1], count)
     }
     joined: Iterable[Unit] = [(interval,) for interval in bits]
     kept: dict[Unit, int] = {(): len(cells)}
+    tried = 0
     while True:
         total, candidates = 0, {}
         for unit in joined:
             total += 1
             if all(projection in kept for projection in projections(unit)):
                 candidates[unit] = reduce(and_, (bits[interval] for interval in unit)).bit_count()
-            yield None
+            if (tried := tried + 1) > MOST_CANDIDATES:
+                raise TooManyCandidatesError
+            if tried % 500 == 0:
+                yield None
         if not total:
             return
         dense = {unit: size for unit, size in candidates.items() if size > threshold}
@@ -110,6 +171,15 @@ def clusters(levels: Sequence[Level]) -> list[list[Unit]]:
             found += sorted(own, key=lambda cluster: -sum(level.kept[unit] for unit in cluster))
         shadows = {projection for unit in level.kept for projection in projections(unit)}
     return found
+
+
+def members(cells: Ints, cluster: Sequence[Unit]) -> Ints:
+    rows, places = np.arange(len(cells)), np.array([[i for _, i in unit] for unit in cluster])
+    columns = subspace(cluster[0])
+    for column, used in zip(columns, places.T, strict=True):
+        rows = rows[np.isin(cells[rows, column], used)]
+    inside = set(map(tuple, places.tolist()))
+    return rows[np.array([tuple(cell) in inside for cell in cells[rows][:, columns].tolist()], bool)]
 
 
 def describe(cluster: Sequence[Unit]) -> list[Box]:

@@ -1,63 +1,70 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Flag, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    k = Integer("k", tr("Clusters k"), tr("How many clusters to find."), 5, 1, 100, (1, 12))
+    representatives = Integer(
+        "representatives",
+        tr("Representatives c"),
+        tr("How many scattered points stand for a cluster."),
+        20,
+        1,
+        100,
+        (1, 50),
+    )
+    shrink = Number(
+        "shrink", tr("Shrink α"), tr("How far they move towards the mean: 0 not at all, 1 all the way."), 0.22, 0, 1
+    )
+    sample_size = Integer(
+        "sample_size",
+        tr("Points to merge"),
+        tr("The size of the random sample. Auto takes all points, up to 5,000."),
+        0,
+        0,
+        10_000,
+        (0, 2000),
+        auto=True,
+    )
+    partitions = Integer(
+        "partitions",
+        tr("Partitions"),
+        tr("The sample is dealt into this many parts, which are first merged apart."),
+        2,
+        1,
+        50,
+        (1, 8),
+    )
+    outliers = Flag(
+        "outliers",
+        tr("Remove outliers"),
+        tr("Drop the clusters that stay small, once midway and once near the end."),
+        True,
+    )
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    SAMPLE = 0, tr("draw a random sample")
+    PARTITION = 0, tr("partition it, and merge within parts")
+    UNTIL = 0, tr("until k clusters are left")
+    MERGE = 1, tr("merge the closest two")
+    SHRINK = 1, tr("scatter c points, and shrink them")
+    DROP = 1, tr("twice: drop the small clusters")
+    LABEL = 0, tr("label by the nearest representative")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 5, 1, 100, (1, 12)),
-        Integer(
-            "representatives",
-            tr("Representatives c"),
-            tr("How many scattered points stand for a cluster."),
-            20,
-            1,
-            100,
-            (1, 50),
-        ),
-        Number(
-            "shrink", tr("Shrink α"), tr("How far they move towards the mean: 0 not at all, 1 all the way."), 0.22, 0, 1
-        ),
-        Integer(
-            "sample_size",
-            tr("Points to merge"),
-            tr("The size of the random sample. Auto takes all points, up to 5,000."),
-            0,
-            0,
-            10_000,
-            (0, 2000),
-            auto=True,
-        ),
-        Integer(
-            "partitions",
-            tr("Partitions"),
-            tr("The sample is dealt into this many parts, which are first merged apart."),
-            2,
-            1,
-            50,
-            (1, 8),
-        ),
-        Flag(
-            "outliers",
-            tr("Remove outliers"),
-            tr("Drop the clusters that stay small, once midway and once near the end."),
-            True,
-        ),
-        *metric_parameters(),
-    ),
+    settings=Settings,
     rare=("sample_size", "partitions", "outliers", "metric", "r"),
-    pseudocode=(
-        (0, tr("draw a random sample")),
-        (0, tr("partition it, and merge within parts")),
-        (0, tr("until k clusters are left")),
-        (1, tr("merge the closest two")),
-        (1, tr("scatter c points, and shrink them")),
-        (1, tr("twice: drop the small clusters")),
-        (0, tr("label by the nearest representative")),
-    ),
+    pseudocode=Code.lines(),
     panels=(Panel(PLANE, aspect="equal"),),
     presets=(
         Preset(

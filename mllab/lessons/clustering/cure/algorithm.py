@@ -2,11 +2,14 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
+from itertools import chain
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.distances import Metric
+from mllab.maths.history import Round, so_far
 from mllab.maths.labels import NOISE
 from mllab.maths.neighbours import Neighbours
 
@@ -27,18 +30,40 @@ class Merge:
     rivals: tuple[tuple[Cluster, Cluster, float], ...]  # the next closest pairs
 
 
+class Phase(StrEnum):
+    SAMPLE = auto()
+    PARTITION = auto()
+    PARTIAL = auto()
+    MERGE = auto()
+    SHRINK = auto()
+    THIN = auto()
+    SWEEP = auto()
+    LABEL = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # sample, partition, partial, thin, merge, sweep or label
-    clusters: tuple[Cluster, ...]
-    merge: Merge | None = None
+    phase: Phase
+    round: Round = ()  # the stretch of merging, of which the first is within the parts; and the merge
+    start: tuple[Cluster, ...] = ()  # the clusters before `merges`
+    merges: Sequence[Merge] = ()
+    parts: tuple[Ints, ...] = ()
     dropped: tuple[Cluster, ...] = ()  # just removed as outliers
     least: int = 0  # for having fewer points than this
-    parts: tuple[Ints, ...] = ()
+    labels: Ints | None = None
+
+    @property
+    def clusters(self) -> tuple[Cluster, ...]:
+        gone = {id(cluster) for merge in self.merges for cluster in (merge.a, merge.b)}
+        return tuple(c for c in (*self.start, *(merge.merged for merge in self.merges)) if id(c) not in gone)
+
+    @property
+    def left(self) -> int:
+        return len(self.start) - len(self.merges)
 
 
 @dataclass(frozen=True)
-class Settings:
+class Plan:
     k: int
     c: int  # representatives in a cluster
     alpha: float  # how far they shrink
@@ -48,45 +73,46 @@ class Settings:
     metric: Metric
 
 
-def cure(X: Floats, s: Settings, rng: Rng) -> Iterator[State | None]:
+def cure(X: Floats, s: Plan, rng: Rng) -> Iterator[State]:
     sample = rng.permutation(len(X))[: max(s.sample, s.k)]
-    yield State("sample", (), parts=(sample,))
+    yield State(Phase.SAMPLE, parts=(sample,))
     parts = tuple(np.array_split(sample, min(s.partitions, len(sample))))
-    yield State("partition", (), parts=parts)
+    yield State(Phase.PARTITION, parts=parts)
 
     # Merging costs more than n², so small partitions do the bulk of it. Each stops at a third of its size.
+    alone = [tuple(Cluster(row, X[row], X[row]) for row in part[:, None]) for part in parts]
     clusters: tuple[Cluster, ...] = ()
-    for part in parts:
-        pool = Pool(X, [Cluster(row, X[row], X[row]) for row in part[:, None]], s)
-        while len(pool) > max(len(part) // 3, s.k):
-            pool.merge_closest()
-            yield None
-        clusters += pool.clusters()
-    yield State("partial", clusters, parts=parts)
+    for p, own in enumerate(alone):
+        idle = (*clusters, *chain(*alone[p + 1 :]))
+        clusters += yield from merge_down(X, own, max(len(own) // 3, s.k), s, (1, p + 1), idle)
+    yield State(Phase.PARTIAL, (), clusters, parts=parts)
 
     if s.outliers:  # outliers are far from everything, so they are still alone when most points have merged
-        clusters = yield from merge_down(X, clusters, max(len(sample) // 10, 3 * s.k), s)
+        clusters = yield from merge_down(X, clusters, max(len(sample) // 10, 3 * s.k), s, (2,))
         clusters, dropped = without_small(clusters, 2, 2 * s.k)
-        yield State("thin", clusters, dropped=dropped, least=2)
+        yield State(Phase.THIN, (), clusters, dropped=dropped, least=2)
         # Those that found each other form only small groups.
-        clusters = yield from merge_down(X, clusters, 2 * s.k, s)
+        clusters = yield from merge_down(X, clusters, 2 * s.k, s, (3,))
         least = min(6, max(2, len(sample) // (10 * s.k)))
         clusters, dropped = without_small(clusters, least, s.k)
-        yield State("sweep", clusters, dropped=dropped, least=least)
-    yield State("label", (yield from merge_down(X, clusters, s.k, s)))
+        yield State(Phase.SWEEP, (), clusters, dropped=dropped, least=least)
+    clusters = yield from merge_down(X, clusters, s.k, s, (4 if s.outliers else 2,))
+    yield State(Phase.LABEL, (), clusters, labels=label(X, clusters, np.sort(sample), s))
 
 
 def merge_down(
-    X: Floats, clusters: tuple[Cluster, ...], count: int, s: Settings
+    X: Floats, clusters: tuple[Cluster, ...], count: int, s: Plan, stretch: Round, idle: tuple[Cluster, ...] = ()
 ) -> Generator[State, None, tuple[Cluster, ...]]:
-    pool = Pool(X, list(clusters), s)
+    """`idle` are the clusters of the other parts."""
+    pool, start, merges = Pool(X, list(clusters), s), clusters + idle, list[Merge]()
     while len(pool) > count:
-        merge = pool.merge_closest()
-        yield State("merge", pool.clusters(), merge)
+        merges.append(pool.merge_closest())
+        for phase in (Phase.MERGE, Phase.SHRINK):
+            yield State(phase, (*stretch, len(merges)), start, so_far(merges))
     return pool.clusters()
 
 
-def represent(X: Floats, members: Ints, s: Settings) -> Cluster:
+def represent(X: Floats, members: Ints, s: Plan) -> Cluster:
     """Each scattered point is the one farthest from those before it; the first is farthest from the mean."""
     points = X[members]
     mean, scattered = points.mean(axis=0), points
@@ -109,7 +135,7 @@ def without_small(
     return by_size[:count], by_size[count:]
 
 
-def label(X: Floats, clusters: Sequence[Cluster], sample: Ints, s: Settings) -> Ints:
+def label(X: Floats, clusters: Sequence[Cluster], sample: Ints, s: Plan) -> Ints:
     """Each point joins its nearest representative, unless its nearest sampled point was removed as an outlier."""
     owner = np.repeat(np.arange(len(clusters)), [len(cluster.representatives) for cluster in clusters])
     nearest = s.metric.nearest(X, np.vstack([cluster.representatives for cluster in clusters]))[0]
@@ -122,7 +148,7 @@ def label(X: Floats, clusters: Sequence[Cluster], sample: Ints, s: Settings) -> 
 class Pool:
     """Clusters that remember their nearest. The distance between two is that of their closest representatives."""
 
-    def __init__(self, X: Floats, clusters: list[Cluster], s: Settings) -> None:
+    def __init__(self, X: Floats, clusters: list[Cluster], s: Plan) -> None:
         self.X, self.s, self.alive = X, s, dict(enumerate(clusters))
         self.points = np.vstack([cluster.representatives for cluster in clusters])
         self.owner = np.repeat(np.arange(len(clusters)), [len(cluster.representatives) for cluster in clusters])

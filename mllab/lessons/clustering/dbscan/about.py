@@ -1,41 +1,48 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CLUSTERS, MIN_POINTS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import moons_in_noise, two_scales
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
-ABOUT = About(
-    own_parameters=(
-        Number(
-            "eps",
-            tr("Radius ε"),
-            tr(
-                "How far a neighbourhood reaches. Auto reads it from the bend of the k-distance plot, where you can "
-                "also drag it."
-            ),
-            0.0,
-            0,
-            1e100,
-            (0.003, 0.5),
-            log=True,
-            auto=True,
-            length=True,
+
+class Settings(LessonSettings):
+    eps = Number(
+        "eps",
+        tr("Radius ε"),
+        tr(
+            "How far a neighbourhood reaches. Auto reads it from the bend of the k-distance plot, where you can "
+            "also drag it."
         ),
-        MIN_POINTS,
-        *metric_parameters(),
-    ),
-    pseudocode=(
-        (0, tr("choose ε")),
-        (0, tr("mark the core points")),
-        (0, tr("while a core point has no cluster")),
-        (1, tr("start one with its neighbourhood")),
-        (1, tr("spread from each new core point")),
-        (0, tr("what is left is noise")),
-    ),
+        0.0,
+        0,
+        1e100,
+        (0.003, 0.5),
+        log=True,
+        auto=True,
+        length=True,
+    )
+    min_points = MIN_POINTS
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    RADIUS = 0, tr("choose ε")
+    CORE = 0, tr("mark the core points")
+    WHILE = 0, tr("while a core point has no cluster")
+    SEED = 1, tr("start one with its neighbourhood")
+    SPREAD = 1, tr("spread from each new core point")
+    NOISE = 0, tr("what is left is noise")
+
+
+ABOUT = About(
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
         Panel("distances", tr("k-distance of each point, sorted"), row=1, leads=("radius",)),

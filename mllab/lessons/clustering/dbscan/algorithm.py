@@ -2,11 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.maths.neighbours import Neighbours
+from mllab.maths.distances import blocks
+from mllab.maths.history import Round
+from mllab.maths.neighbours import Neighbours, knee_radius
+
+
+class Phase(StrEnum):
+    RADIUS = auto()
+    CORE = auto()
+    SEED = auto()
+    SPREAD = auto()
+    NOISE = auto()
+
+
+@dataclass(frozen=True)
+class Scan:
+    kth: Floats  # how far each point must reach to hold MinPts points, itself included
+    eps: float
+    core: Bools
 
 
 @dataclass(frozen=True)
@@ -14,23 +32,40 @@ class Wave:
     cluster: int
     sources: Ints  # the core points whose neighbourhoods are searched
     found: Ints  # the points that join
-    first: bool  # it founds the cluster
 
 
-def dbscan(X: Floats, core: Bools, eps: float, index: Neighbours) -> Iterator[Wave]:
-    """`core` marks the points with at least min_points within ε. Whatever no wave finds is noise."""
-    free = np.ones(len(X), bool)
-    cluster = 0
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round  # the cluster, and its wave
+    scan: Scan
+    waves: int = 0  # so far, in all clusters
+    wave: Wave | None = None
+
+
+def dbscan(X: Floats, eps: float, min_points: int, index: Neighbours) -> Iterator[State | None]:
+    """An ε of 0 is read from the data. Whatever no wave finds is noise."""
+    kth = np.empty(len(X))
+    for block in blocks(len(X), 200):
+        kth[block] = index.kth_distance(X[block], min_points)
+        yield None
+    eps = eps or knee_radius(kth)
+    core = index.has_within(X, eps, min_points, kth)
+    yield State(Phase.RADIUS, (), scan := Scan(kth, eps, core))
+    yield State(Phase.CORE, (), scan)
+
+    free, cluster, waves = np.ones(len(X), bool), 0, 0
     for seed in np.flatnonzero(core).tolist():
         if not free[seed]:
             continue
-        frontier, first = np.array([seed]), True
+        frontier, t = np.array([seed]), 0
         while len(frontier) and len(found := reached(X, frontier, free, eps, index)):
-            free[found] = False
-            yield Wave(cluster, frontier, found, first)
-            # Border points join, but pass nothing on.
-            frontier, first = found[core[found] & (found != seed)], False
+            free[found], t, waves = False, t + 1, waves + 1
+            phase = Phase.SEED if t == 1 else Phase.SPREAD
+            yield State(phase, (cluster + 1, t), scan, waves, Wave(cluster, frontier, found))
+            frontier = found[core[found] & (found != seed)]  # border points join, but pass nothing on
         cluster += 1
+    yield State(Phase.NOISE, (), scan, waves)
 
 
 def reached(X: Floats, frontier: Ints, free: Bools, eps: float, index: Neighbours) -> Ints:

@@ -19,7 +19,7 @@ from mllab.lessonkit.asking import (
     use,
 )
 from mllab.lessonkit.job import Job
-from mllab.lessons.clustering.dbscan.algorithm import Wave
+from mllab.lessons.clustering.dbscan.algorithm import Phase, State, Wave
 from mllab.maths.distances import Metric
 from mllab.maths.neighbours import Neighbours
 from mllab.scene.frame import PLANE, Option, Question
@@ -31,7 +31,7 @@ RIM = 0.04  # a point within this share of ε from the rim is too close to call
 TRIED = 40
 
 
-class Scan(Protocol):
+class Run(Protocol):
     """What the questions need to know of a run."""
 
     job: Job
@@ -44,25 +44,24 @@ class Scan(Protocol):
     core: Bools
     final: Ints
     when: Floats
+    examples: list[int]
 
-    def examples(self) -> list[int]: ...
 
-
-def ask(lesson: Scan, phase: str, waves: int, wave: Wave | None) -> Question | None:
+def ask(lesson: Run, state: State) -> Question | None:
     if not by_hand(lesson.job):
         return None
-    if phase == "core":
+    if state.phase is Phase.CORE:
         kinds = np.where(lesson.core, 0, np.where(lesson.final >= 0, 1, 2))
         # The seed picks the kind. Of that kind, a point whose call is close, and that no earlier table has shown.
         order = np.lexsort((np.abs(lesson.kth - lesson.eps), (kinds + lesson.job.experiment.seed + 2) % 3))
-        unseen = order[~np.isin(order, lesson.examples())][:TRIED].tolist()
+        unseen = order[~np.isin(order, lesson.examples)][:TRIED].tolist()
         return next(filter(None, (_kind(lesson, point, int(kinds[point])) for point in unseen)), None)
-    if wave and (wave.first or waves % 3 == 0):
-        return _joins(lesson, wave, waves)
+    if state.wave and (state.phase is Phase.SEED or state.waves % 3 == 0):
+        return _joins(lesson, state.wave, state.waves)
     return None
 
 
-def _kind(lesson: Scan, point: int, kind: int) -> Question | None:
+def _kind(lesson: Run, point: int, kind: int) -> Question | None:
     job, x, eps = lesson.job, lesson.job.X[point], lesson.eps
     inside = int(lesson.index.count_within(x[None], eps)[0])
     count = min(max(inside, lesson.m) + 1, lesson.n)
@@ -98,7 +97,7 @@ def _kind(lesson: Scan, point: int, kind: int) -> Question | None:
     return Question(prompt, working, plots, options, facts=facts, marks=[subject(x)])
 
 
-def _joins(lesson: Scan, wave: Wave, t: int) -> Question | None:
+def _joins(lesson: Run, wave: Wave, t: int) -> Question | None:
     """One point that the wave finds, among the nearest that it misses."""
     job, eps = lesson.job, lesson.eps
     free = np.setdiff1d(np.flatnonzero(lesson.when >= t), wave.sources)

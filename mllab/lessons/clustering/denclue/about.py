@@ -1,44 +1,51 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import moons_in_noise
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    bandwidth = Number(
+        "bandwidth",
+        tr("Bandwidth σ"),
+        tr("The width of each point's bump. Auto is half the usual distance to a point's √n-th neighbour."),
+        0.0,
+        0,
+        1e100,
+        (0.005, 0.3),
+        log=True,
+        auto=True,
+        length=True,
+    )
+    xi = Number(
+        "xi",
+        tr("Noise level ξ"),
+        tr(
+            "As a share of the highest density. Lower hills are noise, and higher passes join two hills. You can "
+            "also drag it."
+        ),
+        0.2,
+        0,
+        1,
+    )
+
+
+class Code(Pseudocode):
+    DENSITY = 0, tr("add up a bump on every point")
+    CLIMB = 0, tr("let every point climb")
+    GROUP = 0, tr("group the points by attractor")
+    NOISE = 0, tr("attractors below ξ are noise")
+    JOIN = 0, tr("join those with a path above ξ")
+
+
 ABOUT = About(
-    own_parameters=(
-        Number(
-            "bandwidth",
-            tr("Bandwidth σ"),
-            tr("The width of each point's bump. Auto is half the usual distance to a point's √n-th neighbour."),
-            0.0,
-            0,
-            1e100,
-            (0.005, 0.3),
-            log=True,
-            auto=True,
-            length=True,
-        ),
-        Number(
-            "xi",
-            tr("Noise level ξ"),
-            tr(
-                "As a share of the highest density. Lower hills are noise, and higher passes join two hills. You can "
-                "also drag it."
-            ),
-            0.2,
-            0,
-            1,
-        ),
-    ),
-    pseudocode=(
-        (0, tr("add up a bump on every point")),
-        (0, tr("let every point climb")),
-        (0, tr("group the points by attractor")),
-        (0, tr("attractors below ξ are noise")),
-        (0, tr("join those with a path above ξ")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
         Panel("summits", tr("Density of each attractor"), row=1, leads=("attractors", "noise")),

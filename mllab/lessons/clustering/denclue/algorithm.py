@@ -1,13 +1,15 @@
 """DENCLUE: every point climbs the density to an attractor, and attractors joined by high ground form a cluster."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric, blocks
+from mllab.maths.history import Log, Round, so_far
 from mllab.maths.labels import NOISE, UNSEEN
 from mllab.maths.neighbours import Neighbours
 from mllab.maths.scores import cluster_sums
@@ -45,6 +47,59 @@ class Pass(NamedTuple):
     a: int
     b: int
     at: Floats
+
+
+@dataclass(frozen=True)
+class Landscape:
+    summits: Floats  # the density attractors, highest first
+    heights: Floats
+    hill: Ints  # the summit that each site climbed to
+    passes: Sequence[Pass]
+
+
+class Phase(StrEnum):
+    DENSITY = auto()
+    CLIMB = auto()
+    ATTRACTORS = auto()
+    NOISE = auto()
+    JOIN = auto()
+    FINISH = auto()
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round
+    trail: Log[Floats]  # where the climbers have been, round by round
+    land: Landscape | None = None
+    level: float = 0.0
+    cluster: Ints | None = None  # of each attractor, named after its highest
+    way: Pass | None = None  # that has just joined two
+
+
+def ascend(density: Density) -> Iterator[State]:
+    """The first half, which does not depend on ξ."""
+    trail = [density.sites]
+    yield State(Phase.DENSITY, (), so_far(trail))
+    for t, places in enumerate(climb(density, density.sites), 1):
+        trail.append(places)
+        yield State(Phase.CLIMB, (t,), so_far(trail))
+    summits, hill = attractors(density, trail[-1])
+    land = Landscape(summits, density.at(summits), hill, passes(density, summits, hill))
+    yield State(Phase.ATTRACTORS, (), so_far(trail), land, cluster=np.arange(len(summits)))
+
+
+def flood(state: State, land: Landscape, xi: float) -> Iterator[State]:
+    """The second half. Hills under the level are noise, and those with a pass above it are one cluster."""
+    level = xi * land.heights.max()
+    cluster = np.where(land.heights >= level, np.arange(len(land.heights)), NOISE)
+    yield (state := replace(state, phase=Phase.NOISE, level=level, cluster=cluster))
+    for way in land.passes:
+        a, b = sorted((cluster[way.a], cluster[way.b]))
+        if way.height >= level and NOISE < a < b:
+            cluster = np.where(cluster == b, a, cluster)
+            yield replace(state, phase=Phase.JOIN, cluster=cluster, way=way)
+    yield replace(state, phase=Phase.FINISH, cluster=cluster)
 
 
 def usual_bandwidth(X: Floats) -> float:
@@ -104,14 +159,3 @@ def passes(density: Density, summits: Floats, hill: Ints) -> list[Pass]:
             if ends not in best or along.min() > best[ends].height:
                 best[ends] = Pass(float(along.min()), *ends, way[along.argmin()])
     return sorted(best.values(), key=lambda found: -found.height)
-
-
-def link(heights: Floats, ways: Sequence[Pass], level: float) -> Iterator[tuple[Pass | None, Ints]]:
-    """Each attractor's cluster, named after its highest: without the noise, and after each pass that joins two."""
-    cluster = np.where(heights >= level, np.arange(len(heights)), NOISE)
-    yield None, cluster
-    for way in ways:
-        a, b = sorted((cluster[way.a], cluster[way.b]))
-        if way.height >= level and NOISE < a < b:
-            cluster = np.where(cluster == b, a, cluster)
-            yield way, cluster

@@ -70,7 +70,7 @@ class Divisive(Clustering[State]):
         return labels
 
     def _dendrogram(self, state: State) -> tuple[Dendrogram, Ints]:
-        first = 0 if state.phase is Phase.CUT else self.n - 1 - state.splits - bool(state.gone)
+        first = 0 if state.phase is Phase.CUT else self.n - 1 - state.splits
         return Dendrogram(self.job, None if state.phase is Phase.START else self.tree), np.arange(first, self.n - 1)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
@@ -88,15 +88,15 @@ class Divisive(Clustering[State]):
                 1, Segments(key="ties", start=start, end=end, colour=labels[others], opacity=0.6, motion="grow")
             )
             marks.append(self.rings("leaver", [state.candidates[0].point], Role.INK, 28))
-        newest = int(shown[0]) if state.round else None
+        newest = int(shown[0]) if state.split else None
         tree = dendrogram.plot(shown, joined, labels, newest, state.phase is Phase.CUT)
         if dendrogram.tree and state.phase is not Phase.CUT:
-            tree = replace(tree, marks=[self._unsplit(joined - bool(state.gone), labels), *tree.marks])
+            tree = replace(tree, marks=[self._unsplit(joined, labels), *tree.marks])
         return {PLANE: self.job.plane(marks + name_tags(self.job)), "tree": tree, "matrix": matrix}
 
     def _unsplit(self, joined: int, labels: Ints) -> Mark:
         """A triangle over each cluster whose inside is still to be split."""
-        tree, clusters = self.tree, self.tree.children[joined:].ravel()
+        tree, clusters = self.tree, np.append(self.tree.children[joined:], 2 * self.n - 2)
         nodes = clusters[clusters < self.n + joined]
         left, right = tree.first[nodes], tree.first[nodes] + tree.size[nodes] - 1
         triangles = [np.array([[a, 0], [b, 0], top]) for a, b, top in zip(left, right, tree.xy[nodes], strict=True)]

@@ -12,7 +12,6 @@ from mllab.lessons.clustering.divisive.algorithm import Candidate, Phase, Split,
 from mllab.lessons.clustering.matrix import PointDistances, names
 from mllab.scene.formula import Work, term
 from mllab.scene.frame import Row, Table
-from mllab.scene.ties import Tie
 from mllab.text import Words, apart, join, number, tr
 
 PHASES: Phases = {
@@ -107,7 +106,7 @@ def _pull(distances: PointDistances, step: Step[State], split: Split) -> list[Wo
 
 def _diameter(distances: PointDistances, split: Split) -> Work:
     (a, b), found = split.cluster.ends, split.cluster.diameter
-    return point_distance(distances.job, distances.metric, r"\text{diam}", a, b, found, tie=Tie("new"))
+    return point_distance(distances.job, distances.metric, r"\text{diam}", a, b, found)
 
 
 def _table(job: Job, state: State) -> Table:

@@ -104,7 +104,7 @@ class Story:
     def _share(self, point: int, mixture: Mixture, j: int) -> list[Work]:
         x, own = self.job.X[[point]], self.job.tie(point, pick=True)
         z, volume = term(self._deviations(point, mixture, j), tie=own), np.linalg.det(mixture.covariances[j])
-        density = exp(-(z**2) / 2) / sqrt((2 * PI) ** x.size * term(volume, tie=Tie("inner", j)))
+        density = exp(-0.5 * z**2) / sqrt((2 * PI) ** x.size * term(volume, tie=Tie("inner", j)))
         joint = np.exp(log_joint(x, mixture)[:, 0])
         terms = [term(value, tie=Tie("centres", i)) for i, value in enumerate(joint)]
         return [

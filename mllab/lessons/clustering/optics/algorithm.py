@@ -1,14 +1,26 @@
 """OPTICS: walk to whichever point is easiest to reach. In the plot of those distances, clusters are valleys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric
+from mllab.maths.history import Round
 from mllab.maths.labels import NOISE
 from mllab.maths.neighbours import Neighbours
+
+HEAD = 6  # points of the queue that a state keeps
+
+
+class Phase(StrEnum):
+    START = auto()
+    VISIT = auto()
+    UPDATE = auto()
+    EXTRACT = auto()
 
 
 class Visit(NamedTuple):
@@ -18,37 +30,79 @@ class Visit(NamedTuple):
     predecessor: int  # the point that it was reached from, or -1
 
 
+class Head(NamedTuple):
+    """The first few of the queue, in order."""
+
+    points: Ints
+    reach: Floats
+    sources: Ints
+
+
+EMPTY = Head(np.empty(0, int), np.empty(0), np.empty(0, int))
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    visited: int = 0
+    visit: Visit | None = None
+    head: Head = EMPTY
+
+    @property
+    def round(self) -> Round:
+        return (self.visited,) if self.visit else ()
+
+
+def optics(n: int, visits: Iterable[State | None]) -> Iterator[State | None]:
+    """One walk serves every way of reading its valleys."""
+    yield State(Phase.START)
+    yield from visits
+    yield State(Phase.EXTRACT, n)
+
+
+def walk(X: Floats, eps: float, min_points: int, metric: Metric) -> Iterator[State]:
+    index, everyone, queue = Neighbours(X, metric), np.arange(len(X)), Queue(len(X))
+    for t in range(1, len(X) + 1):
+        head, (point, reach, predecessor) = queue.head, queue.pop()
+        near = everyone if eps == np.inf else index.within(X[[point]], eps)
+        distances = metric.between(X[[point]], X if eps == np.inf else X[near])[0]
+        visit = Visit(point, core_distance(distances, min_points), reach, predecessor)
+        yield State(Phase.VISIT, t, visit, head)
+        queue.offer(near, np.maximum(distances, visit.core), point)
+        yield State(Phase.UPDATE, t, visit, queue.head)
+
+
+def core_distance(distances: Floats, min_points: int) -> float:
+    return float(np.partition(distances, min_points - 1)[min_points - 1]) if len(distances) >= min_points else np.inf
+
+
 class Queue:
     """The lowest reachability so far of each point not yet visited."""
 
     def __init__(self, n: int) -> None:
         self.reach, self.source = np.full(n, np.inf), np.full(n, -1)
-        self.waiting = np.ones(n, bool)
+        self.waiting, self.head = np.ones(n, bool), EMPTY
 
     def pop(self) -> tuple[int, float, int]:
-        point = int(self.reach.argmin())
-        if self.reach[point] == np.inf:  # nothing is within reach, so jump
-            point = int(self.waiting.argmax())
+        point = int(self.head.points[0] if len(self.head.points) else self.waiting.argmax())  # or jump
         reach, self.reach[point], self.waiting[point] = float(self.reach[point]), np.inf, False
         return point, reach, int(self.source[point])
 
     def offer(self, points: Ints, reach: Floats, source: int) -> None:
         better = np.flatnonzero((reach < self.reach[points]) & self.waiting[points])
         self.reach[points[better]], self.source[points[better]] = reach[better], source
-
-
-def optics(X: Floats, eps: float, min_points: int, metric: Metric, queue: Queue) -> Iterator[Visit]:
-    index, everyone = Neighbours(X, metric), np.arange(len(X))
-    for _ in everyone:
-        point, reach, predecessor = queue.pop()
-        near = everyone if eps == np.inf else index.within(X[[point]], eps)
-        distances = metric.between(X[[point]], X if eps == np.inf else X[near])[0]
-        core = np.partition(distances, min_points - 1)[min_points - 1] if len(near) >= min_points else np.inf
-        queue.offer(near, np.maximum(distances, core), point)
-        yield Visit(point, float(core), reach, predecessor)
+        few = np.flatnonzero(self.reach < np.inf)
+        if len(few) > HEAD:
+            few = few[self.reach[few] <= np.partition(self.reach[few], HEAD - 1)[HEAD - 1]]
+        few = few[np.argsort(self.reach[few], kind="stable")[:HEAD]]
+        self.head = Head(few, self.reach[few], self.source[few])
 
 
 def cut(reach: Floats, core: Floats, level: float) -> Ints:
-    """DBSCAN's clusters for ε = level, in the order of the walk. A bar above the level ends a cluster."""
+    """Clusters in the order of the walk. A bar above the level ends one.
+
+    The core points are grouped as by DBSCAN with ε = level. A border point that the walk met before any core point
+    near it has a high bar, so it is noise here and not there.
+    """
     far, dense = reach > level, core <= level
     return np.where(far & ~dense, NOISE, np.cumsum(far & dense) - 1)

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -9,80 +8,68 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.memo import Memo
 from mllab.lessonkit.metric_use import chosen_metric
-from mllab.lessons.clustering.base import Clustering, noise_keys, outcome, sizes_table
-from mllab.lessons.clustering.density import balls, knee_radius
-from mllab.lessons.clustering.optics.algorithm import Queue, Visit, cut, optics
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.clustering.base import Clustering, noise_keys
+from mllab.lessons.clustering.density import balls
+from mllab.lessons.clustering.optics.about import Settings
+from mllab.lessons.clustering.optics.algorithm import Phase, State, cut, optics, walk
+from mllab.lessons.clustering.optics.story import PHASES, Story
 from mllab.lessons.clustering.optics.valleys import innermost, valleys
 from mllab.maths.labels import UNSEEN
-from mllab.maths.neighbours import Neighbours
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Row, Table
+from mllab.maths.neighbours import Neighbours, knee_radius
+from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Role, Segments
 from mllab.scene.profiles import length_rule, profile, profile_bounds, profile_dot, profile_index
-from mllab.text import join, percent, tex, tr
+from mllab.text import tr
 
-NARRATED, LATER, UNLIMITED = 5, 40, 10_000  # visits told in two steps, further steps, and points that need no ε
-REACH = r"r(q)=\min_p\ \max(\text{core}(p),\,d(p,q))"
+UNLIMITED = 10_000  # points that need no ε
 
-
-class Waiting(NamedTuple):
-    point: int
-    reach: float
-    source: int
-
-
-@dataclass(frozen=True)
-class State:
-    phase: str  # start, visit, update or extract
-    visited: int = 0
-    queue: tuple[Waiting, ...] = ()  # its head
-
-
-_walks: Memo[tuple[Visit, tuple[Waiting, ...]]] = Memo()
+_walks: Memo[State] = Memo()
 
 
 class Optics(Clustering[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.n, self.m, self.metric = len(job.X), self.values["min_points"], chosen_metric(job)
-        self.by_cut = self.values["extract"] == "cut"
-        self.eps = self.values["eps"] or np.inf
+        self.n, self.m, self.metric = len(job.X), self.settings.min_points, chosen_metric(job)
+        self.by_cut, self.eps = self.settings.extract == "cut", self.settings.eps or np.inf
         if self.n > UNLIMITED and self.eps == np.inf:
             self.eps = 2 * knee_radius(Neighbours(job.X, self.metric).kth_distance(job.X, self.m))
-        job.chose("eps", self.eps)
-        later = np.linspace(1, self.n, LATER).round().astype(int).tolist()
-        self.shown = {*range(1, NARRATED + 1), *later}
-
-    def _walk(self) -> Iterator[tuple[Visit, tuple[Waiting, ...]]]:
-        """Each visit, with the head of the queue after it where a step will show that."""
-        queue = Queue(self.n)
-        for t, visit in enumerate(optics(self.job.X, self.eps, self.m, self.metric, queue), 1):
-            head = np.argsort(queue.reach, kind="stable")[:6].tolist() if t + 1 in self.shown or t <= NARRATED else []
-            yield visit, tuple(Waiting(p, queue.reach[p], queue.source[p]) for p in head if queue.reach[p] < np.inf)
+        self.story = Story(job, self.settings, self.metric, job.chose("eps", self.eps))
+        self._milestones = set(np.linspace(1, self.n, 40).round().tolist())
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        yield State("start")
-        walk = yield from _walks.items(self.job, ("min_points", "eps", "metric", "r"), self._walk())
-        self.order, self.core, self.reach, self.predecessor = map(np.array, zip(*(v for v, _ in walk), strict=True))
+        return optics(self.n, self._walked())
+
+    def _walked(self) -> Iterator[State | None]:
+        """The plot's scale and the automatic cut come from the whole walk."""
+        s, names = self.settings, ("min_points", "eps", "metric", "r")
+        states = yield from _walks.items(self.job, names, walk(self.job.X, self.eps, self.m, self.metric))
+        visits = self.story.visits = [state.visit for state in states if state.visit and state.phase is Phase.VISIT]
+        self.order, self.core, self.reach, self.predecessor = map(np.array, zip(*visits, strict=True))
         self.place = np.argsort(self.order)
-        self.level = self.job.chose("cut", min(self.values["cut"] or knee_radius(self.core), self.eps))
+        self.level = self.job.chose("cut", min(s.cut or knee_radius(self.core), self.eps))
         finite = self.reach[np.isfinite(self.reach)]
         self.top = (min(finite.max(), 5 * knee_radius(self.core)) if len(finite) else 0) or self.level
         if self.by_cut:
             self.found = cut(self.reach, self.core, self.level)
         else:
             came_from = np.where(self.predecessor < 0, -1, self.place[self.predecessor])
-            self.valleys = valleys(
-                self.reach, came_from, self.values["xi"], self.m, int(self.values["smallest"] * self.n)
-            )
+            self.valleys = valleys(self.reach, came_from, s.xi, self.m, int(s.smallest * self.n))
             self.found = innermost(self.n, self.valleys)
-        for t in sorted(t for t in self.shown if t <= self.n):
-            yield State("visit", t, walk[t - 2][1] if t > 1 else ())
-            if t <= NARRATED:
-                yield State("update", t, walk[t - 1][1])
-        yield State("extract", self.n)
+        yield from states
+
+    def pace(self) -> Pace:
+        return {Phase.VISIT: Keep(first=5), Phase.UPDATE: Keep(first=5)}
+
+    def notable(self, state: State) -> bool:
+        return state.phase is Phase.VISIT and state.visited in self._milestones
 
     def labels(self, state: State) -> Ints | None:
-        if state.phase == "start" or not (self.by_cut or state.phase == "extract"):
+        if state.phase is Phase.START or not (self.by_cut or state.phase is Phase.EXTRACT):
             return None
         return np.where(self.place < state.visited, self.found[self.place], UNSEEN)
 
@@ -102,18 +89,18 @@ class Optics(Clustering[State]):
         marks.append(job.cloud(colours))
         legend, heights = noise_keys(colours), np.minimum(self.reach[:t], 1.2 * self.top)
         bars = profile("bars", heights, colours[self.order[:t]], self.n)
-        if state.phase != "extract":
+        if state.phase is not Phase.EXTRACT:
             point = self.order[t - 1]
             marks = [*balls("core", job, self.metric, job.X[[point]], self.core[t - 1], Role.ACCENT), *marks]
             marks += [
-                self.rings("queue", [w.point for w in state.queue], Role.WARNING, 19),
+                self.rings("queue", state.head.points, Role.WARNING, 19),
                 self.rings("now", [point], Role.INK, 28),
             ]
             legend += [Key(tr("visiting"), Role.INK, "ring"), Key(tr("head of the queue"), Role.WARNING, "ring")]
             bars.append(profile_dot(t - 1, min(heights[-1], self.top)))
         if self.by_cut:
             bars.append(length_rule("cut", "ε′", self.level, self.top))
-        elif state.phase == "extract":
+        elif state.phase is Phase.EXTRACT:
             bars.append(self._brackets())
         return {
             PLANE: job.plane(marks, legend),
@@ -133,75 +120,20 @@ class Optics(Clustering[State]):
             motion="grow",
         )
 
-    def explain(self, step: Step[State]) -> Explanation:
-        state, t = step.state, step.state.visited
-        if not t:
-            caption = tr(
-                "A point's core distance is the radius that holds {m} points, itself included. No point can be "
-                "reached from it in less than that.",
-                m=self.m,
-            )
-            return Explanation(tr("Before the walk"), caption, 1, [REACH], [rf"r=\infty,\ \varepsilon={tex(self.eps)}"])
-        if state.phase == "extract":
-            return self._extract()
-        row, core, reach = self.row(self.order[t - 1]), self.core[t - 1], self.reach[t - 1]
-        rows = [Row([self.row(w.point), w.reach, self.row(w.source)], chosen=i == 0) for i, w in enumerate(state.queue)]
-        table = Table(tr("The priority queue"), [tr("Point"), tr("Reachability"), tr("From")], rows) if rows else None
-        if state.phase == "update":
-            caption = tr(
-                "Point {row} has core distance {core}. It offers each waiting neighbour the larger of that and their "
-                "distance, and each keeps its best offer.",
-                row=row,
-                core=core,
-            )
-            if core == np.inf:
-                caption = tr(
-                    "Point {row} has fewer than {m} points within ε, so nothing can be reached from it.",
-                    row=row,
-                    m=self.m,
-                )
-            filled = self._filled(*state.queue[0]) if state.queue else r"r=\infty"
-            return Explanation(tr("Update the queue"), caption, 4, [REACH], [filled], table)
-        caption = tr(
-            "Point {row} heads the queue, with reachability {reach}, and that becomes its bar. Bars stay low inside a "
-            "cluster, and jump on leaving it.",
-            row=row,
-            reach=reach,
-        )
-        filled = r"r=\infty"
-        if reach == np.inf:
-            caption = tr(
-                "The queue is empty, so the walk starts afresh at point {row}. Its reachability is undefined, and its "
-                "bar has no top.",
-                row=row,
-            )
-        else:
-            filled = self._filled(self.order[t - 1], reach, self.predecessor[t - 1])
-        return Explanation(tr("Visit {t} of {total}", t=t, total=self.n), caption, 3, [REACH], [filled], table)
-
-    def _filled(self, point: int, reach: float, source: int) -> str:
-        distance = self.metric.between(self.job.X[[source]], self.job.X[[point]]).item()
-        return rf"r(q_{{{self.row(point)}}})=\max({tex(self.core[self.place[source]])},\,{tex(distance)})={tex(reach)}"
-
-    def _extract(self) -> Explanation:
-        if self.by_cut:
-            how = tr(
-                "Each valley under the cut at {level} is a cluster, as DBSCAN would find with that ε. Drag the cut.",
-                level=self.level,
-            )
-            symbols, filled = r"r(q)\leq\varepsilon'", rf"\varepsilon'={tex(self.level)}"
-        else:
-            xi = self.values["xi"]
-            how = tr(
-                "A valley runs from a fall of {share} or more to a climb as steep. Valleys found: {count}. The "
-                "innermost are the clusters.",
-                share=percent(xi),
-                count=len(self.valleys),
-            )
-            symbols, filled = r"r_{i+1}\leq(1-\xi)\,r_i", rf"1-\xi={tex(1 - xi)}"
-        return Explanation(
-            tr("Read the valleys"), join(how, outcome(self.found)), 5, [symbols], [filled], sizes_table(self.found)
-        )
+    def tell(self, step: Step[State]) -> Telling:
+        match step.state.phase:
+            case Phase.START:
+                return self.story.start(step)
+            case Phase.VISIT:
+                return self.story.visit(step.state)
+            case Phase.UPDATE:
+                return self.story.update(step)
+            case Phase.EXTRACT if self.by_cut:
+                return self.story.cut(step, self.level, self.found)
+            case Phase.EXTRACT:
+                return self.story.steep(self.reach, self.valleys, self.found)
+            case _:
+                assert_never(step.state.phase)
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         t = step.state.visited

@@ -19,7 +19,7 @@ class Descent:
 def valleys(reach: Floats, came_from: Ints, xi: float, min_points: int, least: int) -> list[tuple[int, int]]:
     """Each valley's first and last place, inner ones first. `came_from` holds the place of each predecessor."""
     r, keep = np.append(reach, np.inf), 1 - xi
-    ratio = r[:-1] / r[1:]
+    ratio = steepness(reach)
     up, down = ratio <= keep, ratio >= 1 / keep
     descents: list[Descent] = []
     found: list[tuple[int, int]] = []
@@ -45,6 +45,11 @@ def valleys(reach: Floats, came_from: Ints, xi: float, min_points: int, least: i
             if last - first + 1 >= max(least, 2) and last >= start:
                 found.append((first, last))
     return found
+
+
+def steepness(reach: Floats) -> Floats:
+    """Each bar's height against the next one's."""
+    return reach / np.append(reach[1:], np.inf)
 
 
 def slope_end(steep: Bools, against: Bools, start: int, patience: int) -> int:

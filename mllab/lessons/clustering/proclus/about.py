@@ -1,43 +1,50 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Integer
-from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, PROJECTION, SCORES
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.clustering.common import ACROSS, CLUSTERS, NOISE_COUNT, SCORES, UP
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    k = Integer("k", tr("Clusters k"), tr("How many clusters to find."), 3, 1, 20, (1, 8))
+    dimensions = Integer(
+        "dimensions",
+        tr("Columns a cluster l"),
+        tr("How many columns a cluster has on average. Each has at least two."),
+        3,
+        2,
+        50,
+        (2, 10),
+    )
+    patience = Integer(
+        "patience",
+        tr("Patience"),
+        tr("Stop after this many trials in a row that are no better."),
+        40,
+        0,
+        500,
+        (0, 100),
+    )
+    across, up = ACROSS, UP
+
+
+class Code(Pseudocode):
+    CANDIDATES = 0, tr("pick well-spread candidates")
+    REPEAT = 0, tr("repeat")
+    MEDOIDS = 1, tr("take k, replacing bad medoids")
+    COLUMNS = 1, tr("find each one's tight columns")
+    ASSIGN = 1, tr("assign by segmental distance")
+    REFINE = 0, tr("refine the columns from the clusters")
+    OUTLIERS = 0, tr("mark the outliers")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 3, 1, 20, (1, 8)),
-        Integer(
-            "dimensions",
-            tr("Columns a cluster l"),
-            tr("How many columns a cluster has on average. Each has at least two."),
-            3,
-            2,
-            50,
-            (2, 10),
-        ),
-        Integer(
-            "patience",
-            tr("Patience"),
-            tr("Stop after this many trials in a row that are no better."),
-            40,
-            0,
-            500,
-            (0, 100),
-        ),
-        *PROJECTION,
-    ),
+    settings=Settings,
     rare=("patience", "across", "up"),
-    pseudocode=(
-        (0, tr("pick well-spread candidates")),
-        (0, tr("repeat")),
-        (1, tr("take k, replacing bad medoids")),
-        (1, tr("find each one's tight columns")),
-        (1, tr("assign by segmental distance")),
-        (0, tr("refine the columns from the clusters")),
-        (0, tr("mark the outliers")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", width=3, height=1.4),
         Panel(

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints, Rng
 from mllab.maths.distances import Metric
+from mllab.maths.history import Round
 from mllab.maths.labels import NOISE
 
 MANHATTAN = Metric("manhattan")
@@ -16,42 +18,55 @@ SAMPLED, CANDIDATES, BAD = 30, 6, 0.1  # points for each cluster, and the share 
 @dataclass(frozen=True)
 class Trial:
     medoids: Ints
-    z: Floats  # k × d: how unusually tight each medoid's surroundings are in each column
+    spread: Floats  # k × d: the mean distance from each medoid to its surroundings, in each column
+    z: Floats  # how unusually tight that is
     columns: Bools
     labels: Ints
     cost: float
 
 
+class Phase(StrEnum):
+    CANDIDATES = auto()
+    MEDOIDS = auto()
+    COLUMNS = auto()
+    ASSIGN = auto()
+    REFINE = auto()
+    CLUSTER = auto()
+    OUTLIERS = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # candidates, trial, refine or outliers
+    phase: Phase
+    round: Round
     candidates: Ints
-    number: int = 0
     trial: Trial | None = None
     best: Trial | None = None  # before this trial
+    focus: int = 0  # the cluster that is being reported
 
 
 def proclus(X: Floats, k: int, dimensions: int, patience: int, rng: Rng) -> Iterator[State]:
     distinct = np.unique(X, axis=0, return_index=True)[1]
     candidates = spread_out(X, rng.permutation(distinct)[: SAMPLED * k], CANDIDATES * k)
-    yield State("candidates", candidates)
+    yield State(Phase.CANDIDATES, (), candidates)
 
-    best = attempt(X, medoids := rng.choice(candidates, k, replace=False), localities(X, medoids), dimensions)
-    yield State("trial", candidates, number := 1, best)
-    failures = 0
-    while failures < patience and len(candidates) > k:
-        medoids = without_bad(best, candidates, failures, rng)
-        trial = attempt(X, medoids, localities(X, medoids), dimensions)
-        yield State("trial", candidates, number := number + 1, trial, best)
-        best, failures = (trial, 0) if trial.cost < best.cost else (best, failures + 1)
+    best, failures, t = None, 0, 0
+    while best is None or (failures < patience and len(candidates) > k):
+        medoids = without_bad(best, candidates, failures, rng) if best else rng.choice(candidates, k, replace=False)
+        trial, t = attempt(X, medoids, localities(X, medoids), dimensions), t + 1
+        for phase in (Phase.MEDOIDS, Phase.COLUMNS, Phase.ASSIGN):
+            yield State(phase, (t,), candidates, trial, best)
+        best, failures = (trial, 0) if best is None or trial.cost < best.cost else (best, failures + 1)
 
     # The clusters are a better guide to the columns than the localities were.
     for again in range(1, 11):
         before, best = best, attempt(X, best.medoids, [best.labels == j for j in range(k)], dimensions)
         if again > 1 and (best.columns == before.columns).all():
             break
-        yield State("refine", candidates, again, best, before)
-    yield State("outliers", candidates, 0, replace(best, labels=np.where(outliers(X, best), NOISE, best.labels)), best)
+        yield State(Phase.REFINE, (), candidates, best, before)
+    for j in range(k if X.shape[1] > 2 else 0):  # with two columns there is only one subspace
+        yield State(Phase.CLUSTER, (), candidates, best, best, j)
+    yield State(Phase.OUTLIERS, (), candidates, replace(best, labels=np.where(outliers(X, best), NOISE, best.labels)))
 
 
 def spread_out(X: Floats, sample: Ints, count: int) -> Ints:
@@ -81,7 +96,7 @@ def attempt(X: Floats, medoids: Ints, groups: Sequence[Bools], dimensions: int) 
     z = (spread - spread.mean(axis=1, keepdims=True)) / np.where(deviation > 0, deviation, 1)
     columns = choose_columns(z, dimensions)
     labels = segmental(X, X[medoids], columns).argmin(axis=0).astype(np.int8)
-    return Trial(medoids, z, columns, labels, cost(X, labels, columns))
+    return Trial(medoids, spread, z, columns, labels, cost(X, labels, columns))
 
 
 def choose_columns(z: Floats, dimensions: int) -> Bools:

@@ -26,6 +26,7 @@ PHASES: Phases = {
 }
 UPDATE = r"w_j\leftarrow w_j+\eta\,h_j\,(x-w_j)"
 NEIGHBOURHOOD = r"h_j=\exp(-r_j^2/2\sigma^2)"
+DECAY = r"\eta=\eta_0\,(\eta_T/\eta_0)^{(t-1)/T}"
 QUANTISATION = r"E_q=\frac{1}{n}\sum_x d(x,w_{c(x)})"
 
 
@@ -108,11 +109,11 @@ class Story:
         rows = [Row([int(d), h, percent(eta * h)], chosen=d == 0) for d, h in pulls]
         table = Table(tr("By distance on the map"), ["r", "h", tr("Moves")], rows)
         heading = tr("Iteration {t} · pull the neighbourhood", t=state.t)
-        return Telling(heading, caption, [UPDATE, NEIGHBOURHOOD], self._pull(step), table)
+        return Telling(heading, caption, [UPDATE, NEIGHBOURHOOD, DECAY], self._pull(step), table)
 
     def _pull(self, step: Step[State]) -> list[Work]:
         """The schedule, and the move of one unit: about σ from the winner, unless another was clicked."""
-        state, apart, share = step.state, self.apart[step.state.winner], term(step.state.t - 1) / self.iterations
+        state, apart, share = step.state, self.apart[step.state.winner], (step.state.t - 1) / self.iterations
         j = step.picked("units", int(np.abs(apart - max(state.radius, 1)).argmin()), len(apart))
         unit, h = Tie("units", j, pick=True), neighbourhood(apart, state.radius)[j]
         w = term((state.weights if state.earlier is None else state.earlier)[j, 0], tie=unit)

@@ -9,6 +9,7 @@ from mllab.lessonkit.job import Job
 from mllab.scene.frame import Plot, Pointer, Port
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Matrix, Regions, Role
+from mllab.scene.ties import Tie
 from mllab.text import number
 
 MOST_ROWS, ROW, COLUMN = 200, 25, 66  # and the least pixels for a row and a column
@@ -56,6 +57,10 @@ class Rows:
     def at(self, pointer: Pointer) -> int | None:
         line = int(np.floor(-pointer.y)) - 1
         return int(self.rows[line]) if 0 <= line < len(self.rows) else None
+
+    def tie(self, rows: Ints) -> Tie:
+        """To their classes."""
+        return Tie("rows", (np.flatnonzero(np.isin(self.rows, rows)) + 1, -1))
 
     def lit(self, rows: Ints) -> list[Mark]:
         boxes = [

@@ -13,7 +13,7 @@ from mllab.lessonkit.parameters import Choice, Number, Positions, Values
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import Plot
 from mllab.scene.marks import Cloud, Role
-from mllab.text import Words, join, percent, tex, tr
+from mllab.text import Words, join, percent, quoted, tex, tr
 
 SCORES = (
     Score("train_accuracy", tr("Training accuracy"), percent),
@@ -54,7 +54,7 @@ def verdict(measures: Measures) -> Words:
 def class_shares(job: Job, shares: Floats) -> list[Words]:
     """A probe's answer: the winner, then the likeliest classes."""
     order = np.argsort(-shares, kind="stable")[:4].tolist()
-    names = job.data.classes
+    names = [quoted(name) for name in job.data.classes]
     return [
         tr("Predicted: {name}", name=names[order[0]]),
         *(f"{names[c]}: {percent(shares[c])}" for c in order if shares[c]),

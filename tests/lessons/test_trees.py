@@ -65,7 +65,7 @@ def test_id3_works_the_textbook_example():
     assert recording.result()["tree"] == {"root": "outlook", "leaves": 5, "size": 8, "threshold": None}
     split = run("id3", table("a,class\n" + "p,y\n" * 6 + "p,n\n" * 2 + "q,y\nq,n\n" * 3)).explain(2)
     assert [row.cells[-1] for row in split.table.rows] == pytest.approx([0.811, 1], abs=5e-4)
-    assert "0.892" in split.filled[0]
+    assert "0.892" in [shown for _, shown in split.work]
 
 
 def test_mantaras_distance_of_outlook():

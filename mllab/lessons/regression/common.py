@@ -1,13 +1,15 @@
 """What the regression lessons share."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.lesson import Measures
+from mllab.lessonkit.lesson import Measures, Step
+from mllab.scene.charts import Curve
 from mllab.scene.frame import Key
 from mllab.scene.marks import Cloud, Role, shade
 from mllab.text import Words, join, number, tr
@@ -20,6 +22,11 @@ def errors(job: Job, predict: Callable[[Floats], Floats]) -> Measures:
     parts = {"train_mse": job.train, "test_mse": job.test}
     found = {name: float(((predict(part.X) - part.y) ** 2).mean()) for name, part in parts.items() if len(part.y)}
     return found | ({"r2": 1 - found["train_mse"] / float(job.y.var())} if np.ptp(job.y) else {})
+
+
+def error_curves(step: Step[Any], x: str) -> list[Curve]:
+    test = Curve(tr("test"), step.curve(x, "test_mse"), Role.WARNING, dashed=True)
+    return [Curve(tr("training"), step.curve(x, "train_mse")), test]
 
 
 def verdict(measures: Measures) -> Words:

@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.history import Round
 from mllab.maths.trees.nodes import Cases, Node, Path, divide
 from mllab.maths.trees.tests import Test
 
@@ -53,6 +56,7 @@ class Candidate(NamedTuple):
     score: float  # higher is better
     gain: float
     eligible: bool = True
+    thresholds: int = 0  # in C4.5, how many it was chosen from
 
 
 class Decision(NamedTuple):
@@ -61,12 +65,37 @@ class Decision(NamedTuple):
     candidates: tuple[Candidate, ...] = ()
 
 
+class Phase(StrEnum):
+    START = auto()
+    SEARCH = auto()
+    SPLIT = auto()
+    LEAF = auto()
+    LEVEL = auto()  # all the nodes at one depth have been decided
+    COLLAPSE = auto()  # this and the next three are C4.5's
+    PRUNE = auto()
+    RAISE = auto()
+    KEEP = auto()
+    DONE = auto()
+
+
 class Growth(NamedTuple):
-    phase: str  # start, search, split, leaf, or level when a whole level has been decided
+    phase: Phase
     tree: Node
     path: Path
     decision: Decision
     cases: Cases
+    serial: int = 0  # searches, splits and leaves are counted; a level has the number of its last split
+    moves_left: int = 0  # in an oblique tree's search
+    estimates: tuple[float, ...] = ()  # C4.5's, of the errors of a leaf, of the subtree and of its largest branch
+
+    @property
+    def node(self) -> Node:
+        return self.tree.at(self.path)
+
+    @property
+    def round(self) -> Round:
+        """The level that is growing."""
+        return (len(self.path) + 1,) if self.phase in (Phase.SEARCH, Phase.SPLIT, Phase.LEAF, Phase.LEVEL) else ()
 
 
 Decide = Callable[[Node, Cases, int], Decision]
@@ -74,24 +103,26 @@ Decide = Callable[[Node, Cases, int], Decision]
 
 def grow(sample: Sample, decide: Decide, cases: Cases | None = None) -> Iterator[Growth]:
     cases = cases or Cases.all(len(sample.X))
-    tree = sample.leaf(cases)
-    yield Growth("start", tree, (), Decision(None), cases)
+    tree, serial, last_split = sample.leaf(cases), count(1), 0
+    yield (start := Growth(Phase.START, tree, (), Decision(None), cases))
 
     waiting: deque[tuple[Path, Node, Cases]] = deque([((), tree, cases)])
     while waiting:
         path, node, cases = waiting.popleft()
         decision = decide(node, cases, len(path)) if len(path) < DEEPEST else Decision(None, "depth")
         if decision.test is None:
-            yield Growth("leaf", tree, path, decision, cases)
+            yield Growth(Phase.LEAF, tree, path, decision, cases, next(serial))
         else:
-            yield Growth("search", tree, path, decision, cases)
+            yield Growth(Phase.SEARCH, tree, path, decision, cases, next(serial))
             parts = divide(sample.X, cases, decision.test)
             children = tuple([sample.leaf(part, node) for part in parts])
-            tree = tree.grafted(path, node.split(decision.test, children))
+            tree, last_split = tree.grafted(path, node.split(decision.test, children)), next(serial)
             waiting.extend(((*path, i), children[i], part) for i, part in enumerate(parts))
-            yield Growth("split", tree, path, decision, cases)
+            yield Growth(Phase.SPLIT, tree, path, decision, cases, last_split)
         if not waiting or len(waiting[0][0]) > len(path):
-            yield Growth("level", tree, path, decision, cases)
+            yield Growth(Phase.LEVEL, tree, path, decision, cases, last_split)
+            last_split = 0
+    yield start._replace(phase=Phase.DONE, tree=tree)
 
 
 def grown(sample: Sample, decide: Decide, cases: Cases | None = None) -> Node:

@@ -1,30 +1,12 @@
-"""What the ways of pruning share."""
+"""C4.5's estimate of the errors to expect on new rows."""
 
-from collections.abc import Generator
 from functools import cache
 from math import sqrt
 from statistics import NormalDist
-from typing import NamedTuple
-
-from mllab.maths.trees.nodes import Node, Path
-
-
-class Cut(NamedTuple):
-    """A judgement on one subtree. `tree` is as it was before."""
-
-    phase: str  # prune, raise or keep
-    tree: Node
-    path: Path
-    as_leaf: float
-    as_is: float
-    other: float = 0.0  # whatever else the method weighs
-
-
-Pruning = Generator[Cut, None, Node]  # returns the pruned tree
 
 
 def pessimistic_errors(n: float, errors: float, confidence: float) -> float:
-    """How many errors to expect of a leaf that got `errors` of n rows wrong: an upper confidence limit."""
+    """For a leaf that got `errors` of n rows wrong: an upper confidence limit."""
     if n < 1e-6:
         return 0.0
     if errors < 1:  # exact for no errors, and a straight line from there to one
@@ -32,10 +14,14 @@ def pessimistic_errors(n: float, errors: float, confidence: float) -> float:
         return none + errors * (pessimistic_errors(n, 1, confidence) - none)
     if errors + 0.5 >= n:
         return max(n, errors)
-    z, f = _deviations(confidence), (errors + 0.5) / n
-    return n * (f + z**2 / (2 * n) + z * sqrt(f * (1 - f) / n + z**2 / (4 * n**2))) / (1 + z**2 / n)
+    z, c = deviations(confidence), errors + 0.5  # Wilson's limit, with half an error added for continuity
+    return (c + z**2 / 2 + z * spread(n, c, z)) / (1 + z**2 / n)
+
+
+def spread(n: float, c: float, z: float) -> float:
+    return sqrt(c * (1 - c / n) + z**2 / 4)
 
 
 @cache
-def _deviations(confidence: float) -> float:
+def deviations(confidence: float) -> float:
     return NormalDist().inv_cdf(1 - confidence)

@@ -1,45 +1,54 @@
+from dataclasses import replace
+
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
-from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
+from mllab.lessonkit.parameters import Choice, Flag, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 
 _PRUNED = {"prune": (True,)}
 
+
+class Settings(LessonSettings):
+    measure = Choice(
+        "measure",
+        tr("Measure"),
+        tr("How attributes are compared."),
+        "ratio",
+        {"ratio": tr("Gain ratio"), "gain": tr("Information gain")},
+    )
+    min_leaf = Integer(
+        "min_leaf",
+        tr("Smallest leaf"),
+        tr("At least two branches must get this many rows."),
+        2,
+        1,
+        100_000,
+        (1, 30),
+    )
+    prune = Flag("prune", tr("Prune"), tr("Cut back the subtrees that are not expected to help on new rows."), True)
+    confidence = replace(choices.CONFIDENCE, when=_PRUNED)
+    raising = Flag(
+        "raising", tr("Raise subtrees"), tr("A node may be replaced by its largest branch."), True, when=_PRUNED
+    )
+
+
+class Code(Pseudocode):
+    START, EACH, LEAF = choices.START, choices.EACH, choices.LEAF
+    CHOOSE = 1, tr("find the test of best gain ratio")
+    SPLIT = choices.SPLIT
+    PRUNE = 0, tr("prune, from the leaves up")
+    ANSWER = choices.ANSWER
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "measure",
-            tr("Measure"),
-            tr("How attributes are compared."),
-            "ratio",
-            {"ratio": tr("Gain ratio"), "gain": tr("Information gain")},
-        ),
-        Integer(
-            "min_leaf",
-            tr("Smallest leaf"),
-            tr("At least two branches must get this many rows."),
-            2,
-            1,
-            100_000,
-            (1, 30),
-        ),
-        Flag("prune", tr("Prune"), tr("Cut back the subtrees that are not expected to help on new rows."), True),
-        Number(
-            "confidence",
-            tr("Confidence"),
-            tr("Smaller values are more pessimistic, and prune more."),
-            0.25,
-            0.001,
-            0.5,
-            when=_PRUNED,
-        ),
-        Flag("raising", tr("Raise subtrees"), tr("A node may be replaced by its largest branch."), True, when=_PRUNED),
-    ),
+    settings=Settings,
     rare=("raising",),
-    pseudocode=choices.pseudocode(tr("find the test of best gain ratio"), tr("prune, from the leaves up")),
+    pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
         Preset(

@@ -1,6 +1,6 @@
 """C4.5, release 8: gain ratio, thresholds, fractional rows, and error-based pruning."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -9,9 +9,9 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.impurity import entropy
-from mllab.maths.trees.growth import Candidate, Decision, Sample
+from mllab.maths.trees.growth import Candidate, Decision, Growth, Phase, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node, Path, divide
-from mllab.maths.trees.pruning import Cut, Pruning, pessimistic_errors
+from mllab.maths.trees.pruning import pessimistic_errors
 from mllab.maths.trees.tests import Intervals, Levels
 
 TINY = 1e-6  # sums of fractional rows that differ by less are equal
@@ -24,6 +24,17 @@ class C45:
     by_ratio: bool = True
     confidence: float = 0.25
     raising: bool = True
+
+    def steps(self, prune: bool) -> Iterator[Growth]:
+        for state in grow(self.sample, self.decide):
+            if state.phase is not Phase.DONE:
+                yield state
+        tree = self.collapse(state.tree)
+        if tree.size < state.tree.size:
+            yield state._replace(phase=Phase.COLLAPSE, tree=tree)
+        if prune:
+            tree = yield from self.prune(tree, (), state.cases)
+        yield state._replace(tree=tree)
 
     def decide(self, node: Node, cases: Cases, depth: int) -> Decision:
         if node.loss < TINY:
@@ -69,7 +80,9 @@ class C45:
         # The threshold is the largest value in the whole table that is not beyond the midpoint.
         values, middle = self.sample.X[:, attribute], (lows[i] + highs[i]) / 2 + 0.1 * self.resolution[attribute]
         threshold = float(values.max(where=(values <= middle) & (values < highs[i]), initial=lows[i]))
-        return self.candidate(Intervals(attribute, (threshold,)), earned, splits[i], rows)
+        return self.candidate(Intervals(attribute, (threshold,)), earned, splits[i], rows)._replace(
+            thresholds=len(gains)
+        )
 
     def cuts(self, attribute: int, cases: Cases) -> tuple[Floats, Floats, Floats]:
         """For each allowed cut: the values on its two sides, and the class counts of its two branches."""
@@ -99,7 +112,7 @@ class C45:
             return node.as_leaf()
         return node.split(node.test, tuple(map(self.collapse, node.children)))
 
-    def prune(self, tree: Node, path: Path, cases: Cases) -> Pruning:
+    def prune(self, tree: Node, path: Path, cases: Cases) -> Generator[Growth, None, Node]:
         """From the leaves up, a subtree gives way to a leaf or to its largest branch, if that should err no more."""
         node = tree.at(path)
         if node.test is None:
@@ -112,13 +125,14 @@ class C45:
         raised = self.refit(largest, cases, node) if self.raising else None
         as_leaf, as_is = self.estimate(node.as_leaf()), self.estimate(node)
         as_branch = self.estimate(raised) if raised else np.inf
+        judged = Growth(Phase.KEEP, tree, path, Decision(None), cases, estimates=(as_leaf, as_is, as_branch))
         if as_leaf < min(as_is, as_branch) + 0.1 + TINY:
-            yield Cut("prune", tree, path, as_leaf, as_is, as_branch)
+            yield judged._replace(phase=Phase.PRUNE)
             return tree.grafted(path, node.as_leaf())
         if raised and as_branch < as_is + 0.1 + TINY:
-            yield Cut("raise", tree, path, as_leaf, as_is, as_branch)
+            yield judged._replace(phase=Phase.RAISE)
             return (yield from self.prune(tree.grafted(path, raised), path, cases))
-        yield Cut("keep", tree, path, as_leaf, as_is, as_branch)
+        yield judged
         return tree
 
     def estimate(self, node: Node) -> float:

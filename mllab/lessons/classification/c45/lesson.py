@@ -1,95 +1,108 @@
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.arrays import Rng
 from mllab.lessonkit.asking import pairs
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.classification.c45.about import Code, Settings
 from mllab.lessons.classification.c45.algorithm import C45, gain, split_information
-from mllab.lessons.classification.trees.cutting import abridged
-from mllab.lessons.classification.trees.growing import Telling
+from mllab.lessons.classification.trees import strip
+from mllab.lessons.classification.trees.arithmetic import Split, entropy_of, estimate
+from mllab.lessons.classification.trees.cutting import Abridged
+from mllab.lessons.classification.trees.growing import growth_phases, ranked
 from mllab.lessons.classification.trees.multiway import Multiway
 from mllab.lessons.classification.trees.wording import count
-from mllab.maths.trees.growth import Candidate, Growth
-from mllab.maths.trees.nodes import Cases
-from mllab.maths.trees.pruning import Cut
-from mllab.maths.trees.tests import Intervals, Test
-from mllab.scene.frame import Explanation, Plot, Row, Table
-from mllab.text import Words, join, number, tex, tr
+from mllab.maths.trees.growth import Candidate, Growth, Phase
+from mllab.maths.trees.tests import Intervals
+from mllab.scene.formula import Work, term, total
+from mllab.scene.frame import Plot, Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import Words, join, number, tr
 
-PRUNE = 6
+PHASES: Phases = {
+    **growth_phases(Code.START, Code.LEAF, Code.CHOOSE, Code.SPLIT, Code.ANSWER),
+    Phase.COLLAPSE: (tr("Collapse useless splits"), Code.PRUNE),
+    Phase.PRUNE: (tr("Prune"), Code.PRUNE),
+    Phase.RAISE: (tr("Raise a branch"), Code.PRUNE),
+    Phase.KEEP: (tr("Keep a subtree"), Code.PRUNE),
+}
+OPTIONS = {Phase.PRUNE: tr("a leaf"), Phase.KEEP: tr("the subtree"), Phase.RAISE: tr("its largest branch")}
 OUTCOMES = {
-    "prune": tr("The leaf is as good, to within 0.1, so it replaces the subtree."),
-    "raise": tr(
+    Phase.PRUNE: tr("The leaf is as good, to within 0.1, so it replaces the subtree."),
+    Phase.RAISE: tr(
         "Its largest branch, given all these rows, would make {other}, so that branch is raised into its place."
     ),
-    "keep": tr("The subtree is better, and stays."),
+    Phase.KEEP: tr("The subtree is better, and stays."),
 }
 
 
 class C45Lesson(Multiway):
-    last_line = 7
+    settings: Settings
+    phases = PHASES
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        v = self.values
-        self.c45 = C45(self.sample, v["min_leaf"], v["measure"] == "ratio", v["confidence"], v["raising"])
-        self.decide = self.c45.decide
+        s, self.curved = self.settings, job.planar
+        self.c45 = C45(self.sample, s.min_leaf, s.measure == "ratio", s.confidence, s.raising)
         self.score_name = tr("Gain ratio") if self.c45.by_ratio else tr("Gain")
-        self.curve_name = tr("Gain")
+        self.judgements = Abridged[Growth](Phase.KEEP, Phase.PRUNE, Phase.RAISE)
 
-    def afterwards(self, state: Growth) -> Iterator[Any]:
-        tree = self.c45.collapse(state.tree)
-        if tree.size < state.tree.size:
-            yield state._replace(phase="collapse", tree=tree, path=())
-        if self.values["prune"]:
-            tree = yield from abridged(self.c45.prune(tree, (), Cases.all(len(self.job.X))))
-        yield state._replace(phase="done", tree=tree, path=())
+    def run(self, rng: Rng) -> Iterator[Growth | None]:
+        return self.judgements.counted(self.c45.steps(self.settings.prune))
 
-    def threshold_curves(self, state: Growth) -> dict[int, Floats]:
-        if not self.job.planar:
-            return {}
-        cuts = {
-            c.test.attribute: self.c45.cuts(c.test.attribute, state.cases)
-            for c in state.decision.candidates
-            if isinstance(c.test, Intervals)
-        }
-        rows = float(state.cases.weights.sum())
-        return {a: np.column_stack([lows, gain(splits, rows)]) for a, (lows, _, splits) in cuts.items()}
+    def pace(self) -> Pace:
+        return {**super().pace(), **dict.fromkeys(OPTIONS, Keep())}
 
-    def _information(self, state: Growth, test: Test) -> float:
-        return split_information(self.sample.counts(state.cases, test), float(state.cases.weights.sum()))
+    def notable(self, state: Growth) -> bool:
+        return state in self.judgements if state.phase in OPTIONS else super().notable(state)
 
-    def tell_search(self, state: Growth, ranked: Sequence[Candidate]) -> Telling:
-        node, best, name = state.tree.at(state.path), ranked[0], self.words.question(ranked[0].test)
+    def threshold_chart(self, state: Growth) -> Plot:
+        curves = {}
+        for test in (c.test for c in state.decision.candidates if isinstance(c.test, Intervals)):
+            lows, _, splits = self.c45.cuts(test.attribute, state.cases)
+            curves[test.attribute] = np.column_stack([lows, gain(splits, float(state.cases.weights.sum()))])
+        return strip.thresholds(self.words, ranked(state)[0].test, curves, "H − H′")
+
+    def tell_search(self, step: Step[Growth], split: Split, tie: Tie | None, heading: Words) -> Telling:
+        state, candidates, worked = step.state, ranked(step.state), split.candidate
         why = tr("Of the tests with at least average gain (✓), {name} has the best ratio of gain to split information.")
-        if not self.c45.by_ratio:
-            why = tr("{name} has the highest gain.")
+        why = why if self.c45.by_ratio else tr("{name} has the highest gain.")
+        information = {c: split_information(self.sample.counts(state.cases, c.test), split.rows) for c in candidates}
         rows = []
-        for c in ranked:
-            information = self._information(state, c.test)
-            cells: list[Words | float] = [
-                self.words.question(c.test),
-                number(c.gain) + (" ✓" if c.eligible else ""),
-                information,
-                c.gain / information,
-            ]
-            rows.append(Row(cells, chosen=c is best))
+        for c, S in information.items():
+            earned = split.shown(c.gain)
+            rows.append(
+                Row(
+                    [self.words.question(c.test), number(earned) + " ✓" * c.eligible, S, earned / S], chosen=c is worked
+                )
+            )
         table = Table(tr("Candidates"), [tr("Test"), tr("Gain"), "S", tr("Ratio")], rows)
-        information = self._information(state, best.test)
-        symbols = r"R=\frac{\Delta}{S},\quad S=-\sum_b\frac{n_b}{n}\log_2\frac{n_b}{n}"
-        filled = rf"R=\frac{{{tex(best.gain)}}}{{{tex(information)}}}={tex(best.gain / information)}"
-        return Telling(join(self.holds(node), why.with_values(name=name)), [symbols], [filled], table)
-
-    def choosing(self, state: Growth, candidates: Sequence[Candidate]) -> Words:
-        rows, words = float(state.cases.weights.sum()), self.words
-        cuts = [c.test for c in candidates if isinstance(c.test, Intervals)]
-        costs = [np.log2(len(self.c45.cuts(test.attribute, state.cases)[0])) / rows for test in cuts]
-        cost = tr(
-            "A threshold's cost comes off its gain: {list}.", list=pairs([words.question(t) for t in cuts], costs)
+        symbols, work = [split.mixture.symbols, split.symbols], self.search_work(step.state, split, tie)
+        if self.c45.by_ratio:
+            sizes = split.size_terms() + [term(split.missing)] * bool(split.missing)
+            symbols = [rf"{split.gain_symbols},\ \ R=\Delta/S", r"S=-\Sigma_b\,q_b\log_2q_b,\ \ q_b=n_b/N"]
+            work = [
+                split.work()[1],
+                Work("S", entropy_of([size / split.rows for size in sizes]), information[worked]),
+                Work("R", term(split.shown(worked.gain)) / information[worked], split.shown(worked.score), tie=tie),
+            ]
+        caption = join(
+            self.holds(state.node), why.with_values(name=self.words.question(candidates[0].test)), _cost(split)
         )
+        return Telling(heading, caption, symbols, work, table)
+
+    def split_caption(self, state: Growth, split: Split) -> Words:
+        return join(super().split_caption(state, split), _cost(split))
+
+    def choosing(self, state: Growth, candidates: list[Candidate]) -> Words:
+        costs = {
+            self.words.question(c.test): np.log2(c.thresholds) / state.node.weight for c in candidates if c.thresholds
+        }
+        cost = tr("A threshold's cost comes off its gain: {list}.", list=pairs(list(costs), list(costs.values())))
         rule = tr(
             "Of the tests that gain at least the average, {mean}, the highest ratio of gain to the entropy of the "
             "branch sizes wins.",
@@ -97,59 +110,47 @@ class C45Lesson(Multiway):
         )
         gaps = tr("Rows that lack the value count as one more branch there.") if self.sample.gaps else None
         return join(
-            cost if cuts else None, join(rule, gaps) if self.c45.by_ratio else super().choosing(state, candidates)
+            cost if costs else None, join(rule, gaps) if self.c45.by_ratio else super().choosing(state, candidates)
         )
 
-    def tell_split(self, state: Growth, test: Test) -> Telling:
-        told = super().tell_split(state, test)
-        if not isinstance(test, Intervals):
-            return told
-        tried, rows = len(self.c45.cuts(test.attribute, state.cases)[0]), float(state.cases.weights.sum())
-        cost = tr(
-            "Choosing among {count} thresholds took log₂({count})/{rows} = {cost} off its gain.",
-            count=tried,
-            rows=count(rows),
-            cost=np.log2(tried) / rows,
+    def tell_pruning(self, step: Step[Growth]) -> Telling:
+        state, node, diagram = step.state, step.state.node, self.picture_of(step).diagram
+        if state.phase is Phase.COLLAPSE:
+            caption = tr(
+                "Splits that do not lower the training errors are undone. The leaves go from {old} to {new}.",
+                old=step.before.tree.leaves,
+                new=state.tree.leaves,
+            )
+            return self.tell_tree(step, tr("Collapse useless splits"), caption)
+        as_leaf, as_is, as_branch = state.estimates
+        expected = tr(
+            "A leaf here gets {wrong} of {rows} rows wrong. On new rows it is expected to make {leaf} errors, and the "
+            "subtree {tree}.",
+            wrong=count(node.loss),
+            rows=count(node.weight),
+            leaf=as_leaf,
+            tree=as_is,
         )
-        return told._replace(caption=join(told.caption, cost))
-
-    def draw(self, step: Step[Any]) -> dict[str, Plot]:
-        plots = super().draw(step)
-        if step.state.phase in ("prune", "raise"):
-            plots["tree"] = self.picture_of(step).diagram.plot(flagged=[step.state.path])
-        return plots
-
-    def explain(self, step: Step[Any]) -> Explanation:
-        if isinstance(step.state, Cut):
-            return self._tell_cut(step.state)
-        if step.state.phase != "collapse":
-            return super().explain(step)
-        caption = tr(
-            "Splits that do not lower the training errors are undone. The leaves go from {old} to {new}.",
-            old=step.before.tree.leaves,
-            new=step.state.tree.leaves,
+        options = zip(OPTIONS.items(), state.estimates, strict=True)
+        rows = [
+            Row([name, errors], chosen=phase is state.phase) for (phase, name), errors in options if errors < np.inf
+        ]
+        symbols, work = estimate(node.weight, node.loss, self.c45.confidence, as_leaf, diagram.tie(state.path))
+        below = (
+            term(self.c45.estimate(child), tie=diagram.tie((*state.path, b))) for b, child in enumerate(node.children)
         )
-        return Explanation(tr("Collapse useless splits"), caption, PRUNE, *self.score_lines(step))
-
-    def _tell_cut(self, cut: Cut) -> Explanation:
-        node = cut.tree.at(cut.path)
-        estimates = tr(
-            "On new rows, a leaf here is expected to make {leaf} errors, and the subtree {tree}.",
-            leaf=cut.as_leaf,
-            tree=cut.as_is,
+        return Telling(
+            tr("Prune {place}?", place=self.words.place(state.tree, state.path)),
+            join(expected, OUTCOMES[state.phase].with_values(other=as_branch)),
+            symbols,
+            [*work, Work(r"\hat e(T)", total(below), as_is)],
+            Table(tr("Options"), ["", tr("Expected errors")], rows),
         )
-        options = {
-            "prune": (tr("a leaf"), cut.as_leaf),
-            "keep": (tr("the subtree"), cut.as_is),
-            "raise": (tr("its largest branch"), cut.other),
-        }
-        rows = [Row(cells, chosen=phase == cut.phase) for phase, cells in options.items() if cells[1] < np.inf]
-        table = Table(tr("Options"), ["", tr("Expected errors")], rows)
-        n, e = count(node.weight), count(node.loss)
-        filled = rf"\text{{{n}}}\,U({tex(self.c45.confidence)};\text{{{e}}},\text{{{n}}})={tex(cut.as_leaf)}"
-        caption = join(estimates, OUTCOMES[cut.phase].with_values(other=cut.other))
-        heading = tr("Prune {place}?", place=self.words.place(cut.tree, cut.path))
-        return Explanation(heading, caption, PRUNE, [r"\hat e=n\,U(CF;e,n)"], [filled], table)
+
+
+def _cost(split: Split) -> Words | None:
+    tried = split.candidate.thresholds
+    return tr("Choosing among T = {count} thresholds takes log₂T/N off the gain.", count=tried) if tried > 1 else None
 
 
 LESSON = C45Lesson

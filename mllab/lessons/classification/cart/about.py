@@ -2,13 +2,29 @@ from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    criterion = choices.CRITERION
+    max_depth = choices.MAX_DEPTH
+    min_leaf = choices.MIN_LEAF
+    min_gain = choices.MIN_GAIN
+
+
+class Code(Pseudocode):
+    START, EACH, LEAF = choices.START, choices.EACH, choices.LEAF
+    CHOOSE = 1, tr("find the two-way test of most gain")
+    SPLIT, ANSWER = choices.SPLIT, choices.ANSWER
+
+
 ABOUT = About(
-    own_parameters=(choices.CRITERION, choices.MAX_DEPTH, choices.MIN_LEAF, choices.MIN_GAIN),
+    settings=Settings,
     rare=("min_gain",),
-    pseudocode=choices.pseudocode(tr("find the two-way test of most gain")),
+    pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
         Preset(

@@ -1,13 +1,13 @@
 """CART: at each node, the two-way split that lowers the impurity most."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.impurity import classification_error
-from mllab.maths.trees.growth import Candidate, Decision, Sample
+from mllab.maths.trees.growth import Candidate, Decision, Growth, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node
 from mllab.maths.trees.tests import Backed, Intervals, Levels, Surrogate
 
@@ -23,6 +23,9 @@ class Cart:
     max_depth: int = 0  # 0: no limit
     min_leaf: int = 1
     min_gain: float = 0.0
+
+    def steps(self) -> Iterator[Growth]:
+        return grow(self.sample, self.decide)
 
     def decide(self, node: Node, cases: Cases, depth: int, among: Sequence[int] | None = None) -> Decision:
         rows, y = cases.rows, self.sample.y

@@ -3,29 +3,40 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    measure = Choice(
+        "measure",
+        tr("Measure"),
+        tr("How attributes are compared."),
+        "gain",
+        {"gain": tr("Information gain"), "mantaras": tr("Mántaras distance")},
+    )
+    bins = Integer(
+        "bins",
+        tr("Bins"),
+        tr("Each numeric column is cut into this many intervals of equal width."),
+        3,
+        2,
+        30,
+        (2, 10),
+    )
+
+
+class Code(Pseudocode):
+    START, EACH, LEAF = choices.START, choices.EACH, choices.LEAF
+    CHOOSE = 1, tr("find the most informative attribute")
+    SPLIT, ANSWER = choices.SPLIT, choices.ANSWER
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "measure",
-            tr("Measure"),
-            tr("How attributes are compared."),
-            "gain",
-            {"gain": tr("Information gain"), "mantaras": tr("Mántaras distance")},
-        ),
-        Integer(
-            "bins",
-            tr("Bins"),
-            tr("Each numeric column is cut into this many intervals of equal width."),
-            3,
-            2,
-            30,
-            (2, 10),
-        ),
-    ),
-    pseudocode=choices.pseudocode(tr("find the most informative attribute")),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
         Preset(

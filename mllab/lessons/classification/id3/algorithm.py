@@ -1,5 +1,6 @@
 """ID3: at each node, a branch for every value of the most informative attribute."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
@@ -7,7 +8,7 @@ from math import log
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.maths.trees.growth import Candidate, Decision, Sample
+from mllab.maths.trees.growth import Candidate, Decision, Growth, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node
 from mllab.maths.trees.tests import Intervals, Levels
 
@@ -29,6 +30,9 @@ class Id3:
             elif low < high:
                 tests.append(Intervals(a, tuple(np.linspace(low, high, self.bins + 1)[1:-1].tolist())))
         return tests
+
+    def steps(self) -> Iterator[Growth]:
+        return grow(self.sample, self.decide)
 
     def decide(self, node: Node, cases: Cases, depth: int) -> Decision:
         if not node.weight:

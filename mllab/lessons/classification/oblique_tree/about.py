@@ -1,27 +1,38 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    jumps = Integer(
+        "jumps",
+        tr("Random jumps"),
+        tr("How many random directions to try when the climb is stuck."),
+        40,
+        0,
+        500,
+        (0, 100),
+    )
+    criterion = choices.CRITERION
+    max_depth = choices.MAX_DEPTH
+    min_leaf = choices.MIN_LEAF
+
+
+class Code(Pseudocode):
+    START, EACH, LEAF = choices.START, choices.EACH, choices.LEAF
+    CHOOSE = 1, tr("tilt the best split while it gains")
+    SPLIT, ANSWER = choices.SPLIT, choices.ANSWER
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer(
-            "jumps",
-            tr("Random jumps"),
-            tr("How many random directions to try when the climb is stuck."),
-            40,
-            0,
-            500,
-            (0, 100),
-        ),
-        choices.CRITERION,
-        choices.MAX_DEPTH,
-        choices.MIN_LEAF,
-    ),
+    settings=Settings,
     rare=("min_leaf",),
-    pseudocode=choices.pseudocode(tr("tilt the best split while it gains")),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=1.15, tailored=True),
         Panel("cart", "CART", tailored=True, leads=("done",), needs=240),

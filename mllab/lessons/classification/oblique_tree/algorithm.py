@@ -1,5 +1,6 @@
 """An oblique tree in the manner of OC1: each split is a hyperplane, found by hill climbing."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from mllab.arrays import Floats, Rng
 from mllab.lessons.classification.cart.algorithm import Cart, statistics
 from mllab.maths.scaling import standard_units
-from mllab.maths.trees.growth import Candidate, Decision
+from mllab.maths.trees.growth import Candidate, Decision, Growth, Phase, grow
 from mllab.maths.trees.nodes import Cases, Node
 from mllab.maths.trees.tests import Intervals, Slanted
 
@@ -17,6 +18,14 @@ class Oblique:
     cart: Cart
     jumps: int  # random directions to try when no single coefficient helps
     rng: Rng
+
+    def steps(self) -> Iterator[Growth]:
+        """Growth as in CART, with a step for each move of a search."""
+        for state in grow(self.cart.sample, self.decide):
+            climb = state.decision.candidates if state.phase is Phase.SEARCH else ()
+            for n in range(1, len(climb)):
+                yield state._replace(decision=Decision(climb[n - 1].test, "", climb[:n]), moves_left=len(climb) - n)
+            yield state
 
     def decide(self, node: Node, cases: Cases, depth: int) -> Decision:
         """The candidates are the steps of the climb, from the best split along an axis."""

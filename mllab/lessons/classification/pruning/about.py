@@ -3,55 +3,62 @@ from dataclasses import replace
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.text import tr
 
 _NOISY = Recipe("moons", 500, 1.0, seed=1).make
 
+
+class Settings(LessonSettings):
+    method = Choice(
+        "method",
+        tr("Method"),
+        tr("How a subtree is judged."),
+        "reduced-error",
+        {
+            "reduced-error": tr("Reduced error"),
+            "pessimistic": tr("Pessimistic"),
+            "cost-complexity": tr("Cost-complexity"),
+            "early": tr("Early stopping"),
+        },
+    )
+    share = Number(
+        "share",
+        tr("Pruning share"),
+        tr("The share of the training rows set aside to judge the cuts."),
+        0.33,
+        0.05,
+        0.9,
+        when={"method": ("reduced-error",)},
+    )
+    alpha = Number(
+        "alpha",
+        tr("Cost of a leaf α"),
+        tr("What each extra leaf must earn."),
+        0.01,
+        0,
+        10,
+        (0, 0.1),
+        when={"method": ("cost-complexity",)},
+    )
+    min_gain = replace(choices.MIN_GAIN, default=0.03, when={"method": ("early",)})
+    criterion = choices.CRITERION
+
+
+class Code(Pseudocode):
+    GROW = 0, tr("grow the tree in full")
+    EACH = 0, tr("for each subtree in turn")
+    CUT = 1, tr("if a leaf would do as well, cut it")
+    KEEP = 1, tr("otherwise keep it")
+    ANSWER = 0, tr("each leaf answers for its rows")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "method",
-            tr("Method"),
-            tr("How a subtree is judged."),
-            "reduced-error",
-            {
-                "reduced-error": tr("Reduced error"),
-                "pessimistic": tr("Pessimistic"),
-                "cost-complexity": tr("Cost-complexity"),
-                "early": tr("Early stopping"),
-            },
-        ),
-        Number(
-            "share",
-            tr("Pruning share"),
-            tr("The share of the training rows set aside to judge the cuts."),
-            0.33,
-            0.05,
-            0.9,
-            when={"method": ("reduced-error",)},
-        ),
-        Number(
-            "alpha",
-            tr("Cost of a leaf α"),
-            tr("What each extra leaf must earn."),
-            0.01,
-            0,
-            10,
-            (0, 0.1),
-            when={"method": ("cost-complexity",)},
-        ),
-        replace(choices.MIN_GAIN, default=0.03, when={"method": ("early",)}),
-        choices.CRITERION,
-    ),
+    settings=Settings,
     rare=("criterion",),
-    pseudocode=(
-        (0, tr("grow the tree in full")),
-        (0, tr("for each subtree in turn")),
-        (1, tr("if a leaf would do as well, cut it")),
-        (1, tr("otherwise keep it")),
-        (0, tr("each leaf answers for its rows")),
-    ),
+    pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
         Preset(

@@ -1,16 +1,49 @@
 """Four ways to keep a tree small."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
+from enum import StrEnum, auto
 from functools import cache
+from itertools import count
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.history import Round
 from mllab.maths.trees.nodes import Cases, Node, Path, route
-from mllab.maths.trees.pruning import Cut, Pruning
+
+
+class Phase(StrEnum):
+    START = auto()
+    PRUNE = auto()
+    KEEP = auto()
+    DONE = auto()
+
+
+class Cut(NamedTuple):
+    """A judgement on one subtree. `tree` is as it was before."""
+
+    phase: Phase
+    tree: Node
+    path: Path = ()
+    as_leaf: float = 0.0
+    as_is: float = 0.0
+    other: float = 0.0  # whatever else the method weighs
+    round: Round = ()
+
 
 Impurity = Callable[[Floats], Floats]
+Pruning = Generator[Cut, None, Node]  # returns the pruned tree
+
+
+def steps(full: Node, pruning: Pruning) -> Iterator[Cut]:
+    yield Cut(Phase.START, full)
+    try:
+        for t in count(1):
+            yield next(pruning)._replace(round=(t,))
+    except StopIteration as end:
+        yield Cut(Phase.DONE, end.value)
 
 
 def reduced_error(tree: Node, X: Floats, y: Ints) -> Pruning:
@@ -25,7 +58,7 @@ def reduced_error(tree: Node, X: Floats, y: Ints) -> Pruning:
         as_is = sum(least[(*path, i)] for i in range(len(node.children))) if node.children else as_leaf
         least[path] = min(as_leaf, as_is)
         if node.children:
-            yield Cut("prune" if as_leaf <= as_is else "keep", tree, path, as_leaf, as_is)
+            yield Cut(Phase.PRUNE if as_leaf <= as_is else Phase.KEEP, tree, path, as_leaf, as_is)
             tree = tree.grafted(path, node.as_leaf()) if as_leaf <= as_is else tree
     return tree
 
@@ -38,9 +71,9 @@ def pessimistic(tree: Node, path: Path = ()) -> Pruning:
     as_leaf, as_is = node.loss + 0.5, node.subtree_loss + 0.5 * node.leaves
     error = sqrt(max(as_is * (node.weight - as_is), 0) / node.weight)
     if as_leaf <= as_is + error:
-        yield Cut("prune", tree, path, as_leaf, as_is, error)
+        yield Cut(Phase.PRUNE, tree, path, as_leaf, as_is, error)
         return tree.grafted(path, node.as_leaf())
-    yield Cut("keep", tree, path, as_leaf, as_is, error)
+    yield Cut(Phase.KEEP, tree, path, as_leaf, as_is, error)
     for i in range(len(node.children)):
         tree = yield from pessimistic(tree, (*path, i))
     return tree
@@ -67,7 +100,7 @@ def cost_complexity(tree: Node, impurity: Impurity, alpha: float) -> Pruning:
     while tree.children:
         gain, path, _ = weakest(tree)
         node = tree.at(path)
-        yield Cut("prune", tree, path, risk(node), weakest(node)[2], gain)
+        yield Cut(Phase.PRUNE, tree, path, risk(node), weakest(node)[2], gain)
         tree = tree.grafted(path, node.as_leaf())
         chosen = tree if gain <= alpha else chosen
     return chosen
@@ -80,10 +113,10 @@ def early_stopping(tree: Node, impurity: Impurity, min_gain: float, path: Path =
         return tree
     before = float(impurity(node.counts))
     after = sum(child.weight / node.weight * float(impurity(child.counts)) for child in node.children)
-    if before - after < min_gain:
-        yield Cut("prune", tree, path, before, after, min_gain)
+    if (gain := before - after) < min_gain:
+        yield Cut(Phase.PRUNE, tree, path, before, after, gain)
         return tree.grafted(path, node.as_leaf())
-    yield Cut("keep", tree, path, before, after, min_gain)
+    yield Cut(Phase.KEEP, tree, path, before, after, gain)
     for i in range(len(node.children)):
         tree = yield from early_stopping(tree, impurity, min_gain, (*path, i))
     return tree

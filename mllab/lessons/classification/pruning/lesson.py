@@ -1,5 +1,6 @@
 from collections.abc import Iterator
-from typing import Any
+from functools import lru_cache
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -7,49 +8,68 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.classifier import Classifier
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.preparation import held_out
-from mllab.lessonkit.supervised import accuracy_lines, verdict
+from mllab.lessonkit.supervised import ACCURACY, verdict
+from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.pruning import algorithm
-from mllab.lessons.classification.trees.cutting import abridged
-from mllab.lessons.classification.trees.growing import sample_of, tree_result
+from mllab.lessons.classification.pruning.about import Code, Settings
+from mllab.lessons.classification.pruning.algorithm import Cut, Phase, Pruning
+from mllab.lessons.classification.pruning.story import Judgement
+from mllab.lessons.classification.trees.cutting import Abridged
+from mllab.lessons.classification.trees.growing import sample_of, tree_facts, tree_shape
 from mllab.lessons.classification.trees.picture import Picture
-from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.impurity import IMPURITIES
-from mllab.maths.trees.growth import grow
+from mllab.maths.trees import growth
 from mllab.maths.trees.nodes import Cases, Node, classify, outputs
-from mllab.maths.trees.pruning import Cut, Pruning
 from mllab.scene.charts import SHARE, Curve, chart
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe
 from mllab.scene.marks import Role
-from mllab.text import Words, join, tex, tr
+from mllab.text import join, tr
+
+PHASES: Phases = {
+    Phase.START: (tr("Start"), Code.GROW),
+    Phase.PRUNE: (tr("Prune"), Code.CUT),
+    Phase.KEEP: (tr("Keep a subtree"), Code.KEEP),
+    Phase.DONE: (tr("The pruned tree"), Code.ANSWER),
+}
 
 
 class PruningLesson(Classifier[Cut]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.method, self.impurity = self.values["method"], IMPURITIES[self.values["criterion"]]
+        self.method, self.impurity = self.settings.method, IMPURITIES[self.settings.criterion]
+        self.judgements = Abridged[Cut](Phase.KEEP, Phase.PRUNE)
+        self.picture_of = lru_cache(1)(self._picture)
 
     def run(self, rng: Rng) -> Iterator[Cut | None]:
         job, sample = self.job, sample_of(self.job)
-        self.aside = held_out(job.y, rng.random(len(job.y)), self.values["share"] * (self.method == "reduced-error"))
+        self.aside = held_out(job.y, rng.random(len(job.y)), self.settings.share * (self.method == "reduced-error"))
         rows = np.flatnonzero(~self.aside)
-        for growth in grow(sample, Cart(sample, self.impurity).decide, Cases(rows, np.ones(len(rows)))):
-            if growth.phase == "level":
+        for state in growth.grow(sample, Cart(sample, self.impurity).decide, Cases(rows, np.ones(len(rows)))):
+            if state.phase is growth.Phase.LEVEL:
                 yield None
-        self.full = growth.tree
-        yield Cut("start", self.full, (), 0, 0)
-        pruned = yield from abridged(self._pruning(self.full))
-        yield Cut("done", pruned, (), 0, 0)
+        self.full = state.tree
+        yield from self.judgements.counted(algorithm.steps(self.full, self._pruning(self.full)))
 
     def _pruning(self, tree: Node) -> Pruning:
         if self.method == "reduced-error":
             return algorithm.reduced_error(tree, self.job.X[self.aside], self.job.y[self.aside])
         if self.method == "cost-complexity":
-            return algorithm.cost_complexity(tree, self.impurity, self.values["alpha"])
+            return algorithm.cost_complexity(tree, self.impurity, self.settings.alpha)
         if self.method == "early":
-            return algorithm.early_stopping(tree, self.impurity, self.values["min_gain"])
+            return algorithm.early_stopping(tree, self.impurity, self.settings.min_gain)
         return algorithm.pessimistic(tree)
+
+    def pace(self) -> Pace:
+        return {Phase.PRUNE: Keep(), Phase.KEEP: Keep()}
+
+    def notable(self, state: Cut) -> bool:
+        return state in self.judgements
 
     def shares(self, state: Cut, X: Floats) -> Floats:
         return outputs(state.tree, X)
@@ -57,8 +77,7 @@ class PruningLesson(Classifier[Cut]):
     def measure(self, state: Cut) -> Measures:
         tree, job = state.tree, self.job
         wrong = classify(tree, job.X) != job.y
-        found = {"leaves": tree.leaves, "size": tree.size, "depth": tree.depth, "train_accuracy": 1 - wrong.mean()}
-        found["growing_error"] = wrong[~self.aside].mean()
+        found = {**tree_shape(tree), "train_accuracy": 1 - wrong.mean(), "growing_error": wrong[~self.aside].mean()}
         if self.aside.any():
             found["pruning_error"] = wrong[self.aside].mean()
         if len(job.test.rows):
@@ -68,93 +87,46 @@ class PruningLesson(Classifier[Cut]):
 
     def result(self, state: Cut) -> dict[str, Any]:
         path = [cut.other for cut in self._pruning(self.full)] if self.method == "cost-complexity" else []
-        return {**tree_result(self.job, state.tree), "alphas": path}
+        return {**super().result(state), "tree": tree_facts(self.job, state.tree), "alphas": path}
 
     def _picture(self, step: Step[Cut]) -> Picture:
-        return Picture(
-            self.job, step.state.tree, step.view, step.state.path if step.state.phase in ("prune", "keep") else None
-        )
+        cut = step.state
+        return Picture(self.job, cut.tree, step.view, cut.path if cut.phase in (Phase.PRUNE, Phase.KEEP) else None)
 
     def draw(self, step: Step[Cut]) -> dict[str, Plot]:
-        picture = self._picture(step)
-        kinds = {
-            "growing": (tr("growing set") if self.aside.any() else tr("training"), Role.ACCENT),
-            "pruning": (tr("pruning set"), 2),
-            "test": (tr("test"), Role.WARNING),
-        }
+        picture = self.picture_of(step)
         curves = [
-            Curve(name, step.curve("leaves", f"{kind}_error"), colour, kind != "growing")
-            for kind, (name, colour) in kinds.items()
+            Curve(tr("growing set") if self.aside.any() else tr("training"), step.curve("leaves", "growing_error")),
+            Curve(tr("pruning set"), step.curve("leaves", "pruning_error"), 2, dashed=True),
+            Curve(tr("test"), step.curve("leaves", "test_error"), Role.WARNING, dashed=True),
         ]
         errors = chart(curves, tr("leaves"), self.full.leaves, tr("Error rate"), SHARE)
-        flagged = [step.state.path] if step.state.phase == "prune" else []
+        flagged = [step.state.path] if step.state.phase is Phase.PRUNE else []
         return {PLANE: picture.plane(), "tree": picture.diagram.plot(flagged=flagged), "scores": errors}
 
     def probe(self, step: Step[Cut], pointer: Pointer) -> Probe | None:
-        return self._picture(step).probe(pointer)
+        return self.picture_of(step).probe(pointer)
 
-    def explain(self, step: Step[Cut]) -> Explanation:
-        cut, lines = step.state, accuracy_lines(step.measures["train_accuracy"], len(self.job.X))
-        if cut.phase == "start":
-            aside = (
-                tr("{count} rows were set aside to judge the cuts.", count=int(self.aside.sum()))
-                if self.aside.any()
-                else None
-            )
-            grown = tr(
-                "Grown in full, the tree has {count} leaves, and the small ones may fit only noise.",
-                count=cut.tree.leaves,
-            )
-            return Explanation(tr("An overgrown tree"), join(grown, aside), 1, *lines)
-        if cut.phase == "done":
-            chosen = tr("This is the tree on the path for α = {alpha}.", alpha=self.values["alpha"])
-            size = tr("{new} of the {old} leaves remain.", new=cut.tree.leaves, old=self.full.leaves)
-            caption = join(chosen if self.method == "cost-complexity" else None, size, verdict(step.measures))
-            return Explanation(tr("The pruned tree"), caption, 5, *lines)
-        node, pruned = cut.tree.at(cut.path), cut.phase == "prune"
-        why, measure, symbols, filled = self._judgement(cut, node, r"\le" if pruned else ">")
-        rows = [
-            Row([tr("a leaf"), 1, cut.as_leaf], chosen=pruned),
-            Row([tr("the subtree"), node.leaves, cut.as_is], chosen=not pruned),
-        ]
-        heading = tr("Prune {place}?", place=Wording(self.job).place(cut.tree, cut.path))
-        caption = join(why, tr("The subtree is cut.") if pruned else tr("The subtree is better, and stays."))
-        return Explanation(
-            heading,
-            caption,
-            3 if pruned else 4,
-            [symbols],
-            [filled],
-            Table(tr("Options"), ["", tr("Leaves"), measure], rows),
-        )
-
-    def _judgement(self, cut: Cut, node: Node, sign: str) -> tuple[Words, Words, str, str]:
-        leaf, tree, other = tex(cut.as_leaf), tex(cut.as_is), tex(cut.other)
-        if self.method == "reduced-error":
-            why = tr(
-                "On the rows set aside, a leaf here gets {leaf} wrong and the subtree {tree}.",
-                leaf=count(cut.as_leaf),
-                tree=count(cut.as_is),
-            )
-            return why, tr("Errors"), r"e(t)\le e(T_t)", f"{leaf}{sign} {tree}"
-        if self.method == "pessimistic":
-            why = tr(
-                "With half an error added for each leaf, a leaf makes {leaf} and the subtree {tree}, give or take "
-                "{error}.",
-                leaf=cut.as_leaf,
-                tree=cut.as_is,
-                error=cut.other,
-            )
-            filled = rf"{tex(node.loss)}+0.5{sign} {tex(node.subtree_loss)}+{node.leaves}/2+{other}"
-            return why, tr("Errors"), r"e(t)+\frac{1}{2}\le e(T_t)+\frac{|T_t|}{2}+SE", filled
-        if self.method == "early":
-            why = tr(
-                "This one split gains {gain}, and {least} is required.", gain=cut.as_leaf - cut.as_is, least=cut.other
-            )
-            return why, tr("Impurity"), r"\Delta<\Delta_{\min}", f"{leaf}-{tree}{sign} {other}"
-        why = tr("This is the weakest link: its extra leaves lower the impurity by only {alpha} each.", alpha=cut.other)
-        filled = rf"\alpha=\frac{{{leaf}-{tree}}}{{{node.leaves}-1}}={other}"
-        return why, "R", r"\alpha=\frac{R(t)-R(T_t)}{|T_t|-1}", filled
+    def tell(self, step: Step[Cut]) -> Telling:
+        cut = step.state
+        match cut.phase:
+            case Phase.START:
+                grown = tr(
+                    "Grown in full, the tree has {count} leaves, and the small ones may fit only noise.",
+                    count=cut.tree.leaves,
+                )
+                aside = tr("{count} rows were set aside to judge the cuts.", count=int(self.aside.sum()))
+                caption = join(grown, aside if self.aside.any() else None)
+                return Telling(tr("An overgrown tree"), caption, [ACCURACY], [self.accuracy_work(step)])
+            case Phase.PRUNE | Phase.KEEP:
+                return Judgement(cut, self.picture_of(step), self.settings).tell(np.flatnonzero(self.aside))
+            case Phase.DONE:
+                chosen = tr("This is the tree on the path for α = {alpha}.", alpha=self.settings.alpha)
+                size = tr("{new} of the {old} leaves remain.", new=cut.tree.leaves, old=self.full.leaves)
+                caption = join(chosen if self.method == "cost-complexity" else None, size, verdict(step.measures))
+                return Telling(tr("The pruned tree"), caption, [ACCURACY], [self.accuracy_work(step)])
+            case _:
+                assert_never(cut.phase)
 
 
 LESSON = PruningLesson

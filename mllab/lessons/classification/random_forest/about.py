@@ -2,37 +2,44 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Flag, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.text import percent, tr
 
 _NOISY = Recipe("moons", 500, 1.0, seed=1).make
 
+
+class Settings(LessonSettings):
+    trees = Integer("trees", tr("Trees"), tr("How many trees vote."), 40, 1, 500, (1, 100))
+    features = Integer(
+        "features",
+        tr("Attributes a node"),
+        tr("How many each node may choose from. Auto takes the square root."),
+        0,
+        0,
+        2000,
+        (0, 10),
+        auto=True,
+    )
+    bootstrap = Flag("bootstrap", tr("Bootstrap"), tr("Give each tree its own sample, drawn with replacement."), True)
+    max_depth = choices.MAX_DEPTH
+    min_leaf = choices.MIN_LEAF
+    criterion = choices.CRITERION
+
+
+class Code(Pseudocode):
+    EACH = 0, tr("for each tree")
+    DRAW = 1, tr("draw n rows, with replacement")
+    GROW = 1, tr("grow it on random attributes")
+    VOTE = 1, tr("add it to the vote")
+    ANSWER = 0, tr("answer with the most votes")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("trees", tr("Trees"), tr("How many trees vote."), 40, 1, 500, (1, 100)),
-        Integer(
-            "features",
-            tr("Attributes a node"),
-            tr("How many each node may choose from. Auto takes the square root."),
-            0,
-            0,
-            2000,
-            (0, 10),
-            auto=True,
-        ),
-        Flag("bootstrap", tr("Bootstrap"), tr("Give each tree its own sample, drawn with replacement."), True),
-        choices.MAX_DEPTH,
-        choices.MIN_LEAF,
-        choices.CRITERION,
-    ),
+    settings=Settings,
     rare=("min_leaf", "criterion"),
-    pseudocode=(
-        (0, tr("for each tree")),
-        (1, tr("draw n rows, with replacement")),
-        (1, tr("grow it on random attributes")),
-        (1, tr("add it to the vote")),
-        (0, tr("answer with the most votes")),
-    ),
+    pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
         Preset(

@@ -1,22 +1,35 @@
 """A random forest: many trees, each on its own sample and its own choice of attributes, and a vote."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints, Rng
+from mllab.arrays import Bools, Floats, Ints, Rng
 from mllab.lessons.classification.cart.algorithm import Cart
-from mllab.maths.history import Log, so_far
-from mllab.maths.trees.growth import Decision, grown
+from mllab.maths.history import Log, Round, so_far
+from mllab.maths.trees.growth import Decision, Growth, grow
 from mllab.maths.trees.nodes import Cases, Node, outputs
+
+
+class Phase(StrEnum):
+    BOOTSTRAP = auto()
+    GROW = auto()
+    VOTE = auto()
+    DONE = auto()
 
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # bootstrap, grow or vote
+    phase: Phase
+    round: Round
     trees: Log[Node]
     drawn: Ints  # how many times each row is in the latest sample
+    root: Growth | None = None  # the decision at the latest tree's root
+    judged: Bools | None = None  # the rows that some tree never drew
+    wrong: Bools | None = None  # and those of them that such trees get wrong
     out_of_bag_error: float = np.nan
 
 
@@ -32,19 +45,23 @@ def forest(cart: Cart, count: int, features: int, bootstrap: bool, rng: Rng) -> 
         decision = cart.decide(node, cases, depth, order[:features])
         return cart.decide(node, cases, depth, order) if decision.reason == "exhausted" else decision
 
-    for _ in range(count):
+    for t in range(1, count + 1):
         rows = rng.choice(n, (n,), replace=bootstrap)
         drawn = np.bincount(rows, minlength=n)
-        yield State("bootstrap", so_far(trees), drawn)
+        yield State(Phase.BOOTSTRAP, (t,), so_far(trees), drawn)
 
-        trees.append(grown(cart.sample, decide, Cases(rows, np.ones(n))))
-        yield State("grow", so_far(trees), drawn)
+        growth = grow(cart.sample, decide, Cases(rows, np.ones(n)))
+        _, root = next(growth), next(growth)
+        trees.append(deque(growth, maxlen=1)[0].tree)
+        yield State(Phase.GROW, (t,), so_far(trees), drawn, root)
 
         # A row is a fair test of the trees that never drew it.
         unseen_votes[drawn == 0] += outputs(trees[-1], X[drawn == 0])
-        judged = unseen_votes.any(axis=1)
-        wrong = unseen_votes[judged].argmax(axis=1) != y[judged]
-        yield State("vote", so_far(trees), drawn, float(wrong.mean()) if len(wrong) else np.nan)
+        judged = unseen_votes.sum(axis=1) > 0
+        wrong = judged & (unseen_votes.argmax(axis=1) != y)
+        error = float(wrong[judged].mean()) if judged.any() else np.nan
+        yield (state := State(Phase.VOTE, (t,), so_far(trees), drawn, None, judged, wrong, error))
+    yield replace(state, phase=Phase.DONE, round=())
 
 
 def vote(trees: Sequence[Node], X: Floats) -> Floats:

@@ -4,35 +4,40 @@ from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.parameters import Flag, Number
+from mllab.lessonkit.parameters import Flag
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    max_depth = replace(
+        choices.MAX_DEPTH,
+        help=tr("The depth of the tree that the rules come from."),
+        default=5,
+        low=1,
+        high=8,
+        slider=None,
+    )
+    min_leaf = choices.MIN_LEAF
+    simplify = Flag("simplify", tr("Simplify"), tr("Drop the conditions and the rules that do not help."), True)
+    confidence = choices.CONFIDENCE
+
+
+class Code(Pseudocode):
+    GROW = 0, tr("grow a tree")
+    EXTRACT = 0, tr("turn each path into a rule")
+    SHORTEN = 0, tr("drop conditions that do not help")
+    ORDER = 0, tr("order the rules; add a default")
+    DROP = 0, tr("drop rules that do not help")
+    ANSWER = 0, tr("answer by the first rule that fits")
+
+
 ABOUT = About(
-    own_parameters=(
-        replace(
-            choices.MAX_DEPTH,
-            help=tr("The depth of the tree that the rules come from."),
-            default=5,
-            low=1,
-            high=8,
-            slider=None,
-        ),
-        choices.MIN_LEAF,
-        Flag("simplify", tr("Simplify"), tr("Drop the conditions and the rules that do not help."), True),
-        Number(
-            "confidence", tr("Confidence"), tr("Smaller values are more pessimistic, and prune more."), 0.25, 0.001, 0.5
-        ),
-    ),
-    pseudocode=(
-        (0, tr("grow a tree")),
-        (0, tr("turn each path into a rule")),
-        (0, tr("drop conditions that do not help")),
-        (0, tr("order the rules; add a default")),
-        (0, tr("drop rules that do not help")),
-        (0, tr("answer by the first rule that fits")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=3, tailored=True, leads=("start", "shorten", "order", "drop", "done"), needs=220),
         Panel("tree", tr("Tree"), width=1.1, height=3, tailored=True, leads=("start", "extract"), needs=260),

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from functools import cache
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
+from mllab.maths.history import Round
 from mllab.maths.trees.nodes import Node, Path
 from mllab.maths.trees.pruning import pessimistic_errors
 from mllab.maths.trees.tests import Test
@@ -24,13 +26,29 @@ class Rule:
     risk: float = 0.0  # its pessimistic error rate
 
 
+class Phase(StrEnum):
+    START = auto()
+    EXTRACT = auto()
+    SHORTEN = auto()
+    ORDER = auto()
+    DROP = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, extract, shorten, order, drop or done
+    phase: Phase
     rules: tuple[Rule, ...]
     default: int
     at: int = 0  # the rule concerned, which is shown as it was before
     trials: tuple[Rule, ...] = ()  # that rule without each of its conditions
+    extra: int = 0  # how many more errors there are without it
+
+    @property
+    def round(self) -> Round:
+        """The pass over the rules, then the rule."""
+        passes = (Phase.EXTRACT, Phase.SHORTEN, Phase.DROP)
+        return (passes.index(self.phase) + 1, self.at + 1) if self.phase in passes else ()
 
 
 def rules_from(tree: Node, X: Floats, y: Ints, confidence: float, simplify: bool) -> Iterator[State]:
@@ -47,11 +65,11 @@ def rules_from(tree: Node, X: Floats, y: Ints, confidence: float, simplify: bool
         return replace(rule, covered=n, wrong=wrong, risk=pessimistic_errors(n, wrong, confidence) / max(n, 1))
 
     rules: list[Rule] = []
-    yield State("start", (), tree.label)
+    yield State(Phase.START, (), tree.label)
     for path, node in tree.walk():
         if not node.children:
             rules.append(scored(Rule(path, conditions_of(tree, path), node.label)))
-            yield State("extract", tuple(rules), tree.label, len(rules) - 1)
+            yield State(Phase.EXTRACT, tuple(rules), tree.label, len(rules) - 1)
 
     for i in range(len(rules) * simplify):
         while len(all_of := rules[i].conditions) > 1:
@@ -61,7 +79,7 @@ def rules_from(tree: Node, X: Floats, y: Ints, confidence: float, simplify: bool
             best = min(trials, key=lambda rule: rule.risk)
             if best.risk > rules[i].risk:
                 break
-            yield State("shorten", tuple(rules), tree.label, i, trials)
+            yield State(Phase.SHORTEN, tuple(rules), tree.label, i, trials)
             rules[i] = best
 
     # Shortened rules overlap, so the most reliable must come first.
@@ -69,14 +87,15 @@ def rules_from(tree: Node, X: Floats, y: Ints, confidence: float, simplify: bool
     covered = np.array([covers(rule) for rule in rules])
     unclaimed = y[~covered.any(axis=0)]
     default = int(np.bincount(unclaimed).argmax()) if len(unclaimed) else tree.label
-    yield State("order", tuple(rules), default)
+    yield State(Phase.ORDER, tuple(rules), default)
 
     for i in reversed(range(len(rules) * simplify)):
         fewer, still = rules[:i] + rules[i + 1 :], np.delete(covered, i, axis=0)
-        if (first_match(fewer, still, default) != y).sum() <= (first_match(rules, covered, default) != y).sum():
-            yield State("drop", tuple(rules), default, i)
+        extra = (first_match(fewer, still, default) != y).sum() - (first_match(rules, covered, default) != y).sum()
+        if extra <= 0:
+            yield State(Phase.DROP, tuple(rules), default, i, extra=int(extra))
             rules, covered = fewer, still
-    yield State("done", tuple(rules), default)
+    yield State(Phase.DONE, tuple(rules), default)
 
 
 def conditions_of(tree: Node, path: Path) -> tuple[Condition, ...]:

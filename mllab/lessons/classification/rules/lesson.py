@@ -1,6 +1,6 @@
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -8,10 +8,14 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.classifier import Classifier
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.rows import Rows
-from mllab.lessonkit.supervised import accuracy_lines, labelled, verdict
+from mllab.lessonkit.supervised import ACCURACY, labelled, verdict
+from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.cart.algorithm import Cart
-from mllab.lessons.classification.rules.algorithm import Rule, State, firing, rules_from
+from mllab.lessons.classification.rules.about import Code, Settings
+from mllab.lessons.classification.rules.algorithm import Phase, Rule, State, firing, rules_from
+from mllab.lessons.classification.trees.arithmetic import estimate
 from mllab.lessons.classification.trees.growing import sample_of
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.regions import pieces
@@ -19,31 +23,44 @@ from mllab.lessons.classification.trees.wording import Wording
 from mllab.maths.impurity import gini
 from mllab.maths.trees.growth import grown
 from mllab.maths.trees.nodes import outputs
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Row, Table
+from mllab.maths.trees.pruning import pessimistic_errors
+from mllab.scene.formula import Work, term
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Matrix, Regions, Role
-from mllab.text import Words, apart, join, percent, tex, tr
+from mllab.scene.ties import Tie
+from mllab.text import Words, apart, join, percent, quoted, tex, tr
 
-NARRATED, LINES = 10, 8  # steps of each kind, and rules in view
-ONE_RULE = ("extract", "shorten", "drop")
-RISK = r"r=U(CF;e,n)"
+PHASES: Phases = {
+    Phase.START: (tr("Start"), Code.GROW),
+    Phase.EXTRACT: (tr("Read off a rule"), Code.EXTRACT),
+    Phase.SHORTEN: (tr("Shorten a rule"), Code.SHORTEN),
+    Phase.ORDER: (tr("Order the rules"), Code.ORDER),
+    Phase.DROP: (tr("Drop a rule"), Code.DROP),
+    Phase.DONE: (tr("The finished rules"), Code.ANSWER),
+}
+LINES = 8  # rules in view
+ONE_RULE, AS_TREE = (Phase.EXTRACT, Phase.SHORTEN, Phase.DROP), (Phase.START, Phase.EXTRACT)
 
 
 class RulesLesson(Classifier[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         sample, self.words = sample_of(job), Wording(job)
-        self.tree = grown(sample, Cart(sample, gini, self.values["max_depth"], self.values["min_leaf"]).decide)
+        self.tree = grown(sample, Cart(sample, gini, self.settings.max_depth, self.settings.min_leaf).decide)
 
-    def run(self, rng: Rng) -> Iterator[State | None]:
-        told: Counter[str] = Counter()
-        for state in rules_from(self.tree, self.job.X, self.job.y, self.values["confidence"], self.values["simplify"]):
-            told[state.phase] += 1
-            yield state if told[state.phase] <= NARRATED else None
+    def run(self, rng: Rng) -> Iterator[State]:
+        return rules_from(self.tree, self.job.X, self.job.y, self.settings.confidence, self.settings.simplify)
+
+    def pace(self) -> Pace:
+        return dict.fromkeys(ONE_RULE, Keep(first=10, counted=True))
 
     def shares(self, state: State, X: Floats) -> Floats:
-        if state.phase in ("start", "extract"):
+        if state.phase in AS_TREE:
             return outputs(self.tree, X)
         labels = np.array([*(rule.label for rule in state.rules), state.default])
         return np.eye(len(self.job.data.classes))[labels[firing(state.rules, X)]]
@@ -68,7 +85,7 @@ class RulesLesson(Classifier[State]):
         rules = [state.rules[state.at]] if state.phase in ONE_RULE else []
         rules += [min(state.trials, key=lambda rule: rule.risk)] if state.trials else []
         covered = firing((rules[-1],), job.X) == 0 if rules else None
-        if state.phase in ("start", "extract"):
+        if state.phase in AS_TREE:
             plane = picture.plane()
         elif job.tabular:
             plane = Rows(job, step.view.port(PLANE), covered).plot()
@@ -95,14 +112,14 @@ class RulesLesson(Classifier[State]):
                 [str(i), " ∧ ".join(self._conditions(r)), names[r.label], f"{r.covered}/{r.wrong}", percent(r.risk)]
             )
         labels = [rule.label for rule in state.rules]
-        if state.phase in ("order", "drop", "done"):
+        if state.phase in (Phase.ORDER, Phase.DROP, Phase.DONE):
             cells.append(["", tr("otherwise"), names[state.default], "", ""])
             labels.append(state.default)
         colours = np.full((len(cells), 5), Role.PAPER)
         colours[1:, 2] = labels
         top = 0
         if state.phase in ONE_RULE:
-            colours[state.at + 1, :2] = Role.WARNING if state.phase == "drop" else Role.ACCENT
+            colours[state.at + 1, :2] = Role.WARNING if state.phase is Phase.DROP else Role.ACCENT
             top = max(0, state.at + 2 - LINES)
         table = Matrix(key="rules", cells=cells, edges=(0, 0.04, 0.7, 0.8, 0.92, 1), colour=colours, header=True)
         lines = LINES if state.phase in ONE_RULE else int(np.clip(len(cells), LINES, 12))
@@ -110,7 +127,7 @@ class RulesLesson(Classifier[State]):
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         state, picture = step.state, self._picture(step)
-        if pointer.panel == "tree" or state.phase in ("start", "extract"):
+        if pointer.panel == "tree" or state.phase in AS_TREE:
             return picture.probe(pointer)
         if pointer.panel == "rules":
             line = int(np.floor(-pointer.y)) - 1
@@ -123,54 +140,64 @@ class RulesLesson(Classifier[State]):
             )
         if (x := self.point_at(pointer)) is None:
             return None
-        i, answer = (
-            int(firing(state.rules, x)[0]),
-            tr("Predicted: {name}", name=self.job.data.classes[self.predict(state, x)[0]]),
+        i, name = int(firing(state.rules, x)[0]), quoted(self.job.data.classes[self.predict(state, x)[0]])
+        fired: list[Words] = (
+            [tr("Rule {n}", n=i + 1), *self._conditions(state.rules[i])] if i < len(state.rules) else []
         )
-        why: list[Words] = (
-            [tr("Rule {n}", n=i + 1), *self._conditions(state.rules[i])] if i < len(state.rules) else [tr("otherwise")]
+        return Probe([*(fired or [tr("otherwise")]), tr("Predicted: {name}", name=name)])
+
+    def tell(self, step: Step[State]) -> Telling:
+        state, leaves = step.state, self.tree.leaves
+        caption: Words
+        match state.phase:
+            case Phase.START:
+                heading = tr("Begin with a tree")
+                caption = tr(
+                    "The tree has {count} leaves. Each row reaches exactly one, so each leaf makes a rule.",
+                    count=leaves,
+                )
+            case Phase.EXTRACT:
+                return self._extract(state, state.rules[state.at])
+            case Phase.SHORTEN:
+                return self._shorten(state, state.rules[state.at])
+            case Phase.ORDER:
+                heading = tr("Order the rules")
+                caption = tr(
+                    "Rules may now overlap, so the {count} are sorted by their estimated error r. A row that fits none "
+                    "gets {name}.",
+                    count=len(state.rules),
+                    name=quoted(self.job.data.classes[state.default]),
+                )
+            case Phase.DROP:
+                return self._drop(state)
+            case Phase.DONE:
+                size = tr("From {leaves} leaves, {count} rules remain.", leaves=leaves, count=len(state.rules))
+                heading, caption = tr("The finished rules"), join(size, verdict(step.measures))
+            case _:
+                assert_never(state.phase)
+        return Telling(heading, caption, [ACCURACY], [self.accuracy_work(step)])
+
+    def _risk(self, state: State, rule: Rule, caption: Words, table: Table | None = None) -> Telling:
+        n, confidence, covered = rule.covered, self.settings.confidence, self.tie(firing((rule,), self.job.X) == 0)
+        expected = pessimistic_errors(n, rule.wrong, confidence)
+        symbols, work = estimate(n, rule.wrong, confidence, expected, covered)
+        tail = rf"\le {tex(state.rules[state.at].risk)}" if table else ""
+        risk = Work(
+            r"r=\hat e/n", expected / term(max(n, 1), tie=covered), rule.risk, tail, Tie("rules", (state.at + 1, 4))
         )
-        return Probe([*why, answer])
+        return Telling(tr("Rule {n}", n=state.at + 1), caption, symbols, [*work, risk], table)
 
-    def explain(self, step: Step[State]) -> Explanation:
-        state, lines = step.state, accuracy_lines(step.measures["train_accuracy"], len(self.job.X))
-        if state.phase in ONE_RULE:
-            return self._tell_rule(state, state.rules[state.at])
-        if state.phase == "start":
-            caption = tr(
-                "The tree has {count} leaves. Each row reaches exactly one, so each leaf makes a rule.",
-                count=self.tree.leaves,
-            )
-            return Explanation(tr("Begin with a tree"), caption, 1, *lines)
-        if state.phase == "order":
-            caption = tr(
-                "Rules may now overlap, so the {count} are sorted by their estimated error r. A row that fits none "
-                "gets {name}.",
-                count=len(state.rules),
-                name=self.job.data.classes[state.default],
-            )
-            return Explanation(tr("Order the rules"), caption, 4, *lines)
-        size = tr("From {leaves} leaves, {count} rules remain.", leaves=self.tree.leaves, count=len(state.rules))
-        return Explanation(tr("The finished rules"), join(size, verdict(step.measures)), 6, *lines)
+    def _extract(self, state: State, rule: Rule) -> Telling:
+        caption = tr(
+            "The tests on the way to this leaf become the conditions. They cover {count} rows, with {wrong} wrong; "
+            "on new rows, a pessimist expects {risk} wrong.",
+            count=rule.covered,
+            wrong=rule.wrong,
+            risk=percent(rule.risk),
+        )
+        return self._risk(state, rule, caption)
 
-    def _tell_rule(self, state: State, rule: Rule) -> Explanation:
-        heading = tr("Rule {n}", n=state.at + 1)
-        filled = [f"r=U({tex(self.values['confidence'])};{rule.wrong},{rule.covered})={tex(rule.risk)}"]
-        if state.phase == "extract":
-            caption = tr(
-                "The tests on the way to this leaf become the conditions. They cover {count} rows, with {wrong} wrong; "
-                "on new rows, a pessimist expects {risk} wrong.",
-                count=rule.covered,
-                wrong=rule.wrong,
-                risk=percent(rule.risk),
-            )
-            return Explanation(heading, caption, 2, [RISK], filled)
-        if state.phase == "drop":
-            caption = tr(
-                "Without this rule, the others and the default make no more errors on its {count} rows, so it goes.",
-                count=rule.covered,
-            )
-            return Explanation(heading, caption, 5, [RISK], filled)
+    def _shorten(self, state: State, rule: Rule) -> Telling:
         best, names = min(state.trials, key=lambda trial: trial.risk), self._conditions(rule)
         old, new = apart(100 * rule.risk, 100 * best.risk)
         caption = tr(
@@ -182,12 +209,22 @@ class RulesLesson(Classifier[State]):
             new=new,
         )
         rows = [
-            Row([name, f"{t.covered}/{t.wrong}", percent(t.risk)], chosen=t is best)
+            Row([name, t.covered, t.wrong, percent(t.risk)], chosen=t is best)
             for name, t in zip(names, state.trials, strict=True)
         ]
-        return Explanation(
-            heading, caption, 3, [RISK], filled, Table(tr("Options"), [tr("Without"), tr("Rows/wrong"), "r"], rows)
+        return self._risk(state, best, caption, Table(tr("Options"), [tr("Without"), "n", tr("Errors"), "r"], rows))
+
+    def _drop(self, state: State) -> Telling:
+        job, fewer = self.job, replace(state, rules=state.rules[: state.at] + state.rules[state.at + 1 :])
+        without, with_it = (self.predict(rules, job.X) != job.y for rules in (fewer, state))
+        extra = term(without.sum(), tie=self.tie(without)) - term(with_it.sum(), tie=self.tie(with_it))
+        caption = tr(
+            "With this rule the list gets {old} rows wrong, and without it {new}, so it goes.",
+            old=int(with_it.sum()),
+            new=int(without.sum()),
         )
+        work = Work(r"\Delta e", extra, state.extra, r"\le 0")
+        return Telling(tr("Rule {n}", n=state.at + 1), caption, [r"\Delta e=e^\prime-e"], [work])
 
 
 LESSON = RulesLesson

@@ -11,7 +11,7 @@ from mllab.lessonkit import supervised
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.parameters import NONE, Choice, Integer, Number
 from mllab.scene.frame import PLANE, Panel
-from mllab.text import Text, tr
+from mllab.text import tr
 
 CRITERION = Choice(
     "criterion",
@@ -29,6 +29,9 @@ MIN_LEAF = Integer(
 MIN_GAIN = Number(
     "min_gain", tr("Least gain"), tr("A split must lower the impurity by this much."), 0.0, 0, 1e30, (0, 0.2)
 )
+CONFIDENCE = Number(
+    "confidence", tr("Confidence"), tr("Smaller values are more pessimistic, and prune more."), 0.25, 0.001, 0.5
+)
 
 PANELS = (
     Panel(PLANE, height=3, tailored=True),
@@ -39,17 +42,12 @@ SHAPE = (Score("leaves", tr("Leaves")), Score("depth", tr("Depth")))
 SCORES = (*supervised.SCORES, *SHAPE)
 SOURCE = ("mllab.maths.trees.growth", "mllab.maths.trees.nodes", "mllab.maths.trees.tests", "mllab.maths.impurity")
 
-
-def pseudocode(choose: Text, *then: Text) -> tuple[tuple[int, Text], ...]:
-    return (
-        (0, tr("put all the rows in the root")),
-        (0, tr("for each new node")),
-        (1, tr("if it cannot improve, make it a leaf")),
-        (1, choose),
-        (1, tr("split its rows among new nodes")),
-        *((0, line) for line in then),
-        (0, tr("each leaf answers for its rows")),
-    )
+# The lines of pseudocode that all growing trees have.
+START = 0, tr("put all the rows in the root")
+EACH = 0, tr("for each new node")
+LEAF = 1, tr("if it cannot improve, make it a leaf")
+SPLIT = 1, tr("split its rows among new nodes")
+ANSWER = 0, tr("each leaf answers for its rows")
 
 
 def weather_with_days() -> Dataset:

@@ -11,10 +11,12 @@ from mllab.maths.trees.nodes import Node, Path
 from mllab.scene.frame import Plot, Pointer, View
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role, Segments
-from mllab.text import Words, tr
+from mllab.scene.ties import Tie
+from mllab.text import Words, dotted, tr
 
 TALLEST = 150  # pixels between levels
 TEXT, SMALL = 14.5, 13
+TREE = tr("Tree")
 ALONG = 0.62  # how far down its branch a label stands
 
 
@@ -57,7 +59,7 @@ class Diagram:
         under = [1.08 * _width(text, SMALL) for text in self._under(node)]
         return max(22, _width(self._box(node, opened), TEXT) + 10, on_the_way, *under)
 
-    def plot(self, title: Words = "", flagged: Sequence[Path] = ()) -> Plot:
+    def plot(self, title: Words = TREE, flagged: Sequence[Path] = ()) -> Plot:
         """The nodes in `flagged` are drawn in the warning colour."""
         xy, nodes, paths = self.xy, self.nodes, self.paths
         span, middle = self.layout.right - self.layout.left, (self.layout.left + self.layout.right) / 2
@@ -118,7 +120,12 @@ class Diagram:
                 Points(key="here", xy=xy[[self._index[self.focus]]], shape="ring", size=31 * zoom, colour=Role.ACCENT)
             )
         half = max(span + 12, min(width, 2.2 * span), width / 1.8) / 2  # a small tree is spread out, but not too far
+        counted = tr("leaf: rows/wrong") if len(self.tree.output) > 1 else tr("leaf: mean, rows")
+        title = dotted(title, counted)
         return Plot(marks, Bounds(middle - half, middle + half, (22 - height) / level, 22 / level), title=title)
+
+    def tie(self, path: Path, pick: bool = False) -> Tie | None:
+        return Tie("nodes", self._index[path], pick) if path in self._index else None
 
     def path_at(self, pointer: Pointer) -> Path | None:
         i = pointer.nearest(self.xy, 36)

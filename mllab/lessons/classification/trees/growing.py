@@ -1,26 +1,32 @@
-"""The lesson that every top-down tree is: each supplies its decision at a node, and the arithmetic behind it."""
+"""The lesson that every top-down tree is: each supplies its algorithm, and what it says of a search and a split."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any, assert_never
 
-from mllab.arrays import Floats, Rng
+from mllab.arrays import Floats
 from mllab.lessonkit.classifier import Classifier
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessonkit.supervised import accuracies, accuracy_chart, accuracy_lines, verdict
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.supervised import ACCURACY, accuracies, accuracy_chart, verdict
+from mllab.lessonkit.telling import Phases, Pseudocode, Telling
 from mllab.lessons.classification.trees import questions, strip
+from mllab.lessons.classification.trees.arithmetic import Mixture, Split
+from mllab.lessons.classification.trees.choices import CRITERION
 from mllab.lessons.classification.trees.picture import Picture
-from mllab.lessons.classification.trees.wording import Wording
-from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Sample, grow
+from mllab.lessons.classification.trees.wording import Wording, count
+from mllab.maths.impurity import IMPURITIES
+from mllab.maths.trees.growth import DEEPEST, Candidate, Growth, Phase, Sample
 from mllab.maths.trees.nodes import Node, classify, outputs
-from mllab.maths.trees.tests import Intervals, Test, primary
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question, Table
-from mllab.text import Words, join, tr, trn
+from mllab.maths.trees.tests import Intervals, primary
+from mllab.scene.formula import Work
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Question, Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import Words, join, quoted, tr, trn
 
 NARRATED = 30  # steps; after them the tree grows a level at a time
-START, CHOOSE, SPLIT, LEAF = 1, 4, 5, 3  # lines of the pseudocode
 REASONS = {
     "pure": tr("They all agree, so there is nothing left to split."),
     "empty": tr("No training row comes this way, so it answers as its parent would."),
@@ -31,14 +37,17 @@ REASONS = {
 }
 
 
-class Telling(NamedTuple):
-    caption: Words
-    symbols: list[str]
-    filled: list[str]
-    table: Table
-
-    def under(self, heading: Words, line: int) -> Explanation:
-        return Explanation(heading, self.caption, line, self.symbols, self.filled, self.table)
+def growth_phases(
+    start: Pseudocode, leaf: Pseudocode, choose: Pseudocode, split: Pseudocode, end: Pseudocode
+) -> Phases:
+    return {
+        Phase.START: (tr("Start"), start),
+        Phase.SEARCH: (tr("Try the tests"), choose),
+        Phase.SPLIT: (tr("Split a node"), split),
+        Phase.LEAF: (tr("Make a leaf"), leaf),
+        Phase.LEVEL: (tr("Grow a level"), split),
+        Phase.DONE: (tr("The finished tree"), end),
+    }
 
 
 def sample_of(job: Job) -> Sample:
@@ -46,11 +55,8 @@ def sample_of(job: Job) -> Sample:
     return Sample(job.X, job.y, 0 if job.takes == "values" else len(job.data.classes), levels, job.has_gaps)
 
 
-def tree_measures(job: Job, tree: Node) -> Measures:
-    shape = {"leaves": tree.leaves, "size": tree.size, "depth": tree.depth}
-    if job.has_gaps or len(job.test.rows):
-        return {**accuracies(job, lambda X: classify(tree, X)), **shape}
-    return {"train_accuracy": 1 - tree.subtree_loss / tree.weight, **shape}  # the leaves already know
+def tree_shape(tree: Node) -> Measures:
+    return {"leaves": tree.leaves, "size": tree.size, "depth": tree.depth}
 
 
 def tree_facts(job: Job, tree: Node) -> dict[str, Any]:
@@ -59,55 +65,31 @@ def tree_facts(job: Job, tree: Node) -> dict[str, Any]:
     return {**facts, "threshold": test.thresholds[0] if isinstance(test, Intervals) and test.branches == 2 else None}
 
 
-def tree_result(job: Job, tree: Node) -> dict[str, Any]:
-    return {"predictions": job.predictions(lambda X: classify(tree, X)), "tree": tree_facts(job, tree)}
+def ranked(state: Growth) -> list[Candidate]:
+    """The chosen test, then the others from best to worst."""
+    chosen = primary(state.decision.test) if state.decision.test else None
+    return sorted(state.decision.candidates, key=lambda c: (c.test != chosen, not c.eligible, -c.score))
 
 
 class Growing(Classifier[Growth]):
-    decide: Decide
-    score_name: Words
-    curve_name: Words = ""  # where thresholds are compared by something else
+    score_name: Words = tr("Gain")
     criterion = "entropy"
     two_way = False  # even a nominal attribute gives two branches
+    curved = False  # the candidates are shown as `threshold_chart` draws them, and not as bars
     picture = Picture
-    last_line = 6
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.sample, self.words = sample_of(job), Wording(job)
+        self.picture_of = lru_cache(1)(self._picture)  # a frame's plots and its ties share one layout
 
-    @abstractmethod
-    def impurity_lines(self, node: Node) -> tuple[list[str], list[str]]:
-        """The node's impurity, in symbols and filled in."""
+    def pace(self) -> Pace:
+        return dict.fromkeys((Phase.SEARCH, Phase.SPLIT, Phase.LEAF, Phase.LEVEL), Keep())
 
-    @abstractmethod
-    def tell_search(self, state: Growth, ranked: Sequence[Candidate]) -> Telling: ...
-
-    @abstractmethod
-    def tell_split(self, state: Growth, test: Test) -> Telling: ...
-
-    def threshold_curves(self, state: Growth) -> dict[int, Floats]:
-        """For numeric attributes, the score of every threshold."""
-        return {}
-
-    def run(self, rng: Rng) -> Iterator[Growth | None]:
-        told, shown, behind = 0, None, False
-        for i, state in enumerate(grow(self.sample, self.decide)):
-            if state.phase == "level":
-                if behind and state.tree is not shown:
-                    yield state
-                    shown = state.tree
-            elif told < NARRATED or (state.phase == "split" and not behind):
-                yield state
-                told, shown = told + 1, state.tree
-            else:
-                behind = True
-                if i % 20 == 0:
-                    yield None
-        yield from self.afterwards(state)
-
-    def afterwards(self, state: Growth) -> Iterator[Growth | None]:
-        yield state._replace(phase="done")
+    def notable(self, state: Growth) -> bool:
+        if state.phase is Phase.LEVEL:
+            return state.serial > NARRATED
+        return state.serial < NARRATED + (state.phase is Phase.SPLIT)  # a search is never left without its split
 
     def ending(self, state: Growth) -> Ending:
         if state.tree.depth < DEEPEST:
@@ -115,29 +97,36 @@ class Growing(Classifier[Growth]):
         return Ending("limit", tr("Growth was stopped at depth {depth}, the most that ML Lab allows.", depth=DEEPEST))
 
     def measure(self, state: Growth) -> Measures:
-        return tree_measures(self.job, state.tree)
+        job, tree = self.job, state.tree
+        if job.has_gaps or len(job.test.rows):
+            return accuracies(job, lambda X: classify(tree, X)) | tree_shape(tree)
+        return {"train_accuracy": 1 - tree.subtree_loss / tree.weight, **tree_shape(tree)}  # the leaves already know
 
     def shares(self, state: Growth, X: Floats) -> Floats:
         return outputs(state.tree, X)
 
     def result(self, state: Growth) -> dict[str, Any]:
-        return tree_result(self.job, state.tree)
+        return {**super().result(state), "tree": tree_facts(self.job, state.tree)}
 
-    def picture_of(self, step: Step[Growth]) -> Picture:
+    def _picture(self, step: Step[Growth]) -> Picture:
         state = step.state
-        focus = None if state.phase in ("level", "collapse", "done") else state.path
-        tests = [c.test for c in ranked(state)] if state.phase in ("search", "split") else []
+        focus = None if state.phase in (Phase.LEVEL, Phase.COLLAPSE, Phase.DONE) else state.path
+        tests = [c.test for c in ranked(state)] if state.phase in (Phase.SEARCH, Phase.SPLIT) else []
         return self.picture(self.job, state.tree, step.view, focus, tests)
 
     def draw(self, step: Step[Growth]) -> dict[str, Plot]:
         picture, state = self.picture_of(step), step.state
-        if state.phase in ("search", "split"):
-            scores = strip.candidates(
-                self.words, ranked(state), self.threshold_curves(state), self.score_name, self.curve_name
-            )
-        else:
+        if state.phase not in (Phase.SEARCH, Phase.SPLIT):
             scores = self.progress_chart(step)
-        return {PLANE: picture.plane(), "tree": picture.diagram.plot(), "scores": scores}
+        elif self.curved:
+            scores = self.threshold_chart(state)
+        else:
+            scores = strip.candidates(self.words, ranked(state), self.score_name)
+        doomed = [state.path] if state.phase in (Phase.PRUNE, Phase.RAISE) else []
+        return {PLANE: picture.plane(), "tree": picture.diagram.plot(flagged=doomed), "scores": scores}
+
+    def threshold_chart(self, state: Growth) -> Plot:
+        raise NotImplementedError
 
     def progress_chart(self, step: Step[Growth]) -> Plot:
         return accuracy_chart(step, "leaves", tr("leaves"), 8)
@@ -145,54 +134,116 @@ class Growing(Classifier[Growth]):
     def probe(self, step: Step[Growth], pointer: Pointer) -> Probe | None:
         return self.picture_of(step).probe(pointer)
 
-    def explain(self, step: Step[Growth]) -> Explanation:
-        state, words = step.state, self.words
-        node, place = state.tree.at(state.path), words.place(state.tree, state.path)
-        if state.phase == "search":
-            return self.tell_search(state, ranked(state)).under(tr("Try the tests at {place}", place=place), CHOOSE)
-        if state.phase == "split" and node.test:
-            return self.tell_split(state, node.test).under(tr("Split {place}", place=place), SPLIT)
-        if state.phase == "start":
-            caption = join(
-                self.holds(node), tr("With no question asked, its best answer is {answer}.", answer=words.answer(node))
-            )
-            return Explanation(tr("Begin with one node"), caption, START, *self.impurity_lines(node))
-        if state.phase == "leaf":
-            answer = tr("It becomes a leaf that answers {answer}.", answer=words.answer(node))
-            caption = join(self.holds(node) if node.weight else None, REASONS[state.decision.reason], answer)
-            return Explanation(tr("Stop at {place}", place=place), caption, LEAF, *self.impurity_lines(node))
-        if state.phase == "level":
-            added = (state.tree.size - state.tree.leaves) - (step.before.tree.size - step.before.tree.leaves)
-            caption = join(
-                trn("{n} more node is split in the same way.", "{n} more nodes are split in the same way.", added),
-                tr("Each split now rests on fewer rows, and so is likelier to fit noise."),
-            )
-            return Explanation(tr("Depth {depth}", depth=len(state.path) + 1), caption, SPLIT, *self.score_lines(step))
-        size = tr(
-            "The tree is finished. Leaves: {leaves}; depth: {depth}.", leaves=state.tree.leaves, depth=state.tree.depth
-        )
-        return Explanation(
-            tr("The finished tree"), join(size, self.verdict(step)), self.last_line, *self.score_lines(step)
-        )
-
     def ask(self, step: Step[Growth]) -> Question | None:
         return questions.ask(self, step)
 
-    def choosing(self, state: Growth, candidates: Sequence[Candidate]) -> Words:
+    def choosing(self, state: Growth, candidates: list[Candidate]) -> Words:
         """How the best test follows from the gains, for a question."""
         return tr("The highest gain wins.")
 
-    def verdict(self, step: Step[Growth]) -> Words:
-        return verdict(step.measures)
+    def tell(self, step: Step[Growth]) -> Telling:
+        state, tree = step.state, step.state.tree
+        place, answer = self.words.place(tree, state.path), self.words.said(state.node)
+        match state.phase:
+            case Phase.START:
+                guess = tr("With no question asked, its best answer is {answer}.", answer=answer)
+                key = tr("Under it stand its rows and, after a stroke, how many it gets wrong.")
+                caption = join(self.holds(tree), guess, key if self.sample.classes else None)
+                return self.tell_node(step, tr("Begin with one node"), caption)
+            case Phase.SEARCH:
+                return self._search(step, tr("Try the tests at {place}", place=place))
+            case Phase.SPLIT:
+                return self._split(step, tr("Split {place}", place=place))
+            case Phase.LEAF:
+                caption = join(
+                    self.holds(state.node) if state.node.weight else None,
+                    REASONS[state.decision.reason],
+                    tr("It becomes a leaf that answers {answer}.", answer=answer),
+                )
+                return self.tell_node(step, tr("Stop at {place}", place=place), caption)
+            case Phase.LEVEL:
+                return self._level(step)
+            case Phase.COLLAPSE | Phase.PRUNE | Phase.RAISE | Phase.KEEP:
+                return self.tell_pruning(step)
+            case Phase.DONE:
+                size = tr(
+                    "The tree is finished. Leaves: {leaves}; depth: {depth}.", leaves=tree.leaves, depth=tree.depth
+                )
+                return self.tell_tree(step, tr("The finished tree"), join(size, self.verdict(step)))
+            case _:
+                assert_never(state.phase)
+
+    @abstractmethod
+    def tell_search(self, step: Step[Growth], split: Split, tie: Tie | None, heading: Words) -> Telling:
+        """`split` is the candidate to work, and `tie` is to its score."""
+
+    @abstractmethod
+    def split_caption(self, state: Growth, split: Split) -> Words: ...
+
+    def tell_pruning(self, step: Step[Growth]) -> Telling:
+        raise NotImplementedError
 
     def holds(self, node: Node) -> Words:
         return tr("The node holds {counts}.", counts=self.words.counts(node.counts))
 
-    def score_lines(self, step: Step[Growth]) -> tuple[list[str], list[str]]:
-        return accuracy_lines(step.measures["train_accuracy"], len(self.job.X))
+    def verdict(self, step: Step[Growth]) -> Words:
+        return verdict(step.measures)
 
+    def mixture(self, step: Step[Growth]) -> Mixture:
+        return Mixture(self.sample, self.criterion, self.picture_of(step).tie)
 
-def ranked(state: Growth) -> list[Candidate]:
-    """The chosen test, then the others from best to worst."""
-    chosen = primary(state.decision.test) if state.decision.test else None
-    return sorted(state.decision.candidates, key=lambda c: (c.test != chosen, not c.eligible, -c.score))
+    def tell_node(self, step: Step[Growth], heading: Words, caption: Words) -> Telling:
+        state, mixture = step.state, self.mixture(step)
+        tie = self.picture_of(step).diagram.tie(state.path)
+        work = [mixture.work(state.cases, tie=tie)] if state.node.weight else []
+        return Telling(heading, caption, [mixture.symbols], work)
+
+    def tell_tree(self, step: Step[Growth], heading: Words, caption: Words) -> Telling:
+        return Telling(heading, caption, [ACCURACY], [self.accuracy_work(step)])
+
+    def _search(self, step: Step[Growth], heading: Words) -> Telling:
+        candidates = ranked(step.state)
+        i = 0 if self.curved else step.picked("bars", 0, min(len(candidates), strip.MOST_BARS))
+        tie = Tie("peak") if self.curved else Tie("bars", i, pick=True)
+        return self.tell_search(step, Split(self.mixture(step), step.state.cases, candidates[i]), tie, heading)
+
+    def search_work(self, state: Growth, split: Split, tie: Tie | None) -> list[Work]:
+        """The winner's branches are worked at its split, so here there is room for the node's own impurity."""
+        after, gain = split.work(tie)
+        return [split.mixture.work(split.known) if split.candidate is ranked(state)[0] else after, gain]
+
+    def _split(self, step: Step[Growth], heading: Words) -> Telling:
+        state, mixture, diagram = step.state, self.mixture(step), self.picture_of(step).diagram
+        split = Split(mixture, state.cases, ranked(state)[0])
+        *parent, b = diagram.paths[step.picked("nodes", 0, len(diagram.paths))] or (-1,)
+        if tuple(parent) != state.path or b not in split.parts:
+            b = list(split.parts)[split.impurities.argmax()]
+        branch = mixture.work(split.parts[b], f"_{{{b + 1}}}", diagram.tie((*state.path, b), pick=True))
+        work: list[Work] = [branch, *split.work()]
+        return Telling(
+            heading, self.split_caption(state, split), [split.symbols], work, self.branch_table(state, split)
+        )
+
+    def branch_table(self, state: Growth, split: Split) -> Table:
+        counts, words = self.sample.counts(state.cases, split.test), self.words
+        classes = sorted(c for c in (-counts.sum(axis=0)).argsort(kind="stable")[:4] if counts[:, c].any())
+        rows = [
+            Row([words.outcome(split.test, b), *map(count, part[classes]), float(IMPURITIES[self.criterion](part))])
+            for b, part in enumerate(counts)
+        ]
+        names = [quoted(self.job.data.classes[c]) for c in classes]
+        return Table(tr("The branches"), [words.subject(split.test), *names, CRITERION.options[self.criterion]], rows)
+
+    def _level(self, step: Step[Growth]) -> Telling:
+        tree, depth = step.state.tree, len(step.state.path)
+        split = sum(len(path) == depth for path, node in tree.walk() if node.children)
+        caption = join(
+            trn(
+                "{n} node of this level is split in the same way.",
+                "{n} nodes of this level are split in the same way.",
+                split,
+            ),
+            tr("Each split now rests on fewer rows, and so is likelier to fit noise.") if depth else None,
+        )
+        ended = tr("No node of this level is split.")
+        return self.tell_tree(step, tr("Depth {depth}", depth=tree.depth), caption if split else ended)

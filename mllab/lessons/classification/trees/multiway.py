@@ -2,14 +2,11 @@
 
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
-from mllab.lessons.classification.trees import arithmetic
-from mllab.lessons.classification.trees.growing import Growing, Telling
+from mllab.lessons.classification.trees.arithmetic import Split
+from mllab.lessons.classification.trees.growing import Growing
 from mllab.lessons.classification.trees.wording import count
-from mllab.maths.impurity import entropy
 from mllab.maths.trees.growth import Growth
-from mllab.maths.trees.nodes import Node
-from mllab.maths.trees.tests import Test
-from mllab.text import apart, join, tr
+from mllab.text import Words, apart, join, tr
 
 MOST_BRANCHES = 200
 
@@ -27,20 +24,13 @@ class Multiway(Growing):
                 )
                 raise Unsuitable(message, LESSON_DATA)
 
-    def impurity_lines(self, node: Node) -> tuple[list[str], list[str]]:
-        return arithmetic.impurity_lines("entropy", node.counts)
-
-    def tell_split(self, state: Growth, test: Test) -> Telling:
-        counts, rows = self.sample.counts(state.cases, test), float(state.cases.weights.sum())
-        sizes, entropies, before = counts.sum(axis=1), entropy(counts), float(entropy(counts.sum(axis=0)))
-        old, new = apart(before, float(sizes @ entropies / sizes.sum()))
+    def split_caption(self, state: Growth, split: Split) -> Words:
+        old, new = apart(split.before, split.after)
         missing = tr(
-            "Rows that lack the value ({count}) go down every branch, in fractions.", count=count(rows - sizes.sum())
+            "Rows that lack the value ({count}) go down every branch, in fractions.", count=count(split.missing)
         )
-        caption = join(
-            tr("The rows are shared among {count} branches.", count=test.branches),
+        return join(
+            tr("The rows are shared among {count} branches.", count=split.test.branches),
             tr("Weighted by size, the entropy goes from {old} to {new} bits.", old=old, new=new),
-            missing if rows - sizes.sum() > 0.005 else None,
+            missing if split.missing else None,
         )
-        lines = arithmetic.gain_lines("H", sizes, entropies, before, rows)
-        return Telling(caption, *lines, arithmetic.branch_table(self.words, test, counts, entropy, tr("Entropy")))

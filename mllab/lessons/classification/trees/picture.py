@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
+from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import class_shares, labelled
@@ -17,6 +17,7 @@ from mllab.maths.trees.tests import Slanted, Test, primary
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, View
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Cloud, Mark, Points, Regions, Role, Segments
+from mllab.scene.ties import Tie
 from mllab.text import Words, tr
 
 
@@ -45,6 +46,9 @@ class Picture:
         tests = [*self.tests, *(node.test for node in self.diagram.nodes if node.test)]
         used = [test.attribute for test in map(primary, tests) if not isinstance(test, Slanted)]
         return Rows(self.job, self.view.port(PLANE), self.active, used, marked=bool(self.tests))
+
+    def tie(self, rows: Ints) -> Tie:
+        return self.rows.tie(rows) if self.job.tabular else self.job.tie(rows)
 
     def plane(self) -> Plot:
         if self.job.tabular:
@@ -110,7 +114,7 @@ class Picture:
         return class_shares(self.job, output)
 
     def contents(self, node: Node) -> Words:
-        return self.words.counts(node.counts) if node.weight else tr("Predicted: {name}", name=self.words.answer(node))
+        return self.words.counts(node.counts) if node.weight else tr("Predicted: {name}", name=self.words.said(node))
 
     def _way(self, path: Path) -> list[Words]:
         conditions = self.words.conditions(self.tree, path)

@@ -1,6 +1,5 @@
 """What a tree asks: the root's impurity, and the best test at each node."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -11,11 +10,11 @@ from mllab.lessonkit.lesson import Step
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.impurity import IMPURITIES
-from mllab.maths.trees.growth import Candidate, Growth, Sample
+from mllab.maths.trees.growth import Candidate, Growth, Phase, Sample
 from mllab.maths.trees.nodes import Node
 from mllab.maths.trees.tests import primary
 from mllab.scene.frame import PLANE, Option, Plot, Question
-from mllab.text import Words, join, listed, tr
+from mllab.text import Words, join, listed, quoted, tr
 
 MOST_TESTS, MOST_COUNTS = 4, 18  # and counts in one test's branches
 IMPURITY = {
@@ -35,18 +34,18 @@ class Grower(Protocol):
     two_way: bool
     picture: type[Picture]
 
-    def choosing(self, state: Growth, candidates: Sequence[Candidate]) -> Words: ...
+    def choosing(self, state: Growth, candidates: list[Candidate]) -> Words: ...
 
     def holds(self, node: Node) -> Words: ...
 
 
 def ask(lesson: Grower, step: Step[Growth]) -> Question | None:
     state = step.state
-    if state.phase not in ("start", "search"):
+    if state.phase not in (Phase.START, Phase.SEARCH):
         return None
     picture = lesson.picture(lesson.job, state.tree, step.view, state.path)
     plots = {PLANE: picture.plane(), "tree": picture.diagram.plot()}
-    return (_impurity if state.phase == "start" else _best_test)(lesson, state, plots)
+    return (_impurity if state.phase is Phase.START else _best_test)(lesson, state, plots)
 
 
 def _impurity(lesson: Grower, state: Growth, plots: dict[str, Plot]) -> Question | None:
@@ -77,7 +76,7 @@ def _best_test(lesson: Grower, state: Growth, plots: dict[str, Plot]) -> Questio
         words.condition(c.test, 0) if c.test.branches == 2 and lesson.two_way else words.question(c.test)
         for c in listing
     ]
-    classes = listed(lesson.job.data.classes[c] for c in present)
+    classes = listed(quoted(lesson.job.data.classes[c]) for c in present)
     facts: list[list[Words]] = [[tr("Test"), tr("Rows in each branch ({classes})", classes=classes)]]
     for name, c in zip(names, listing, strict=True):
         branches = (

@@ -7,7 +7,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessons.classification.trees.wording import Wording
 from mllab.maths.trees.growth import Candidate
-from mllab.maths.trees.tests import Intervals
+from mllab.maths.trees.tests import Intervals, Test
 from mllab.scene.charts import bars
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
@@ -17,12 +17,8 @@ from mllab.text import Words, tr
 MOST_BARS = 8
 
 
-def candidates(
-    words: Wording, ranked: Sequence[Candidate], curves: Mapping[int, Floats], name: Words, curve_name: Words
-) -> Plot:
+def candidates(words: Wording, ranked: Sequence[Candidate], name: Words) -> Plot:
     best = ranked[0]
-    if curves and len(curves) == len(ranked) <= 2 and isinstance(best.test, Intervals):
-        return _thresholds(words, best.test, curves, curve_name or name)
     shown = ranked[:MOST_BARS]
     colours = np.array([Role.ACCENT if c is best else Role.NONE if c.eligible else Role.FAINT for c in shown])
     names = [_short(words.subject(c.test), 96 // max(len(shown), 4)) for c in shown]
@@ -30,8 +26,9 @@ def candidates(
     return bars(names, np.array([c.score for c in shown]), colours, title=title)
 
 
-def _thresholds(words: Wording, best: Intervals, curves: Mapping[int, Floats], name: Words) -> Plot:
+def thresholds(words: Wording, best: Test, curves: Mapping[int, Floats], name: Words) -> Plot:
     """Attributes have different units, so each runs from its lowest threshold at the left to its highest."""
+    assert isinstance(best, Intervals)
     marks: list[Mark] = []
     legend = []
     top = max(float(curve[:, 1].max()) for curve in curves.values()) or 1.0

@@ -6,7 +6,7 @@ from mllab.arrays import Floats
 from mllab.lessonkit.job import Job
 from mllab.maths.trees.nodes import Node, Path
 from mllab.maths.trees.tests import Intervals, Levels, Slanted, Test, primary
-from mllab.text import Words, listed, number, tr
+from mllab.text import Words, listed, number, quoted, tr
 
 
 def count(weight: float) -> str:
@@ -69,11 +69,15 @@ class Wording:
     def answer(self, node: Node) -> str:
         return self.job.data.classes[node.label] if len(node.output) > 1 else number(node.output[0], self.job.digits)
 
+    def said(self, node: Node) -> str:
+        """The answer, in running text."""
+        return quoted(self.answer(node)) if len(node.output) > 1 else self.answer(node)
+
     def counts(self, counts: Floats) -> Words:
-        """Such as 9 yes, 5 no."""
         present = np.flatnonzero(counts > 0.005).tolist()
-        parts = [f"{count(counts[c])}\u00a0{self.job.data.classes[c]}" for c in present[:4]]
-        return listed(parts + ["…"] * (len(present) > 4))
+        names = [quoted(name) for name in self.job.data.classes]
+        parts = [tr("{count} of class {name}", count=count(counts[c]), name=names[c]) for c in present[:4]]
+        return listed([*parts, *["…"] * (len(present) > 4)])
 
 
 def is_yes_no(test: Test) -> bool:

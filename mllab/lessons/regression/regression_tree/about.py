@@ -2,14 +2,29 @@ from dataclasses import replace
 
 from mllab.data.generators import Recipe, hill
 from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
 from mllab.lessons.regression.common import SCORES
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    max_depth = replace(choices.MAX_DEPTH, default=3)
+    min_leaf = choices.MIN_LEAF
+    min_gain = choices.MIN_GAIN
+
+
+class Code(Pseudocode):
+    START, EACH, LEAF = choices.START, choices.EACH, choices.LEAF
+    CHOOSE = 1, tr("find the cut of least squared error")
+    SPLIT, ANSWER = choices.SPLIT, choices.ANSWER
+
+
 ABOUT = About(
-    own_parameters=(replace(choices.MAX_DEPTH, default=3), choices.MIN_LEAF, choices.MIN_GAIN),
+    settings=Settings,
     rare=("min_gain",),
-    pseudocode=choices.pseudocode(tr("find the cut of least squared error")),
+    pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
         Preset(

@@ -1,22 +1,26 @@
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats
+from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessons.classification.cart.algorithm import Cart
-from mllab.lessons.classification.cart.lesson import CartLesson
-from mllab.lessons.classification.trees.growing import tree_facts
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.classification.trees.arithmetic import Split
+from mllab.lessons.classification.trees.growing import growth_phases, tree_facts, tree_shape
 from mllab.lessons.classification.trees.picture import Picture
+from mllab.lessons.classification.trees.twoway import TwoWay
 from mllab.lessons.regression import common
+from mllab.lessons.regression.regression_tree.about import Code, Settings
 from mllab.lessons.regression.regression_tree.algorithm import by_squared_error
 from mllab.maths.trees.growth import Growth
 from mllab.maths.trees.nodes import Node, outputs
-from mllab.maths.trees.tests import Test
-from mllab.scene.charts import Curve, chart
+from mllab.scene.charts import chart
+from mllab.scene.formula import Work, term
 from mllab.scene.frame import Key, Plot, Row, Table
 from mllab.scene.marks import Cloud, Mark, Regions, Role, Segments
-from mllab.text import Words, tex, tr
+from mllab.text import Words, tr
 
 
 class ValuePicture(Picture):
@@ -37,60 +41,53 @@ class ValuePicture(Picture):
         return tr("Mean {mean}; variance {variance}", mean=node.output[0], variance=node.loss / node.weight)
 
 
-class RegressionTree(CartLesson):
-    picture = ValuePicture
+class RegressionTree(TwoWay):
+    settings: Settings
+    phases = growth_phases(Code.START, Code.LEAF, Code.CHOOSE, Code.SPLIT, Code.ANSWER)
+    picture, criterion = ValuePicture, "variance"
 
-    def make_cart(self) -> Cart:
-        self.criterion = "variance"
-        return by_squared_error(self.sample, self.values["max_depth"], self.values["min_leaf"], self.values["min_gain"])
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.cart = by_squared_error(
+            self.sample, self.settings.max_depth, self.settings.min_leaf, self.settings.min_gain
+        )
 
     def measure(self, state: Growth) -> Measures:
-        tree = state.tree
-        return {
-            **common.errors(self.job, lambda X: outputs(tree, X)[:, 0]),
-            "leaves": tree.leaves,
-            "size": tree.size,
-            "depth": tree.depth,
-        }
+        return common.errors(self.job, lambda X: outputs(state.tree, X)[:, 0]) | tree_shape(state.tree)
 
     def result(self, state: Growth) -> dict[str, Any]:
-        return {
-            "predictions": self.job.predictions(lambda X: outputs(state.tree, X)[:, 0]),
-            "tree": tree_facts(self.job, state.tree),
-        }
+        predictions = self.job.predictions(lambda X: outputs(state.tree, X)[:, 0])
+        return {"predictions": predictions, "tree": tree_facts(self.job, state.tree)}
+
+    def progress_chart(self, step: Step[Growth]) -> Plot:
+        return chart(common.error_curves(step, "leaves"), tr("leaves"), 8, tr("Mean squared error"))
 
     def holds(self, node: Node) -> Words:
         return tr(
             "Rows in the node: {count}, with mean {mean}.", count=round(node.weight), mean=self.words.answer(node)
         )
 
-    def impurity_lines(self, node: Node) -> tuple[list[str], list[str]]:
-        return [r"V=\frac{1}{n}\sum_i(y_i-\bar y)^2"], [
-            f"V={tex(node.loss, 4)}/{round(node.weight)}={tex(node.loss / node.weight)}"
-        ]
-
-    def branch_table(self, state: Growth, test: Test, sums: Floats) -> Table:
-        children = enumerate(state.tree.at(state.path).children)
-        rows = [
-            Row([self.words.outcome(test, b), round(c.weight), self.words.answer(c), c.loss / c.weight])
-            for b, c in children
-        ]
-        return Table(tr("The branches"), [self.words.subject(test), "n", tr("Mean"), tr("Variance")], rows)
-
-    def progress_chart(self, step: Step[Growth]) -> Plot:
-        curves = [
-            Curve(tr("training"), step.curve("leaves", "train_mse")),
-            Curve(tr("test"), step.curve("leaves", "test_mse"), Role.WARNING, dashed=True),
-        ]
-        return chart(curves, tr("leaves"), 8, tr("Mean squared error"))
-
     def verdict(self, step: Step[Growth]) -> Words:
         return common.verdict(step.measures)
 
-    def score_lines(self, step: Step[Growth]) -> tuple[list[str], list[str]]:
-        return [common.MSE], [
-            f"{tex(step.state.tree.subtree_loss, 4)}/{len(self.job.X)}={tex(step.measures['train_mse'])}"
+    def tell_node(self, step: Step[Growth], heading: Words, caption: Words) -> Telling:
+        told, rows = super().tell_node(step, heading, caption), step.state.cases.rows
+        mean = term(self.job.y[rows].sum(), tie=self.job.tie(rows)) / len(rows)
+        return replace(
+            told, work=[Work(r"\bar y", mean, step.state.node.output[0], digits=self.job.digits), *told.work]
+        )
+
+    def tell_tree(self, step: Step[Growth], heading: Words, caption: Words) -> Telling:
+        squares = term(step.state.tree.subtree_loss, tie=self.job.tie(np.arange(len(self.job.X))))
+        work = Work(r"\text{MSE}", squares / len(self.job.X), step.measures["train_mse"])
+        return Telling(heading, caption, [common.MSE], [work])
+
+    def branch_table(self, state: Growth, split: Split) -> Table:
+        rows = [
+            Row([self.words.outcome(split.test, b), round(c.weight), self.words.answer(c), c.loss / c.weight])
+            for b, c in enumerate(state.node.children)
         ]
+        return Table(tr("The branches"), [self.words.subject(split.test), "n", tr("Mean"), tr("Variance")], rows)
 
 
 LESSON = RegressionTree

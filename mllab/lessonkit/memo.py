@@ -1,9 +1,12 @@
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from mllab.lessonkit.decisions import Chance
 from mllab.lessonkit.job import Job
+from mllab.lessonkit.pacing import Pace, Pacer
+from mllab.maths.history import Round
 
 T = TypeVar("T")
 
@@ -30,6 +33,17 @@ class Memo(Generic[T]):
                 yield None
             yield items[index]
 
+    def paced(
+        self, job: Job, but: Collection[str], pace: Pace, states: Iterator[T], complete: Callable[[T], T] = lambda s: s
+    ) -> Iterator[T | None]:
+        """For states too large to keep them all. They depend on every parameter `but` some.
+
+        Those that the pace shows are completed and kept. If the user has opened the others, the work is done anew.
+        """
+        if job.experiment.opened:
+            return states
+        return self.replay(job, [name for name in job.values if name not in but], _thinned(states, pace, complete))
+
     def items(self, job: Job, names: Sequence[str], source: Iterable[T | None]) -> Generator[None, None, list[T]]:
         """All the items, once they are known."""
         items, rest = self._find(job, names, source)
@@ -52,3 +66,16 @@ class Memo(Generic[T]):
         except Exception:
             self._key = None  # or the next run would take the broken source for a finished one
             raise
+
+
+def _thinned(states: Iterable[Any], pace: Pace, complete: Callable[[Any], Any]) -> Iterator[Any]:
+    """A state that the pace skips is never looked at, so one that shares the last kept one's arrays holds its place."""
+    pacer, kept = Pacer(pace, ()), None
+    stand_ins: dict[tuple[str, Round], Any] = {}
+    for state in states:
+        if kept is None or pacer.usual(state.phase, state.round):
+            yield (kept := complete(state))
+            continue
+        if (key := (state.phase, state.round[:1])) not in stand_ins:
+            stand_ins[key] = replace(kept, phase=key[0], round=key[1])
+        yield stand_ins[key]

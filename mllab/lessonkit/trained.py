@@ -1,27 +1,32 @@
 """What the lessons that train a network share."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
-from mllab.arrays import Floats
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.diagrammed import Diagrammed
 from mllab.lessonkit.endings import Ending, Remedy
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.memo import Memo
+from mllab.lessonkit.neurons import RULES, weight_update
+from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.parameters import Integer, Number
-from mllab.maths.history import checkpoints
-from mllab.maths.training import State
+from mllab.lessonkit.telling import Phases, Pseudocode, Telling
+from mllab.maths.training import P, Stage, State, Training
 from mllab.scene.charts import Curve, chart
-from mllab.scene.frame import Axis, Explanation, Plot
+from mllab.scene.formula import Work
+from mllab.scene.frame import Axis, Plot
 from mllab.scene.marks import Role
+from mllab.scene.ties import Tie
 from mllab.text import Words, apart, join, tex, tr
 
 LIBRARY = tuple(f"mllab.maths.{name}" for name in ("layers", "training", "activations", "optimisers"))
-CROSS_ENTROPY = r"L=-\frac{1}{n}\sum_i\ln p_i(y_i)"
 SHOWN = 30  # epochs
+MARKED = tr("the marked weight")
 LOSS = Score("loss", tr("Loss"))
 
 
@@ -40,82 +45,101 @@ def divergence(rate: float, *other: Remedy) -> Ending:
     return Ending("diverged", message, (slower, *other))
 
 
-def blown_up(loss: float, rate: float, line: int) -> Explanation:
+def training_phases(start: Pseudocode, train: Pseudocode, done: Pseudocode) -> Phases:
+    return {
+        Stage.START: (tr("Random weights"), start),
+        Stage.UPDATE: (tr("Update"), train),
+        Stage.EPOCH: (tr("Epoch"), train),
+        Stage.DIVERGED: (tr("Diverged"), train),
+        Stage.DONE: (tr("The result"), done),
+    }
+
+
+def blown_up(loss: float, rule: str, work: Sequence[Work | str]) -> Telling:
     caption = tr(
-        "The loss has reached {loss}. Each step overshoots further than the last, so training stops. The earlier steps "
-        "can still be viewed.",
+        "The batch's loss has reached {loss}. The steps are so large that the numbers run away, so training stops. The "
+        "earlier steps can still be viewed.",
         loss=float(np.nan_to_num(loss, nan=np.inf, posinf=np.inf)),
     )
-    return Explanation(tr("Diverged"), caption, line, [r"w\leftarrow w-\eta\,g"], [rf"\eta={tex(rate)}"])
+    return Telling(tr("Diverged"), caption, [rule], work)
 
 
-def loss_change(step: Step[Any], name: str = "loss") -> Words:
-    was, now = step.history[step.index - 1].get(name, step.measures[name]), step.measures[name]
+def overshot(training: Training) -> Telling:
+    """With the longest step of the update that was refused."""
+    update = training.update
+    work: Sequence[Work | str] = [rf"\eta={tex(update.before.rate)}"]
+    if np.isfinite(update.new).all():
+        work = weight_update(update, int(np.abs(update.new - update.old).argmax()), whole=False)
+    return blown_up(training.loss, RULES[type(update.before)], work)
+
+
+def loss_change(step: Step[Any]) -> Words:
+    """Since it was last measured."""
+    now = step.measures["loss"]
+    was = next((m["loss"] for m in step.history[: step.index][::-1] if "loss" in m), now)
     old, new = apart(was, now)
     if now < was:
         return tr("Steps against the gradient lower the loss from {old} to {new}.", old=old, new=new)
     return tr("The loss goes from {old} to {new}: a step that suits one batch can harm the rest.", old=old, new=new)
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    phase: str  # start, epoch or diverged; a lesson adds its own
-    epoch: int
-    theta: Floats
-    batch_loss: float
-    measures: Measures
-    at: int = 0  # the place in a walk through the network
+class Trained(Diagrammed[State[P]]):
+    """Its settings have `rate` and `epochs`, and its phases include `training_phases`."""
 
+    _memos: ClassVar[dict[type, Memo[Training]]] = {}
 
-def snapshots(states: Iterable[State], epochs: int, judge: Callable[[Floats], Measures]) -> Iterator[Snapshot | None]:
-    shown = checkpoints(epochs, SHOWN)
-    for state in states:
-        if state.phase == "update":
-            yield None
-        elif state.phase in ("start", "diverged", "done") or (state.phase == "epoch" and state.epoch in shown):
-            measures = {"epoch": state.epoch, **judge(state.theta)}
-            finite = {name: value for name, value in measures.items() if not np.isnan(value)}
-            yield Snapshot(state.phase.replace("done", "epoch"), state.epoch, state.theta, state.batch_loss, finite)
+    @abstractmethod
+    def judge(self, training: Training) -> Measures:
+        """How well the weights do, with their `loss`."""
 
+    def remembered(self, training: Iterator[Training], *but: str) -> Iterator[Training | None]:
+        """It is not repeated while only the parameters named change."""
+        steps = (now for now in training if now.phase not in (Stage.FORWARD, Stage.BACKWARD))
+        memo = self._memos.setdefault(type(self), Memo())
+        return memo.paced(self.job, but, self.pace(), steps, lambda now: replace(now, scores=self._scores(now)))
 
-def side_by_side(first: Iterable[State], second: Iterable[State]) -> Iterator[State]:
-    """Two trainings as one, whose θ is the first's and then the second's."""
-    for a, b in zip(first, second, strict=False):
-        yield replace(b if b.phase == "diverged" else a, theta=np.concatenate([a.theta, b.theta]))
+    def pace(self) -> Pace:
+        return {Stage.UPDATE: Keep(), Stage.EPOCH: Keep(of=self.settings.epochs, spread=SHOWN)}
 
+    def _scores(self, training: Training) -> Measures:
+        found = {"epoch": (*training.round, 0)[0], **self.judge(training)}
+        return {name: value for name, value in found.items() if not np.isnan(value)}
 
-Walk = Sequence[tuple[str, int]]  # phases and places
+    def measure(self, state: State[P]) -> Measures:
+        if state.phase == Stage.UPDATE:  # judging would take far longer than the update did
+            return {"batch_loss": state.training.loss}
+        return dict(state.training.scores or self._scores(state.training))
 
+    def progress(self, state: State[P]) -> float:
+        return float((*state.training.round, 0)[0] / self.settings.epochs)
 
-class Trained(Diagrammed[Snapshot]):
-    def narrated(
-        self, training: Iterable[Snapshot | None], before: Walk = (), after: Walk = ()
-    ) -> Iterator[Snapshot | None]:
-        """Training, with walks through the network before it and after."""
-        for snapshot in training:
-            yield snapshot
-            if snapshot and snapshot.phase == "start":
-                yield from (replace(snapshot, phase=phase, at=at) for phase, at in before)
-            elif snapshot and snapshot.phase == "epoch" and snapshot.epoch == self.values["epochs"]:
-                yield from (replace(snapshot, phase=phase, at=at) for phase, at in (*after, ("done", 0)))
+    def ending(self, state: State[P]) -> Ending:
+        return divergence(self.settings.rate) if state.phase == Stage.DIVERGED else Ending("done")
 
-    def measure(self, state: Snapshot) -> Measures:
-        return state.measures
+    def tell_update(self, state: State[P], weight: int | None = None, tie: Tie | None = None) -> Telling:
+        """`weight` is the place in θ of the one to work, if not the one with the steepest gradient."""
+        (epoch, batch), now = state.round, state.training
+        caption = tr(
+            "A batch of {count} examples has a loss of {loss}. Its gradient moves the weights; one is worked below.",
+            count=len(now.batch),
+            loss=now.loss,
+        )
+        weight = int(np.abs(now.update.gradient).argmax()) if weight is None else weight
+        heading, rule = tr("Epoch {n} · batch {batch}", n=epoch, batch=batch), RULES[type(now.update.before)]
+        return Telling(heading, caption, [rule], weight_update(now.update, weight, tie))
 
-    def progress(self, state: Snapshot) -> float:
-        return float(state.epoch / self.values["epochs"])
+    def tell_epoch(self, step: Step[State[P]], remark: Words, symbols: Sequence[str], work: Sequence[Work]) -> Telling:
+        return Telling(tr("Epoch {n}", n=step.state.round[0]), join(loss_change(step), remark), symbols, work)
 
-    def ending(self, state: Snapshot) -> Ending:
-        return divergence(self.values["rate"]) if state.phase == "diverged" else Ending("done")
+    def tell_last_update(
+        self, step: Step[State[P]], remark: Words, weight: int, tie: Tie, name: Words = MARKED
+    ) -> Telling:
+        """An epoch, with the last update of one weight."""
+        update = step.state.training.update
+        remark = join(remark, tr("Below is the last update of {weight}.", weight=name))
+        return self.tell_epoch(step, remark, [RULES[type(update.before)]], weight_update(update, weight, tie))
 
-    def explain_epoch(self, step: Step[Snapshot], line: int, remark: Words) -> Explanation:
-        state = step.state
-        if state.phase == "diverged":
-            return blown_up(state.batch_loss, self.values["rate"], line)
-        caption, filled = join(loss_change(step), remark), f"L={tex(step.measures['loss'])}"
-        return Explanation(tr("Epoch {n}", n=state.epoch), caption, line, [CROSS_ENTROPY], [filled])
-
-    def curves(self, step: Step[Snapshot], names: Mapping[str, Words], title: Words, y: Axis) -> Plot:
+    def curves(self, step: Step[State[P]], names: Mapping[str, Words], title: Words, y: Axis) -> Plot:
         looks = ((Role.ACCENT, False), (Role.WARNING, True), (Role.MUTED, True))
         found = [Curve(label, step.curve("epoch", name), *looks[i]) for i, (name, label) in enumerate(names.items())]
-        return chart(found, tr("epoch"), self.values["epochs"], title, y)
+        return chart(found, tr("epoch"), self.settings.epochs, title, y)

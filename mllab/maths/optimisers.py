@@ -39,11 +39,14 @@ class Adam(Descent):
 
     def step(self, gradient: Floats) -> Floats:
         self.t += 1
-        self.m = m = self.beta1 * self.m + (1 - self.beta1) * gradient
-        self.v = v = self.beta2 * self.v + (1 - self.beta2) * gradient**2
-        # Both averages start at 0, and dividing undoes that bias.
-        m_hat, v_hat = m / (1 - self.beta1**self.t), v / (1 - self.beta2**self.t)
+        self.m = self.beta1 * self.m + (1 - self.beta1) * gradient
+        self.v = self.beta2 * self.v + (1 - self.beta2) * gradient**2
+        m_hat, v_hat = self.unbiased()
         return -self.rate * m_hat / (np.sqrt(v_hat) + 1e-8)
+
+    def unbiased(self) -> tuple[Floats, Floats]:
+        """Both averages start at 0, and dividing undoes that bias."""
+        return np.divide(self.m, 1 - self.beta1**self.t), np.divide(self.v, 1 - self.beta2**self.t)
 
 
 OPTIMISERS: dict[str, type[Descent]] = {"sgd": Descent, "momentum": Momentum, "adam": Adam}

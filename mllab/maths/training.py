@@ -2,15 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from math import prod
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.activations import Loss, cross_entropy
+from mllab.maths.history import Round
 from mllab.maths.layers import Layer
 from mllab.maths.optimisers import Descent
 
@@ -81,6 +84,10 @@ class Model(ABC):
             views[name] = theta[start : (start := start + prod(shape))].reshape(shape)
         return views
 
+    def places(self, name: str) -> Ints:
+        """Where in θ each of these weights is."""
+        return self.weights(np.arange(self.size, dtype=float))[name].astype(int)
+
     def random_weights(self, rng: Rng) -> Floats:
         """Random, so that neurons differ."""
         theta = rng.normal(size=self.size)
@@ -121,40 +128,109 @@ class Model(ABC):
         return loss, np.concatenate([gradient.ravel() for gradient in tape.gradients("weights")])
 
 
+class Stage(StrEnum):
+    START = auto()
+    FORWARD = auto()
+    BACKWARD = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    DONE = auto()
+    DIVERGED = auto()
+
+
+class Update(NamedTuple):
+    """One step of an optimiser: the weights, and what it remembered, before and after."""
+
+    gradient: Floats
+    old: Floats
+    new: Floats
+    before: Descent
+    after: Descent
+
+
 @dataclass(frozen=True)
-class State:
-    phase: str  # start, forward, backward, update, epoch, done or diverged
-    epoch: int
+class Training:
+    phase: Stage
+    round: Round  # the epoch, and the batch
     updates: int
     theta: Floats
     batch: Ints
-    batch_loss: float
-    gradient: Floats
+    loss: float  # of the batch
+    update: Update  # that the batch leads to
+    rivals: tuple[Floats, ...] = ()  # the weights of networks that train beside this one
+    scores: Mapping[str, float] | None = None  # where the weights have been judged
+
+
+_NONE = np.empty(0)
+UNTRAINED = Training(
+    Stage.START, (), 0, _NONE, np.empty(0, int), 0, Update(_NONE, _NONE, _NONE, Descent(0), Descent(0))
+)
 
 
 def train(
     net: Model, X: Floats, y: Ints, optimiser: Descent, batch_size: int, epochs: int, rng: Rng
-) -> Iterator[State]:
+) -> Iterator[Training]:
     theta, updates = net.random_weights(rng), 0
     first_loss = net.backward(theta, X[:batch_size], y[:batch_size])[0]
-    yield State("start", 0, 0, theta, np.empty(0, int), first_loss, 0 * theta)
+    update = Update(0 * theta, theta, theta, copy(optimiser), copy(optimiser))
+    yield Training(Stage.START, (), 0, theta, np.empty(0, int), first_loss, update)
 
     for epoch in range(1, epochs + 1):
         order = rng.permutation(len(X))
-        for start in range(0, len(X), batch_size):
-            batch = order[start : start + batch_size]
+        for number, start in enumerate(range(0, len(X), batch_size), 1):
+            batch, now = order[start : start + batch_size], (epoch, number)
             loss, gradient = net.backward(theta, X[batch], y[batch])
-            yield State("forward", epoch, updates, theta, batch, loss, gradient)
-            yield State("backward", epoch, updates, theta, batch, loss, gradient)
-
             moved = theta + optimiser.step(gradient)
+            update = Update(gradient, theta, moved, update.after, copy(optimiser))
+            yield Training(Stage.FORWARD, now, updates, theta, batch, loss, update)
+            yield Training(Stage.BACKWARD, now, updates, theta, batch, loss, update)
+
             if has_diverged(loss, first_loss, moved):
-                yield State("diverged", epoch, updates, theta, batch, loss, gradient)
+                yield Training(Stage.DIVERGED, now, updates, theta, batch, loss, update)
                 return
             theta, updates = moved, updates + 1
-            yield State("update", epoch, updates, theta, batch, loss, gradient)
-        yield State("epoch" if epoch < epochs else "done", epoch, updates, theta, batch, loss, gradient)
+            yield Training(Stage.UPDATE, now, updates, theta, batch, loss, update)
+        yield Training(Stage.EPOCH if epoch < epochs else Stage.DONE, (epoch,), updates, theta, batch, loss, update)
 
 
 def has_diverged(loss: float, first_loss: float, theta: Floats) -> bool:
     return not (loss < 1000 * max(first_loss, 1) and np.abs(theta).max() < 1e9)
+
+
+def side_by_side(first: Iterable[Training], second: Iterable[Training]) -> Iterator[Training]:
+    """Two trainings in step, which end when either diverges."""
+    for a, b in zip(first, second, strict=False):
+        yield replace(b if b.phase is Stage.DIVERGED else a, theta=a.theta, rivals=(b.theta,))
+
+
+P = TypeVar("P", bound=StrEnum)
+
+
+@dataclass(frozen=True)
+class State(Generic[P]):
+    """A step of training, or of a walk through the network as training has left it."""
+
+    phase: P
+    round: Round
+    training: Training
+    at: int = 0  # the place in the walk
+
+    @property
+    def theta(self) -> Floats:
+        return self.training.theta
+
+
+Walk = Sequence[tuple[P, Round, int]]
+
+
+def with_walks(
+    training: Iterable[Training | None], phase: type[P], before: Walk[P] = (), after: Walk[P] = ()
+) -> Iterator[State[P] | None]:
+    """Each update and epoch, with a walk through the untrained network, and one through the trained."""
+    walks: dict[Stage, Walk[P]] = {Stage.START: before, Stage.DONE: [*after, (phase(Stage.DONE), (), 0)]}
+    for now in training:
+        if now is None:
+            yield None
+        elif now.phase not in (Stage.FORWARD, Stage.BACKWARD):
+            yield State(phase(Stage.EPOCH if now.phase is Stage.DONE else now.phase), now.round, now)
+            yield from (State(part, round, now, at) for part, round, at in walks.get(now.phase, ()))

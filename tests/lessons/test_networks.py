@@ -167,7 +167,7 @@ def test_training_that_was_interrupted_goes_on_to_the_same_result():
     begun = Recording(experiment("rnn", seed=5, sequence="abc")).finish(9)
     resumed = run("rnn", seed=5)
     assert resumed.measures == whole
-    assert resumed.states[0] is begun.states[0]
+    assert resumed.states[0].training is begun.states[0].training
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def test_blocks_run_to_the_shapes_that_were_worked_out(network):
 def test_the_residual_network_trains_where_the_plain_one_stalls(seed):
     recording = run("resnet", seed=seed)
     assert recording.measures[-1]["train_accuracy"] > 0.97 > 0.7 > recording.measures[-1]["plain_train_accuracy"]
-    assert np.array_equal(*np.split(recording.states[0].theta, 2))
+    assert np.array_equal(recording.states[0].theta, *recording.states[0].training.rivals)
 
 
 def test_resnet_presets():

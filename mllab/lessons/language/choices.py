@@ -35,15 +35,15 @@ def generated(groups: Sequence[str], patterns: Sequence[str]) -> str:
 CORPUS = Corpus(
     "corpus", tr("Text"), tr("Type, paste or open a text, in English or Chinese."), generated(*ENGLISH), shared=True
 )
-READING = (
-    Choice(
-        "segment",
-        tr("Split Chinese into"),
-        tr("Words are found by jieba's dictionary and model."),
-        "words",
-        {"words": tr("Words"), "characters": tr("Characters")},
-    ),
-    Integer("vocabulary", tr("Vocabulary"), tr("Only this many of the commonest words are kept."), 300, 2, 1000),
+SEGMENT = Choice(
+    "segment",
+    tr("Split Chinese into"),
+    tr("Words are found by jieba's dictionary and model."),
+    "words",
+    {"words": tr("Words"), "characters": tr("Characters")},
+)
+VOCABULARY = Integer(
+    "vocabulary", tr("Vocabulary"), tr("Only this many of the commonest words are kept."), 300, 2, 1000
 )
 WORD = Word("word", tr("Words nearest to"), tr("A word of the text. If this is empty, one is chosen."), "")
 IN_CHINESE = Preset(

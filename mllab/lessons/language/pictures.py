@@ -6,15 +6,21 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.neurons import weighted
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.language.prose import Prose
 from mllab.maths.distances import Metric
 from mllab.scene.diagram import Box, Diagram
-from mllab.scene.frame import Explanation, Plot, Pointer, Port, Probe, Row, Table
+from mllab.scene.formula import Work, term
+from mllab.scene.frame import Plot, Pointer, Port, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role, Segments
-from mllab.text import number, tex, tr
+from mllab.scene.ties import Tie
+from mllab.text import number, tr
 
 MOST_NAMED, MOST_IN_STRIP, NEAREST = 60, 9, 5
+COSINE = r"\cos(a,b)=\frac{a\cdot b}{\Vert a\Vert\,\Vert b\Vert}"
 CONTEXT = 2  # its colour
 _ANGLES = np.arange(120) * 2.4
 _SPIRAL = np.sqrt(np.arange(1, 121))[:, None] * np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)]) * (17, 13)
@@ -117,16 +123,23 @@ def embedding(prose: Prose, vectors: Floats, word: int) -> dict[str, Any]:
     return {"words": prose.words, "vectors": vectors.tolist(), "word": prose.words[word], "nearest": near}
 
 
-def verdict(prose: Prose, vectors: Floats, word: int, line: int) -> Explanation:
-    other, cosine = nearest(vectors, word)[0]
+def cosine_work(step: Step[Any], vectors: Floats, word: int) -> list[Work]:
+    """With the word that was clicked on the map, or else the nearest."""
+    other = step.picked("words", nearest(vectors, word)[0][0], len(vectors))
+    a, b, tie = vectors[word], vectors[other], Tie("words", other, pick=True)
+    if not (a.any() and b.any()):
+        return []
+    lengths = term(np.linalg.norm(a), tie=Tie("words", word)) * term(np.linalg.norm(b), tie=tie)
+    found = 1 - Metric("cosine").between(a[None], b[None])[0, 0]
+    return [Work(r"a\cdot b", weighted(a, b), a @ b), Work(r"\cos", term(a @ b) / lengths, found)]
+
+
+def verdict(step: Step[Any], prose: Prose, vectors: Floats, word: int, table: Table | None = None) -> Telling:
     caption = tr(
         "Words with the same neighbours now point the same way: nearest to “{word}” is “{other}”. The map flattens {d} "
         "dimensions into two.",
         word=prose.words[word],
-        other=prose.words[other],
+        other=prose.words[nearest(vectors, word)[0][0]],
         d=vectors.shape[1],
     )
-    symbols = r"\cos(a,b)=\frac{a\cdot b}{\Vert a\Vert\,\Vert b\Vert}"
-    return Explanation(
-        tr("The result"), caption, line, [symbols], [rf"\cos={tex(cosine)}"], nearest_table(prose, vectors, word)
-    )
+    return Telling(tr("The result"), caption, [COSINE], cosine_work(step, vectors, word), table)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
-from mllab.lessons.language.choices import CORPUS
+from mllab.lessons.language.choices import CORPUS, SEGMENT, VOCABULARY
 from mllab.text import listed, tr
 
 HAN = "\u3400-\u9fff"
@@ -44,10 +44,10 @@ def sentences_of(text: str, by_character: bool) -> list[list[str]]:
 class Prose:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.by_character = job.values["segment"] == "characters"
-        found = sentences_of(job.values["corpus"], self.by_character)
+        self.by_character = job.value(SEGMENT) == "characters"
+        found = sentences_of(job.value(CORPUS), self.by_character)
         counts = Counter(word for sentence in found for word in sentence)
-        common = dict(counts.most_common(job.values["vocabulary"]))
+        common = dict(counts.most_common(int(job.value(VOCABULARY))))
         self.words = [word for word in counts if word in common]  # in order of first appearance
         self.index = {word: i for i, word in enumerate(self.words)}
         self.counts = np.array([counts[word] for word in self.words])

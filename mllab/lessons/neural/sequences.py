@@ -33,8 +33,8 @@ def sequence_parameter(usual: str) -> Line:
     return Line("sequence", tr("Your sequence"), about, usual)
 
 
-def typed(job: Job) -> Ints:
-    text = re.sub(r"[\s,;、]", "", unicodedata.normalize("NFKC", job.values["sequence"]).lower())
+def typed(job: Job, sequence: str) -> Ints:
+    text = re.sub(r"[\s,;、]", "", unicodedata.normalize("NFKC", sequence).lower())
     usual = Remedy(tr("Use the example"), {"sequence": job.experiment.about.parameter("sequence").default})
     if stray := re.search("[^a-d]", text):
         raise Unsuitable(

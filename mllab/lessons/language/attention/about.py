@@ -3,6 +3,8 @@ from dataclasses import replace
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Positions
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
@@ -10,54 +12,59 @@ from mllab.text import tr
 VECTORS, TRAINED = {"part": ("all", "vectors")}, {"part": ("all", "head")}
 DRAG_IT = tr("Drag the tips of the arrows.")
 
+
+class Settings(LessonSettings):
+    part = Choice(
+        "part",
+        tr("Show"),
+        tr("The whole lesson, or one part of it."),
+        "all",
+        {"all": tr("Everything"), "vectors": tr("One query"), "head": tr("A head learning")},
+    )
+    items = Integer("items", tr("Keys and values"), tr("How many items there are to attend to."), 4, 2, 6)
+    scaled = Flag("scaled", tr("Divide by √d"), tr("This keeps scores small when vectors have many dimensions."), True)
+    task = Choice(
+        "task",
+        tr("Task"),
+        tr("What the head must do to a sequence of letters."),
+        "reverse",
+        {"reverse": tr("Reverse it"), "copy": tr("Copy it"), "rotate": tr("Rotate it")},
+        when=TRAINED,
+    )
+    positions = Flag(
+        "positions",
+        tr("Keys know their place"),
+        tr("Without this, a key depends only on its letter."),
+        True,
+        when=TRAINED,
+    )
+    rate = replace(rate_parameter(0.03), when=TRAINED)
+    epochs = replace(epochs_parameter(24), when=TRAINED)
+    query = Positions("query", tr("Query"), DRAG_IT, ((1.5, 1.0),))
+    keys = Positions(
+        "keys", tr("Keys"), DRAG_IT, ((2.0, 0.0), (0.5, 2.0), (-2.0, 1.0), (-0.5, -2.0), (2.0, -2.0), (-2.5, -1.0))
+    )
+    values = Positions(
+        "values",
+        tr("Values"),
+        DRAG_IT,
+        ((2.5, -1.0), (1.0, 2.5), (-2.0, 2.0), (-2.0, -2.0), (0.5, -2.5), (-3.0, 0.0)),
+    )
+
+
+class Code(Pseudocode):
+    TAKE = 0, tr("take a query, keys and values")
+    SCORE = 0, tr("score each key against the query")
+    SCALE = 0, tr("divide by √d")
+    SOFTMAX = 0, tr("softmax: scores become weights")
+    SUM = 0, tr("add up the weighted values")
+    LEARN = 0, tr("learn the vectors from examples")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "part",
-            tr("Show"),
-            tr("The whole lesson, or one part of it."),
-            "all",
-            {"all": tr("Everything"), "vectors": tr("One query"), "head": tr("A head learning")},
-        ),
-        Integer("items", tr("Keys and values"), tr("How many items there are to attend to."), 4, 2, 6),
-        Flag("scaled", tr("Divide by √d"), tr("This keeps scores small when vectors have many dimensions."), True),
-        Choice(
-            "task",
-            tr("Task"),
-            tr("What the head must do to a sequence of letters."),
-            "reverse",
-            {"reverse": tr("Reverse it"), "copy": tr("Copy it"), "rotate": tr("Rotate it")},
-            when=TRAINED,
-        ),
-        Flag(
-            "positions",
-            tr("Keys know their place"),
-            tr("Without this, a key depends only on its letter."),
-            True,
-            when=TRAINED,
-        ),
-        replace(rate_parameter(0.03), when=TRAINED),
-        replace(epochs_parameter(24), when=TRAINED),
-        Positions("query", tr("Query"), DRAG_IT, ((1.5, 1.0),)),
-        Positions(
-            "keys", tr("Keys"), DRAG_IT, ((2.0, 0.0), (0.5, 2.0), (-2.0, 1.0), (-0.5, -2.0), (2.0, -2.0), (-2.5, -1.0))
-        ),
-        Positions(
-            "values",
-            tr("Values"),
-            DRAG_IT,
-            ((2.5, -1.0), (1.0, 2.5), (-2.0, 2.0), (-2.0, -2.0), (0.5, -2.5), (-3.0, 0.0)),
-        ),
-    ),
+    settings=Settings,
     rare=("rate", "epochs"),
-    pseudocode=(
-        (0, tr("take a query, keys and values")),
-        (0, tr("score each key against the query")),
-        (0, tr("divide by √d")),
-        (0, tr("softmax: scores become weights")),
-        (0, tr("add up the weighted values")),
-        (0, tr("learn the vectors from examples")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(
             "keys",

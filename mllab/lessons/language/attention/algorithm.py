@@ -1,10 +1,26 @@
 """Scaled dot-product attention, and a head that learns where to look."""
 
+from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
+
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.layers import dense, dot_products, look_up, to_shares, weighted_sum
-from mllab.maths.training import Model, Signal, Tape, Weights
+from mllab.maths.training import UNTRAINED, Model, Signal, State, Tape, Training, Weights, with_walks
+
+
+class Phase(StrEnum):
+    VECTORS = auto()
+    SCORE = auto()
+    SCALE = auto()
+    SOFTMAX = auto()
+    SUM = auto()
+    START = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    DIVERGED = auto()
+    DONE = auto()
 
 
 def attend(tape: Tape, Q: Signal, K: Signal, V: Signal, scaled: bool = True) -> Signal:
@@ -49,3 +65,14 @@ def one_query(query: Floats, keys: Floats, values: Floats, scaled: bool) -> tupl
     tape = Tape()
     attend(tape, Signal(query[None]), Signal(keys), Signal(values), scaled)
     return tape.values("scores")[0][0], tape.values("attention")[0][0], tape.output[0]
+
+
+def steps(items: int, training: Iterable[Training | None]) -> Iterator[State[Phase] | None]:
+    """One query's way through so many items, if any; and then a head's training."""
+    if items:
+        yield State(Phase.VECTORS, (), UNTRAINED)
+        yield from (State(Phase.SCORE, (), UNTRAINED, i) for i in range(items))
+        yield State(Phase.SCALE, (), UNTRAINED)
+        yield State(Phase.SOFTMAX, (), UNTRAINED)
+        yield from (State(Phase.SUM, (), UNTRAINED, i) for i in range(items))
+    yield from with_walks(training, Phase)

@@ -1,32 +1,39 @@
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.language import choices
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    corpus = choices.CORPUS
+    word = choices.WORD
+    window = choices.window_parameter()
+    weighting = Choice(
+        "weighting",
+        tr("Weighting"),
+        tr("PPMI asks how much more often two words meet than chance would have it."),
+        "ppmi",
+        {"counts": tr("Raw counts"), "log": "ln(1 + n)", "ppmi": "PPMI"},
+    )
+    dimensions = choices.dimensions_parameter(8)
+    segment, vocabulary = choices.SEGMENT, choices.VOCABULARY
+
+
+class Code(Pseudocode):
+    ONE_HOT = 0, tr("give each word a one-hot vector")
+    COUNT = 0, tr("slide a window, and count neighbours")
+    WEIGH = 0, tr("weigh the counts")
+    SVD = 0, tr("keep the SVD's k strongest directions")
+    COMPARE = 0, tr("compare words by their cosine")
+
+
 ABOUT = About(
-    own_parameters=(
-        choices.CORPUS,
-        choices.WORD,
-        choices.window_parameter(),
-        Choice(
-            "weighting",
-            tr("Weighting"),
-            tr("PPMI asks how much more often two words meet than chance would have it."),
-            "ppmi",
-            {"counts": tr("Raw counts"), "log": "ln(1 + n)", "ppmi": "PPMI"},
-        ),
-        choices.dimensions_parameter(8),
-        *choices.READING,
-    ),
+    settings=Settings,
     rare=("dimensions", "segment", "vocabulary"),
-    pseudocode=(
-        (0, tr("give each word a one-hot vector")),
-        (0, tr("slide a window, and count neighbours")),
-        (0, tr("weigh the counts")),
-        (0, tr("keep the SVD's k strongest directions")),
-        (0, tr("compare words by their cosine")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel("sentence", aspect="equal", needs=50),
         Panel("matrix", row=1, aspect="equal", height=6.5, width=1.1, leads=True),

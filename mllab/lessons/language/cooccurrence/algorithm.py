@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.history import Round
 
 CORNER = 10  # the rows and columns that a state keeps while counting
 
@@ -22,30 +24,40 @@ def weigh(C: Floats, weighting: str) -> Floats:
     return np.log2(np.maximum(C / np.maximum(by_chance, 1e-300), 1))  # positive pointwise mutual information
 
 
+class Phase(StrEnum):
+    ONE_HOT = "one-hot"
+    COUNT = auto()
+    WEIGH = auto()
+    SVD = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # one-hot, count, weigh, svd or done
-    matrix: Floats  # a corner of the counts or the weights, and at last the vectors
+    phase: Phase
+    round: Round  # the sentence, and the word
+    matrix: Floats  # a corner of the counts, then the weights, and at last the vectors
     row: Floats  # the current word's whole row, and at last the singular values
-    sentence: int = 0
-    t: int = 0
+    source: Floats  # what this step began with: the counts of the window's words, all counts, or all weights
     read: int = 0  # words so far
 
 
 def embed(sentences: Sequence[Ints], words: int, window: int, weighting: str, k: int, focus: int) -> Iterator[State]:
-    yield State("one-hot", np.eye(words)[:CORNER, :CORNER].copy(), np.eye(words)[focus].copy())
+    yield State(Phase.ONE_HOT, (), np.eye(words)[:CORNER, :CORNER].copy(), np.eye(words)[focus].copy(), np.empty(0))
     C, read = np.zeros((words, words)), 0
     for s, sentence in enumerate(sentences):
         for t, word in enumerate(sentence):
-            np.add.at(C[word], sentence[context(len(sentence), t, window)], 1)
-            yield State("count", C[:CORNER, :CORNER].copy(), C[word].copy(), s, t, read := read + 1)
+            around = sentence[context(len(sentence), t, window)]
+            before, read = C[word, around], read + 1
+            np.add.at(C[word], around, 1)
+            yield State(Phase.COUNT, (s + 1, t + 1), C[:CORNER, :CORNER].copy(), C[word].copy(), before, read)
 
     M = weigh(C, weighting)
-    yield (state := State("weigh", M[:CORNER, :CORNER].copy(), M[focus].copy(), s, t, read))
+    yield State(Phase.WEIGH, (), M, M[focus], C, read)
 
     # M is symmetric, so its eigenvectors are its singular vectors, and far quicker to find.
     eigenvalues, U = np.linalg.eigh(M)
     order = np.argsort(-np.abs(eigenvalues).round(9), kind="stable")
     sigma, U = np.abs(eigenvalues[order]), U[:, order[:k]]
-    yield (state := replace(state, phase="svd", matrix=U * sigma[:k], row=sigma))
-    yield replace(state, phase="done")
+    yield (state := State(Phase.SVD, (), U * sigma[:k], sigma, M, read))
+    yield replace(state, phase=Phase.DONE)

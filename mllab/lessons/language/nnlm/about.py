@@ -1,36 +1,43 @@
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Integer, Line
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, epochs_parameter, rate_parameter
 from mllab.lessons.language import choices
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    corpus = choices.CORPUS
+    prompt = Line(
+        "prompt",
+        tr("Predict what follows"),
+        tr("The start of a sentence. If this is empty, the text's own is used."),
+        "",
+        auto=True,
+    )
+    context = Integer("context", tr("Context"), tr("How many earlier words it sees."), 3, 1, 4)
+    dimensions = choices.dimensions_parameter(4)
+    hidden = Integer("hidden", tr("Hidden neurons"), tr("The size of the hidden layer."), 12, 2, 64)
+    rate = rate_parameter(0.01)
+    epochs = epochs_parameter(30)
+    segment, vocabulary = choices.SEGMENT, choices.VOCABULARY
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with random weights")
+    LOOK_UP = 0, tr("look up each word's vector")
+    CONCATENATE = 0, tr("concatenate them")
+    HIDDEN = 0, tr("pass through the hidden layer")
+    SOFTMAX = 0, tr("softmax over the next word")
+    TRAIN = 0, tr("train all of it, the vectors too")
+
+
 ABOUT = About(
-    own_parameters=(
-        choices.CORPUS,
-        Line(
-            "prompt",
-            tr("Predict what follows"),
-            tr("The start of a sentence. If this is empty, the text's own is used."),
-            "",
-            auto=True,
-        ),
-        Integer("context", tr("Context"), tr("How many earlier words it sees."), 3, 1, 4),
-        choices.dimensions_parameter(4),
-        Integer("hidden", tr("Hidden neurons"), tr("The size of the hidden layer."), 12, 2, 64),
-        rate_parameter(0.01),
-        epochs_parameter(30),
-        *choices.READING,
-    ),
+    settings=Settings,
     rare=("dimensions", "hidden", "rate", "epochs", "segment", "vocabulary"),
-    pseudocode=(
-        (0, tr("start with random weights")),
-        (0, tr("look up each word's vector")),
-        (0, tr("concatenate them")),
-        (0, tr("pass through the hidden layer")),
-        (0, tr("softmax over the next word")),
-        (0, tr("train all of it, the vectors too")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel("network", aspect="equal", height=1.3),
         Panel(

@@ -1,6 +1,7 @@
 """A neural language model: from the last few words, a probability for each word that could come next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum, auto
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,7 +9,22 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mllab.arrays import Floats, Ints
 from mllab.maths.activations import ACTIVATIONS
 from mllab.maths.layers import activate, dense, look_up, reshape
-from mllab.maths.training import Model, Tape, Weights
+from mllab.maths.training import Model, State, Tape, Training, Weights, with_walks
+
+
+class Phase(StrEnum):
+    START = auto()
+    LOOK_UP = "look-up"
+    CONCATENATE = auto()
+    HIDDEN = auto()
+    SOFTMAX = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    DIVERGED = auto()
+    DONE = auto()
+
+
+STAGES = (Phase.LOOK_UP, Phase.CONCATENATE, Phase.HIDDEN, Phase.SOFTMAX)
 
 
 class LanguageModel(Model):
@@ -28,7 +44,7 @@ class LanguageModel(Model):
     def forward(self, tape: Tape, w: Weights, X: Ints) -> None:
         vectors = tape(look_up, w["C"], index=X, name="vectors")  # one table serves every position
         x = tape(reshape, vectors, shape=(len(X), -1), name="x")
-        h = tape(activate, tape(dense, x, w["H"], w["d"]), g=ACTIVATIONS["tanh"], name="h")
+        h = tape(activate, tape(dense, x, w["H"], w["d"], name="z"), g=ACTIVATIONS["tanh"], name="h")
         tape(dense, h, w["U"], w["b"])
 
 
@@ -48,3 +64,8 @@ def unigram_perplexity(seen: Ints, y: Ints, words: int) -> float:
     """The baseline ignores the context. Adding one to each count leaves room for unseen words."""
     counts = np.bincount(seen, minlength=words) + 1
     return float(np.exp(-np.log(counts[y] / counts.sum()).mean()))
+
+
+def steps(training: Iterable[Training | None]) -> Iterator[State[Phase] | None]:
+    """Follow a few words through the layers, and then train."""
+    return with_walks(training, Phase, before=[(phase, (), i) for i, phase in enumerate(STAGES)])

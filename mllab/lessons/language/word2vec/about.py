@@ -1,36 +1,45 @@
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.lessons.language import choices
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    corpus = choices.CORPUS
+    word = choices.WORD
+    model = Choice(
+        "model",
+        tr("Model"),
+        tr("Skip-gram predicts each neighbour from a word. CBOW predicts a word from the mean of its neighbours."),
+        "skip-gram",
+        {"skip-gram": "Skip-gram", "cbow": "CBOW"},
+    )
+    window = choices.window_parameter()
+    dimensions = choices.dimensions_parameter(6)
+    negatives = Integer(
+        "negatives", tr("Noise words"), tr("How many random words each true one is set against."), 3, 1, 6
+    )
+    rate = rate_parameter(0.2)
+    epochs = epochs_parameter(40)
+    segment, vocabulary = choices.SEGMENT, choices.VOCABULARY
+
+
+class Code(Pseudocode):
+    START = 0, tr("give each word two random vectors")
+    EACH = 0, tr("for each epoch, window by window")
+    SCORE = 1, tr("score the true word, and noise words")
+    UPDATE = 1, tr("pull the true one in, push noise away")
+    COMPARE = 0, tr("compare words by their cosine")
+
+
 ABOUT = About(
-    own_parameters=(
-        choices.CORPUS,
-        choices.WORD,
-        Choice(
-            "model",
-            tr("Model"),
-            tr("Skip-gram predicts each neighbour from a word. CBOW predicts a word from the mean of its neighbours."),
-            "skip-gram",
-            {"skip-gram": "Skip-gram", "cbow": "CBOW"},
-        ),
-        choices.window_parameter(),
-        choices.dimensions_parameter(6),
-        Integer("negatives", tr("Noise words"), tr("How many random words each true one is set against."), 3, 1, 6),
-        rate_parameter(0.2),
-        epochs_parameter(40),
-        *choices.READING,
-    ),
+    settings=Settings,
     rare=("dimensions", "negatives", "rate", "epochs", "segment", "vocabulary"),
-    pseudocode=(
-        (0, tr("give each word two random vectors")),
-        (0, tr("for each epoch, window by window")),
-        (1, tr("score the true word, and noise words")),
-        (1, tr("pull the true one in, push noise away")),
-        (0, tr("compare words by their cosine")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel("sentence", aspect="equal", needs=50),
         Panel("vectors", row=1, aspect="equal", height=5.2, leads=True),

@@ -1,17 +1,19 @@
 """word2vec with negative sampling: tell the word that is really there from words drawn at random."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.lessons.language.cooccurrence.algorithm import context
 from mllab.maths.activations import sigmoid
+from mllab.maths.history import Round
 from mllab.maths.layers import dot_products, look_up, weighted_sum
 from mllab.maths.training import Model, Signal, Tape, Weights, has_diverged
 
-BATCH = 16
+SINGLY, BATCH = 6, 16
 ABSENT = -1
 
 
@@ -29,6 +31,11 @@ class Word2Vec(Model):
         shares = (inputs != ABSENT) / (inputs != ABSENT).sum(axis=1, keepdims=True)
         h = tape(weighted_sum, Signal(shares[:, None]), tape(look_up, w["V"], index=inputs), name="h")  # their mean
         tape(dot_products, h, tape(look_up, w["U"], index=outputs))
+
+    def example(self, theta: Floats, row: Ints) -> tuple[Floats, Ints, Floats]:
+        """Its input vector, its output words, and their scores."""
+        tape = self.run(theta, row[None])
+        return tape.values("h")[0][0, 0], row[: self.outputs], tape.output[0, 0]
 
     def judge(self, scores: Floats, y: Ints) -> tuple[float, Floats]:
         """A yes-or-no loss for each word, which spares a softmax over the whole vocabulary."""
@@ -51,38 +58,56 @@ def examples(sentences: Sequence[Ints], window: int, skip_gram: bool) -> tuple[I
     return np.array(inputs), np.array(targets), np.array(places)
 
 
+class Phase(StrEnum):
+    START = auto()
+    SCORE = auto()
+    UPDATE = auto()
+    BATCH = auto()
+    EPOCH = auto()
+    DIVERGED = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, score, update, epoch, done or diverged
-    epoch: int
+    phase: Phase
+    round: Round  # the epoch, and the batch
     theta: Floats
+    old: Floats  # θ before the last update
+    gradient: Floats  # summed over the last batch
+    chances: Floats  # of each word, to be drawn as noise
+    rate: float
     loss: float
-    example: int = 0
-    row: Ints | None = None
+    row: Ints | None = None  # of an example that is taken alone
 
 
 def learn(
-    net: Word2Vec, inputs: Ints, targets: Ints, counts: Ints, rate: float, epochs: int, singly: int, rng: Rng
-) -> Iterator[State | None]:
+    net: Word2Vec, inputs: Ints, targets: Ints, counts: Ints, first_rate: float, epochs: int, rng: Rng
+) -> Iterator[State]:
     """It takes the first few examples one at a time, in reading order, and the rest in shuffled batches."""
     theta, truth = net.random_weights(rng), np.arange(net.outputs) == 0
     chances = counts**0.75 / (counts**0.75).sum()  # the power gives rare words more turns as noise
     first_loss = net.outputs * np.log(2)
-    yield State("start", 0, theta, first_loss)
+    yield State(Phase.START, (), theta, theta, 0 * theta, chances, first_rate, first_loss)
+
     for epoch in range(1, epochs + 1):
+        rate = first_rate * (1 - (epoch - 1) / epochs)
         noise = rng.choice(len(counts), (len(targets), net.outputs - 1), p=chances)
         X = np.column_stack([targets, (noise + (noise == targets[:, None])) % len(counts), inputs])
-        alone = min(singly, len(X)) if epoch == 1 else 0
+        alone = min(SINGLY, len(X)) if epoch == 1 else 0
         rest, total = alone + rng.permutation(len(X) - alone), 0.0
-        for batch in [*np.arange(alone)[:, None], *(rest[i : i + BATCH] for i in range(0, len(rest), BATCH))]:
+        batches = [*np.arange(alone)[:, None], *(rest[i : i + BATCH] for i in range(0, len(rest), BATCH))]
+        for number, batch in enumerate(batches, 1):
             loss, gradient = net.backward(theta, X[batch], truth)
-            moved = theta - rate * (1 - (epoch - 1) / epochs) * len(batch) * gradient
+            moved = theta - rate * len(batch) * gradient
+            state = State(Phase.BATCH, (epoch, number), moved, theta, len(batch) * gradient, chances, rate, loss)
             if has_diverged(loss, first_loss, moved):
-                yield State("diverged", epoch, theta, loss)
+                yield replace(state, phase=Phase.DIVERGED, theta=theta)
                 return
-            if batch[0] < alone:
-                yield State("score", 0, theta, loss, batch[0], X[batch[0]].copy())
-                yield State("update", 0, moved, loss, batch[0], X[batch[0]].copy())
+            if number <= alone:
+                state = replace(state, phase=Phase.UPDATE, row=X[batch[0]].copy())
+                yield replace(state, phase=Phase.SCORE, theta=theta)
+            yield state
             theta, total = moved, total + loss * len(batch)
-            yield None
-        yield State("epoch" if epoch < epochs else "done", epoch, theta, total / len(X))
+        phase = Phase.EPOCH if epoch < epochs else Phase.DONE
+        yield replace(state, phase=phase, round=(epoch,), loss=total / len(X), row=None)

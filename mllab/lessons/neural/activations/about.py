@@ -1,62 +1,69 @@
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Grid, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
 DEPTH, SOFTMAX = {"part": ("all", "depth")}, {"part": ("all", "softmax")}
 
+
+class Settings(LessonSettings):
+    part = Choice(
+        "part",
+        tr("Show"),
+        tr("The whole lesson, or one part of it."),
+        "all",
+        {
+            "all": tr("Everything"),
+            "curves": tr("The functions"),
+            "depth": tr("Through depth"),
+            "softmax": "Softmax",
+        },
+    )
+    z = Number(
+        "z",
+        tr("Input z"),
+        tr("The weighted sum that the neuron receives. You can also drag its line."),
+        1.5,
+        -6,
+        6,
+        when={"part": ("all", "curves", "depth")},
+    )
+    depth = Integer("depth", tr("Layers"), tr("How many neurons the signal passes through."), 8, 2, 30, when=DEPTH)
+    weight = Number("weight", tr("Weight w"), tr("The weight from each neuron to the next."), 1.0, -5, 5, when=DEPTH)
+    scores = Grid(
+        "scores",
+        tr("Scores"),
+        tr("A score for each class."),
+        ((2.0, 1.0, 0.5, -1.0),),
+        (1, 2),
+        (1, 6),
+        when=SOFTMAX,
+    )
+    temperature = Number(
+        "temperature",
+        tr("Temperature T"),
+        tr("Low values sharpen softmax, and high ones flatten it."),
+        1.0,
+        0.01,
+        100,
+        log=True,
+        when=SOFTMAX,
+    )
+
+
+class Code(Pseudocode):
+    NEURON = 0, tr("a neuron gives a = g(z)")
+    LAYER = 0, tr("each layer scales the gradient by g′")
+    SCALE = 0, tr("softmax: divide the scores by T")
+    RAISE = 0, tr("raise e to each")
+    DIVIDE = 0, tr("divide by their sum")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "part",
-            tr("Show"),
-            tr("The whole lesson, or one part of it."),
-            "all",
-            {
-                "all": tr("Everything"),
-                "curves": tr("The functions"),
-                "depth": tr("Through depth"),
-                "softmax": "Softmax",
-            },
-        ),
-        Number(
-            "z",
-            tr("Input z"),
-            tr("The weighted sum that the neuron receives. You can also drag its line."),
-            1.5,
-            -6,
-            6,
-            when={"part": ("all", "curves", "depth")},
-        ),
-        Integer("depth", tr("Layers"), tr("How many neurons the signal passes through."), 8, 2, 30, when=DEPTH),
-        Number("weight", tr("Weight w"), tr("The weight from each neuron to the next."), 1.0, -5, 5, when=DEPTH),
-        Grid(
-            "scores",
-            tr("Scores"),
-            tr("A score for each class."),
-            ((2.0, 1.0, 0.5, -1.0),),
-            (1, 2),
-            (1, 6),
-            when=SOFTMAX,
-        ),
-        Number(
-            "temperature",
-            tr("Temperature T"),
-            tr("Low values sharpen softmax, and high ones flatten it."),
-            1.0,
-            0.01,
-            100,
-            log=True,
-            when=SOFTMAX,
-        ),
-    ),
-    pseudocode=(
-        (0, tr("a neuron gives a = g(z)")),
-        (0, tr("each layer scales the gradient by g′")),
-        (0, tr("softmax: divide the scores by T")),
-        (0, tr("raise e to each")),
-        (0, tr("divide by their sum")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel("value", tr("Output"), height=1.9, leads=("curve", "scale", "exponentiate", "normalise", "temperature")),
         Panel("slope", tr("Slope"), leads=True),

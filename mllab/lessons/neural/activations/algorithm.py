@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.activations import ACTIVATIONS, Activation, softmax
+from mllab.maths.history import Round
 
 FUNCTIONS = {
     "step": Activation(lambda z: np.heaviside(z, 0), np.zeros_like),
@@ -15,11 +17,21 @@ FUNCTIONS = {
 SMOOTH = ("sigmoid", "tanh", "relu")  # those that a gradient can pass
 
 
+class Phase(StrEnum):
+    CURVE = auto()
+    LAYER = auto()
+    SCALE = auto()
+    EXPONENTIATE = auto()
+    NORMALISE = auto()
+    TEMPERATURE = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # curve, layer, scale, exponentiate, normalise or temperature
+    phase: Phase
     at: int = 0  # the function, or the layer
     temperature: float = 1.0
+    round: Round = ()
 
 
 def chain(g: Activation, z: float, w: float, depth: int) -> tuple[Floats, Floats]:
@@ -43,13 +55,11 @@ def tempered(scores: Floats, temperature: float) -> tuple[Floats, Floats, Floats
 
 
 def tour(part: str, depth: int, temperature: float) -> Iterator[State]:
-    states = []
     if part in ("all", "curves"):
-        states += [State("curve", i) for i in range(len(FUNCTIONS))]
+        yield from (State(Phase.CURVE, i) for i in range(len(FUNCTIONS)))
     if part in ("all", "depth"):
-        states += [State("layer", layer) for layer in range(1, depth + 1)]
+        yield from (State(Phase.LAYER, layer, round=(layer,)) for layer in range(1, depth + 1))
     if part in ("all", "softmax"):
-        states += [State(phase, 0, temperature) for phase in ("scale", "exponentiate", "normalise")]
-        states += [State("temperature", 0, temperature * factor) for factor in (3, 10, 0.5, 0.2)]
-        states.append(State("normalise", 0, temperature))
-    yield from states
+        yield from (State(phase, 0, temperature) for phase in (Phase.SCALE, Phase.EXPONENTIATE, Phase.NORMALISE))
+        yield from (State(Phase.TEMPERATURE, 0, temperature * factor) for factor in (3, 10, 0.5, 0.2))
+        yield State(Phase.NORMALISE, 0, temperature)

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -7,13 +8,15 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.diagrammed import Diagrammed, Sketches
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.neural.activations import story
-from mllab.lessons.neural.activations.algorithm import FUNCTIONS, SMOOTH, State, chain, gradients, tempered, tour
+from mllab.lessons.neural.activations.about import Settings
+from mllab.lessons.neural.activations.algorithm import FUNCTIONS, SMOOTH, Phase, State, chain, gradients, tempered, tour
 from mllab.lessons.neural.activations.story import NAMES
 from mllab.maths.activations import Activation
 from mllab.scene.charts import LINEAR, LOG, SHARE, Curve, bars, chart
 from mllab.scene.diagram import Box, Diagram
-from mllab.scene.frame import Axis, Explanation, Plot
+from mllab.scene.frame import Axis, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Mark, Paths, Points, Role, Rule, Segments
 from mllab.text import Words, number, tr
@@ -24,20 +27,23 @@ DRAG = Drag("z", edges=tuple((NOTCHES[1:] - 0.05).tolist()), values=tuple(NOTCHE
 
 
 class Activations(Diagrammed[State]):
+    settings: Settings
+    phases = story.PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        v = self.values
-        self.z, self.scores = v["z"], np.array(v["scores"][0])
-        self.here = {name: (float(a := g.apply(self.z)), float(g.slope(a))) for name, g in FUNCTIONS.items()}
-        self.chains = {name: chain(FUNCTIONS[name], self.z, v["weight"], v["depth"]) for name in SMOOTH}
+        s = self.settings
+        self.z, self.scores = s.z, np.array(s.scores[0])
+        self.here = {name: (float(a := g.apply(np.array(self.z))), float(g.slope(a))) for name, g in FUNCTIONS.items()}
+        self.chains = {name: chain(FUNCTIONS[name], self.z, s.weight, s.depth) for name in SMOOTH}
 
     def run(self, rng: Rng) -> Iterator[State]:
-        return tour(self.values["part"], self.values["depth"], self.values["temperature"])
+        return tour(self.settings.part, self.settings.depth, self.settings.temperature)
 
     def measure(self, state: State) -> Measures:
-        if state.phase == "curve":
+        if state.phase is Phase.CURVE:
             return dict(zip(("output", "slope"), list(self.here.values())[state.at], strict=True))
-        if state.phase == "layer":
+        if state.phase is Phase.LAYER:
             return {name: float(gradients(factors)[state.at - 1]) for name, (_, factors) in self.chains.items()}
         return {"temperature": state.temperature, "largest": float(tempered(self.scores, state.temperature)[2].max())}
 
@@ -46,21 +52,25 @@ class Activations(Diagrammed[State]):
             "outputs": {name: a for name, (a, _) in self.here.items()},
             "slopes": {name: slope for name, (_, slope) in self.here.items()},
             "gradients": {name: gradients(factors).tolist() for name, (_, factors) in self.chains.items()},
-            "softmax": tempered(self.scores, self.values["temperature"])[2].tolist(),
+            "softmax": tempered(self.scores, self.settings.temperature)[2].tolist(),
         }
 
-    def explain(self, step: Step[State]) -> Explanation:
+    def tell(self, step: Step[State]) -> Telling:
         state = step.state
-        if state.phase == "curve":
-            name = list(FUNCTIONS)[state.at]
-            return story.curve(name, self.z, *self.here[name])
-        if state.phase == "layer":
-            return story.layer(state.at, {name: factors for name, (_, factors) in self.chains.items()})
-        return story.shares(state, self.scores, self.values["temperature"])
+        match state.phase:
+            case Phase.CURVE:
+                name = list(FUNCTIONS)[state.at]
+                return story.curve(name, self.z, *self.here[name])
+            case Phase.LAYER:
+                return story.layer(step, self.settings, self.chains)
+            case Phase.SCALE | Phase.EXPONENTIATE | Phase.NORMALISE | Phase.TEMPERATURE:
+                return story.shares(step, self.scores, self.settings.temperature)
+            case _:
+                assert_never(state.phase)
 
     def sketch(self, step: Step[State]) -> Sketches:
         state = step.state
-        made = {"curve": self._curves, "layer": self._layers}.get(state.phase, self._softmax)(state)
+        made = {Phase.CURVE: self._curves, Phase.LAYER: self._layers}.get(state.phase, self._softmax)(state)
         return dict(zip(("value", "slope", "numbers"), made, strict=True))
 
     def _curves(self, state: State) -> tuple[Plot, Plot, Diagram]:
@@ -95,7 +105,7 @@ class Activations(Diagrammed[State]):
         return Plot(marks, bounds, Axis("z"), Axis())
 
     def _layers(self, state: State) -> tuple[Plot, Plot, Diagram]:
-        depth, n, d = self.values["depth"], state.at, Diagram(850, 230)
+        depth, n, d = self.settings.depth, state.at, Diagram(850, 230)
         xs, layers = 120 + 710 * (np.arange(depth) + 0.75) / depth, np.arange(1, n + 1)
         size = min(30, 500 // depth)
         outputs, slopes = [], []
@@ -109,21 +119,22 @@ class Activations(Diagrammed[State]):
             d.nodes(places[n:], size, Role.FAINT, hollow=True)
             d.nodes(places[:n], size, i, outlined=True)
             d.text((55, y), NAMES[name], 17, bold=True)
-            d.texts(
-                ((before + places) / 2 - (0, 26))[n - 1 :: -1], [f"× {number(f, 2)}" for f in factors[n - 1 :: -1]], 16
-            )
+            middles = (before + places) / 2 - (0, 26)
+            d.texts(middles[n - 1 :: -1], [f"× {number(f, 2)}" for f in factors[n - 1 :: -1]], 16)
+        d.spot("chains", Box(6, 8, 838, 216, 3), np.arange(1, 4))
         layer = tr("layer")
         return chart(outputs, layer, depth), chart(slopes, layer, depth, tr("Gradient"), LOG), d
 
     def _softmax(self, state: State) -> tuple[Plot, Plot, Diagram]:
         rows = [self.scores, *tempered(self.scores, state.temperature)]
-        known, d = {"scale": 2, "exponentiate": 3}.get(state.phase, 4), Diagram(850, 230)
+        known, d = {Phase.SCALE: 2, Phase.EXPONENTIATE: 3}.get(state.phase, 4), Diagram(850, 230)
         table = Box(230, 20, 580, 192, 4)
         for i, name in enumerate(("z", "s = (z − max) / T", "exp(s)", "p")[:known]):
             d.numbers(table.row(i), rows[i], name, 3)
             d.text(table.row(i).at(0), name, 18, anchor="left")
         d.outline(table.row(known - 1), key="row")
         names, colours = [f"z{i + 1}" for i in range(len(self.scores))], np.arange(len(self.scores))
+        d.spot("steps", replace(table, columns=len(names)), np.tile(colours, 4))
         title = ("", "", "s", "exp(s)", tr("Probabilities"))[known]
         return (
             bars(names, self.scores, colours, title=tr("Scores")),

@@ -2,14 +2,25 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from mllab.arrays import Floats
-from mllab.lessons.neural.activations.algorithm import State, gradients, tempered
-from mllab.scene.frame import Explanation, Row, Table
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.neurons import OUTPUTS, SLOPES, share
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.neural.activations.about import Code, Settings
+from mllab.lessons.neural.activations.algorithm import SMOOTH, Phase, State, gradients, tempered
+from mllab.scene.formula import Work, exp, term, total
+from mllab.scene.frame import Row, Table
+from mllab.scene.ties import Tie
 from mllab.text import Words, join, percent, tex, tr
-from mllab.text.numbers import fraction
 
+PHASES: Phases = {
+    Phase.CURVE: (tr("The functions"), Code.NEURON),
+    Phase.LAYER: (tr("Through depth"), Code.LAYER),
+    Phase.SCALE: (tr("Softmax · scale"), Code.SCALE),
+    Phase.EXPONENTIATE: (tr("Softmax · exponentiate"), Code.RAISE),
+    Phase.NORMALISE: (tr("Softmax · normalise"), Code.DIVIDE),
+    Phase.TEMPERATURE: (tr("Temperature T"), Code.SCALE),
+}
 NAMES: dict[str, Words] = {"step": tr("Step function"), "sigmoid": "Sigmoid", "tanh": "tanh", "relu": "ReLU"}
 CURVES = {
     "step": (
@@ -35,61 +46,78 @@ CURVES = {
 SOFTMAX = r"p_i=\frac{e^{z_i/T}}{\Sigma_j e^{z_j/T}}"
 
 
-def curve(name: str, z: float, a: float, slope: float) -> Explanation:
+def curve(name: str, z: float, a: float, slope: float) -> Telling:
     symbols, caption = CURVES[name]
     here = tr("At z = {z} it gives {a}, with slope {slope}.", z=z, a=a, slope=slope)
-    return Explanation(
-        NAMES[name], join(caption, here), 1, [symbols], [rf"g({tex(z)})={tex(a)},\ g^{{\prime}}={tex(slope)}"]
-    )
+    if name not in SMOOTH:
+        return Telling(NAMES[name], join(caption, here), [symbols], [rf"g({tex(z)})={tex(a)}"])
+    point = Tie("here", panel="value")
+    work = [
+        Work("g", OUTPUTS[name](term(z, tie=Tie("z", panel="value"))), a, tie=point),
+        Work(r"g^{\prime}", SLOPES[name][1](term(a, tie=point)), slope, tie=Tie("here", panel="slope")),
+    ]
+    return Telling(NAMES[name], join(caption, here), [symbols], work)
 
 
-def layer(n: int, factors: Mapping[str, Floats]) -> Explanation:
-    left = {name: gradients(values[:n])[-1] for name, values in factors.items()}
-    most = max(left, key=lambda name: abs(left[name]))
+def layer(step: Step[State], s: Settings, chains: Mapping[str, tuple[Floats, Floats]]) -> Telling:
+    """`chains` has each function's outputs and factors."""
+    n, i = step.state.at, step.picked("chains", 0, len(chains))
+    left = {name: gradients(factors)[n - 1] for name, (_, factors) in chains.items()}
     caption = tr(
         "Each layer multiplies the gradient by its weight and slope. So far that leaves {sigmoid} through sigmoid, "
         "{tanh} through tanh and {relu} through ReLU.",
         **left,
     )
-    rows = [Row([NAMES[name], factors[name][n - 1], left[name]], i + 1, name == most) for i, name in enumerate(left)]
+    rows = [Row([NAMES[name], chains[name][1][n - 1], left[name]], j + 1, j == i) for j, name in enumerate(left)]
     table = Table(tr("The gradient so far"), ["g", tr("Factor"), tr("Product")], rows)
-    before = float(np.prod(factors["sigmoid"][: n - 1]))
-    filled = rf"\text{{sigmoid: }}{tex(before)}\times{tex(factors['sigmoid'][n - 1])}={tex(left['sigmoid'])}"
-    symbols = (
-        r"\frac{\partial a_l}{\partial z}=\frac{\partial a_{l-1}}{\partial z}\,w\,g^{\prime}(z_l)"
-        if n > 1
-        else r"\frac{\partial a_1}{\partial z}=g^{\prime}(z)"
-    )
-    return Explanation(tr("Layer {n}", n=n), caption, 2, [symbols], [filled], table)
+    name, (a, factors) = list(chains.items())[i]
+    slope, tie = SLOPES[name][1](term(a[n - 1])), Tie("chains", i, pick=True)
+    if n == 1:
+        symbols = r"\frac{\partial a_1}{\partial z}=g^{\prime}(z)"
+        work = [Work("a", OUTPUTS[name](term(s.z)), a[0]), Work(r"g^{\prime}", slope, left[name], tie=tie)]
+    else:
+        symbols = r"\frac{\partial a_l}{\partial z}=\frac{\partial a_{l-1}}{\partial z}\,w\,g^{\prime}(z_l)"
+        work = [
+            Work("a", OUTPUTS[name](term(s.weight) * a[n - 2]), a[n - 1]),
+            Work(r"w\,g^{\prime}", s.weight * slope, factors[n - 1]),
+            Work(r"\partial a/\partial z", term(gradients(factors)[n - 2]) * factors[n - 1], left[name], tie=tie),
+        ]
+    return Telling(tr("Layer {n}", n=n), caption, [symbols], work, table)
 
 
-def shares(state: State, scores: Floats, usual: float) -> Explanation:
-    T, low, top = state.temperature, int(scores.argmin()), int(scores.argmax())
+def shares(step: Step[State], scores: Floats, usual: float) -> Telling:
+    phase, T, top, n = step.state.phase, step.state.temperature, int(scores.argmax()), len(scores)
     scaled, raised, p = tempered(scores, T)
-    if state.phase == "scale":
+    early = phase in (Phase.SCALE, Phase.EXPONENTIATE)
+    i, (heading, _) = step.picked("steps", int(scores.argmin()) if early else top, 4 * n) % n, PHASES[phase]
+    if phase is Phase.SCALE:
         caption = tr(
             "Only differences between scores matter, so the largest, {top}, is taken off each. The rest is divided by "
             "the temperature, {T}.",
             top=scores[top],
             T=T,
         )
-        filled = rf"s_{low + 1}=({tex(scores[low])}-{tex(scores[top])})/{tex(T)}={tex(scaled[low])}"
-        return Explanation(tr("Softmax · scale"), caption, 3, [r"s_i=(z_i-\max z)/T"], [filled])
-    if state.phase == "exponentiate":
+        own, largest = (term(scores[j], tie=Tie("steps", (0, j))) for j in (i, top))
+        work = Work(f"s_{i + 1}", (own - largest) / T, scaled[i], tie=Tie("steps", (1, i), pick=True))
+        return Telling(heading, caption, [r"s_i=(z_i-\max z)/T"], [work])
+    if phase is Phase.EXPONENTIATE:
         caption = tr(
             "The exponential makes every score positive, and turns gaps into ratios. The results add up to {total}.",
             total=raised.sum(),
         )
-        return Explanation(
-            tr("Softmax · exponentiate"), caption, 4, [r"e^{s_i}"], [rf"e^{{{tex(scaled[low])}}}={tex(raised[low])}"]
-        )
-    filled = rf"p_{top + 1}={fraction(1, raised.sum())}={tex(p[top])}"
-    if state.phase == "normalise":
+        work = Work("", exp(term(scaled[i], tie=Tie("steps", (1, i)))), raised[i], tie=Tie("steps", (2, i), pick=True))
+        return Telling(heading, caption, [r"e^{s_i}"], [work])
+    tie = Tie("steps", (3, i), pick=True)
+    if phase is Phase.NORMALISE:
         caption = tr(
             "Dividing by the sum gives probabilities that add up to 1. The top score gets {p}.", p=percent(p[top])
         )
-        return Explanation(tr("Softmax · normalise"), caption, 5, [SOFTMAX], [filled])
+        powers = [term(value, tie=Tie("steps", (2, j))) for j, value in enumerate(raised)]
+        return Telling(heading, caption, [SOFTMAX], [Work(f"p_{i + 1}", powers[i] / total(powers), p[i], tie=tie)])
     hot = tr("A higher temperature shrinks the gaps, so the classes even out: the top one gets {p}.")
     cold = tr("A lower temperature widens the gaps, so softmax nears the plain maximum: the top one gets {p}.")
     caption = (hot if usual < T else cold).with_values(p=percent(p[top]))
-    return Explanation(tr("Temperature {T}", T=T), caption, 3, [SOFTMAX], [filled])
+    work = Work(f"p_{i + 1}", share(scores / T, i), p[i], tie=tie)
+    return Telling(
+        tr("Temperature {T}", T=T), caption, [SOFTMAX], [Work(f"z_{i + 1}/T", term(scores[i]) / T, scores[i] / T), work]
+    )

@@ -1,38 +1,45 @@
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Grid, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, LOSS, rate_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
 ROW = tr("A row for each neuron: its bias, then a weight for each of its inputs.")
 
+
+class Settings(LessonSettings):
+    input = Grid("input", tr("Input x"), tr("The one example that the network learns."), ((1.0, 0.5),), (1, 1), (1, 3))
+    hidden = Grid("hidden", tr("Hidden: b, w"), ROW, ((0.1, 0.8, -0.4), (-0.2, 0.3, 0.9)), (1, 2), (3, 4))
+    output = Grid("output", tr("Output: b, w"), ROW, ((-0.3, -0.7, 0.5),), (1, 2), (3, 4))
+    target = Grid("target", tr("Target t"), tr("What each output should be."), ((1.0,),), (1, 1), (1, 3))
+    activation = Choice(
+        "activation",
+        tr("Activation"),
+        tr("What every neuron does to its weighted sum."),
+        "sigmoid",
+        {"sigmoid": "Sigmoid", "tanh": "tanh", "relu": "ReLU", "linear": tr("Linear")},
+    )
+    rate = rate_parameter(1.0, (0.01, 10))
+    rounds = Integer("rounds", tr("Updates"), tr("How many times all the weights are updated."), 15, 1, 500, (1, 100))
+
+
+class Code(Pseudocode):
+    REPEAT = 0, tr("repeat")
+    FORWARD = 1, tr("forward: each sum z, and a = g(z)")
+    LOSS = 1, tr("the loss against the target")
+    OUTPUT_DELTA = 1, tr("δ at each output")
+    HIDDEN_DELTA = 1, tr("δ at each hidden neuron")
+    GRADIENT = 1, tr("each gradient is δ × input")
+    UPDATE = 1, tr("step against the gradient")
+
+
 ABOUT = About(
-    own_parameters=(
-        Grid("input", tr("Input x"), tr("The one example that the network learns."), ((1.0, 0.5),), (1, 1), (1, 3)),
-        Grid("hidden", tr("Hidden: b, w"), ROW, ((0.1, 0.8, -0.4), (-0.2, 0.3, 0.9)), (1, 2), (3, 4)),
-        Grid("output", tr("Output: b, w"), ROW, ((-0.3, -0.7, 0.5),), (1, 2), (3, 4)),
-        Grid("target", tr("Target t"), tr("What each output should be."), ((1.0,),), (1, 1), (1, 3)),
-        Choice(
-            "activation",
-            tr("Activation"),
-            tr("What every neuron does to its weighted sum."),
-            "sigmoid",
-            {"sigmoid": "Sigmoid", "tanh": "tanh", "relu": "ReLU", "linear": tr("Linear")},
-        ),
-        rate_parameter(1.0, (0.01, 10)),
-        Integer("rounds", tr("Updates"), tr("How many times all the weights are updated."), 15, 1, 500, (1, 100)),
-    ),
+    settings=Settings,
     rare=("activation", "rounds"),
-    pseudocode=(
-        (0, tr("repeat")),
-        (1, tr("forward: each sum z, and a = g(z)")),
-        (1, tr("the loss against the target")),
-        (1, tr("δ at each output")),
-        (1, tr("δ at each hidden neuron")),
-        (1, tr("each gradient is δ × input")),
-        (1, tr("step against the gradient")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel("network", aspect="equal", height=1.85),
         Panel("weights", row=1, aspect="equal", width=2.2, leads=True),

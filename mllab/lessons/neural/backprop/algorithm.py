@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.activations import Activation
+from mllab.maths.history import Round
 from mllab.maths.layers import activate, dense
 from mllab.maths.training import Signal, Tape, has_diverged
 
@@ -42,7 +44,19 @@ def both_ways(W: tuple[Floats, ...], x: Floats, target: Floats, g: Activation) -
     )
 
 
-Item = tuple[str, int, int, int]  # the phase, layer, neuron and input (0 for the bias)
+class Phase(StrEnum):
+    START = auto()
+    FORWARD = auto()
+    LOSS = auto()
+    DELTA = auto()
+    GRADIENT = auto()
+    UPDATE = auto()
+    ROUND = auto()
+    DIVERGED = auto()
+    DONE = auto()
+
+
+Item = tuple[Phase, int, int, int]  # the phase, layer, neuron and input (0 for the bias)
 
 
 def by_hand(W: tuple[Floats, ...]) -> list[Item]:
@@ -51,33 +65,35 @@ def by_hand(W: tuple[Floats, ...]) -> list[Item]:
     backwards = sorted(neurons, key=lambda neuron: -neuron[0])
     weights = [(layer, j, i) for layer, j in backwards for i in range(W[layer].shape[1])]
     return [
-        *(("forward", layer, j, 0) for layer, j in neurons),
-        ("loss", 1, 0, 0),
-        *(("delta", layer, j, 0) for layer, j in backwards),
-        *((phase, *weight) for phase in ("gradient", "update") for weight in weights),
+        *((Phase.FORWARD, layer, j, 0) for layer, j in neurons),
+        (Phase.LOSS, 1, 0, 0),
+        *((Phase.DELTA, layer, j, 0) for layer, j in backwards),
+        *((phase, *weight) for phase in (Phase.GRADIENT, Phase.UPDATE) for weight in weights),
     ]
 
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, forward, loss, delta, gradient, update, round, done or diverged
-    round: int
+    phase: Phase
+    round: Round
+    updates: int
     numbers: Pass
-    stepped: tuple[Floats, ...]  # the weights after this round's update
+    last: Pass  # that led to these weights
+    stepped: tuple[Floats, ...]  # the weights after the next update
     worked: tuple[Item, ...] = ()
 
 
 def learn(W: tuple[Floats, ...], x: Floats, target: Floats, g: Activation, rate: float, rounds: int) -> Iterator[State]:
-    first = now = both_ways(W, x, target, g)
+    first = last = now = both_ways(W, x, target, g)
+    items = tuple(by_hand(W))
     for n in range(rounds + 1):
         W = tuple(w - rate * dw for w, dw in zip(now.W, now.gradient, strict=True))
-        items = tuple(by_hand(W))
         if n == 0:
-            yield State("start", 0, now, W)
-            yield from (State(item[0], 0, now, W, items[: i + 1]) for i, item in enumerate(items))
+            yield State(Phase.START, (), n, now, last, W)
+            yield from (State(item[0], (1,), n, now, last, W, items[: i + 1]) for i, item in enumerate(items))
         elif has_diverged(now.loss, first.loss, np.concatenate(now.W, axis=None)):
-            yield State("diverged", n, now, W, items)
+            yield State(Phase.DIVERGED, (n,), n, now, last, W, items)
             return
         else:
-            yield State("round" if n < rounds else "done", n, now, W, items)
-        now = both_ways(W, x, target, g)
+            yield State(Phase.ROUND if n < rounds else Phase.DONE, (n,), n, now, last, W, items)
+        last, now = now, both_ways(W, x, target, g)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mllab.lessonkit.asking import blank, products, shown, term, tidy
-from mllab.lessonkit.parameters import Values
-from mllab.lessons.neural.backprop.algorithm import State
+from mllab.lessons.neural.backprop.about import Settings
+from mllab.lessons.neural.backprop.algorithm import Phase, State
 from mllab.lessons.neural.backprop.story import DIGITS, name
 from mllab.maths.activations import ACTIVATIONS
 from mllab.scene.frame import Blank, Plot, Question
@@ -16,11 +16,17 @@ SLOPES = {"sigmoid": "a (1 − a)", "tanh": "1 − a²", "relu": "[a > 0]", "lin
 Posed = tuple[Words, Words, Blank]  # the prompt, the working and the blank
 
 
-def ask(state: State, values: Values, plots: dict[str, Plot]) -> Question | None:
-    if state.round or not state.worked:
+def ask(state: State, settings: Settings, plots: dict[str, Plot]) -> Question | None:
+    if state.updates or not state.worked:
         return None
-    ways = {"forward": _forward, "loss": _loss, "delta": _delta, "gradient": _gradient, "update": _update}
-    posed = ways[state.phase](state, values, *state.worked[-1][1:])
+    ways = {
+        Phase.FORWARD: _forward,
+        Phase.LOSS: _loss,
+        Phase.DELTA: _delta,
+        Phase.GRADIENT: _gradient,
+        Phase.UPDATE: _update,
+    }
+    posed = ways[state.phase](state, settings, *state.worked[-1][1:])
     return Question(posed[0], posed[1], plots, blanks=[posed[2]]) if posed else None
 
 
@@ -28,8 +34,8 @@ def _n(value: float) -> str:
     return number(value, DIGITS)
 
 
-def _forward(state: State, values: Values, layer: int, j: int, i: int) -> Posed | None:
-    p, g = state.numbers, values["activation"]
+def _forward(state: State, settings: Settings, layer: int, j: int, i: int) -> Posed | None:
+    p, g = state.numbers, settings.activation
     w, a = shown(p.W[layer][j], DIGITS), shown(p.a[layer], DIGITS)
     z = tidy(w[0] + w[1:] @ a, w)
     prompt = tr(
@@ -44,8 +50,8 @@ def _forward(state: State, values: Values, layer: int, j: int, i: int) -> Posed 
     return prompt, working, blank("a", p.a[layer + 1][j], ACTIVATIONS[g].apply(np.array(z)).item())
 
 
-def _loss(state: State, values: Values, layer: int, j: int, i: int) -> Posed | None:
-    y, t = shown([state.numbers.a[2], values["target"][0]], DIGITS)
+def _loss(state: State, settings: Settings, layer: int, j: int, i: int) -> Posed | None:
+    y, t = shown([state.numbers.a[2], np.array(settings.target[0])], DIGITS)
     prompt = tr(
         "The output is y = {y} and the target t = {t}. What is the loss, ½ Σ (y − t)²?",
         y=vector(y, DIGITS),
@@ -55,15 +61,15 @@ def _loss(state: State, values: Values, layer: int, j: int, i: int) -> Posed | N
     return prompt, working, blank("L", state.numbers.loss, (y - t) @ (y - t) / 2)
 
 
-def _delta(state: State, values: Values, layer: int, j: int, i: int) -> Posed | None:
-    p, g = state.numbers, values["activation"]
+def _delta(state: State, settings: Settings, layer: int, j: int, i: int) -> Posed | None:
+    p, g = state.numbers, settings.activation
     a = float(shown(p.a[layer + 1][j], DIGITS))
     slope = {"sigmoid": a * (1 - a), "tanh": 1 - a * a, "relu": float(a > 0), "linear": 1.0}[g]
     if not np.isclose(slope * p.blame[layer][j], p.delta[layer][j], rtol=0.02, atol=0):
         return None  # so saturated that the rounded output says nothing of the slope
     given = {"name": name(layer + 1, j), "a": _n(a), "slope": SLOPES[g]}
     if layer:
-        t = float(shown(values["target"][0][j], DIGITS))
+        t = float(shown(settings.target[0][j], DIGITS))
         prompt = tr(
             "Output {name} is a = {a}, and its target is t = {t}. What is δ = g′ × (a − t), where g′ = {slope}?",
             t=_n(t),
@@ -89,7 +95,7 @@ def _weight(layer: int, j: int, i: int) -> Words:
     return tr("the weight from {source} to {name}", source=name(layer, i - 1), name=name(layer + 1, j))
 
 
-def _gradient(state: State, values: Values, layer: int, j: int, i: int) -> Posed | None:
+def _gradient(state: State, settings: Settings, layer: int, j: int, i: int) -> Posed | None:
     p = state.numbers
     if not i or p.a[layer][i - 1] == 1:
         return None  # the gradient is δ, which is on screen
@@ -107,9 +113,9 @@ def _gradient(state: State, values: Values, layer: int, j: int, i: int) -> Posed
     )
 
 
-def _update(state: State, values: Values, layer: int, j: int, i: int) -> Posed | None:
+def _update(state: State, settings: Settings, layer: int, j: int, i: int) -> Posed | None:
     p = state.numbers
-    w, gradient, rate = shown([p.W[layer][j, i], p.gradient[layer][j, i], values["rate"]], DIGITS)
+    w, gradient, rate = shown([p.W[layer][j, i], p.gradient[layer][j, i], settings.rate], DIGITS)
     if abs(rate * gradient) <= 1e-4 * abs(w):
         return None
     prompt = tr(

@@ -1,6 +1,8 @@
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.lessons.neural.digits import DRAWING
 from mllab.scene.frame import Panel
@@ -8,28 +10,37 @@ from mllab.text import tr
 
 HELD_OUT, TRAINING = 360, 1437
 
+
+class Settings(LessonSettings):
+    drawing = DRAWING
+    digit = Integer(
+        "digit", tr("Held-out digit"), tr("Which unseen digit is followed when nothing is drawn."), 1, 1, HELD_OUT
+    )
+    filters = Integer(
+        "filters", tr("Filters"), tr("The first layer's filters. The second has twice as many."), 8, 1, 12
+    )
+    hidden = Integer(
+        "hidden", tr("Dense neurons"), tr("The neurons between the feature maps and the output."), 64, 2, 96
+    )
+    examples = Integer("examples", tr("Training digits"), tr("How many digits it learns from."), TRAINING, 10, TRAINING)
+    rate = rate_parameter(0.005)
+    epochs = epochs_parameter(24)
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with random filters")
+    TRAIN = 0, tr("train by backpropagation")
+    READ = 0, tr("to read a digit")
+    CONVOLVE = 1, tr("convolve, then ReLU")
+    POOL = 1, tr("pool; and both once more")
+    DENSE = 1, tr("flatten into a dense layer")
+    SOFTMAX = 1, tr("softmax over the ten digits")
+
+
 ABOUT = About(
-    own_parameters=(
-        DRAWING,
-        Integer(
-            "digit", tr("Held-out digit"), tr("Which unseen digit is followed when nothing is drawn."), 1, 1, HELD_OUT
-        ),
-        Integer("filters", tr("Filters"), tr("The first layer's filters. The second has twice as many."), 8, 1, 12),
-        Integer("hidden", tr("Dense neurons"), tr("The neurons between the feature maps and the output."), 64, 2, 96),
-        Integer("examples", tr("Training digits"), tr("How many digits it learns from."), TRAINING, 10, TRAINING),
-        rate_parameter(0.005),
-        epochs_parameter(24),
-    ),
+    settings=Settings,
     rare=("hidden", "examples", "rate", "epochs"),
-    pseudocode=(
-        (0, tr("start with random filters")),
-        (0, tr("train by backpropagation")),
-        (0, tr("to read a digit")),
-        (1, tr("convolve, then ReLU")),
-        (1, tr("pool; and both once more")),
-        (1, tr("flatten into a dense layer")),
-        (1, tr("softmax over the ten digits")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel("network", aspect="equal", height=1.45),
         Panel("confusion", tr("Held-out digits"), row=1, aspect="equal", leads=("done",), needs=240),

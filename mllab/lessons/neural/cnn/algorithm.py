@@ -1,11 +1,30 @@
 """A convolutional network in the style of LeNet, for digits of 8 by 8 pixels."""
 
+from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
+
 from mllab.arrays import Floats
 from mllab.maths.activations import ACTIVATIONS
 from mllab.maths.layers import activate, convolve, dense, pool, reshape
-from mllab.maths.training import Model, Signal, Tape, Weights
+from mllab.maths.training import Model, Signal, State, Tape, Training, Weights, with_walks
 
 RELU = ACTIVATIONS["relu"]
+
+
+class Phase(StrEnum):
+    START = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    DIVERGED = auto()
+    INPUT = auto()
+    CONVOLVE = auto()
+    POOL = auto()
+    DENSE = auto()
+    SOFTMAX = auto()
+    DONE = auto()
+
+
+STAGES = (Phase.INPUT, Phase.CONVOLVE, Phase.POOL, Phase.CONVOLVE, Phase.POOL, Phase.DENSE, Phase.SOFTMAX)
 
 
 class ConvNet(Model):
@@ -28,8 +47,13 @@ class ConvNet(Model):
     def forward(self, tape: Tape, w: Weights, X: Floats) -> None:
         a = Signal(X[..., None])
         for i in "12":
-            z = tape(convolve, a, w["K" + i], w["b" + i], padding=1)
+            z = tape(convolve, a, w["K" + i], w["b" + i], padding=1, name="z")
             a = tape(pool, tape(activate, z, g=RELU, name="maps"), name="pooled")
         a = tape(reshape, a, shape=(len(X), -1))
-        a = tape(activate, tape(dense, a, w["W3"], w["b3"]), g=RELU, name="hidden")
+        a = tape(activate, tape(dense, a, w["W3"], w["b3"], name="z"), g=RELU, name="hidden")
         tape(dense, a, w["W4"], w["b4"])
+
+
+def steps(training: Iterable[Training | None]) -> Iterator[State[Phase] | None]:
+    """Train, and then follow one digit through the layers."""
+    return with_walks(training, Phase, after=[(phase, (), i) for i, phase in enumerate(STAGES)])

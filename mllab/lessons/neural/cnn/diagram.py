@@ -1,15 +1,18 @@
 """One digit on its way through the network, and the network's confusions."""
 
+from typing import Any
+
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.lessonkit.lesson import Step
+from mllab.lessons.neural.cnn.algorithm import STAGES, Phase
 from mllab.maths.activations import softmax
 from mllab.maths.training import Tape
 from mllab.scene.diagram import Box, Diagram
 from mllab.scene.marks import Role
 from mllab.text import Words, percent, tr
 
-STAGES = ("input", "convolve", "pool", "convolve", "pool", "dense", "softmax")
 TOP, HEIGHT = 50, 350
 
 
@@ -19,26 +22,32 @@ def stages(tape: Tape, picture: Floats) -> list[Floats]:
     return [picture[None], first, half, second, quarter, tape.values("hidden")[0][0], softmax(tape.output[0])]
 
 
-def strongest(maps: Floats) -> tuple[int, int, int]:
-    channel, row, column = np.unravel_index(maps.argmax(), maps.shape)
-    return int(channel), int(row), int(column)
+def followed(step: Step[Any], maps: Floats) -> tuple[int, int, int]:
+    """The channel, row and column of the cell that was clicked, or else of the strongest."""
+    cell = int(maps.argmax())
+    for channel, values in enumerate(maps):
+        if (item := step.picked(f"maps {step.state.at} {channel}", -1, values.size)) >= 0:
+            cell = channel * values.size + item
+    channel, row, column = map(int, np.unravel_index(cell, maps.shape))
+    return channel, row, column
 
 
-def _tiles(d: Diagram, left: float, width: float, maps: Floats, name: Words, share: float = 1.0) -> list[Box]:
-    """In two columns. `share` is a tile's part of its place."""
+def _tiles(d: Diagram, left: float, width: float, maps: Floats, name: Words, key: str) -> list[Box]:
+    """In two columns. Each is a spot, whose key ends in its channel."""
     columns, top = min(len(maps), 2), 0.7 * float(np.abs(maps).max())
     rows = -(-len(maps) // columns)
-    side, pitch = min(width / columns - 4, HEIGHT / rows - 4) * share, min(HEIGHT / rows, 76)
+    side, pitch = min(width / columns - 4, HEIGHT / rows - 4), min(HEIGHT / rows, 76)
     boxes = []
     for i, values in enumerate(maps):
         x = left + width / 2 + (side + 4) * (i % columns - (columns - 1) / 2)
         y = TOP + HEIGHT / 2 + pitch * (i // columns - (rows - 1) / 2)
-        boxes.append(d.image(Box(x - side / 2, y - side / 2, side, side), values, name, top))
+        boxes.append(d.spot(f"{key} {i}", d.image(Box(x - side / 2, y - side / 2, side, side), values, name, top)))
     return boxes
 
 
-def network(found: list[Floats], filters: Floats, stage: int | None, truth: int | None) -> Diagram:
+def network(step: Step[Any], found: list[Floats], filters: Floats, truth: int | None) -> Diagram:
     """All of it, or only as far as one stage."""
+    stage = step.state.at if step.state.phase in STAGES else None
     d, last = Diagram(850, 410), 6 if stage is None else stage
     columns: list[tuple[float, float, Words]] = [
         (8, 88, tr("Input")),
@@ -54,33 +63,31 @@ def network(found: list[Floats], filters: Floats, stage: int | None, truth: int 
         d.text((left + width / 2, 14), name, 15, Role.ACCENT if i == stage else Role.MUTED, bold=True)
         d.text((left + width / 2, 34), "×".join(map(str, found[i].shape[i == 0 :])), 13, Role.MUTED)
         if i < 5:
-            tiles.append(_tiles(d, left, width, found[i], name))
+            tiles.append(_tiles(d, left, width, found[i], name, f"maps {i}"))
         if i:
             gap = (columns[i - 1][0] + columns[i - 1][1] + 2, TOP + HEIGHT / 2), (left - 2, TOP + HEIGHT / 2)
             ends = ((98, gap[0][1]), (116, gap[0][1])) if i == 1 else gap
             d.flow(*ends) if i == stage else d.arrows(*ends)
     if last >= 1:
         d.text((148, 14), tr("Filters"), 15, Role.MUTED, bold=True)
-        _tiles(d, 116, 66, filters, tr("Filters"))
+        _tiles(d, 116, 66, filters, tr("Filters"), "filter")
     if last >= 5:
         hidden = np.append(found[5], [np.nan] * (len(found[5]) % 2)).reshape(-1, 2)
         height = min(HEIGHT, 16 * len(hidden))
-        d.image(Box(627, TOP + (HEIGHT - height) / 2, 30, height), hidden, tr("Dense"))
+        d.spot("dense", d.image(Box(627, TOP + (HEIGHT - height) / 2, 30, height), hidden, tr("Dense")))
     if last == 6:
-        p, digits = found[6], np.arange(10)
-        colours = np.where(
-            digits != p.argmax(), Role.NONE, Role.ACCENT if truth in (None, p.argmax()) else Role.WARNING
-        )
-        d.ranking(
-            Box(716, TOP, 76, HEIGHT), list("0123456789"), p, [percent(v) if v > 0.005 else "" for v in p], colours
-        )
+        p, verdict = found[6], Role.ACCENT if truth in (None, found[6].argmax()) else Role.WARNING
+        colours = np.where(np.arange(10) == p.argmax(), verdict, Role.NONE)
+        values = [percent(v) if v > 0.005 else "" for v in p]
+        d.ranking(Box(716, TOP, 76, HEIGHT), list("0123456789"), p, values, colours)
+        d.spot("output", Box(694, TOP, 152, HEIGHT, 10))
     if stage in (1, 2, 3, 4):
-        _reach(d, tiles[stage - 1], tiles[stage], strongest(found[stage]), STAGES[stage] == "pool")
+        _reach(d, tiles[stage - 1], tiles[stage], followed(step, found[stage]), STAGES[stage] is Phase.POOL)
     return d
 
 
 def _reach(d: Diagram, before: list[Box], after: list[Box], cell: tuple[int, int, int], pooling: bool) -> None:
-    """The strongest cell, and what it was made from."""
+    """A cell, and what it was made from."""
     channel, r, c = cell
     size, target = before[0].rows, after[channel].cells(r, c)
     top, left = max(r - 1, 0), max(c - 1, 0)

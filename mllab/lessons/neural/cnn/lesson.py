@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -7,155 +7,108 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.diagrammed import Sketches
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessonkit.memo import Memo
-from mllab.lessonkit.trained import CROSS_ENTROPY, Snapshot, Trained, snapshots
-from mllab.lessons.neural.cnn import diagram
-from mllab.lessons.neural.cnn.about import HELD_OUT
-from mllab.lessons.neural.cnn.algorithm import ConvNet
-from mllab.lessons.neural.cnn.diagram import STAGES, stages, strongest
+from mllab.lessonkit.neurons import CROSS_ENTROPY, example_loss
+from mllab.lessonkit.telling import Telling
+from mllab.lessonkit.trained import Trained, overshot
+from mllab.lessons.neural.cnn import diagram, story
+from mllab.lessons.neural.cnn.about import HELD_OUT, Settings
+from mllab.lessons.neural.cnn.algorithm import ConvNet, Phase, steps
 from mllab.lessons.neural.digits import drawn, handwritten
+from mllab.maths.activations import softmax
 from mllab.maths.optimisers import Adam
-from mllab.maths.training import train
+from mllab.maths.training import State, Tape, Training, train
 from mllab.scene.charts import SHARE
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import join, percent, tex, tr
+from mllab.scene.ties import Tie
+from mllab.text import percent, tr
 
 BATCH = 32
-_training: Memo[Snapshot] = Memo()
 
 
-class Digits(Trained):
+class Digits(Trained[Phase]):
+    settings: Settings
+    phases = story.PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        v, (X, y) = self.values, handwritten()
-        self.net = ConvNet(v["filters"], v["hidden"])
+        s, (X, y) = self.settings, handwritten()
+        self.net = ConvNet(s.filters, s.hidden)
         order = job.chance.watch(np.random.default_rng(job.experiment.seed)).permutation(len(X))
-        held, kept = order[:HELD_OUT], order[HELD_OUT:][: v["examples"]]
+        held, kept = order[:HELD_OUT], order[HELD_OUT:][: s.examples]
         self.X, self.y, self.X_test, self.y_test = X[kept], y[kept], X[held], y[held]
-        self.picture = drawn(v["drawing"]) if v["drawing"] else self.X_test[v["digit"] - 1]
-        self.truth = None if v["drawing"] else int(self.y_test[v["digit"] - 1])
+        self.picture = drawn(s.drawing) if s.drawing else self.X_test[s.digit - 1]
+        self.truth = None if s.drawing else int(self.y_test[s.digit - 1])
 
-    def run(self, rng: Rng) -> Iterator[Snapshot | None]:
-        v = self.values
-        states = train(self.net, self.X, self.y, Adam(v["rate"]), BATCH, v["epochs"], rng)
-        names = ("filters", "hidden", "examples", "rate", "epochs")
-        training = _training.replay(self.job, names, snapshots(states, v["epochs"], self._judge))
-        return self.narrated(training, after=[(phase, i) for i, phase in enumerate(STAGES)])
+    def run(self, rng: Rng) -> Iterator[State[Phase] | None]:
+        training = train(self.net, self.X, self.y, Adam(self.settings.rate), BATCH, self.settings.epochs, rng)
+        return steps(self.remembered(training, "drawing", "digit"))
 
     def _answers(self, theta: Floats) -> Ints:
         return self.net.scores(theta, self.X_test).argmax(axis=1)
 
-    def _judge(self, theta: Floats) -> Measures:
-        scores = self.net.scores(theta, self.X)
+    def judge(self, training: Training) -> Measures:
+        scores = self.net.scores(training.theta, self.X)
         return {
             "loss": self.net.judge(scores, self.y)[0],
             "train_accuracy": float((scores.argmax(axis=1) == self.y).mean()),
-            "test_accuracy": float((self._answers(theta) == self.y_test).mean()),
+            "test_accuracy": float((self._answers(training.theta) == self.y_test).mean()),
         }
 
-    def _stages(self, state: Snapshot) -> list[Floats]:
-        return stages(self.net.run(state.theta, self.picture[None]), self.picture)
+    def _tape(self, state: State[Phase]) -> Tape:
+        return self.net.run(state.theta, self.picture[None])
 
-    def result(self, state: Snapshot) -> dict[str, Any]:
-        p = self._stages(state)[-1]
+    def result(self, state: State[Phase]) -> dict[str, Any]:
+        p = softmax(self._tape(state).output[0])
         return {"digit": int(p.argmax()), "probabilities": p.tolist()}
 
-    def sketch(self, step: Step[Snapshot]) -> Sketches:
+    def sketch(self, step: Step[State[Phase]]) -> Sketches:
         state = step.state
         filters = self.net.weights(state.theta)["K1"][:, :, 0].transpose(2, 0, 1)
-        stage = state.at if state.phase in STAGES else None
         names = {"train_accuracy": tr("training"), "test_accuracy": tr("test")}
         return {
-            "network": diagram.network(self._stages(state), filters, stage, self.truth),
+            "network": diagram.network(step, diagram.stages(self._tape(state), self.picture), filters, self.truth),
             "confusion": diagram.confusion(self.y_test, self._answers(state.theta)),
             "accuracy": self.curves(step, names, tr("Accuracy"), SHARE),
         }
 
-    def explain(self, step: Step[Snapshot]) -> Explanation:
-        state, share = step.state, percent(step.measures["test_accuracy"])
-        if state.phase == "start":
-            caption = tr(
-                "All {count} weights are random, so the filters find nothing useful, and it reads {share} of the "
-                "held-out digits rightly.",
-                count=len(state.theta),
-                share=share,
-            )
-            return Explanation(tr("Random weights"), caption, 1, [CROSS_ENTROPY], [f"L={tex(step.measures['loss'])}"])
-        if state.phase in ("epoch", "diverged"):
-            return self.explain_epoch(
-                step, 2, tr("It now reads {share} of the digits that it has never seen.", share=share)
-            )
-        found = self._stages(state)
-        return (
-            self._verdict(found[6], share, state.phase == "done")
-            if state.phase in ("softmax", "done")
-            else self._stage(state, found)
-        )
+    def tell(self, step: Step[State[Phase]]) -> Telling:
+        state, tape, w = step.state, self._tape(step.state), self.net.weights(step.state.theta)
+        found, share = diagram.stages(tape, self.picture), percent(step.measures.get("test_accuracy", 0))
+        match state.phase:
+            case Phase.START:
+                caption = tr(
+                    "All {count} weights are random, so the filters find nothing useful, and it reads {share} of the "
+                    "held-out digits rightly.",
+                    count=len(state.theta),
+                    share=share,
+                )
+                k = self.truth
+                work = [] if k is None else example_loss(self.net, tape.output[0], k, Tie("output", k))
+                return Telling(tr("Random weights"), caption, [CROSS_ENTROPY], work)
+            case Phase.UPDATE:
+                return self.tell_update(state, *self._weight(step))
+            case Phase.EPOCH:
+                remark = tr("It now reads {share} of the digits that it has never seen.", share=share)
+                return self.tell_last_update(step, remark, *self._weight(step))
+            case Phase.DIVERGED:
+                return overshot(state.training)
+            case Phase.INPUT:
+                return story.picture(step, self.picture)
+            case Phase.CONVOLVE:
+                return story.convolution(step, found, w, tape.values("z")[state.at // 2][0])
+            case Phase.POOL:
+                return story.pooling(step, found)
+            case Phase.DENSE:
+                return story.dense(step, found, w, tape.values("z")[-1][0])
+            case Phase.SOFTMAX | Phase.DONE:
+                return story.verdict(step, found, w, tape.output[0], self.truth)
+            case _:
+                assert_never(state.phase)
 
-    def _stage(self, state: Snapshot, found: list[Floats]) -> Explanation:
-        out = found[state.at]
-        if state.phase == "input":
-            caption = tr(
-                "To the network, a digit is 64 numbers: how much ink is in each cell. Draw your own on the pad."
-            )
-            return Explanation(tr("Input"), caption, 3, [r"0\le x_{rc}\le 1"], [rf"\Sigma x={tex(out.sum())}"])
-        if state.phase == "dense":
-            caption = tr(
-                "The {n} pooled numbers are laid in a row, and every neuron weighs them all. {on} of the {count} "
-                "neurons respond.",
-                n=found[4].size,
-                on=int((out > 0).sum()),
-                count=len(out),
-            )
-            return Explanation(tr("Dense"), caption, 6, [r"h=\max(0,\ Wa+b)"], [rf"\max h={tex(out.max())}"])
-        channel, r, c = strongest(out)
-        if state.phase == "pool":
-            caption = tr(
-                "Each 2×2 block keeps only its largest value. The maps shrink to {side}×{side}, and a small shift of "
-                "the digit changes little.",
-                side=out.shape[1],
-            )
-            block = found[state.at - 1][channel, 2 * r :, 2 * c :][:2, :2].ravel()
-            return Explanation(
-                tr("Pooling"),
-                caption,
-                5,
-                [r"p=\max(a_1,a_2,a_3,a_4)"],
-                [rf"\max{tex(block.round(1))}={tex(round(out.max(), 1))}"],
-            )
-        first = tr(
-            "Each filter slides over the digit, and its map lights up where its pattern is. Filter {n} responds most, "
-            "with {value}."
-        )
-        second = tr(
-            "These filters read all the earlier maps at once, so they find combinations of strokes. Filter {n} "
-            "responds most, with {value}."
-        )
-        b = self.net.weights(state.theta)["b1" if state.at == 1 else "b2"][channel]
-        filled = [rf"b={tex(b)},\ \Sigma Kx={tex(out.max() - b)},\ a={tex(out.max())}"] if out.max() > 0 else []
-        caption = (first if state.at == 1 else second).with_values(n=channel + 1, value=out.max())
-        return Explanation(tr("Convolution"), caption, 4, [r"a=\max(0,\ b+\Sigma Kx)"], filled)
-
-    def _verdict(self, p: Floats, share: str, done: bool) -> Explanation:
-        order = np.argsort(-p).tolist()
-        caption = join(
-            tr("The network reads a {digit}, with probability {p}.", digit=order[0], p=percent(p[order[0]])),
-            None if self.truth is None else tr("It is a {digit}.", digit=self.truth),
-            tr(
-                "Of all {n} held-out digits it gets {share}; its confusions are off the diagonal.",
-                n=HELD_OUT,
-                share=share,
-            )
-            if done
-            else tr("Softmax turns the ten scores into shares that add up to 1."),
-        )
-        table = Table(
-            tr("Likeliest"), [tr("Digit"), "p"], [Row([i, percent(p[i])], chosen=i == order[0]) for i in order[:3]]
-        )
-        filled = f"p_{order[0]}={tex(p[order[0]])}"
-        return Explanation(
-            tr("The result") if done else "Softmax", caption, 7, [r"p_k=e^{z_k}/\Sigma_j e^{z_j}"], [filled], table
-        )
+    def _weight(self, step: Step[State[Phase]]) -> tuple[int, Tie]:
+        """Of the first filters: the one that was clicked, or else the middle of the first."""
+        clicked = ((c, step.picked(f"filter {c}", -1, 9)) for c in range(self.settings.filters))
+        channel, cell = next(((c, cell) for c, cell in clicked if cell >= 0), (0, 4))
+        return int(self.net.places("K1")[..., channel].flat[cell]), Tie(f"filter {channel}", cell, pick=True)
 
 
 LESSON = Digits

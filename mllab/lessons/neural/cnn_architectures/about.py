@@ -1,60 +1,67 @@
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY
 from mllab.lessons.neural.digits import DRAWING
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    network = Choice(
+        "network",
+        tr("Network"),
+        tr("A whole network, or a block that larger networks repeat."),
+        "alexnet",
+        {
+            "lenet": "LeNet-5",
+            "alexnet": "AlexNet",
+            "inception": tr("Inception module"),
+            "basic": tr("ResNet basic block"),
+            "bottleneck": tr("ResNet bottleneck"),
+        },
+    )
+    split = Flag(
+        "split",
+        tr("Split over two GPUs"),
+        tr("As in the paper, whose GPUs had 3 GB each."),
+        True,
+        when={"network": ("alexnet",)},
+    )
+    reduce = Flag(
+        "reduce",
+        tr("1×1 reductions"),
+        tr("Thin the channels before the large kernels."),
+        True,
+        when={"network": ("inception",)},
+    )
+    size = Integer(
+        "size",
+        tr("Input size"),
+        tr("The side of the picture. Auto is the paper's."),
+        0,
+        0,
+        4096,
+        (0, 512),
+        auto=True,
+        when={"network": ("lenet", "alexnet")},
+    )
+    drawing = DRAWING
+
+
+class Code(Pseudocode):
+    EACH = 0, tr("for each layer, from the input on")
+    CONV = 1, tr("convolution: few, shared weights")
+    POOL = 1, tr("pooling: smaller maps")
+    DENSE = 1, tr("dense: a weight for every pair")
+    BRANCHES = 1, tr("branches: concatenate, or add")
+    TOTAL = 0, tr("add up the parameters")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "network",
-            tr("Network"),
-            tr("A whole network, or a block that larger networks repeat."),
-            "alexnet",
-            {
-                "lenet": "LeNet-5",
-                "alexnet": "AlexNet",
-                "inception": tr("Inception module"),
-                "basic": tr("ResNet basic block"),
-                "bottleneck": tr("ResNet bottleneck"),
-            },
-        ),
-        Flag(
-            "split",
-            tr("Split over two GPUs"),
-            tr("As in the paper, whose GPUs had 3 GB each."),
-            True,
-            when={"network": ("alexnet",)},
-        ),
-        Flag(
-            "reduce",
-            tr("1×1 reductions"),
-            tr("Thin the channels before the large kernels."),
-            True,
-            when={"network": ("inception",)},
-        ),
-        Integer(
-            "size",
-            tr("Input size"),
-            tr("The side of the picture. Auto is the paper's."),
-            0,
-            0,
-            4096,
-            (0, 512),
-            auto=True,
-            when={"network": ("lenet", "alexnet")},
-        ),
-        DRAWING,
-    ),
-    pseudocode=(
-        (0, tr("for each layer, from the input on")),
-        (1, tr("convolution: few, shared weights")),
-        (1, tr("pooling: smaller maps")),
-        (1, tr("dense: a weight for every pair")),
-        (1, tr("branches: concatenate, or add")),
-        (0, tr("add up the parameters")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel("network", aspect="equal", height=1.9),
         Panel("parameters", tr("Parameters in each layer"), row=1, width=3.1, leads=True),

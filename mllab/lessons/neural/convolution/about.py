@@ -2,6 +2,8 @@ from dataclasses import replace
 
 from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Flag, Grid, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY
 from mllab.lessons.neural.digits import DRAWING
 from mllab.scene.frame import Panel
@@ -17,49 +19,54 @@ SQUARE = (
 )
 EDGE = ((-1, 0, 1), (-2, 0, 2), (-1, 0, 1))
 
+
+class Settings(LessonSettings):
+    kernel = Grid("kernel", tr("Kernel weights"), tr("The weights that slide over the input."), EDGE, (1, 1), (5, 5))
+    stride = Integer("stride", tr("Stride"), tr("How many cells the kernel moves at a time."), 1, 1, 4)
+    padding = Integer("padding", tr("Padding"), tr("Rings of zeros around the input."), 0, 0, 2)
+    pooling = Choice(
+        "pooling",
+        tr("Pooling"),
+        tr("Each block of 2×2 outputs becomes one number."),
+        "max",
+        {"max": tr("Maximum"), "average": tr("Mean"), "none": tr("None")},
+    )
+    source = Choice(
+        "source",
+        tr("Input"),
+        tr("Type the input's numbers, or draw it."),
+        "numbers",
+        {"numbers": tr("Numbers"), "drawing": tr("A drawing")},
+    )
+    image = Grid(
+        "image",
+        tr("Pixels"),
+        tr("The picture that the kernel slides over."),
+        SQUARE,
+        (1, 1),
+        (8, 8),
+        when={"source": ("numbers",)},
+        implies={"source": "numbers"},
+    )
+    drawing = replace(DRAWING, when={"source": ("drawing",)}, implies={"source": "drawing"})
+    bias = Number("bias", tr("Bias"), tr("It is added to every output."), 0.0, -1000, 1000, (-10, 10))
+    backward = Flag("backward", tr("Backward pass"), tr("Go on to the gradients of the kernel and the input."), True)
+
+
+class Code(Pseudocode):
+    PAD = 0, tr("pad the input with zeros")
+    SLIDE = 0, tr("at each stop: multiply and add")
+    POOL = 0, tr("pool each block of outputs")
+    GRADIENT = 0, tr("send δ back through the pooling")
+    KERNEL = 0, tr("kernel's gradient: input with δ")
+    TURN = 0, tr("turn the kernel by 180°")
+    BACK = 0, tr("input's gradient: slide it over δ")
+
+
 ABOUT = About(
-    own_parameters=(
-        Grid("kernel", tr("Kernel weights"), tr("The weights that slide over the input."), EDGE, (1, 1), (5, 5)),
-        Integer("stride", tr("Stride"), tr("How many cells the kernel moves at a time."), 1, 1, 4),
-        Integer("padding", tr("Padding"), tr("Rings of zeros around the input."), 0, 0, 2),
-        Choice(
-            "pooling",
-            tr("Pooling"),
-            tr("Each block of 2×2 outputs becomes one number."),
-            "max",
-            {"max": tr("Maximum"), "average": tr("Mean"), "none": tr("None")},
-        ),
-        Choice(
-            "source",
-            tr("Input"),
-            tr("Type the input's numbers, or draw it."),
-            "numbers",
-            {"numbers": tr("Numbers"), "drawing": tr("A drawing")},
-        ),
-        Grid(
-            "image",
-            tr("Pixels"),
-            tr("The picture that the kernel slides over."),
-            SQUARE,
-            (1, 1),
-            (8, 8),
-            when={"source": ("numbers",)},
-            implies={"source": "numbers"},
-        ),
-        replace(DRAWING, when={"source": ("drawing",)}, implies={"source": "drawing"}),
-        Number("bias", tr("Bias"), tr("It is added to every output."), 0.0, -1000, 1000, (-10, 10)),
-        Flag("backward", tr("Backward pass"), tr("Go on to the gradients of the kernel and the input."), True),
-    ),
+    settings=Settings,
     rare=("pooling", "bias", "backward"),
-    pseudocode=(
-        (0, tr("pad the input with zeros")),
-        (0, tr("at each stop: multiply and add")),
-        (0, tr("pool each block of outputs")),
-        (0, tr("send δ back through the pooling")),
-        (0, tr("kernel's gradient: input with δ")),
-        (0, tr("turn the kernel by 180°")),
-        (0, tr("input's gradient: slide it over δ")),
-    ),
+    pseudocode=Code.lines(),
     panels=(Panel("grids", aspect="equal", height=1.8), Panel("cell", row=1, aspect="equal", leads=True)),
     presets=(
         Preset(

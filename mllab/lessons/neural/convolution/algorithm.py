@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.history import Round
 from mllab.maths.layers import convolve, padded, pool, spread
 from mllab.maths.training import Signal, Tape
 
@@ -52,34 +54,46 @@ def output_size(size: int, kernel: int, stride: int, padding: int) -> int:
     return (size + 2 * padding - kernel) // stride + 1
 
 
+class Phase(StrEnum):
+    START = auto()
+    SLIDE = auto()
+    POOL = auto()
+    GRADIENT = auto()
+    KERNEL = auto()
+    TURN = auto()
+    BACK = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, slide, pool, gradient, kernel, turn, back or done
+    phase: Phase
+    round: Round = ()  # the row and the column, from 1
     row: int = 0
     column: int = 0
 
 
 def sweep(p: Pass, pooling: bool, backward: bool) -> Iterator[State]:
-    def each_cell(phase: str, of: Floats) -> Iterator[State]:
-        return (State(phase, row, column) for row, column in np.ndindex(of.shape))
+    def each_cell(phase: Phase, of: Floats) -> Iterator[State]:
+        return (State(phase, (row + 1, column + 1), row, column) for row, column in np.ndindex(of.shape))
 
-    yield State("start")
-    yield from each_cell("slide", p.y)
+    yield State(Phase.START)
+    yield from each_cell(Phase.SLIDE, p.y)
     if pooling:
-        yield from each_cell("pool", p.pooled)
+        yield from each_cell(Phase.POOL, p.pooled)
     if backward:
-        yield State("gradient")
-        yield from each_cell("kernel", p.dK)
-        yield State("turn")
-        yield from each_cell("back", p.dx)
-    yield State("done")
+        yield State(Phase.GRADIENT)
+        yield from each_cell(Phase.KERNEL, p.dK)
+        yield State(Phase.TURN)
+        yield from each_cell(Phase.BACK, p.dx)
+    yield State(Phase.DONE)
 
 
 def operands(p: Pass, state: State, stride: int) -> tuple[Floats, Floats]:
     """The two grids whose products add up to this step's cell."""
     r, c, (down, across) = state.row, state.column, p.K.shape
-    if state.phase == "slide":
+    if state.phase is Phase.SLIDE:
         return p.x[r * stride :, c * stride :][:down, :across], p.K
-    if state.phase == "kernel":  # the inputs that this weight met, one at each stop
+    if state.phase is Phase.KERNEL:  # the inputs that this weight met, one at each stop
         return p.x[r::stride, c::stride][: len(p.dy), : p.dy.shape[1]], p.dy
     return p.spread[r:, c:][:down, :across], p.K[::-1, ::-1]

@@ -1,37 +1,44 @@
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, epochs_parameter, rate_parameter
 from mllab.lessons.neural.sequences import length_parameter, sequence_parameter
 from mllab.scene.frame import Panel
 from mllab.text import percent, tr
 
+
+class Settings(LessonSettings):
+    sequence = sequence_parameter("cabdbdadbbdacadcbdabdadb")
+    length = length_parameter(24)
+    hidden = Integer("hidden", tr("Cells"), tr("The size of the state, which is all its memory."), 6, 1, 8)
+    forget_bias = Number(
+        "forget_bias",
+        tr("Forget bias"),
+        tr("The forget gates' starting bias. If it is positive, the input gates start at minus this."),
+        3.0,
+        -4,
+        6,
+    )
+    rate = rate_parameter(0.02)
+    epochs = epochs_parameter(16)
+
+
+class Code(Pseudocode):
+    TRAIN = 0, tr("train to recall the first letter")
+    EACH = 0, tr("for each letter")
+    FORGET = 1, tr("forget gate: what to keep")
+    INPUT = 1, tr("input gate: what to write")
+    CELL = 1, tr("update the cell state")
+    OUTPUT = 1, tr("output gate: what to show")
+    ANSWER = 0, tr("answer from the state")
+
+
 ABOUT = About(
-    own_parameters=(
-        sequence_parameter("cabdbdadbbdacadcbdabdadb"),
-        length_parameter(24),
-        Integer("hidden", tr("Cells"), tr("The size of the state, which is all its memory."), 6, 1, 8),
-        Number(
-            "forget_bias",
-            tr("Forget bias"),
-            tr("The forget gates' starting bias. If it is positive, the input gates start at minus this."),
-            3.0,
-            -4,
-            6,
-        ),
-        rate_parameter(0.02),
-        epochs_parameter(16),
-    ),
+    settings=Settings,
     rare=("rate", "epochs"),
-    pseudocode=(
-        (0, tr("train to recall the first letter")),
-        (0, tr("for each letter")),
-        (1, tr("forget gate: what to keep")),
-        (1, tr("input gate: what to write")),
-        (1, tr("update the cell state")),
-        (1, tr("output gate: what to show")),
-        (0, tr("answer from the state")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel("cell", aspect="equal", height=1.3),
         Panel(
@@ -43,7 +50,8 @@ ABOUT = About(
             leads=("forget", "input", "cell", "output", "letter", "done"),
             needs=200,
         ),
-        Panel("accuracy", tr("Test accuracy"), row=1, leads=("epoch",)),
+        Panel("accuracy", tr("Test accuracy"), row=1, width=1.5, leads=("epoch",)),
+        Panel("weights", tr("Weights"), row=1, aspect="equal", width=1.15, leads=True, needs=200),
     ),
     presets=(
         Preset(

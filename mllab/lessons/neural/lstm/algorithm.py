@@ -1,15 +1,34 @@
 """Long short-term memory: a recurrent network whose gates guard a cell state."""
 
+from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
+
 import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.lessons.neural.rnn.algorithm import TANH, Recurrent
 from mllab.maths.activations import ACTIVATIONS
 from mllab.maths.layers import activate, add, concatenate, dense, multiply
-from mllab.maths.training import Signal, Tape, Weights
+from mllab.maths.training import Signal, State, Tape, Training, Weights, with_walks
 
 SIGMOID = ACTIVATIONS["sigmoid"]
 GATES = {"f": SIGMOID, "i": SIGMOID, "g": TANH, "o": SIGMOID}  # forget, input, the candidate, output
+
+
+class Phase(StrEnum):
+    START = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    DIVERGED = auto()
+    FORGET = auto()
+    INPUT = auto()
+    CELL = auto()
+    OUTPUT = auto()
+    LETTER = auto()  # those four at once
+    DONE = auto()
+
+
+PARTS = (Phase.FORGET, Phase.INPUT, Phase.CELL, Phase.OUTPUT)
 
 
 class Lstm(Recurrent):
@@ -32,11 +51,15 @@ class Lstm(Recurrent):
         states = []
         for x in xs:
             seen = tape(concatenate, h, x)
-            f, i, g, o = (
-                tape(activate, tape(dense, seen, w[f"W_{gate}"], w[f"b_{gate}"]), g=squash, name=gate)
-                for gate, squash in GATES.items()
-            )
+            z = {gate: tape(dense, seen, w[f"W_{gate}"], w[f"b_{gate}"], name=f"z {gate}") for gate in GATES}
+            f, i, g, o = (tape(activate, z[gate], g=squash, name=gate) for gate, squash in GATES.items())
             # No weight matrix stands between one c and the next: while f is near 1, nothing fades.
             c = tape(add, tape(multiply, f, c), tape(multiply, i, g), name="c")
             states.append(h := tape(multiply, o, tape(activate, c, g=TANH), name=way))
         return states
+
+
+def steps(training: Iterable[Training | None], letters: int) -> Iterator[State[Phase] | None]:
+    """Train, and then read a sequence, gate by gate."""
+    reading = [(part, (t,), t) for t in range(1, letters + 1) for part in (*PARTS, Phase.LETTER)]
+    return with_walks(training, Phase, after=reading)

@@ -2,63 +2,72 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Sizes
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, rate_parameter
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    layers = Sizes(
+        "layers",
+        tr("Hidden layers"),
+        tr("The neurons in each hidden layer, such as 4, 3. Empty for none."),
+        (10, 10),
+        6,
+        32,
+    )
+    activation = Choice(
+        "activation",
+        tr("Activation"),
+        tr("What each hidden neuron does to its weighted sum."),
+        "tanh",
+        {"tanh": "tanh", "relu": "ReLU", "sigmoid": "Sigmoid", "linear": tr("Linear")},
+    )
+    optimiser = Choice(
+        "optimiser",
+        tr("Optimiser"),
+        tr("How a gradient becomes a step."),
+        "adam",
+        {"sgd": "SGD", "momentum": tr("Momentum"), "adam": "Adam"},
+    )
+    rate = rate_parameter(0.01, (1e-4, 10))
+    loss = Choice(
+        "loss",
+        tr("Loss"),
+        tr("What training makes small."),
+        "cross-entropy",
+        {"cross-entropy": tr("Cross-entropy"), "squared": tr("Squared error")},
+    )
+    penalty, strength = supervised.penalty_parameters(0.003)
+    batch = Integer(
+        "batch", tr("Batch size"), tr("How many points each step learns from."), 32, 1, 100_000, (1, 512), log=True
+    )
+    epochs = Integer(
+        "epochs", tr("Epochs"), tr("How many times every point is used."), 300, 1, 10_000, (1, 2000), log=True
+    )
+    standardise = Flag(
+        "standardise",
+        tr("Standardise inputs"),
+        tr("The network first scales each input to mean 0 and deviation 1."),
+        True,
+    )
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with random weights")
+    EACH = 0, tr("for each epoch, batch by batch")
+    FORWARD = 1, tr("forward: outputs, and the loss")
+    BACKWARD = 1, tr("backward: the gradient")
+    UPDATE = 1, tr("step against the gradient")
+    ANSWER = 0, tr("answer with the likeliest class")
+
+
 ABOUT = About(
-    own_parameters=(
-        Sizes(
-            "layers",
-            tr("Hidden layers"),
-            tr("The neurons in each hidden layer, such as 4, 3. Empty for none."),
-            (10, 10),
-            6,
-            32,
-        ),
-        Choice(
-            "activation",
-            tr("Activation"),
-            tr("What each hidden neuron does to its weighted sum."),
-            "tanh",
-            {"tanh": "tanh", "relu": "ReLU", "sigmoid": "Sigmoid", "linear": tr("Linear")},
-        ),
-        Choice(
-            "optimiser",
-            tr("Optimiser"),
-            tr("How a gradient becomes a step."),
-            "adam",
-            {"sgd": "SGD", "momentum": tr("Momentum"), "adam": "Adam"},
-        ),
-        rate_parameter(0.01, (1e-4, 10)),
-        Choice(
-            "loss",
-            tr("Loss"),
-            tr("What training makes small."),
-            "cross-entropy",
-            {"cross-entropy": tr("Cross-entropy"), "squared": tr("Squared error")},
-        ),
-        *supervised.penalty_parameters(0.003),
-        Integer(
-            "batch", tr("Batch size"), tr("How many points each step learns from."), 32, 1, 100_000, (1, 512), log=True
-        ),
-        Integer("epochs", tr("Epochs"), tr("How many times every point is used."), 300, 1, 10_000, (1, 2000), log=True),
-        Flag(
-            "standardise",
-            tr("Standardise inputs"),
-            tr("The network first scales each input to mean 0 and deviation 1."),
-            True,
-        ),
-    ),
+    settings=Settings,
     rare=("loss", "penalty", "strength", "batch", "epochs", "standardise"),
-    pseudocode=(
-        (0, tr("start with random weights")),
-        (0, tr("for each epoch, batch by batch")),
-        (1, tr("forward: outputs, and the loss")),
-        (1, tr("backward: the gradient")),
-        (1, tr("step against the gradient")),
-        (0, tr("answer with the likeliest class")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=3, width=1.1),
         Panel("network", tr("Network"), tailored=True, leads=True),

@@ -27,8 +27,8 @@ class Network(Model):
     def forward(self, tape: Tape, w: Weights, X: Floats) -> None:
         a, last = Signal(X), len(self.sizes) - 2
         for i in range(last):
-            a = tape(activate, tape(dense, a, w[f"W{i}"], w[f"b{i}"]), g=self.g, name="hidden")
-        tape(dense, a, w[f"W{last}"], w[f"b{last}"])
+            a = tape(activate, tape(dense, a, w[f"W{i}"], w[f"b{i}"], name="z"), g=self.g, name="hidden")
+        tape(dense, a, w[f"W{last}"], w[f"b{last}"], name="z")
 
     def backward(self, theta: Floats, X: Floats, y: Ints) -> tuple[float, Floats]:
         """The loss, and the gradient of the loss plus the penalties."""

@@ -19,6 +19,12 @@ MOST = 32  # neurons drawn in a layer
 CELLS = 22
 
 
+def drawn_edges(W: Floats) -> tuple[Ints, Ints]:
+    """The neurons at their two ends. More than the 200 strongest would only hide one another."""
+    W = W[:MOST, :MOST]
+    return np.divmod(np.sort(np.argsort(-np.abs(W.ravel()), kind="stable")[:200]), W.shape[1])
+
+
 class Diagram:
     """Its units are pixels, so the tiles are square."""
 
@@ -75,20 +81,17 @@ class Diagram:
         return Plot(marks, Bounds(0, self.width, 0, self.height), legend=legend, title=title)
 
     def _edges(self, layer: int, W: Floats, of_gradient: bool) -> Mark:
-        W = W[:MOST, :MOST]
-        i, j = np.indices(W.shape).reshape(2, -1)
+        i, j = drawn_edges(W)
         left = self.places[layer][i] + (self.sides[layer] / 2, 0)
         right = self.places[layer + 1][j] - (self.sides[layer + 1] / 2, 0)
-        strength = np.abs(W.ravel()) / (max(np.abs(W).max(), 0 if of_gradient else 2) or 1)
-        seen = np.argsort(-strength, kind="stable")[:200]  # more would only hide one another
-        seen = seen[strength[seen] > 0.02]
+        strength = np.abs(W[i, j]) / (max(np.abs(W[i, j]).max(), 0 if of_gradient else 2) or 1)
         start, end = (right, left) if of_gradient else (left, right)
         return Segments(
             key=f"edges {layer}",
-            start=start[seen],
-            end=end[seen],
-            colour=np.where(W.ravel()[seen] > 0, POSITIVE, NEGATIVE),
-            width=0.3 + (4.5 if W.size <= 40 else 2.8) * strength[seen],
+            start=start,
+            end=end,
+            colour=np.where(W[i, j] > 0, POSITIVE, NEGATIVE),
+            width=0.3 + (4.5 if W.size <= 40 else 2.8) * strength,
             opacity=0.75,
             motion="grow" if of_gradient else "cut",
         )

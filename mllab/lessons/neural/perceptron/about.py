@@ -7,6 +7,8 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import drills, supervised
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import epochs_parameter, rate_parameter
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -20,38 +22,42 @@ def separable() -> Dataset:
     return Dataset.of_points(tr("Separable"), xy[np.abs(side) > 0.3], (side > 0)[np.abs(side) > 0.3].astype(int))
 
 
+class Settings(LessonSettings):
+    network = Choice(
+        "network",
+        tr("Network"),
+        tr("One unit learns a line. Hidden units are placed, not trained, to show what they can express."),
+        "single",
+        {"single": tr("One unit"), "convex": tr("One hidden layer"), "any": tr("Two hidden layers")},
+    )
+    activation = Choice(
+        "activation",
+        tr("Activation"),
+        tr("Step gives 0 or 1, and sign gives −1 or 1."),
+        "step",
+        {"step": tr("Step function"), "sign": tr("Sign function")},
+        when=SINGLE,
+    )
+    rate = replace(rate_parameter(0.5, (0.01, 2)), when=SINGLE)
+    epochs = replace(epochs_parameter(30), when=SINGLE)
+    regions = Integer(
+        "regions", tr("Regions"), tr("The most convex regions for one class."), 8, 1, 20, when={"network": ("any",)}
+    )
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with any weights")
+    REPEAT = 0, tr("repeat until no point is wrong")
+    FIND = 1, tr("find a point with a wrong output")
+    TURN = 1, tr("turn w towards it, or away")
+    HIDDEN = 0, tr("or, with hidden units")
+    SIDE = 1, tr("place one for each side")
+    JOIN = 1, tr("AND the sides, OR the regions")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "network",
-            tr("Network"),
-            tr("One unit learns a line. Hidden units are placed, not trained, to show what they can express."),
-            "single",
-            {"single": tr("One unit"), "convex": tr("One hidden layer"), "any": tr("Two hidden layers")},
-        ),
-        Choice(
-            "activation",
-            tr("Activation"),
-            tr("Step gives 0 or 1, and sign gives −1 or 1."),
-            "step",
-            {"step": tr("Step function"), "sign": tr("Sign function")},
-            when=SINGLE,
-        ),
-        replace(rate_parameter(0.5, (0.01, 2)), when=SINGLE),
-        replace(epochs_parameter(30), when=SINGLE),
-        Integer(
-            "regions", tr("Regions"), tr("The most convex regions for one class."), 8, 1, 20, when={"network": ("any",)}
-        ),
-    ),
-    pseudocode=(
-        (0, tr("start with any weights")),
-        (0, tr("repeat until no point is wrong")),
-        (1, tr("find a point with a wrong output")),
-        (1, tr("turn w towards it, or away")),
-        (0, tr("or, with hidden units")),
-        (1, tr("place one for each side")),
-        (1, tr("AND the sides, OR the regions")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3.2, width=1.5),
         Panel("network", tr("Network"), aspect="equal", leads=True),

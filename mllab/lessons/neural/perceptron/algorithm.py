@@ -2,13 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints, Rng
+from mllab.arrays import Bools, Floats, Ints, Rng
+from mllab.maths.history import Round
 
 ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+
+
+class Phase(StrEnum):
+    START = auto()
+    MISTAKE = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    CONVERGED = auto()
+    LIMIT = auto()
+    SIDE = auto()
+    REGION = auto()
+    DONE = auto()
 
 
 def weighted_sums(W: Floats, X: Floats) -> Floats:
@@ -18,9 +32,10 @@ def weighted_sums(W: Floats, X: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, mistake, update, epoch, converged or limit
+    phase: Phase
+    round: Round  # the epoch, and the mistake
     W: Floats
-    epoch: int = 0
+    old: Floats  # W when the last mistake was made
     updates: int = 0
     mistakes: int = 0  # in this epoch
     row: int = 0
@@ -30,18 +45,18 @@ class State:
 def learn(X: Floats, T: Floats, off: int, rate: float, epochs: int, rng: Rng) -> Iterator[State]:
     """A unit gives 1 when its sum is positive, and otherwise `off`: 0 for step, −1 for sign."""
     W, updates = np.round(rng.normal(0, 2, (T.shape[1], X.shape[1] + 1)), 1), 0
-    yield (state := State("start", W))
+    yield (state := State(Phase.START, (), W, W))
     for epoch in range(1, epochs + 1):
         mistakes = 0
         for i in rng.permutation(len(X)).tolist():
             error = T[i] - np.where(weighted_sums(W, X[i]) > 0, 1, off)
             if error.any():  # only mistakes teach
                 mistakes += 1
-                yield (state := State("mistake", W, epoch, updates, mistakes, i, error))
+                yield (state := State(Phase.MISTAKE, (epoch, mistakes), W, W, updates, mistakes, i, error))
                 W, updates = W + rate * np.outer(error, [*X[i], 1]), updates + 1
-                yield (state := replace(state, phase="update", W=W, updates=updates))
-        phase = "converged" if not mistakes else "epoch" if epoch < epochs else "limit"
-        yield replace(state, phase=phase, epoch=epoch, mistakes=mistakes)
+                yield (state := replace(state, phase=Phase.UPDATE, W=W, updates=updates))
+        phase = Phase.CONVERGED if not mistakes else Phase.EPOCH if epoch < epochs else Phase.LIMIT
+        yield replace(state, phase=phase, round=(epoch,), mistakes=mistakes)
         if not mistakes:
             return
 
@@ -51,6 +66,9 @@ class Fence:
     label: int
     W: Floats  # a hidden unit for each side, which fires on the inside
 
+    def firing(self, X: Floats) -> Bools:
+        return weighted_sums(self.W, X) > 0
+
     def depth(self, X: Floats) -> Floats:
         """Positive where every side fires. This is the AND unit: weights of 1, and a bias of ½ − sides."""
         return weighted_sums(self.W, X).min(axis=1)
@@ -58,7 +76,8 @@ class Fence:
 
 @dataclass(frozen=True)
 class Fencing:
-    phase: str  # start, side, region or done
+    phase: Phase
+    round: Round  # the region, and the side
     fences: tuple[Fence, ...]
     count: int = 0  # the points that the new side shuts out, or that the region holds
     left: int = 0  # and those still to shut out, or to hold
@@ -86,7 +105,7 @@ def convex_group(own: Floats, others: Floats, seed: int) -> Floats:
 def fence_off(X: Floats, y: Ints, labels: Ints, regions: int | None) -> Iterator[Fencing]:
     """One convex region for each class, or up to `regions` that an OR unit joins. They are built, not learnt."""
     fences: tuple[Fence, ...] = ()
-    yield Fencing("start", fences)
+    yield Fencing(Phase.START, (), fences)
     for label in labels.tolist():
         own, others = X[y == label] @ DIRECTIONS.T, X[y != label] @ DIRECTIONS.T
         for _ in range(regions or 1):
@@ -94,12 +113,12 @@ def fence_off(X: Floats, y: Ints, labels: Ints, regions: int | None) -> Iterator
             W = np.empty((0, 3))
             for line, shut, left in sides(reach, others):
                 W = np.vstack([W, line])
-                yield Fencing("side", (*fences, Fence(label, W)), shut, left)
+                yield Fencing(Phase.SIDE, (len(fences) + 1, len(W)), (*fences, Fence(label, W)), shut, left)
             held = (own <= reach).all(axis=1)
             own = own[~held]
             if len(W):
                 fences = (*fences, Fence(label, W))
-                yield Fencing("region", fences, int(held.sum()), len(own))
+                yield Fencing(Phase.REGION, (len(fences),), fences, int(held.sum()), len(own))
             if not len(own):
                 break
-    yield Fencing("done", fences)
+    yield Fencing(Phase.DONE, (), fences)

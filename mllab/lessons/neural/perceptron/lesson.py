@@ -9,26 +9,29 @@ from mllab.lessonkit.classifier import Classifier
 from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.supervised import accuracy_chart, labelled
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.neural.perceptron import diagram, questions, story
-from mllab.lessons.neural.perceptron.algorithm import Fencing, State, fence_off, learn, weighted_sums
+from mllab.lessons.neural.perceptron.about import Settings
+from mllab.lessons.neural.perceptron.algorithm import Fencing, Phase, State, fence_off, learn, weighted_sums
 from mllab.maths.activations import softmax
-from mllab.maths.history import checkpoints
 from mllab.maths.scaling import standard_units
 from mllab.scene.diagram import Diagram
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Field, Labels, Mark, Points, Regions, Role, Segments
 from mllab.text import tr
 
-NARRATED, SHOWN = 12, 40  # mistakes with a step of their own, and updates
-
 
 class Perceptron(Classifier[State | Fencing]):
+    settings: Settings
+    phases = story.PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.single, self.off = self.values["network"] == "single", -(self.values["activation"] == "sign")
+        self.single, self.off = self.settings.network == "single", -(self.settings.activation == "sign")
         if not (self.single or job.planar):
             raise Unsuitable(tr("Fences need exactly two columns."), Remedy(tr("Use one unit"), {"network": "single"}))
         classes = np.unique(job.y)
@@ -38,17 +41,18 @@ class Perceptron(Classifier[State | Fencing]):
         self.rest = -1 if self.single and len(classes) > 2 else int(classes[0] if self.single else widest)
         self.labels = classes[classes != self.rest]
 
-    def run(self, rng: Rng) -> Iterator[State | Fencing | None]:
-        v, X, y = self.values, self.job.X, self.job.y
-        if not self.single:
-            regions = v["regions"] if v["network"] == "any" else None
-            yield from fence_off((X - self.offset) / self.scale, y, self.labels, regions)
-            return
-        epochs = checkpoints(v["epochs"], 30)
-        for state in learn(X, np.where(y[:, None] == self.labels, 1, self.off), self.off, v["rate"], v["epochs"], rng):
-            early = state.updates < NARRATED if state.phase == "mistake" else state.updates <= SHOWN
-            shown = {"mistake": early, "update": early, "epoch": state.epoch in epochs}.get(state.phase, True)
-            yield state if shown else None
+    def run(self, rng: Rng) -> Iterator[State | Fencing]:
+        s, X, y = self.settings, self.job.X, self.job.y
+        if self.single:
+            return learn(X, np.where(y[:, None] == self.labels, 1, self.off), self.off, s.rate, s.epochs, rng)
+        return fence_off((X - self.offset) / self.scale, y, self.labels, s.regions if s.network == "any" else None)
+
+    def pace(self) -> Pace:
+        return {
+            Phase.MISTAKE: Keep(first=12, counted=True),
+            Phase.UPDATE: Keep(first=40, counted=True),
+            Phase.EPOCH: Keep(of=self.settings.epochs, spread=30),
+        }
 
     def scores(self, state: State | Fencing, X: Floats) -> Floats:
         scores = np.full((len(X), len(self.job.data.classes)), -1e300)
@@ -72,10 +76,10 @@ class Perceptron(Classifier[State | Fencing]):
         return {"units": sum(len(fence.W) for fence in state.fences), **self.accuracies(state)}
 
     def ending(self, state: State | Fencing) -> Ending:
-        if state.phase != "limit":
+        if state.phase is not Phase.LIMIT:
             return super().ending(state)
         remedies = [Remedy(tr("Add hidden units"), {"network": "any"})] * self.job.planar
-        remedies += [Remedy(tr("Normalise"), {"normalise": "zscore"})] * (self.values["normalise"] == "none")
+        remedies += [Remedy(tr("Normalise"), {"normalise": "zscore"})] * (self.job.preparation.normalise == "none")
         message = tr("It has not settled. Either no line parts the classes, or the gap is narrow for the data's scale.")
         return Ending("limit", message, tuple(remedies))
 
@@ -83,18 +87,19 @@ class Perceptron(Classifier[State | Fencing]):
         w = W[:, :-1] / self.scale
         return np.column_stack([w, W[:, -1] - w @ self.offset])
 
-    def explain(self, step: Step[Any]) -> Explanation:
+    def tell(self, step: Step[Any]) -> Telling:
         if self.single:
-            return story.learning(step, self.job, self.off)
-        fences = step.state.fences
-        return story.fencing(step, self.job, self.rest, self._in_data_units(fences[-1].W)[-1] if fences else None)
+            return story.learning(step, self.job, self.settings, self.off)
+        X, fences = (self.job.X - self.offset) / self.scale, step.state.fences
+        line = self._in_data_units(fences[-1].W)[-1] if fences else None
+        return story.fencing(step, self.job, X, self.settings.network == "any", self.rest, line)
 
     def ask(self, step: Step[Any]) -> Question | None:
-        mistake = step.before if step.state.phase == "update" else step.state
-        if mistake.phase != "mistake":
+        mistake = step.before if step.state.phase is Phase.UPDATE else step.state
+        if mistake.phase is not Phase.MISTAKE:
             return None
         plots = {PLANE: self.draw(replace(step, state=mistake))[PLANE]}
-        return questions.ask(self.job, self.off, step.state, step.before, plots)
+        return questions.ask(self.job, self.off, self.settings.rate, step.state, plots)
 
     def _lines(self, key: str, W: Floats, **look: Any) -> Mark:
         """Where each unit's sum is 0."""
@@ -109,14 +114,14 @@ class Perceptron(Classifier[State | Fencing]):
         b, k = self.job.bounds, story.taught(state)
         origin = np.zeros((1, 2)) if b.x0 < 0 < b.x1 and b.y0 < 0 < b.y1 else b.grid(1, 1)
         w = state.W[[k], :2]
-        old = w - self.values["rate"] * state.error[k] * self.job.xy[state.row] * (state.phase == "update")
+        old = state.old[[k], :2] if state.phase is Phase.UPDATE else w
         shrink = min(1, 0.45 * max(b.width, b.height) / max(np.hypot(*w[0]), np.hypot(*old[0]), 1e-300))
         tip, old_tip = origin + shrink * w, origin + shrink * old
         marks: list[Mark] = [
             Segments(key="w", start=origin, end=tip, width=4.5, arrow=True),
             Labels(key="name", xy=tip, text=["w"], anchor="above", size=18, bold=True),
         ]
-        if state.phase == "update":
+        if state.phase is Phase.UPDATE:
             marks[:0] = [
                 Segments(key="old", start=origin, end=old_tip, colour=Role.MUTED, width=2, dashed=True, arrow=True),
                 Segments(key="added", start=old_tip, end=tip, colour=Role.WARNING, width=3, arrow=True, motion="grow"),
@@ -126,12 +131,14 @@ class Perceptron(Classifier[State | Fencing]):
     def draw(self, step: Step[State | Fencing]) -> dict[str, Plot]:
         state, job = step.state, self.job
         marks: list[Mark] = [Field(key="classes", at=lambda xy: self.scores(state, xy))] if job.planar else []
-        x = job.X[state.row] if isinstance(state, State) and state.phase in ("mistake", "update") else None
+        x = job.X[state.row] if isinstance(state, State) and state.phase in (Phase.MISTAKE, Phase.UPDATE) else None
         if isinstance(state, Fencing):
-            if state.phase in ("side", "region"):
+            if state.phase in (Phase.SIDE, Phase.REGION):
                 W, label = self._in_data_units(state.fences[-1].W), state.fences[-1].label
                 marks.append(self._lines("sides", W, colour=label, dashed=True, motion="cut"))
-                marks += [self._lines("side", W[-1:], colour=label, width=4, motion="grow")] * (state.phase == "side")
+                marks += [self._lines("side", W[-1:], colour=label, width=4, motion="grow")] * (
+                    state.phase is Phase.SIDE
+                )
             marks.append(labelled(job))
         else:
             colour = self.labels if len(self.labels) > 1 else Role.INK
@@ -149,7 +156,7 @@ class Perceptron(Classifier[State | Fencing]):
     def _network(self, state: State | Fencing, x: Floats | None) -> Diagram:
         if isinstance(state, Fencing):
             standard = None if x is None else (x - self.offset) / self.scale
-            return diagram.fenced(state.fences, self.values["network"] == "any", standard)
+            return diagram.fenced(state.fences, self.settings.network == "any", standard)
         k = story.taught(state)
         return diagram.unit(state.W[k], self.job.names, int(self.labels[k]), x, self.off)
 

@@ -4,27 +4,27 @@ import numpy as np
 
 from mllab.lessonkit.asking import blank, by_hand, products, shown, term, tidy
 from mllab.lessonkit.job import Job
-from mllab.lessons.neural.perceptron.algorithm import State, weighted_sums
+from mllab.lessons.neural.perceptron.algorithm import Phase, State, weighted_sums
 from mllab.lessons.neural.perceptron.story import taught
 from mllab.scene.frame import Plot, Question
 from mllab.text import join, number, tr, vector
 
 
-def ask(job: Job, off: int, state: State, before: State, plots: dict[str, Plot]) -> Question | None:
+def ask(job: Job, off: int, rate: float, state: State, plots: dict[str, Plot]) -> Question | None:
     """`plots` shows the mistake, before any update."""
     if not by_hand(job):
         return None
     k, digits, exact = taught(state), job.digits, np.append(job.X[state.row], 1)
     names = [*(f"w{'₁₂₃₄'[i]}" for i in range(len(exact) - 1)), "b"]
-    old = (state if state.phase == "mistake" else before).W[k]
+    old = state.old[k]
     x, w = shown(exact, digits), shown([tidy(v, old) for v in old], digits + 1)
     given = {"x": vector(x[:-1], digits), "w": vector(w[:-1], digits + 1), "b": number(w[-1], digits + 1)}
     facts = tr("The ringed point is x = {x}. The unit has w = {w} and b = {b}.", **given)
-    if state.phase == "mistake":
+    if state.phase is Phase.MISTAKE:
         found = blank("w·x + b", weighted_sums(state.W, exact[:-1])[k], tidy((w * x).sum(), w * x))
         working = f"{products(w[:-1], x[:-1], digits + 1)} + {term(w[-1], digits + 1)}"
         return Question(join(facts, tr("What is its weighted sum?")), working, plots, blanks=[found])
-    error, rate = int(state.error[k]), float(shown(job.values["rate"]))
+    error, rate = int(state.error[k]), float(shown(rate))
     target = 1 if error > 0 else off
     prompt = tr(
         "It answered ŷ = {y}, and should have answered t = {t}. With η = {rate}, what are the new weights? The rule is "

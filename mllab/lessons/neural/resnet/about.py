@@ -2,40 +2,47 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, epochs_parameter, rate_parameter
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
 
+
+class Settings(LessonSettings):
+    depth = Integer("depth", tr("Layers"), tr("The hidden layers of each network."), 20, 1, 60)
+    width = Integer("width", tr("Width"), tr("The neurons in each layer."), 8, 2, 32)
+    activation = Choice(
+        "activation",
+        tr("Activation"),
+        tr("What each hidden neuron does to its weighted sum."),
+        "tanh",
+        {"tanh": "tanh", "relu": "ReLU", "sigmoid": "Sigmoid"},
+    )
+    gain = Number(
+        "gain",
+        tr("Starting weights"),
+        tr("Their deviation, times the root of the width. Both networks start from the same weights."),
+        0.5,
+        0.05,
+        3,
+    )
+    rate = rate_parameter(0.01)
+    epochs = epochs_parameter(40)
+
+
+class Code(Pseudocode):
+    START = 0, tr("give both the same random weights")
+    FORWARD = 0, tr("forward: F(h), or h + F(h)")
+    BACKWARD = 0, tr("backward: the gradient at each layer")
+    TRAIN = 0, tr("train both, batch by batch")
+    COMPARE = 0, tr("compare them")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("depth", tr("Layers"), tr("The hidden layers of each network."), 20, 1, 60),
-        Integer("width", tr("Width"), tr("The neurons in each layer."), 8, 2, 32),
-        Choice(
-            "activation",
-            tr("Activation"),
-            tr("What each hidden neuron does to its weighted sum."),
-            "tanh",
-            {"tanh": "tanh", "relu": "ReLU", "sigmoid": "Sigmoid"},
-        ),
-        Number(
-            "gain",
-            tr("Starting weights"),
-            tr("Their deviation, times the root of the width. Both networks start from the same weights."),
-            0.5,
-            0.05,
-            3,
-        ),
-        rate_parameter(0.01),
-        epochs_parameter(40),
-    ),
+    settings=Settings,
     rare=("gain", "rate", "epochs"),
-    pseudocode=(
-        (0, tr("give both the same random weights")),
-        (0, tr("forward: F(h), or h + F(h)")),
-        (0, tr("backward: the gradient at each layer")),
-        (0, tr("train both, batch by batch")),
-        (0, tr("compare them")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, tr("Residual"), aspect="near", height=1.75, leads=("start", "epoch", "done"), needs=220),
         Panel("plain", tr("Plain"), aspect="near", leads=("start", "epoch", "done"), needs=220),

@@ -1,11 +1,24 @@
 """A deep network, with and without shortcuts. One addition is all that differs."""
 
+from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
+
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.activations import Activation
 from mllab.maths.layers import activate, add, dense
-from mllab.maths.training import Model, Signal, Tape, Weights
+from mllab.maths.training import Model, Signal, State, Tape, Training, Weights, with_walks
+
+
+class Phase(StrEnum):
+    START = auto()
+    FORWARD = auto()
+    BACKWARD = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    DIVERGED = auto()
+    DONE = auto()
 
 
 class Deep(Model):
@@ -24,7 +37,7 @@ class Deep(Model):
     def forward(self, tape: Tape, w: Weights, X: Floats) -> None:
         h = tape(dense, Signal(X), w["W_in"], w["b_in"], name="h")
         for i in range(self.depth):
-            z = tape(dense, h, w[f"W{i}"], w[f"b{i}"])
+            z = tape(dense, h, w[f"W{i}"], w[f"b{i}"], name="z")
             if self.shortcuts:
                 h = tape(add, h, tape(activate, z, g=self.g), name="h")  # h + F(h)
             else:
@@ -36,3 +49,8 @@ class Deep(Model):
         tape = self.trace(theta, X, y)[1]
         signal = np.sqrt(np.var(tape.values("h"), axis=1).mean(axis=1))
         return signal, np.linalg.norm(tape.gradients("h"), axis=2).sum(axis=1)
+
+
+def steps(training: Iterable[Training | None]) -> Iterator[State[Phase] | None]:
+    """Follow the signal forward and the gradient back, and then train."""
+    return with_walks(training, Phase, before=[(Phase.FORWARD, (), 0), (Phase.BACKWARD, (), 0)])

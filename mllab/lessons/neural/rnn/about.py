@@ -1,38 +1,47 @@
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Flag, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import LIBRARY, LOSS, epochs_parameter, rate_parameter
 from mllab.lessons.neural.sequences import length_parameter, sequence_parameter
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    sequence = sequence_parameter("cabdbcad")
+    task = Choice(
+        "task",
+        tr("Answer with"),
+        tr("What the network must say."),
+        "previous",
+        {"previous": tr("An earlier letter"), "first": tr("The first letter"), "next": tr("A later letter")},
+    )
+    lag = Integer(
+        "lag", tr("Lag"), tr("How many steps away that letter is."), 2, 1, 10, when={"task": ("previous", "next")}
+    )
+    bidirectional = Flag(
+        "bidirectional", tr("Bidirectional"), tr("A second layer reads the sequence from its end."), False
+    )
+    hidden = Integer("hidden", tr("Hidden neurons"), tr("The size of the state, which is all its memory."), 8, 1, 16)
+    length = length_parameter(8)
+    rate = rate_parameter(0.02)
+    epochs = epochs_parameter(12)
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with h = 0, and random weights")
+    FORWARD = 0, tr("each step: h from the last h and x")
+    BACKWARD = 0, tr("each step back: hand δ on")
+    TRAIN = 0, tr("train on many sequences")
+    ANSWER = 0, tr("answer from the state")
+
+
 ABOUT = About(
-    own_parameters=(
-        sequence_parameter("cabdbcad"),
-        Choice(
-            "task",
-            tr("Answer with"),
-            tr("What the network must say."),
-            "previous",
-            {"previous": tr("An earlier letter"), "first": tr("The first letter"), "next": tr("A later letter")},
-        ),
-        Integer(
-            "lag", tr("Lag"), tr("How many steps away that letter is."), 2, 1, 10, when={"task": ("previous", "next")}
-        ),
-        Flag("bidirectional", tr("Bidirectional"), tr("A second layer reads the sequence from its end."), False),
-        Integer("hidden", tr("Hidden neurons"), tr("The size of the state, which is all its memory."), 8, 1, 16),
-        length_parameter(8),
-        rate_parameter(0.02),
-        epochs_parameter(12),
-    ),
+    settings=Settings,
     rare=("length", "rate", "epochs"),
-    pseudocode=(
-        (0, tr("start with h = 0, and random weights")),
-        (0, tr("each step: h from the last h and x")),
-        (0, tr("each step back: hand δ on")),
-        (0, tr("train on many sequences")),
-        (0, tr("answer from the state")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel("unrolled", aspect="equal", height=2.3),
         Panel("gradient", tr("Gradient of the last answer"), row=1, leads=("backward",)),

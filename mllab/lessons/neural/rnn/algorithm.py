@@ -1,13 +1,26 @@
 """A recurrent network: one small layer, used again at every step of a sequence."""
 
+from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
+
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.activations import ACTIVATIONS
 from mllab.maths.layers import activate, concatenate, dense, reshape
-from mllab.maths.training import Model, Signal, Tape, Weights
+from mllab.maths.training import Model, Signal, State, Tape, Training, Weights, with_walks
 
 TANH = ACTIVATIONS["tanh"]
+
+
+class Phase(StrEnum):
+    START = auto()
+    FORWARD = auto()
+    BACKWARD = auto()
+    UPDATE = auto()
+    EPOCH = auto()
+    DIVERGED = auto()
+    DONE = auto()
 
 
 class Recurrent(Model):
@@ -38,7 +51,7 @@ class Recurrent(Model):
             later = self.unroll(tape, w, xs[::-1], "back")[::-1]
             states = [tape(concatenate, *both) for both in zip(states, later, strict=True)]
         asked = states if self.every_step else states[-1:]
-        H = tape(reshape, tape(concatenate, *asked), shape=(len(X), len(asked), -1))
+        H = tape(reshape, tape(concatenate, *asked), shape=(len(X), len(asked), -1), name="asked")
         tape(dense, H, w["V"], w["c"])
 
     def last_answer(self, theta: Floats, sequence: Ints, target: int) -> tuple[float, Tape]:
@@ -48,3 +61,10 @@ class Recurrent(Model):
         loss, gradient[:, -1] = self.judge(tape.output[:, -1], np.array([target]))
         tape.backward(gradient)
         return loss, tape
+
+
+def steps(training: Iterable[Training | None], letters: int) -> Iterator[State[Phase] | None]:
+    """Follow one sequence forward and then back through time, and then train."""
+    forward = [(Phase.FORWARD, (), t) for t in range(letters)]
+    backward = [(Phase.BACKWARD, (), t) for t in reversed(range(letters))]
+    return with_walks(training, Phase, before=forward + backward)

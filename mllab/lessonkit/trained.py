@@ -137,7 +137,9 @@ class Trained(Diagrammed[State[P]]):
         """An epoch, with the last update of one weight."""
         update = step.state.training.update
         remark = join(remark, tr("Below is the last update of {weight}.", weight=name))
-        return self.tell_epoch(step, remark, [RULES[type(update.before)]], weight_update(update, weight, tie))
+        return self.tell_epoch(
+            step, remark, [RULES[type(update.before)]], weight_update(update, weight, tie, whole=False)
+        )
 
     def curves(self, step: Step[State[P]], names: Mapping[str, Words], title: Words, y: Axis) -> Plot:
         looks = ((Role.ACCENT, False), (Role.WARNING, True), (Role.MUTED, True))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,12 +8,17 @@ from scipy.special import expit, softmax
 from sklearn.datasets import load_digits
 
 from mllab.data.generators import Recipe
+from mllab.lessonkit.pacing import Stretch
 from mllab.lessons.neural.cnn_architectures.algorithm import run_block
 from mllab.lessons.neural.convolution.algorithm import operands
 from mllab.lessons.neural.digits import handwritten
 from mllab.runs.recorder import Recording
+from mllab.scene.frame import View
 from mllab.text import say
-from tests.helpers import experiment, final, points, run, seeds
+from tests.helpers import experiment, final, noisy_classes, points, run, seeds
+from tests.lessons.calculator import check_arithmetic
+from tests.lessons.test_conformance import some_steps
+from tests.lessons.test_contract import check_step
 
 STROKES = [
     "50,10 30,25 27,60 42,88 62,82 72,50 65,18 50,10",
@@ -249,3 +256,47 @@ def test_a_diverging_loss_says_why_and_keeps_the_history(lesson, values):
     assert recording.ending.name == "diverged"
     assert "learning rate" in say(recording.ending.message)
     assert len(recording) > 1 and recording.frame(0).plots and recording.frame(-1).plots
+
+
+@pytest.mark.parametrize(
+    ("lesson", "values"),
+    [
+        ("mlp", {"optimiser": "momentum", "activation": "sigmoid", "loss": "squared", "penalty": "l2", "epochs": 2}),
+        ("mlp", {"optimiser": "sgd", "activation": "relu", "penalty": "l1", "batch": 1, "epochs": 2}),
+        ("mlp", {"layers": "", "standardise": False, "batch": 500, "epochs": 3}),
+        ("perceptron", {"activation": "sign", "rate": 0.3, "epochs": 2}),
+        ("perceptron", {"network": "any"}),
+        ("resnet", {"activation": "sigmoid", "depth": 1, "epochs": 2}),
+        ("backprop", {"activation": "tanh", "output": "-0.3,-0.7,0.5;0.2,0.6,-0.1", "target": "1,0"}),
+        ("backprop", {"activation": "relu", "rate": 0.1}),
+        ("convolution", {"pooling": "average", "bias": 1.5, "padding": 1, "kernel": "0.5,-1,2;3,0,1"}),
+        ("activations", {"z": -0.4, "weight": -1.7, "temperature": 0.3, "scores": "900,899,-5"}),
+        ("cnn-architectures", {"network": "lenet"}),
+        ("rnn", {"bidirectional": True, "task": "first", "hidden": 1, "epochs": 1}),
+        ("lstm", {"hidden": 2, "sequence": "da", "length": 3, "epochs": 1}),
+        ("cooccurrence", {"weighting": "log", "corpus": "a b a a c. c b d", "window": 5}),
+        ("word2vec", {"model": "cbow", "corpus": "a b a a c. c b d", "negatives": 6, "dimensions": 12, "epochs": 2}),
+        ("nnlm", {"context": 1, "corpus": "a b a a c. c b d", "epochs": 2}),
+        ("attention", {"scaled": False, "positions": False, "items": 2, "epochs": 2}),
+    ],
+)
+def test_the_arithmetic_holds_with_other_settings_and_clicks(lesson, values):
+    data = noisy_classes(1) if experiment(lesson).uses_data else None
+    recording = run(lesson, data, **values)
+    for index in some_steps(recording):
+        check_step(recording, index)
+        check_arithmetic(told := recording.frame(index, View(fine=False)).explanation)
+        for key in {tie.key for tie in told.ties if tie.pick}:
+            for item in range(12):
+                check_step(recording, index, View(picked=(key, item)))
+
+
+def test_an_opened_update_is_the_real_one_although_training_is_remembered():
+    usual = run("rnn", epochs=2)
+    epoch = [state.phase for state in usual.states].index("epoch")
+    place = usual.places[epoch]
+    fine = Recording(replace(usual.experiment, opened=(Stretch(place - 2, place),))).finish()
+    earlier, last = fine.states[epoch : epoch + 2]
+    assert (earlier.round, last.round) == ((1, 31), (1, 32))
+    assert np.array_equal(last.training.update.old, earlier.theta)
+    assert np.array_equal(last.theta, usual.states[epoch].theta)

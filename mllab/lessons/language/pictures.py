@@ -136,8 +136,8 @@ def cosine_work(step: Step[Any], vectors: Floats, word: int) -> list[Work]:
 
 def verdict(step: Step[Any], prose: Prose, vectors: Floats, word: int, table: Table | None = None) -> Telling:
     caption = tr(
-        "Words with the same neighbours now point the same way: nearest to “{word}” is “{other}”. The map flattens {d} "
-        "dimensions into two.",
+        "Words with the same neighbours now point the same way: none is nearer to “{word}” than “{other}”. The map "
+        "flattens {d} dimensions into two.",
         word=prose.words[word],
         other=prose.words[nearest(vectors, word)[0][0]],
         d=vectors.shape[1],

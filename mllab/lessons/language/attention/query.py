@@ -137,7 +137,7 @@ class Query:
     def softmax(self, step: Step[State[Phase]]) -> Telling:
         top, i = int(self.weights.argmax()), self._picked(step)
         caption = tr(
-            "Softmax turns the scores into weights that add up to 1. Key {n} matches best, and gets {share}.",
+            "Softmax turns the scores into weights that add up to 1. No key beats key {n}, which gets {share}.",
             n=top + 1,
             share=percent(self.weights[top]),
         )

@@ -186,7 +186,7 @@ class Cooccurrence(Diagrammed[State]):
     def _weigh(self, step: Step[State]) -> Telling:
         state, words, C, side = step.state, self.prose.words, step.state.source, min(len(self.prose.words), CORNER)
         symbols, why = WEIGHTINGS[self.settings.weighting]
-        most = tr("For “{word}”, the heaviest is “{other}”.", word=words[self.word], other=words[state.row.argmax()])
+        most = tr("For “{word}”, none outweighs “{other}”.", word=words[self.word], other=words[state.row.argmax()])
         usual = (
             self.word * side + state.row[:side].argmax() if self.word < side else state.matrix[:side, :side].argmax()
         )

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, assert_never
 
 import numpy as np
@@ -134,7 +133,6 @@ class Activations(Diagrammed[State]):
             d.text(table.row(i).at(0), name, 18, anchor="left")
         d.outline(table.row(known - 1), key="row")
         names, colours = [f"z{i + 1}" for i in range(len(self.scores))], np.arange(len(self.scores))
-        d.spot("steps", replace(table, columns=len(names)), np.tile(colours, 4))
         title = ("", "", "s", "exp(s)", tr("Probabilities"))[known]
         return (
             bars(names, self.scores, colours, title=tr("Scores")),

@@ -89,7 +89,8 @@ def shares(step: Step[State], scores: Floats, usual: float) -> Telling:
     phase, T, top, n = step.state.phase, step.state.temperature, int(scores.argmax()), len(scores)
     scaled, raised, p = tempered(scores, T)
     early = phase in (Phase.SCALE, Phase.EXPONENTIATE)
-    i, (heading, _) = step.picked("steps", int(scores.argmin()) if early else top, 4 * n) % n, PHASES[phase]
+    i, (heading, _) = step.picked("bars", int(scores.argmin()) if early else top, n), PHASES[phase]
+    tie = Tie("bars", i, pick=True, panel="slope")
     if phase is Phase.SCALE:
         caption = tr(
             "Only differences between scores matter, so the largest, {top}, is taken off each. The rest is divided by "
@@ -97,22 +98,21 @@ def shares(step: Step[State], scores: Floats, usual: float) -> Telling:
             top=scores[top],
             T=T,
         )
-        own, largest = (term(scores[j], tie=Tie("steps", (0, j))) for j in (i, top))
-        work = Work(f"s_{i + 1}", (own - largest) / T, scaled[i], tie=Tie("steps", (1, i), pick=True))
+        own, largest = (term(scores[j], tie=Tie("bars", j, panel="value")) for j in (i, top))
+        work = Work(f"s_{i + 1}", (own - largest) / T, scaled[i], tie=tie)
         return Telling(heading, caption, [r"s_i=(z_i-\max z)/T"], [work])
     if phase is Phase.EXPONENTIATE:
         caption = tr(
             "The exponential makes every score positive, and turns gaps into ratios. The results add up to {total}.",
             total=raised.sum(),
         )
-        work = Work("", exp(term(scaled[i], tie=Tie("steps", (1, i)))), raised[i], tie=Tie("steps", (2, i), pick=True))
+        work = Work("", exp(term(scaled[i])), raised[i], tie=tie)
         return Telling(heading, caption, [r"e^{s_i}"], [work])
-    tie = Tie("steps", (3, i), pick=True)
     if phase is Phase.NORMALISE:
         caption = tr(
             "Dividing by the sum gives probabilities that add up to 1. The top score gets {p}.", p=percent(p[top])
         )
-        powers = [term(value, tie=Tie("steps", (2, j))) for j, value in enumerate(raised)]
+        powers = [term(value, tie=Tie("bars", j, panel="slope")) for j, value in enumerate(raised)]
         return Telling(heading, caption, [SOFTMAX], [Work(f"p_{i + 1}", powers[i] / total(powers), p[i], tie=tie)])
     hot = tr("A higher temperature shrinks the gaps, so the classes even out: the top one gets {p}.")
     cold = tr("A lower temperature widens the gaps, so softmax nears the plain maximum: the top one gets {p}.")

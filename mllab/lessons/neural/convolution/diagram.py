@@ -31,7 +31,7 @@ def _row(d: Diagram, grids: Sequence[Shown], signs: str, filling: int = -1, stat
             count = state.row * across + state.column + 1 if begun else 0
         box = Box(left + (slot - cell * across) / 2, (d.height + 22 - cell * rows) / 2, cell * across, cell * rows)
         box = d.numbers(box, values, name, known=np.arange(values.size).reshape(values.shape) < count)
-        boxes.append(d.spot(f"{'grid' if d.height > LOW else 'part'} {i}", box))
+        boxes.append(d.spot(f"{'grid' if d.height > LOW else 'operand'} {i}", box))
         d.name(box, name)
         if i:
             d.text((left - GAP / 2, box.at()[1]), signs[i - 1], 26, Role.MUTED)

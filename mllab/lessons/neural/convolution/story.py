@@ -100,11 +100,11 @@ def _cell(p: Pass, step: Step[State], s: Settings, name: str, grid: Floats, bias
     """One row of the products, and then all the rows."""
     (a, b), cell = operands(p, step.state, s.stride), (step.state.row, step.state.column)
     rows, across = (a * b).sum(axis=1), a.shape[1]
-    i = step.picked("part 2", int(np.abs(a * b).sum(axis=1).argmax()) * across, a.size) // across
-    row = weighted(a[i], b[i], along("part 0", i * across), along("part 1", i * across), 4)
+    i = step.picked("operand 2", int(np.abs(a * b).sum(axis=1).argmax()) * across, a.size) // across
+    row = weighted(a[i], b[i], along("operand 0", i * across), along("operand 1", i * across), 4)
     added = total(rows, 5)
     return [
-        Work(f"r_{{{i + 1}}}", row, rows[i], tie=Tie("part 2", (i, None), pick=True), digits=4),
+        Work(f"r_{{{i + 1}}}", row, rows[i], tie=Tie("operand 2", (i, None), pick=True), digits=4),
         Work(name, added + bias if bias else added, grid[cell], tie=Tie("grid 2", cell), digits=4),
     ]
 
@@ -119,7 +119,7 @@ def _pool(p: Pass, r: int, c: int, largest: bool) -> Telling:
         else tr("Each block becomes its mean, here {value}, which blurs the map as it halves it.")
     )
     odd = tr("An odd last row or column is left out.") if len(p.y) % 2 or p.y.shape[1] % 2 else None
-    block = [term(p.y[2 * r + i, 2 * c + j], tie=Tie("part 0", (i, j))) for i, j in np.ndindex(2, 2)]
+    block = [term(p.y[2 * r + i, 2 * c + j], tie=Tie("operand 0", (i, j))) for i, j in np.ndindex(2, 2)]
     work = Work("p", maximum(*block) if largest else total(block) / 4, p.pooled[r, c], tie=Tie("grid 3", (r, c)))
     heading, name = tr("Pool ({row}, {column})", row=r + 1, column=c + 1), r"\max" if largest else r"\text{mean}"
     return Telling(heading, join(how.with_values(value=p.pooled[r, c]), odd), [rf"p={name}(y_1,y_2,y_3,y_4)"], [work])
@@ -127,7 +127,7 @@ def _pool(p: Pass, r: int, c: int, largest: bool) -> Telling:
 
 def _gradient(p: Pass, step: Step[State], pooling: str) -> Telling:
     route = {
-        "max": tr("Only the largest of each block counted, so it gets all of the gradient."),
+        "max": tr("Only the largest of each block counted, so it gets all of the gradient; in a tie, the first does."),
         "average": tr("Each cell of a block gets a quarter of it."),
     }.get(pooling)
     caption = join(tr("Take a simple loss, whose gradient at each final output is that output."), route)

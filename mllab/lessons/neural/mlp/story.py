@@ -109,14 +109,13 @@ class Story:
         return Telling(heading, caption, [LAYER, LOSSES[self.settings.loss]], work)
 
     def _edge(self) -> tuple[int, int, int, Tie]:
-        """The layer and the two neurons of the edge that was clicked, or else of the steepest."""
+        """The layer and the two neurons of the edge that was clicked, or else of the first layer's steepest."""
         gradients = self.net.layers(self.state.update.gradient)
         drawn = gradients if self.state.phase is Stage.BACKWARD else self.net.layers(self.state.theta)
         edges = [drawn_edges(W) for W, _ in drawn]
         slopes = [np.abs(dW[ends]) for (dW, _), ends in zip(gradients, edges, strict=True)]
-        steepest = int(np.argmax([own.max() for own in slopes]))
         clicked = ((layer, self.step.picked(f"edges {layer}", -1, len(own))) for layer, own in enumerate(slopes))
-        layer, item = next((pair for pair in clicked if pair[1] >= 0), (steepest, int(slopes[steepest].argmax())))
+        layer, item = next((pair for pair in clicked if pair[1] >= 0), (0, int(slopes[0].argmax())))
         return layer, edges[layer][0][item], edges[layer][1][item], Tie(f"edges {layer}", item, pick=True)
 
     def _backward(self) -> Telling:
@@ -125,7 +124,7 @@ class Story:
         sizes = [float(np.abs(dW).max()) for dW in gradients]
         caption = tr(
             "The error flows back by the chain rule. Each edge now shows how fast the loss would change with its "
-            "weight; the steepest, in layer {layer}, is {g}. Each point has its own δ, and the batch adds them up.",
+            "weight; the steepest, in layer {layer}, is {g}. Each point adds its own δ × a.",
             layer=int(np.argmax(sizes)) + 1,
             g=max(sizes),
         )

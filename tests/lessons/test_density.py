@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 from sklearn.cluster import DBSCAN, cluster_optics_dbscan, cluster_optics_xi, compute_optics_graph
+from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KernelDensity
 
 from mllab.data.generators import Recipe
@@ -91,6 +92,15 @@ def test_xi_valleys_equal_scikit_learn(seed, least, xi, eps):
     )
     assert [list(valley) for valley in walk.valleys] == nested.tolist()
     assert walk.found[walk.place].tolist() == labels.tolist()
+
+
+def test_a_cut_has_dbscans_core_points_but_may_lose_its_border_points():
+    walk = run("optics")
+    ours, theirs = np.array(walk.result()["labels"]), DBSCAN(walk.lesson.level, min_samples=8).fit(walk.lesson.job.X)
+    core = theirs.core_sample_indices_
+    assert adjusted_rand_score(ours[core], theirs.labels_[core]) == 1 and (ours[core] >= 0).all()
+    assert set(np.flatnonzero(theirs.labels_ < 0)) < set(np.flatnonzero(ours < 0))
+    assert "border points" in say(walk.explain(-1).caption)
 
 
 def test_optics_presets():

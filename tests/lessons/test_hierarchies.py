@@ -16,7 +16,11 @@ from mllab.lessons.clustering.chameleon import algorithm as chameleon
 from mllab.maths.bisection import bisect, cut_edges
 from mllab.maths.distances import Metric
 from mllab.maths.labels import from_members
-from tests.helpers import final, noisy_classes, points, reference, reference_data, run, seeds
+from mllab.scene.marks import Role
+from mllab.text import number
+from tests.helpers import final, noisy_classes, points, reference, reference_data, run, seeds, table
+from tests.lessons.calculator import value_of
+from tests.lessons.test_contract import check_step
 
 
 def clean_ari(data, labels):
@@ -49,6 +53,30 @@ def test_no_point_wants_to_leave_after_a_split(seed):
         assert split.cluster.diameter == pytest.approx(d[np.ix_(whole, whole)].max())
         for point in split.rest if len(split.rest) > 1 else ():
             assert d[point, split.rest].sum() / (len(split.rest) - 1) <= d[point, split.splinter].mean() + 1e-12
+
+
+def test_dianas_table_of_differences_holds_as_displayed():
+    recording = run("divisive")
+    tables = [recording.explain(i).table for i, state in enumerate(recording.states) if state.candidates]
+    for a, b, difference in (map(value_of, row.cells[1:]) for told in tables for row in told.rows):
+        assert a - b == pytest.approx(difference, abs=1e-9)
+
+
+@pytest.mark.parametrize("lesson", ["agglomerative", "divisive", "kmedoids"])
+def test_a_small_data_set_shows_its_distances_under_its_own_names(lesson):
+    data = table("id,x,y\nP,0,0\nQ,3,4\nR,0,8\nS,9,9\n")
+    (matrix,) = (mark for mark in run(lesson, data, k=2).frame(0).plots["matrix"].marks if mark.key == "matrix")
+    assert matrix.cells[:2] == [["", "P", "Q", "R", "S"], ["P", "0", "5", "8", "12.7"]]
+    assert not run(lesson).frame(0).plots["matrix"].marks
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "ward"])
+def test_each_linkage_is_worked_and_its_matrix_marks_the_closest_pair(method):
+    recording = run("agglomerative", noisy_classes(1, 9), linkage=method)
+    for index, height in enumerate(linkage(recording.lesson.job.X, method)[:, 2], 1):
+        check_step(recording, index)
+        (matrix,) = recording.frame(index).plots["matrix"].marks
+        assert np.array(matrix.cells)[matrix.colour == Role.ACCENT].tolist() == [number(height)] * 2
 
 
 def test_divisive_presets():

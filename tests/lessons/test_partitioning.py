@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.mixture import GaussianMixture
 
+from mllab.text import vector
 from tests.helpers import final, noisy_classes, points, run, seeds
 
 
@@ -78,6 +79,12 @@ def test_a_singular_covariance_needs_the_floor():
     ending = run("gmm", line, floor=0).ending
     assert ending.name == "diverged"
     assert run("gmm", line, **ending.remedies[0].values).ending.name == "converged"
+
+
+def test_deviations_are_listed_in_the_order_of_the_columns():
+    xy = np.random.default_rng(0).normal(size=(200, 2)) @ [[1, 2], [0, 4]]
+    (row,) = run("gmm", points(xy), k=1).explain(-1).table.rows
+    assert row.cells[2] == vector(xy.std(axis=0))
 
 
 def test_gmm_presets():

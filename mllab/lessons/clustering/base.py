@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Generator, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,7 +20,7 @@ from mllab.scene.frame import PLANE, Key, Pointer, Row, Table
 from mllab.scene.geometry import convex_hull
 from mllab.scene.marks import Colour, Points, Regions, Role
 from mllab.scene.ties import Tie
-from mllab.text import Words, join, tr, trn
+from mllab.text import Words, join, number, tex, tr, trn
 
 S = TypeVar("S", bound=State)
 NOISE_KEY = Key(tr("noise"), Role.NOISE)
@@ -87,12 +88,17 @@ def point_distance(
     a: int,
     b: int,
     equals: float | None = None,
-    tail: str = "",
     tie: Tie | None = None,
 ) -> Work:
     """Between two training rows. `equals` is the value that the algorithm kept, if it did."""
     found = metric.between(job.X[[a]], job.X[[b]]).item() if equals is None else equals
-    return Work(name, distance(metric, job.X[a], job.X[b], job.tie(a), job.tie(b)), found, tail, tie)
+    return Work(name, distance(metric, job.X[a], job.X[b], job.tie(a), job.tie(b)), found, tie=tie)
+
+
+def compared(work: Work, sign: str, bound: float) -> Work:
+    """With the digits that tell its result from the bound: never 0.52 > 0.52."""
+    digits = next((d for d in range(3, 10) if number(work.equals, d) != number(bound, d)), 3)
+    return replace(work, tail=f"{sign} {tex(bound, digits)}", digits=digits)
 
 
 def tinted(labels: Ints) -> Ints:

@@ -11,7 +11,7 @@ import numpy as np
 
 from mllab.arrays import Ints
 from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import outcome
+from mllab.lessons.clustering.base import compared, outcome
 from mllab.lessons.clustering.clique.about import Code
 from mllab.lessons.clustering.clique.algorithm import Box, Level, Phase, State, Unit, describe, edge, members, subspace
 from mllab.lessons.clustering.subspace import Columns
@@ -19,7 +19,7 @@ from mllab.maths.labels import NOISE, cluster_sizes
 from mllab.scene.formula import Work, dot, floor, minimum, term, total
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
-from mllab.text import join, listed, number, tex, tr, trn
+from mllab.text import join, listed, number, tr, trn
 
 PHASES: Phases = {
     Phase.GRID: (tr("Lay a grid"), Code.GRID),
@@ -95,13 +95,15 @@ class Story:
         for unit in earlier.kept:
             endings[unit[:-1]][unit[-1][0]] += 1
         pairs = np.array([pair for counts in endings.values() for pair in combinations(counts.values(), 2)])
-        subspaces = math.comb(self.columns.d, k)
-        work = [
-            Work(r"J_k", dot(*pairs.T), level.joined, tie=Tie("units")),
-            Work("", left / (subspaces * term(self.xi) ** k), left / (subspaces * self.xi**k)),
-        ]
-        symbols = [r"J_k=\sum n_a\,n_b", r"|C_k|\ /\ \binom{d}{k}\,\xi^k"]
-        return Telling(tr("Candidates in {k} dimensions", k=k), caption, symbols, work)
+        units = math.comb(self.columns.d, k) * float(self.xi) ** k
+        work = [Work(r"\sum n_a\,n_b", dot(*pairs.T), level.joined, tie=Tie("units"))]
+        terms = tr("Without the joining, all {count} units would need counting.", count=units)
+        return Telling(
+            tr("Candidates in {k} dimensions", k=k),
+            join(caption, terms),
+            [r"|C_k|\le\sum n_a\,n_b\le\binom{d}{k}\,\xi^k"],
+            work,
+        )
 
     def _count(self, k: int, level: Level, worked: Worked) -> Telling:
         dropped = len(level.dense) - len(level.kept)
@@ -130,11 +132,9 @@ class Story:
         point, tie = worked(int(np.append(members(self.cells, best[:1]), 0)[0]))
         unit = tuple((c, int(self.cells[point, c])) for c in subspace(best[0]))
         count = len(members(self.cells, [unit]))
-        tail = (">" if unit in level.dense else r"\le ") + tex(self.tau)
-        work = [
-            Work(r"\text{count}/n", term(count, tie=tie) / self.n, level.candidates.get(unit, count) / self.n, tail)
-        ]
-        work.insert(0, Work(r"\tau\cdot n", term(self.tau) * self.n, self.tau * self.n))
+        share = Work(r"\text{count}/n", term(count, tie=tie) / self.n, level.candidates.get(unit, count) / self.n)
+        least = Work(r"\tau\cdot n", term(self.tau) * self.n, self.tau * self.n)
+        work = [least, compared(share, ">" if unit in level.dense else r"\le", self.tau)]
         heading = trn("Dense units in {n} dimension", "Dense units in {n} dimensions", k)
         return Telling(heading, caption, [DENSE], work, table, Code.INTERVALS if k == 1 else None)
 

@@ -154,10 +154,11 @@ class Story:
         sizes = np.array([len(c.members) for c in (*state.start, *state.dropped)])
         keep = min(len(sizes), self.plan.k * (2 if state.phase is Phase.THIN else 1))
         small = term((sizes < state.least).sum(), tie=Tie("dropped") if state.dropped else None)
-        work = [Work(r"|\mathcal{C}|", maximum(len(sizes) - small, keep), state.left)]
+        work = [Work("c'", maximum(len(sizes) - small, keep), state.left)]
         if state.phase is Phase.SWEEP:
             work.insert(0, Work("m", minimum(6, maximum(2, floor(self.size / (10 * term(self.plan.k))))), state.least))
-        return Telling(PHASES[state.phase][0], caption, [r"|C|\geq m"], work)
+        symbols = r"c'=\max(c-c_{|C|<2},\ 2k)" if state.phase is Phase.THIN else r"c'=\max(c-c_{|C|<m},\ k)"
+        return Telling(PHASES[state.phase][0], caption, [symbols], work)
 
     def _label(self, clusters: Sequence[Cluster], labels: Ints) -> Telling:
         caption = join(

@@ -7,14 +7,14 @@ from mllab.arrays import Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import outcome, point_distance, row_number, sizes_table
+from mllab.lessons.clustering.base import compared, outcome, point_distance, row_number, sizes_table
 from mllab.lessons.clustering.dbscan.about import Code
 from mllab.lessons.clustering.dbscan.algorithm import Phase, State, Wave
 from mllab.maths.labels import NOISE
 from mllab.maths.neighbours import Neighbours
 from mllab.scene.formula import Work, term, total
 from mllab.scene.frame import Row, Table
-from mllab.text import join, tex, tr
+from mllab.text import Words, join, tr
 
 PHASES: Phases = {
     Phase.RADIUS: (tr("Choose ε"), Code.RADIUS),
@@ -67,17 +67,12 @@ class Story:
             case _:
                 assert_never(state.phase)
 
-    def _against_eps(self, within: bool) -> str:
-        return (r"\le " if within else ">") + tex(self.scan.eps)
-
     def _reach(self, point: int) -> list[Work | str]:
         if self.m > len(self.job.X):
             return [r"d_k=\infty"]
-        kth = self.index.nearest(self.job.X[[point]], self.m)[1][0, -1]
-        tail, tie = self._against_eps(self.scan.core[point]), self.job.tie(point, pick=True)
-        return [
-            point_distance(self.job, self.index.metric, f"d_{{{self.m}}}", point, kth, self.scan.kth[point], tail, tie)
-        ]
+        kth, tie = self.index.nearest(self.job.X[[point]], self.m)[1][0, -1], self.job.tie(point, pick=True)
+        work = point_distance(self.job, self.index.metric, f"d_{{{self.m}}}", point, kth, self.scan.kth[point], tie)
+        return [compared(work, r"\le" if self.scan.core[point] else ">", self.scan.eps)]
 
     def _count(self, point: int) -> str:
         count = self.index.count_within(self.job.X[[point]], self.scan.eps)[0]
@@ -86,11 +81,13 @@ class Story:
 
     def _counts(self, points: Sequence[int]) -> Table:
         counts = self.index.count_within(self.job.X[points], self.scan.eps)
+        shown = 2 if self.step.state.phase is Phase.RADIUS else 3  # the verdict comes in the next step
         rows = [
-            Row([row_number(self.job, p), count, tr("core") if self.scan.core[p] else tr("not core")])
+            Row([row_number(self.job, p), count, tr("core") if self.scan.core[p] else tr("not core")][:shown])
             for p, count in zip(points, counts, strict=True)
         ]
-        return Table(tr("Neighbourhoods"), [tr("Point"), tr("Within ε"), ""], rows)
+        header: list[Words] = [tr("Point"), tr("Within ε"), ""]
+        return Table(tr("Neighbourhoods"), header[:shown], rows)
 
     def _wave(self, wave: Wave) -> Telling:
         job, j, metric = self.job, wave.cluster + 1, self.index.metric
@@ -113,8 +110,8 @@ class Story:
         closest_call = metric.nearest(job.X[wave.found[:20]], job.X[wave.sources])[1].argmax()
         point = self.step.picked_row(job, int(wave.found[closest_call]))
         (source,), (d,) = metric.nearest(job.X[[point]], job.X[wave.sources])
-        tail, tie = self._against_eps(point in wave.found or d <= self.scan.eps), job.tie(point, pick=True)
-        reach = point_distance(job, metric, "d", wave.sources[source], point, d, tail, tie)
+        reach = point_distance(job, metric, "d", wave.sources[source], point, d, job.tie(point, pick=True))
+        reach = compared(reach, r"\le" if point in wave.found or d <= self.scan.eps else ">", self.scan.eps)
         return Telling(heading, caption, CORE, [reach, self._count(point)], self._counts(wave.found[:6].tolist()))
 
     def _end(self, labels: Ints) -> Telling:

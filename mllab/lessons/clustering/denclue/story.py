@@ -9,7 +9,7 @@ from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import outcome, sizes_table, tinted
+from mllab.lessons.clustering.base import compared, outcome, sizes_table, tinted
 from mllab.lessons.clustering.denclue.about import Code
 from mllab.lessons.clustering.denclue.algorithm import Density, Landscape, Phase, State
 from mllab.maths.labels import NOISE
@@ -64,9 +64,9 @@ class Story:
         bump = exp(-(term(d[i], tie=self.job.tie(self.site == i)) ** 2) / (2 * term(sigma) ** 2))
         return Work("w_i", bump if counts[i] == 1 else counts[i] * bump, w[i]), w
 
-    def _height(self, x: Floats, found: float, tie: Tie, tail: str = "") -> list[Work]:
+    def _height(self, x: Floats, found: float, tie: Tie | None) -> list[Work]:
         bump, w = self._bumps(x)
-        return [bump, Work("f", total(np.sort(w)[::-1], 3), found, tail, tie)]
+        return [bump, Work("f", total(np.sort(w)[::-1], 3), found, tie=tie)]
 
     def _start(self) -> Telling:
         cubes, point = len(self.density.sites), self.step.picked_row(self.job, 0)
@@ -108,8 +108,9 @@ class Story:
         level = term(self.xi, tie=Tie("xi")) * term(land.heights.max(), tie=Tie("bars", 0))
         return Work(r"\xi\cdot\max f", level, self.step.state.level)
 
-    def _against(self, height: float) -> str:
-        return (r"\ge " if height >= self.step.state.level else "<") + tex(self.step.state.level)
+    def _against(self, x: Floats, height: float, tie: Tie | None) -> Work:
+        level = self.step.state.level
+        return compared(self._height(x, height, tie)[-1], r"\ge" if height >= level else "<", level)
 
     def _summits(self, land: Landscape, clusters: Ints) -> Telling:
         sizes, tints, state = np.bincount(land.hill[self.site]), tinted(clusters), self.step.state
@@ -131,7 +132,7 @@ class Story:
             level=state.level,
             count=int((clusters == NOISE).sum()),
         )
-        work = [self._level(land), self._height(summit, height, bar, self._against(height))[-1]]
+        work = [self._level(land), self._against(summit, height, bar)]
         return Telling(tr("The noise level"), caption, [r"f(x^{*})\geq\xi\cdot\max f"], work, table)
 
     def _passes(self, land: Landscape, clusters: Ints) -> Telling:
@@ -146,7 +147,7 @@ class Story:
             )
             rows = [Row([f"{w.a + 1} – {w.b + 1}", w.height], chosen=w is way) for w in (way, *later)]
             table = Table(tr("The highest passes"), [tr("Attractors"), tr("Density")], rows)
-            lowest = self._height(way.at, way.height, Tie("pass"), self._against(way.height))[-1]
+            lowest = self._against(way.at, way.height, Tie("pass"))
             return Telling(tr("Join two hills"), caption, [PATH], [level, lowest], table)
         labels = clusters[land.hill[self.site]]
         caption = join(
@@ -156,5 +157,5 @@ class Story:
             ),
             outcome(labels),
         )
-        best = [self._height(way.at, way.height, Tie("xi"), self._against(way.height))[-1] for way in later[:1]]
+        best = [self._against(way.at, way.height, None) for way in later[:1]]
         return Telling(tr("The clusters"), caption, [PATH], [level, *best], sizes_table(labels))

@@ -101,7 +101,7 @@ def splinter(
         keenest = highest(pull, min(5, len(X) - len(leaving)))
         table = (values[keenest].tolist() for values in (cluster.rows, to_rest, to_splinter, pull))
         candidates = tuple(map(Candidate, *table))
-        if leaving and pull.max() <= 0:
+        if leaving and candidates[0].pull <= 0:
             return leaving, candidates
         leaving.append(point := int(keenest[0]))
         gone[point] = True
@@ -116,5 +116,7 @@ def mean_distances(to_all: Floats, to_gone: Floats, size: int, gone: int) -> tup
 
 
 def highest(values: Floats, most: int) -> Ints:
-    few = np.flatnonzero(values >= np.partition(values, -most)[-most])
-    return few[np.argsort(-values[few], kind="stable")[:most]]
+    if len(values) < 200:
+        return (-values).argsort(kind="stable")[:most]
+    few = np.flatnonzero(values >= np.partition(values, -most)[-most])  # quicker than sorting them all
+    return few[(-values[few]).argsort(kind="stable")[:most]]

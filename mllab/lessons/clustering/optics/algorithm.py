@@ -13,7 +13,7 @@ from mllab.maths.history import Round
 from mllab.maths.labels import NOISE
 from mllab.maths.neighbours import Neighbours
 
-HEAD = 6  # points of the queue that a state keeps
+HEAD, SHORTLIST = 6, 40  # points of the queue that a state keeps, and that are searched for them
 
 
 class Phase(StrEnum):
@@ -82,6 +82,8 @@ class Queue:
     def __init__(self, n: int) -> None:
         self.reach, self.source = np.full(n, np.inf), np.full(n, -1)
         self.waiting, self.head = np.ones(n, bool), EMPTY
+        # All that wait with a reachability up to the bound. Sorting only these saves a pass over every point.
+        self._shortlist, self._bound = np.empty(0, int), np.inf
 
     def pop(self) -> tuple[int, float, int]:
         point = int(self.head.points[0] if len(self.head.points) else self.waiting.argmax())  # or jump
@@ -90,12 +92,19 @@ class Queue:
 
     def offer(self, points: Ints, reach: Floats, source: int) -> None:
         better = np.flatnonzero((reach < self.reach[points]) & self.waiting[points])
-        self.reach[points[better]], self.source[points[better]] = reach[better], source
-        few = np.flatnonzero(self.reach < np.inf)
-        if len(few) > HEAD:
-            few = few[self.reach[few] <= np.partition(self.reach[few], HEAD - 1)[HEAD - 1]]
-        few = few[np.argsort(self.reach[few], kind="stable")[:HEAD]]
-        self.head = Head(few, self.reach[few], self.source[few])
+        points, reach = points[better], reach[better]
+        self.reach[points], self.source[points] = reach, source
+        few = self._shortlist[self.waiting[self._shortlist]]
+        if len(risen := points[reach <= self._bound]):
+            few = np.union1d(few, risen)
+        self._shortlist = few = few if HEAD <= len(few) <= 3 * SHORTLIST else self._shortlisted()
+        first = few[self.reach[few].argsort(kind="stable")[:HEAD]]
+        self.head = Head(first, self.reach[first], self.source[first])
+
+    def _shortlisted(self) -> Ints:
+        reached = np.flatnonzero(self.reach < np.inf)
+        self._bound = np.partition(self.reach[reached], SHORTLIST)[SHORTLIST] if len(reached) > SHORTLIST else np.inf
+        return reached[self.reach[reached] <= self._bound]
 
 
 def cut(reach: Floats, core: Floats, level: float) -> Ints:

@@ -8,7 +8,7 @@ from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import outcome, point_distance, row_number, sizes_table
+from mllab.lessons.clustering.base import compared, outcome, point_distance, row_number, sizes_table
 from mllab.lessons.clustering.optics.about import Code, Settings
 from mllab.lessons.clustering.optics.algorithm import Head, Phase, State, Visit, core_distance
 from mllab.lessons.clustering.optics.valleys import steepness
@@ -58,7 +58,9 @@ class Story:
                 "bar has no top.",
                 row=row_number(self.job, point),
             )
-        work = self._reach(point, reach, source) if reach < np.inf else [r"r=\infty", self._core(point, core)]
+        work: Sequence[Work | str] = (
+            self._reach(point, reach, source) if reach < np.inf else [r"r=\infty", self._core(point, core)]
+        )
         heading = tr("Visit {t} of {total}", t=state.visited, total=len(self.visits))
         return Telling(heading, caption, [REACH], work, self._queue(state.head))
 
@@ -77,9 +79,9 @@ class Story:
                 m=self.m,
             )
         work = [self._core(point, core)]
-        if len(head.points):  # the first that took this offer, if any did
+        if len(head.points):  # the last that took this offer, if any did
             listed = np.isin(np.arange(len(self.job.X)), head.points)
-            q = step.picked_row(self.job, int(head.points[(head.sources == point).argmax()]), listed)
+            q = step.picked_row(self.job, int(head.points[::-1][(head.sources[::-1] == point).argmax()]), listed)
             i = (head.points == q).argmax()
             work.append(self._reach(q, head.reach[i], head.sources[i], pick=True)[-1])
         return Telling(tr("Update the queue"), caption, [REACH], work, self._queue(head))
@@ -93,8 +95,10 @@ class Story:
         closest_call = min(self.visits, key=lambda visit: abs(visit.reach - level)).point
         point = step.picked_row(self.job, closest_call)
         _, core, reach, source = next(visit for visit in self.visits if visit.point == point)
-        tail = (r"\le " if reach <= level else ">") + tex(level)
-        work = self._reach(point, reach, source, tail, True) if reach < np.inf else [self._core(point, core)]
+        work = [self._core(point, core)]
+        if reach < np.inf:
+            d, r = self._reach(point, reach, source, pick=True)
+            work = [d, compared(r, r"\le" if reach <= level else ">", level)]
         symbols = [r"r(q)\leq\varepsilon'"]
         return Telling(tr("Read the valleys"), join(how, outcome(found)), symbols, work, sizes_table(found))
 
@@ -109,8 +113,8 @@ class Story:
         if len(finite := np.flatnonzero(np.isfinite(ratios) & (ratios > 0))):  # the steepest fall
             i = int(finite[ratios[finite].argmax()])
             high, low = (term(reach[place], tie=self.job.tie(self.visits[place].point)) for place in (i, i + 1))
-            tail = (r"\le " if 1 / ratios[i] <= 1 - self.xi else ">") + tex(1 - self.xi)
-            work.append(Work(f"r_{{{i + 2}}}/r_{{{i + 1}}}", low / high, 1 / ratios[i], tail))
+            fall = Work(f"r_{{{i + 2}}}/r_{{{i + 1}}}", low / high, 1 / ratios[i])
+            work.append(compared(fall, r"\le" if fall.equals <= 1 - self.xi else ">", 1 - self.xi))
         symbols = [r"r_{i+1}/r_i\leq 1-\xi"]
         return Telling(tr("Read the valleys"), join(how, outcome(found)), symbols, work, sizes_table(found))
 
@@ -123,11 +127,11 @@ class Story:
         kth = int(np.argpartition(self._from(point), self.m - 1)[self.m - 1])
         return point_distance(self.job, self.metric, r"\text{core}", point, kth, core, tie=tie)
 
-    def _reach(self, point: int, reach: float, source: int, tail: str = "", pick: bool = False) -> list[Work | str]:
+    def _reach(self, point: int, reach: float, source: int, pick: bool = False) -> list[Work]:
         d, own = self._from(source), self.job.tie(point, pick)
         larger = maximum(term(core_distance(d, self.m), tie=self.job.tie(source)), term(d[point], tie=own))
         name = f"r(q_{{{row_number(self.job, point)}}})"
-        return [point_distance(self.job, self.metric, "d", source, point), Work(name, larger, reach, tail)]
+        return [point_distance(self.job, self.metric, "d", source, point), Work(name, larger, reach)]
 
     def _queue(self, head: Head) -> Table | None:
         rows = [

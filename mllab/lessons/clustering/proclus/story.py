@@ -9,7 +9,7 @@ from mllab.arrays import Bools, Ints
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.metric_use import distance
 from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import outcome, row_number
+from mllab.lessons.clustering.base import compared, outcome, row_number
 from mllab.lessons.clustering.proclus.about import Code
 from mllab.lessons.clustering.proclus.algorithm import (
     BAD,
@@ -139,10 +139,14 @@ class Story:
         z = (term(spread[j], tie=Tie("centres", i)) - spread.mean()) / (spread.std(ddof=1) or 1)
         return [*work, Work(f"Z_{{{i + 1},{j + 1}}}", z, trial.z[i, j], tie=cell)]
 
-    def _segmental(self, name: str, trial: Trial, i: int, point: int, tie: Tie, found: float, tail: str = "") -> Work:
-        own = trial.columns[i]
-        summed = distance(MANHATTAN, self.X[point, own], self.X[trial.medoids[i], own], tie, Tie("centres", i))
-        return Work(name, summed / int(own.sum()), found, tail)
+    def _segmental(self, trial: Trial, i: int, point: int, tie: Tie, found: float) -> Work:
+        x, m = self.X[[point, trial.medoids[i]]][:, trial.columns[i]]
+        gaps = (
+            distance(MANHATTAN, x, m, tie, Tie("centres", i))
+            if len(x) == 2
+            else total(term(gap, tie=tie) for gap in np.abs(x - m))
+        )
+        return Work(f"d_{{{i + 1}}}", gaps / len(x), found)
 
     def _assign(self, heading: Words, trial: Trial, best: Trial | None) -> Telling:
         old, new = apart((best or trial).cost, trial.cost)
@@ -162,7 +166,7 @@ class Story:
         clusters = [(j, self.X[trial.labels == j][:, trial.columns[j]]) for j in np.unique(trial.labels).tolist()]
         sums = (term(np.abs(c - c.mean(axis=0)).sum() / c.shape[1], tie=Tie("centres", j)) for j, c in clusters)
         work: list[Work | str] = [
-            self._segmental(f"d_{{{i + 1}}}", trial, i, point, tie, d.min()),
+            self._segmental(trial, i, point, tie, d.min()),
             f"d={tex(d)}",
             Work("J", total(sums) / len(self.X), trial.cost),
         ]
@@ -181,8 +185,8 @@ class Story:
         d = segmental(self.X[[*trial.medoids, point]], self.X[trial.medoids], trial.columns)
         reach = nearest_other(d[:, :-1])
         i = int((d[:, -1] - reach).argmin())  # the medoid that comes nearest to holding it
-        tail = (">" if trial.labels[point] == NOISE else r"\le ") + tex(reach[i])
-        work = self._segmental(f"d_{{{i + 1}}}", trial, i, point, tie, d[i, -1], tail)
+        sign = ">" if trial.labels[point] == NOISE else r"\le"
+        work = compared(self._segmental(trial, i, point, tie, d[i, -1]), sign, reach[i])
         symbols = [r"\forall i:\ d_{D_i}(x,m_i)>\min_{j\neq i}\ d_{D_i}(m_j,m_i)"]
         return Telling(heading, caption, symbols, [work], self._table(trial))
 

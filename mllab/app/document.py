@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mllab.data.dataset import Dataset
 from mllab.documents.experiment import Experiment
+from mllab.documents.handiwork import Handiwork, builds_on
 from mllab.documents.lecture import Lecture
 from mllab.lessonkit.parameters import Values
 
@@ -24,15 +25,17 @@ class Document(QObject):
         self.experiment = experiment
         self.mine: Dataset | None = experiment.data if experiment.own_data else None  # last drawn or opened
         self.lecture: Lecture | None = None
+        self.made = Handiwork()
         self.gesture: object = None  # the one behind the change being announced
+        self.making = False  # that change works on what was there, and does not replace it
         self.history = QUndoStack(self)
         self.history.setUndoLimit(UNDO_LIMIT)
 
-    def apply(self, experiment: Experiment, refit: bool = False, gesture: object = None) -> None:
+    def apply(self, experiment: Experiment, refit: bool = False, gesture: object = None, making: bool = False) -> None:
         """Changes that share a gesture (one stroke, one drag of a slider) are undone together."""
         if experiment != self.experiment:
             self.gesture = gesture
-            self._change(partial(self.become, refit=refit), self.experiment, experiment, gesture)
+            self._change(partial(self.become, refit=refit, making=making), self.experiment, experiment, gesture)
             self.gesture = None
 
     def set_lecture(self, lecture: Lecture | None, gesture: object = None) -> None:
@@ -56,11 +59,21 @@ class Document(QObject):
         current = self.experiment
         changed = current.with_values(values)
         if changed.values != current.values:
-            self.apply(changed, any(current.about.parameter(name).refits for name in values), gesture)
+            self.made.note(changed, values)
+            making = all(builds_on(current.values[name], changed.values[name]) for name in values)
+            self.apply(changed, any(current.about.parameter(name).refits for name in values), gesture, making)
 
     def edit(self, data: Dataset, gesture: object = None, keep: bool = True) -> None:
         self.mine = data if keep else self.mine
-        self.apply(self.experiment.with_edit(data), False, gesture)
+        self.made.data.add(data)
+        self.apply(self.experiment.with_edit(data), False, gesture, builds_on(self.experiment.data, data))
+
+    def recast(self, data: Dataset) -> None:
+        """The same table, with other columns drawn or predicted."""
+        self.mine = data
+        if self.experiment.data in self.made.data:
+            self.made.data.add(data)
+        self.apply(self.experiment.with_data(data), refit=True, making=True)
 
     def load(self, data: Dataset, gesture: object = None, mine: bool = True) -> None:
         self.mine = data if mine else self.mine
@@ -71,8 +84,8 @@ class Document(QObject):
         if pane != self.experiment.pane:
             self.become(self.experiment.with_active(pane), False)
 
-    def become(self, experiment: Experiment, refit: bool) -> None:
-        before, self.experiment = self.experiment, experiment
+    def become(self, experiment: Experiment, refit: bool, making: bool = False) -> None:
+        before, self.experiment, self.making = self.experiment, experiment, making
         self.changed.emit(before, refit)
 
 

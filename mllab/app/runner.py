@@ -68,6 +68,11 @@ class Runner(QObject):
         return self.progress.ending
 
     @property
+    def seconds(self) -> float:
+        """Since the recording began."""
+        return time.monotonic() - self._started
+
+    @property
     def step(self) -> int:
         return max(0, min(self.wanted, self.steps - 1))
 
@@ -147,6 +152,8 @@ class Runner(QObject):
 
     def _poll(self) -> None:
         replies = self.client.poll()
+        if self.experiment and not self.ending and not replies:  # the time left changes even in silence
+            self.progressed.emit()
         for reply in replies:
             self._take(reply)
         if replies:

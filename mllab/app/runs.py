@@ -1,5 +1,6 @@
 """The runs of all the panes as one timeline. A shorter run waits at its last step, or, lined up, in each round."""
 
+import math
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -10,6 +11,9 @@ from mllab.documents.experiment import Experiment
 from mllab.documents.saved import LAST, Saved
 from mllab.lessonkit.endings import Ending
 from mllab.runs.outline import Outline, joint_outline, lined_up
+from mllab.text import Words, dotted, tr
+
+QUICK = 0.35  # seconds: a run that ends sooner never shows as being recorded
 
 
 class Runs(QObject):
@@ -162,6 +166,25 @@ class Runs(QObject):
     @property
     def share(self) -> float | None:
         return self._longest.progress.share
+
+    @property
+    def slow(self) -> bool:
+        """Whether a recording has gone on for long enough to be worth a word."""
+        return self.ending is None and self._longest.seconds > QUICK
+
+    @property
+    def time_left(self) -> Words:
+        """Nothing until there is enough to judge by."""
+        seconds, share = self._longest.seconds, self.share
+        if not share or seconds < 1:
+            return ""
+        if (left := seconds * (1 - share) / share) > 90:
+            return tr("about {n} min left", n=round(left / 60))
+        return tr("about {n} s left", n=5 * math.ceil(left / 5) if left > 10 else max(math.ceil(left), 1))
+
+    @property
+    def outlook(self) -> Words:
+        return dotted(tr("Still computing"), left) if (left := self.time_left) else tr("Still computing")
 
     @property
     def at_end(self) -> bool:

@@ -10,8 +10,10 @@ from mllab.app.document import Document
 from mllab.app.player import Player
 from mllab.app.runs import Runs
 from mllab.documents.experiment import Experiment
+from mllab.documents.lecture import Slide
 from mllab.documents.saved import LAST, Saved
 from mllab.lessonkit.endings import Ending, Remedy
+from mllab.lessonkit.parameters import Values
 from mllab.runs.advice import advice
 from mllab.runs.outline import skipped_before, stretch_before
 from mllab.scene.frame import Viewpoint
@@ -37,6 +39,9 @@ class Session(QObject):
     lesson_picked = Signal()
     restored = Signal(object)  # the viewpoint to take up
     viewed = Signal()  # another step is on screen, or the user has panned or zoomed
+    typing_ends = Signal()  # whatever is half typed is to be taken up now
+    pinned = Signal()
+    slide_changed = Signal()
     lit = Signal(object)  # the numbers of the ties that are pointed at, in the formula or in the picture
 
     def __init__(self, experiment: Experiment, parent: QObject | None = None) -> None:
@@ -47,9 +52,13 @@ class Session(QObject):
         self.player = Player(self.runs, self)
         self.viewpoint: Callable[[], Viewpoint] = Viewpoint  # whatever shows the runs replaces this
         self.presenting = False
+        self.slide: tuple[Words, Slide] | None = None  # with its title; it covers the panes
+        self._pins: dict[str, tuple[str, ...] | None] = {}  # by lesson
+        self._entered: dict[str, Values] = {}  # by lesson: its values as it was left, if the user had made an input
+        self._text: str | None = None  # the corpus that was last left, if the user had made it
         self._steered = False  # the user has used the timeline since this lesson or preset was opened
         self._ending_told: Ending | None = None
-        self._restoring: Saved | None = None
+        self.restoring: Saved | None = None
         self.document.changed.connect(self._follow)  # before any panel, so that the worker starts meanwhile
         self.player.steered.connect(self._note_steering)
         self.runs.progressed.connect(self._tell_ending)
@@ -60,12 +69,56 @@ class Session(QObject):
         return self.document.experiment
 
     def open_lesson(self, lesson: str) -> None:
+        self.finish_typing()
+        self.show_slide(None)
         if lesson != self.experiment.lesson:
-            self.document.apply(self.experiment.with_lesson(lesson), refit=True)
+            self._note_inputs()
+            self.document.apply(self._with_inputs(self.experiment.with_lesson(lesson)), refit=True)
         self.lesson_picked.emit()
 
+    def _note_inputs(self) -> None:
+        now, made = self.experiment, self.document.made.inputs(self.experiment)
+        if corpus := now.about.corpus:
+            self._text = made.get(corpus.name)
+        elif made and now.about.takes == "nothing":
+            self._entered[now.lesson] = now.values
+        else:
+            self._entered.pop(now.lesson, None)
+
+    def _with_inputs(self, fresh: Experiment) -> Experiment:
+        """A typed text or matrix is still there when its lesson is opened again, as drawn points are."""
+        corpus = fresh.about.corpus
+        if corpus and self._text and fresh.values[corpus.name] == corpus.default and not fresh.others:
+            return fresh.with_values({corpus.name: self._text})
+        return fresh if fresh.others else replace(fresh, values=self._entered.get(fresh.lesson, fresh.values))
+
+    def try_preset(self, preset: str) -> None:
+        self.finish_typing()
+        self.document.apply(self.experiment.with_preset(preset), refit=True)
+
+    def finish_typing(self) -> None:
+        self.typing_ends.emit()
+
+    def show_slide(self, slide: tuple[Words, Slide] | None) -> None:
+        if slide != self.slide:
+            self.slide = slide
+            if slide:
+                self.player.pause()
+                self.dismiss()
+            self.slide_changed.emit()
+
+    @property
+    def pins(self) -> tuple[str, ...] | None:
+        """None until the user has chosen some for this lesson."""
+        return self._pins.get(self.experiment.lesson)
+
+    def pin(self, pins: tuple[str, ...] | None) -> None:
+        self._pins[self.experiment.lesson] = pins
+        self.pinned.emit()
+
     def snapshot(self) -> Saved:
-        return Saved(self.experiment, self.runs.wanted, replace(self.viewpoint(), by_round=self.runs.lined_up))
+        viewpoint = replace(self.viewpoint(), by_round=self.runs.lined_up)
+        return Saved(self.experiment, self.runs.wanted, viewpoint, self.pins)
 
     @property
     def gap(self) -> int | None:
@@ -94,9 +147,11 @@ class Session(QObject):
         experiment = saved.experiment
         self.document.mine = experiment.data if experiment.own_data else self.document.mine
         self.player.pause()
-        self._restoring, self.runs.by_round = saved, saved.viewpoint.by_round
+        self.show_slide(None)
+        self._pins[experiment.lesson] = saved.pins
+        self.restoring, self.runs.by_round = saved, saved.viewpoint.by_round
         self.document.apply(experiment, refit=True)
-        self._restoring = None
+        self.restoring = None
         self.runs.seek(saved.step)
         main = experiment.about.panels[0].key if experiment.others else None
         self.restored.emit(replace(saved.viewpoint, enlarged=saved.viewpoint.enlarged or main))
@@ -119,6 +174,7 @@ class Session(QObject):
 
     def _follow(self, before: Experiment, refit: bool) -> None:
         now = self.experiment
+        self.show_slide(None)
         if now.lesson != before.lesson or (now.preset is not None and refit):
             self.player.pause()
             self.dismiss()
@@ -127,7 +183,7 @@ class Session(QObject):
             self.tell(Message(tip[0], [tip[1]], calm=True))
         elif refit and not self._ending_told:
             self.dismiss()
-        step = self._restoring.step if self._restoring else LAST if self._shows_result(before, refit) else None
+        step = self.restoring.step if self.restoring else LAST if self._shows_result(before, refit) else None
         self.runs.active = now.pane
         self.runs.follow(now.panes, refit, step)
 

@@ -11,11 +11,13 @@ from pathlib import Path
 from types import TracebackType
 from typing import cast
 
-from PySide6.QtCore import QByteArray, QEvent, QLocale, QObject, QSettings, QStandardPaths, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QLocale, QObject, QStandardPaths, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
+from mllab.app.files.settings import DAMAGED, open_settings
+from mllab.app.session import Message
 from mllab.app.window import Window
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.endings import failure
@@ -39,7 +41,7 @@ def home_folder() -> Path:
 
 def open_window(file: Path | None, lesson: str | None, language: str | None) -> Window:
     experiment, home = Experiment.start(lesson or catalogue.FIRST_LESSON), home_folder()
-    settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
+    settings, damaged = open_settings(home / "settings.ini")
     usual = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     language = language or str(settings.value("language", usual))
     size = QApplication.primaryScreen().availableSize() * 0.92
@@ -54,6 +56,9 @@ def open_window(file: Path | None, lesson: str | None, language: str | None) -> 
     window.show()
     window.preferences.speak(style.language)
     window.files.begin(home, file, lesson)
+    if damaged:
+        words = tr("The settings could not be read, so they are set aside as {name}. Your work is safe.", name=DAMAGED)
+        window.session.tell(Message(words, calm=True))
     return window
 
 

@@ -29,6 +29,7 @@ from mllab.app.panels.explanation import ExplanationPanel
 from mllab.app.panels.lessons import LessonList
 from mllab.app.panels.swatches import Swatches
 from mllab.app.panels.timeline import Timeline
+from mllab.app.panels.widgets import finish_typing, stack
 from mllab.app.panes.panes import Panes
 from mllab.app.practice.practice import Practice
 from mllab.app.preferences import Preferences
@@ -39,6 +40,7 @@ from mllab.app.teaching.lectures import Lectures
 from mllab.app.teaching.menus import TeachMenu
 from mllab.app.teaching.outline import Outline
 from mllab.app.teaching.presenter import Presenter
+from mllab.app.teaching.slides import SlideEditor, SlideView
 from mllab.app.toolbar import Toolbar
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.endings import Remedy
@@ -82,7 +84,7 @@ class Window(QMainWindow):
         return (
             self.session.runs.settled
             and all(c.stage.motion == 1 for c in self.panes.canvases)
-            and self.explanation.sheet.complete
+            and (self.slide.complete if self.session.slide else self.explanation.sheet.complete)
         )
 
     def _make_panels(self) -> None:
@@ -101,6 +103,9 @@ class Window(QMainWindow):
         self.table = TablePanel(self.panes.canvases[0], appearance)
         self.lectures = Lectures(session, appearance, preferences.settings)
         self.outline = Outline(self.lectures, compact)
+        self.slide = SlideView(session, self.formulas, self.panes, self.panes.appearance)
+        self.slide_editor = SlideEditor(self.lectures, compact)
+        self.slide_editor.hide()
         self.columns = Columns(
             preferences,
             lessons=self.lessons,
@@ -109,7 +114,7 @@ class Window(QMainWindow):
             panes=self.panes,
             table=self.table,
             timeline=self.timeline,
-            explanation=self.explanation,
+            explanation=stack(self.explanation, self.slide_editor),
         )
         self.setCentralWidget(self.columns)
         self.presenter = Presenter(session, self.panes, self.lectures, self.formulas, preferences)
@@ -136,6 +141,8 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         session = self.session
+        session.typing_ends.connect(finish_typing)
+        session.slide_changed.connect(self._follow_slide)
         session.told.connect(self.banner.show_message)
         session.document.changed.connect(self._explain)
         session.document.lecture_changed.connect(self._show_outline)
@@ -155,6 +162,13 @@ class Window(QMainWindow):
         self.explanation.follow(now)
         if (now.lesson, now.pane) != (before.lesson, before.pane):
             self.explanation.sheet.show_frame(self.canvas.stage.frame)
+
+    def _follow_slide(self) -> None:
+        running = self.session.slide is None
+        (self.slide_editor if running else self.explanation).hide()
+        (self.explanation if running else self.slide_editor).show()
+        for panel in (self.controls, self.timeline):
+            panel.setEnabled(running)
 
     def _show_outline(self) -> None:
         self.columns.show_outline(self.session.document.lecture is not None)

@@ -67,6 +67,11 @@ class Experiment:
         )
         return replace(panes[active], others=others, pane=active)
 
+    def runs_like(self, other: "Experiment") -> bool:
+        """Whichever pane is active, and however its values came about."""
+        mine, theirs = ([(e.lesson, e.data, e.values, e.seed, e.opened) for e in each.panes] for each in (self, other))
+        return mine == theirs
+
     def with_active(self, pane: int) -> "Experiment":
         return self.comparing(self.panes, pane)
 

@@ -21,7 +21,8 @@ from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Text, Words, say, tr
 
 LAST = 2**31  # as a step: the last one, once the run has ended
-SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 1
+SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 2
+PRESET = "preset:"
 MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
 
 
@@ -30,6 +31,7 @@ class Saved:
     experiment: Experiment
     step: int = 0  # from 0, or LAST
     viewpoint: Viewpoint = field(default_factory=Viewpoint)
+    pins: tuple[str, ...] | None = None  # what the presenter's strip holds: parameters, and presets after PRESET
 
     @property
     def name(self) -> Words:
@@ -88,6 +90,7 @@ class _File(msgspec.Struct):
     data: _Data
     preset: str | None = None
     opened: _Opened = []
+    pins: Annotated[tuple[str, ...], msgspec.Meta(max_length=50)] | None = None
     step: Annotated[int, msgspec.Meta(ge=1)] | Literal["last"] = 1
     view: _View = msgspec.field(default_factory=_View)
     others: Annotated[list[_Pane], msgspec.Meta(max_length=MOST_PANES - 1)] = []
@@ -102,9 +105,11 @@ def save(path: Path, saved: Saved) -> None:
 def lines(saved: Saved) -> Iterator[bytes]:
     """One line for each field and each column, so that people and diff tools can read it."""
     experiment, data, viewpoint = saved.experiment, saved.experiment.data, saved.viewpoint
+    # The oldest version that holds it all, so that as many releases as possible can open it.
+    newer = saved.pins is not None or viewpoint.picked or viewpoint.by_round or any(p.opened for p in experiment.panes)
     head = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1 + bool(newer),
         "lesson": experiment.lesson,
         "parameters": dict(experiment.values),
         "seed": experiment.seed,
@@ -117,6 +122,8 @@ def lines(saved: Saved) -> Iterator[bytes]:
             **{name: value for name in ("picked", "by_round") if (value := getattr(viewpoint, name))},
         },
     }
+    if saved.pins is not None:
+        head["pins"] = saved.pins
     if experiment.opened:
         head["opened"] = experiment.opened
     if experiment.others:
@@ -209,7 +216,7 @@ def _restore(file: _File) -> Saved:
     step = LAST if file.step == "last" else min(int(file.step) - 1, LAST)
     enlarged = file.view.enlarged if file.view.enlarged in panels else None
     folds = tuple(file.view.folds.items())
-    return Saved(experiment, step, Viewpoint(cameras, enlarged, folds, file.view.picked, file.view.by_round))
+    return Saved(experiment, step, Viewpoint(cameras, enlarged, folds, file.view.picked, file.view.by_round), file.pins)
 
 
 def _dataset(data: _Data) -> Dataset:
@@ -218,6 +225,8 @@ def _dataset(data: _Data) -> Dataset:
     roles = [*data.features, *(() if data.label is None else (data.label,))]
     if len({len(c.values) for c in columns}) > 1:
         raise ValueError("the columns differ in length")
+    if len(data.features) > 2 and len(set(data.features)) < len(data.features):  # x and y may be one column
+        raise ValueError("features names a column twice")
     if not all(0 <= i < len(columns) for i in roles):
         raise ValueError("features or label name a column that is not there")
     for c in columns:

@@ -31,6 +31,11 @@ def inked(svg: str, style: Style) -> str:
     return svg.replace('"black"', f'"{style.theme.ink}"')
 
 
+def unstroked(svg: str) -> str:
+    """With no stroke named, Qt's PDF and SVG writers outline each letter in black."""
+    return svg.replace("<svg ", '<svg stroke="transparent" ', 1)
+
+
 def _fitted(svg: str, style: Style, room: int) -> tuple[QSvgRenderer, QSizeF]:
     renderer = QSvgRenderer(QByteArray(inked(svg, style).encode()))
     natural = renderer.viewBoxF().size()
@@ -67,8 +72,7 @@ def term_boxes(svg: str, style: Style, room: int) -> list[tuple[int, QRectF]]:
 
 def paint_formula(painter: QPainter, at: QPointF, svg: str, style: Style, room: int, ratio: float) -> None:
     if is_vector(painter) or painter.worldTransform().isScaling():
-        # With no stroke named, Qt's PDF and SVG writers outline each letter in black.
-        renderer, size = _fitted(svg.replace("<svg ", '<svg stroke="transparent" ', 1), style, room)
+        renderer, size = _fitted(unstroked(svg), style, room)
         renderer.render(painter, QRectF(at, size))
     else:
         painter.drawImage(at, formula_image(svg, style, room, ratio))

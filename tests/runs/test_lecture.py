@@ -84,7 +84,19 @@ def test_format_1_opens_and_a_newer_one_is_refused(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["lesson"] == "dbscan"
     assert main(["run", str(SAMPLE), "--item", "3"]) == 2
     (path := tmp_path / "a.mllab").write_text(
-        SAMPLE.read_text(encoding="utf-8").replace('"version": 1', '"version": 2', 1), encoding="utf-8"
+        SAMPLE.read_text(encoding="utf-8").replace('"version": 1', '"version": 3', 1), encoding="utf-8"
     )
     with pytest.raises(InputError, match="newer"):
         open_file(path)
+
+
+def test_format_2_opens_whole(tmp_path):
+    lecture = open_file(SAMPLE.with_name("lecture-2.mllab"))
+    slide, item = lecture.items[0].slide, lecture.items[1]
+    assert slide.text.startswith(r"$\mu") and slide.picture.startswith(b"\x89PNG")
+    assert (item.work.pins, item.work.viewpoint.picked) == (("k", "preset:rings"), ("data", 1))
+    assert (item.changed.values["max_rounds"], item.chosen_steps(9)) == (5, [0, 8])
+    store(tmp_path / "a.mllab", lecture)
+    assert json.loads((tmp_path / "a.mllab").read_bytes()) == json.loads(
+        SAMPLE.with_name("lecture-2.mllab").read_bytes()
+    )

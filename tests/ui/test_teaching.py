@@ -117,7 +117,7 @@ def test_a_lecture_is_built_reordered_saved_and_walked(user, tmp_path):
     user.press("PgDown")
     assert user.canvas.stage.frame.step == 0 and user.experiment.lesson == "kmeans", "it was not ready beforehand"
     user.press("PgDown", "PgUp", "PgUp")
-    assert frames(user)[0].step == 1 and user.experiment.lesson == "dbscan"
+    assert frames(user)[0].step == user.runner.steps - 1 and user.experiment.lesson == "dbscan"
 
 
 def test_an_unsaved_lecture_comes_back_and_a_broken_item_is_passed_over(start, tmp_path):

@@ -15,30 +15,33 @@ from mllab.documents.saved import SUFFIX, Saved
 from mllab.text import InputError, Words, say
 
 Work = Saved | Lecture
-KEPT = 40  # pieces of earlier work
+BROWSED, KEPT = "browsed", 10  # the folder for work in which nothing was made, and how many of those stay
 SOON, SELDOM = 700, 5000  # milliseconds from a change to its save, for small data and for large
 
 
 class Autosave(QObject):
-    """Each piece of work has a file of its own, locked while a window has it open."""
+    """Each piece of work has a file of its own, locked while a window has it open. What was made is never deleted."""
 
     failed = Signal(object)
 
-    def __init__(self, folder: Path, snapshot: Callable[[], Work], parent: QObject) -> None:
+    def __init__(self, folder: Path, snapshot: Callable[[], Work], made: Callable[[], bool], parent: QObject) -> None:
         super().__init__(parent)
-        self._folder, self._snapshot = folder, snapshot
+        self.folder, self._snapshot, self._made = folder, snapshot, made
         self._path: Path | None = None
         self._lock: QLockFile | None = None
         self._written: Work | None = None
+        self._outdated: list[Path] = []
         self._failing = False
-        self._task, self._shelving = BackgroundTask(self), BackgroundTask(self)
+        self._task = BackgroundTask(self)
+        self._shelving: list[BackgroundTask] = []
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
 
     def earlier(self) -> list[Path]:
         """The files of other work, newest first."""
         with suppress(OSError):
-            found = [path for path in self._folder.glob(f"*{SUFFIX}") if path != self._path]
+            folders = (self.folder, self.folder / BROWSED)
+            found = [path for folder in folders for path in folder.glob(f"*{SUFFIX}") if path != self._path]
             return sorted(found, key=lambda path: path.stat().st_mtime_ns, reverse=True)
         return []
 
@@ -56,22 +59,28 @@ class Autosave(QObject):
         if not self._timer.isActive():
             self._timer.start(SOON if self._snapshot().cells < SMALL else SELDOM)
 
-    def shelve(self, work: Work) -> None:
+    def shelve(self, work: Work, made: bool) -> None:
         """This work is being replaced: it keeps its file, and what follows gets a new one."""
         self._timer.stop()
         self._task.cancel()
-        self._shelving.wait()
-        self._save(work, self._shelving)
+        if not (idle := [task for task in self._shelving if not task.busy]):
+            self._shelving += (idle := [BackgroundTask(self)])
+        self._save(work, made, idle[0])
         self._release()
 
     def close(self) -> bool:
         """Whether the work is safely on disk."""
         self._timer.stop()
         self._task.cancel()
-        self._shelving.wait()
-        self._save(self._snapshot(), self._task)
+        self._save(self._snapshot(), self._made(), self._task)
         self._task.wait()
         self._release()
+        return self.wait()
+
+    def wait(self) -> bool:
+        """For what was shelved. Whether all is well."""
+        for task in self._shelving:
+            task.wait()
         return not self._failing
 
     def _write(self) -> None:
@@ -81,21 +90,24 @@ class Autosave(QObject):
         if self._task.busy:
             self.touch()
         elif not (stepped and work.cells >= SMALL):  # large data is not written again for a mere step
-            self._save(work, self._task)
+            self._save(work, self._made(), self._task)
 
-    def _save(self, work: Work, task: BackgroundTask) -> None:
-        if work == self._written:
-            return
+    def _save(self, work: Work, made: bool, task: BackgroundTask) -> None:
+        folder = self.folder if made else self.folder / BROWSED
         try:
-            path = self._path or self._new_file(work.name)
+            path = self._path if self._path and self._path.parent == folder else self._new_file(folder, work.name)
         except InputError as error:
             self._fail(error)
         else:
-            small = work.cells < SMALL
-            task.start(partial(store, path, work), small, partial(self._saved, path, work), self._fail)
+            if work != self._written:
+                saved = partial(self._saved, path, work, self._outdated)
+                task.start(partial(store, path, work), work.cells < SMALL, saved, self._fail)
 
-    def _saved(self, path: Path, work: Work, result: None) -> None:
+    def _saved(self, path: Path, work: Work, outdated: list[Path], result: None) -> None:
         self._failing = False
+        while outdated:
+            with suppress(OSError):
+                outdated.pop().unlink()
         if path == self._path:
             self._written = work
 
@@ -104,21 +116,25 @@ class Autosave(QObject):
             self._failing = True
             self.failed.emit(problem)
 
-    def _new_file(self, title: Words) -> Path:
-        with file_errors(self._folder):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            for old in self.earlier()[KEPT:]:
+    def _new_file(self, folder: Path, title: Words) -> Path:
+        """The work's file in the other folder, if it has one, goes once this is written."""
+        with file_errors(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            for old in [path for path in self.earlier() if path.parent.name == BROWSED][KEPT:]:
                 if _locked(old):
                     old.unlink()
         name = "".join(c if c.isalnum() else " " for c in say(title))[:40].strip()
-        self._path = path = self._folder / f"{uuid4().hex[:12]} {name}{SUFFIX}"
-        self._lock = _locked(path)
+        outdated = [*self._outdated, self._path] if self._path else []
+        self._release()
+        self._path = path = folder / f"{uuid4().hex[:12]} {name}{SUFFIX}"
+        self._lock, self._outdated = _locked(path), outdated
         return path
 
     def _release(self) -> None:
         if self._lock:
             self._lock.unlock()
         self._path = self._lock = self._written = None
+        self._outdated = []
 
 
 def _locked(path: Path) -> QLockFile | None:

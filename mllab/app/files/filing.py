@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
-from mllab.app.files.autosave import Autosave
+from mllab.app.files.autosave import BROWSED, Autosave
 from mllab.app.files.background import SMALL, BackgroundTask, Problem
 from mllab.app.files.preview import Preview, Source
 from mllab.app.files.progress_strip import ProgressStrip
+from mllab.app.files.safekeeping import Safekeeping
 from mllab.app.session import Message, Session
-from mllab.app.teaching.lectures import OPEN, Lectures
+from mllab.app.teaching.lectures import Lectures, Place
 from mllab.data.builtin import PASTED
 from mllab.data.dataset import Dataset
 from mllab.data.reading.files import PROSE, WORKBOOKS, read_file, read_prose, read_text
@@ -28,7 +29,7 @@ from mllab.lessonkit.endings import Remedy
 from mllab.runs.advice import UNUSED_DATA
 from mllab.text import InputError, Words, tr
 
-RECENT = 10
+RECENT, LECTURES = 10, "lectures"
 REREAD = Remedy(tr("Change how it is read…"), action="reread")
 
 
@@ -49,25 +50,35 @@ class Files(QObject):
         self.source: Source | None = None
         self.preview: Preview | None = None
         self._on_disk = self._document.experiment  # closing on this loses nothing
-        self._precious = False  # the data on screen was drawn or opened by the user
+        self._keeping = Safekeeping(session, lectures)
         self._document.changed.connect(self._follow)
         self._lectures.changed.connect(self._show_title)
 
     def begin(self, home: Path, file: Path | None, lesson: str | None) -> None:
         """Open what was asked for, or else come back to the work as it was left."""
-        self.autosave = Autosave(home / "autosave", self._session.snapshot, self)
-        self._lectures.autosave = lectures = Autosave(home / "autosave" / "lectures", self._lectures.snapshot, self)
+        self.autosave = self._keeping.autosave = Autosave(
+            home / "autosave",
+            self._session.snapshot,
+            lambda: bool(self._keeping.at_risk(self._session.experiment)),
+            self,
+        )
+        self._lectures.autosave = lectures = Autosave(
+            home / "autosave" / LECTURES, self._lectures.snapshot, lambda: self._lectures.unsaved, self
+        )
         for autosave in (self.autosave, lectures):
             autosave.failed.connect(self._cannot_autosave)
         self._session.viewed.connect(self._touch)
         if file:
             self.open(file, lesson)
+        elif not lesson and (place := self._lectures.stored_place()) and (last := lectures.unclaimed()):
+            self.recover(last, partial(self._come_back, place))
         elif not lesson:
-            settings = self._settings
-            if settings and settings.value(OPEN, False, bool) and (last := lectures.unclaimed()):
-                self.recover(last, BackgroundTask(self))
-            if last := self.autosave.unclaimed():
-                self.recover(last)
+            self._come_back(None)
+
+    def _come_back(self, place: Place | None) -> None:
+        """To the lecture's item, if that was on screen, and otherwise to the last work."""
+        if not (place and self._lectures.resume(place)) and self.autosave and (last := self.autosave.unclaimed()):
+            self.recover(last)
 
     # Opening
 
@@ -83,10 +94,17 @@ class Files(QObject):
         else:
             self._take_source(Source(path.name, partial(read_file, path), small, Options()), path)
 
-    def recover(self, path: Path, aside: BackgroundTask | None = None) -> None:
-        """With a task of its own, it does not cancel other reading."""
-        read = aside.start if aside else self._read
-        read(partial(open_file, path), _is_small(path), partial(self._recovered, path), self._session.report)
+    def recover(self, path: Path, then: Callable[[], None] | None = None) -> None:
+        def done(work: Saved | Lecture) -> None:
+            self._recovered(path, work)
+            if then:
+                then()
+
+        self._read(partial(open_file, path), _is_small(path), done, self._session.report)
+
+    def ask_earlier(self) -> None:
+        if self.autosave:
+            dialogs.ask_to_open(self._top, self._appearance, self.autosave.folder, self.open)
 
     def accepts(self, mime: QMimeData) -> bool:
         return any(url.isLocalFile() for url in mime.urls()) or (mime.hasText() and not mime.hasUrls())
@@ -131,6 +149,8 @@ class Files(QObject):
     def _use(self, data: Dataset, source: Source) -> None:
         self.source = source
         self._put_aside()
+        if source.name is PASTED:  # it is in no file
+            self._document.made.data.add(data)
         self._document.load(data)
         if self._document.experiment.about.takes == "nothing":
             self._session.tell(Message(UNUSED_DATA, calm=True))
@@ -154,19 +174,24 @@ class Files(QObject):
         self._saved_as(path, saved.experiment)
 
     def _recovered(self, path: Path, saved: Saved | Lecture) -> None:
+        made = path.parent.name != BROWSED
         if isinstance(saved, Lecture):
             self._lectures.open(saved, show=False)
+            self._lectures.saved_as(None, None if made else saved)
         else:
             self._put_aside()
             self._session.restore(saved)
+            if made:
+                self._keeping.recovered(saved.experiment)
         if autosave := self._lectures.autosave if isinstance(saved, Lecture) else self.autosave:
             autosave.resume(path)
 
     def _put_aside(self) -> None:
         """Other work is about to take this one's place. Save will no longer write over this one's file."""
-        if self.autosave and self._document.experiment != self._on_disk:
-            self.autosave.shelve(self._session.snapshot())
-        self.path, self._precious = None, False
+        self._session.finish_typing()
+        if self._document.experiment != self._on_disk and not self._lectures.on_item:
+            self._keeping.shelve(self._session.snapshot())
+        self.path = None
 
     # Writing
 
@@ -189,7 +214,8 @@ class Files(QObject):
         self._ask_where(tr("Save as…"), SUFFIX, self.save_as)
 
     def save_lecture(self, path: Path) -> None:
-        lecture, work = self._lectures.lecture, self._lectures.snapshot()
+        self._session.finish_typing()
+        lecture, work = self._lectures.whole, self._lectures.snapshot()
 
         def done(result: None) -> None:
             self._remember(path)
@@ -198,6 +224,7 @@ class Files(QObject):
         self._write(partial(store, path, work), work.cells < SMALL, done, cancellable=False)
 
     def save_as(self, path: Path) -> None:
+        self._session.finish_typing()
         work = self._session.snapshot()
         small = work.experiment.data.cells < SMALL
         self._write(
@@ -219,6 +246,7 @@ class Files(QObject):
 
     def _saved_as(self, path: Path, experiment: Experiment) -> None:
         self.path, self._on_disk = path, experiment
+        self._keeping.stored(experiment)
         self._remember(path)
         self._show_title()
 
@@ -229,9 +257,10 @@ class Files(QObject):
         return [Path(name) for name in cast(list[str], settings.value("recent", [], list))] if settings else []
 
     def earlier(self) -> list[Path]:
-        return [
-            path for autosave in (self.autosave, self._lectures.autosave) if autosave for path in autosave.earlier()
-        ]
+        """What was made comes first."""
+        both = (autosave for autosave in (self.autosave, self._lectures.autosave) if autosave)
+        found = [path for autosave in both for path in autosave.earlier()]
+        return sorted(found, key=lambda path: (path.parent.name == BROWSED, -path.stat().st_mtime_ns))
 
     def _remember(self, path: Path | None) -> None:
         if path and self._settings:
@@ -242,11 +271,6 @@ class Files(QObject):
         return next((path.parent for path in self.recent()), Path.home())
 
     def _follow(self, before: Experiment, refit: bool) -> None:
-        now = self._document.experiment
-        replaced = now.data.name is not before.data.name or (len(before.data) > 0 and not len(now.data))
-        if self.autosave and self._precious and replaced and before != self._on_disk:
-            self.autosave.shelve(Saved(before))
-        self._precious = now.data is self._document.mine and len(now.data) > 0
         self._show_title()
         self._touch()
 
@@ -265,6 +289,7 @@ class Files(QObject):
 
     def close(self) -> bool:
         """Whether the window may close."""
+        self._session.finish_typing()
         self.reading.cancel()
         self.writing.wait()
         untouched = not self._document.history.count()
@@ -275,7 +300,7 @@ class Files(QObject):
         return False
 
     def _discard(self) -> None:
-        self.autosave = self._lectures.autosave = None
+        self.autosave = self._keeping.autosave = self._lectures.autosave = None
         QTimer.singleShot(0, self._top.close)
 
 

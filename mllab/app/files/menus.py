@@ -2,16 +2,20 @@
 
 from datetime import datetime
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtWidgets import QMenu
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.commands import Commands
+from mllab.app.files.autosave import BROWSED, KEPT
 from mllab.app.files.exporting import Exports
-from mllab.app.files.filing import Files
+from mllab.app.files.filing import LECTURES, Files
 from mllab.app.teaching.lectures import Lectures
 from mllab.text import join, tr
+
+LISTED = 25  # pieces of earlier work
 
 
 def file_menu(commands: Commands, files: Files, exports: Exports, lectures: Lectures) -> None:
@@ -51,10 +55,15 @@ def list_recent(menu: QMenu, files: Files, appearance: Appearance) -> None:
 
 def list_earlier(menu: QMenu, files: Files, appearance: Appearance) -> None:
     menu.clear()
-    for path in files.earlier():
-        title = f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}  {path.stem.partition(' ')[2]}"
-        text = join(title, "·", tr("Lecture")) if path.parent.name == "lectures" else title
-        appearance.word(menu.addAction(""), text=text).triggered.connect(partial(files.recover, path, None))
+    for browsed, group in groupby(files.earlier(), key=lambda path: path.parent.name == BROWSED):
+        if browsed:
+            menu.addSeparator()
+        for path in (paths := list(group))[: KEPT if browsed else LISTED]:
+            title = f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}  {path.stem.partition(' ')[2]}"
+            text = join(title, "·", tr("Lecture")) if path.parents[browsed].name == LECTURES else title
+            appearance.word(menu.addAction(""), text=text).triggered.connect(partial(files.recover, path, None))
+        if len(paths) > LISTED and not browsed:
+            appearance.word(menu.addAction(""), text=tr("Older…")).triggered.connect(files.ask_earlier)
     _note_if_empty(menu, appearance)
 
 

@@ -108,7 +108,7 @@ class SeedEditor(TextEditor):
 class Controls(Card):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(appearance)
-        self._document, self._runs = session.document, session.runs
+        self._session, self._document, self._runs = session, session.document, session.runs
         self._fields: dict[str, Field] = {}
         self.editors: dict[str, Editor] = {}
         self.presets: dict[str, QPushButton] = {}
@@ -151,7 +151,7 @@ class Controls(Card):
 
     def _hear(self) -> None:
         """What a run has not yet decided stays as the last run left it, so that nothing flickers."""
-        runner = self._runs.runners[min(self._document.experiment.pane, len(self._runs.runners) - 1)]
+        runner = self._runs.runner
         ran, decisions = runner.experiment, runner.decisions
         if not ran or not decisions or decisions is self._heard or ran.lesson != self._document.experiment.lesson:
             return
@@ -183,7 +183,7 @@ class Controls(Card):
             self._build(kept)
         for editor in self.editors.values():
             if isinstance(editor, NumberEditor) and editor.follows_data:
-                editor.rescale(_extent(now))
+                editor.rescale(extent(now))
         self._show_values(kept)
         self._own.show()
         if before is None or before.seed != now.seed or new_lesson:
@@ -284,11 +284,11 @@ class Controls(Card):
 
     def _try(self, index: int) -> None:
         preset = list(self.presets)[index]
-        self._document.apply(self._document.experiment.with_preset(preset), refit=True)
+        self._session.try_preset(preset)
         self.presets[preset].setChecked(True)
 
 
-def _extent(experiment: Experiment) -> float:
+def extent(experiment: Experiment) -> float:
     """About how wide the points lie, in the units that the lesson sees."""
     if experiment.values["normalise"] != "none":
         return 1.0 if experiment.values["normalise"] == "minmax" else 4.0

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import accumulate, zip_longest
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QShowEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab import catalogue
@@ -128,6 +128,9 @@ class StepSheet(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = None
         self.pointed.emit(frozenset())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._request()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():

@@ -1,5 +1,6 @@
 """Every lesson as a picture, by family. It is made when it is first opened, and reads only the pictures in view."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QRectF, QSize, Qt
@@ -32,6 +33,19 @@ SHAPE = 440 / 600  # of a picture
 Index = QModelIndex | QPersistentModelIndex
 
 
+def tile_list() -> QListWidget:
+    tiles = QListWidget()
+    tiles.setObjectName("gallery")
+    tiles.setFlow(QListWidget.Flow.LeftToRight)
+    tiles.setWrapping(True)
+    tiles.setResizeMode(QListWidget.ResizeMode.Adjust)
+    tiles.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+    tiles.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    tiles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    tiles.setMouseTracking(True)
+    return tiles
+
+
 class Gallery(QDialog):
     def __init__(self, session: Session, appearance: Appearance, parent: QWidget) -> None:
         super().__init__(parent)
@@ -42,16 +56,8 @@ class Gallery(QDialog):
             placeholderText=tr("Search lessons"),
             accessibleName=tr("Search lessons"),
         )
-        self.tiles = appearance.word(QListWidget(), accessibleName=tr("Lessons"))
-        self.tiles.setObjectName("gallery")
-        self.tiles.setFlow(QListWidget.Flow.LeftToRight)
-        self.tiles.setWrapping(True)
-        self.tiles.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.tiles.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.tiles.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.tiles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.tiles.setItemDelegate(Tile(self.tiles, appearance))
-        self.tiles.setMouseTracking(True)
+        self.tiles = appearance.word(tile_list(), accessibleName=tr("Lessons"))
+        self.tiles.setItemDelegate(Tile(self.tiles, appearance, thumbnail))
         self.headings: dict[str, QListWidgetItem] = {}
         self.items: dict[str, QListWidgetItem] = {}
         for family in catalogue.FAMILIES:
@@ -138,9 +144,9 @@ class Gallery(QDialog):
 class Tile(QStyledItemDelegate):
     """A lesson's picture over its name. A heading is as wide as the view, so each family starts a row."""
 
-    def __init__(self, view: QListWidget, appearance: Appearance) -> None:
+    def __init__(self, view: QListWidget, appearance: Appearance, picture: Callable[[str, QSize], QPixmap]) -> None:
         super().__init__(view)
-        self._view, self._appearance = view, appearance
+        self._view, self._appearance, self._picture = view, appearance, picture
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         px, room = self._appearance.style.px, self._view.viewport().width() - 2
@@ -160,7 +166,7 @@ class Tile(QStyledItemDelegate):
         width = round(cell.width() - 2 * pad)
         box = QRectF(round(cell.left() + pad), round(cell.top() + pad), width, round(width * SHAPE))
         ratio = self._view.devicePixelRatioF()
-        picture = QBrush(thumbnail(lesson, (box.size() * ratio).toSize()))
+        picture = QBrush(self._picture(lesson, (box.size() * ratio).toSize()))
         picture.setTransform(QTransform(1 / ratio, 0, 0, 1 / ratio, box.left(), box.top()))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -11,11 +11,10 @@ from mllab.app.icons import icon
 from mllab.app.panels.track import Track
 from mllab.app.panels.widgets import Card, Combo, stack
 from mllab.app.player import SPEEDS
+from mllab.app.runs import QUICK
 from mllab.app.session import Session
 from mllab.lessonkit.endings import ENDINGS
 from mllab.text import Text, Words, number, tr
-
-QUICK = 350  # milliseconds: a run that ends sooner never shows as being recorded
 
 
 class Timeline(Card):
@@ -43,7 +42,8 @@ class Timeline(Card):
         self.bar = QProgressBar(textVisible=False)
         self.cancel = appearance.button(tr("Cancel"))
         self.cancel.clicked.connect(runs.cancel)
-        self.recording = stack(self.bar, self.cancel, across=True)
+        self.left = appearance.label("", "muted")
+        self.recording = stack(self.bar, self.left, self.cancel, across=True)
         self.speed = appearance.word(Combo(), toolTip=tr("Speed"), accessibleName=tr("Speed"))
         self.speed.addItems([f"{number(speed)}×" for speed in SPEEDS])
         self.speed.activated.connect(self._set_speed)
@@ -53,7 +53,7 @@ class Timeline(Card):
         for widget in (self.position, self.ending, self.recording, self.speed):
             self.box.addWidget(widget)
         self.recording.hide()
-        self._slow = QTimer(self, interval=QUICK, singleShot=True)
+        self._slow = QTimer(self, interval=round(1000 * QUICK), singleShot=True)
         self._slow.timeout.connect(self._show_recording)
         self._said: tuple[Words, Words] = ("", "")
         runs.progressed.connect(self._follow)
@@ -129,6 +129,7 @@ class Timeline(Card):
             self.appearance.word(self.ending, text=said[1])
         if self.recording.isVisible():
             self.bar.setRange(0, 0 if runs.share is None else 100)
+            self.appearance.word(self.left, text=runs.time_left)
             self.bar.setValue(round(100 * (runs.share or 0)))
 
     def _show_recording(self) -> None:

@@ -6,12 +6,16 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
     QScrollArea,
     QSlider,
+    QTextEdit,
     QVBoxLayout,
     QWidget,
 )
@@ -98,6 +102,14 @@ def scrolling(content: QWidget | None = None) -> QScrollArea:
     if content:
         area.setWidget(content)
     return area
+
+
+def finish_typing() -> None:
+    """Every editor takes its text up as it loses the focus."""
+    if isinstance(entry := QApplication.focusWidget(), QLineEdit | QPlainTextEdit | QTextEdit):
+        entry.clearFocus()
+        if entry.isVisible():
+            entry.setFocus()
 
 
 def tab_after(anchor: QWidget, *groups: QWidget) -> None:

@@ -34,7 +34,7 @@ class TablePanel(Card):
         for widget in (self.roles, self.grid, self.problem, stack(self.new_table, self.column, across=True)):
             self.box.addWidget(widget)
         self.new_table.clicked.connect(self.start_afresh)
-        self.roles.chosen.connect(self._document.load)
+        self.roles.chosen.connect(self._document.recast)
         self.grid.cells.typed.connect(self._type)
         self.grid.pasted.connect(self._paste)
         self.grid.erased.connect(self._erase)

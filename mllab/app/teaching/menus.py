@@ -12,6 +12,7 @@ from mllab.app.practice.practice import Practice
 from mllab.app.session import Session
 from mllab.app.teaching.lectures import Lectures
 from mllab.app.teaching.presenter import Presenter
+from mllab.app.teaching.strip import list_pins
 from mllab.documents.experiment import MOST_PANES
 from mllab.text import tr
 
@@ -36,6 +37,9 @@ class TeachMenu(QObject):
         self.screens.aboutToShow.connect(self._list_screens)
         for name, text in (("formula", tr("With the formula")), ("pseudocode", tr("With the pseudocode"))):
             commands.add_switch(f"with-{name}", text, partial(presenter.set_extra, name), on=name in presenter.extras)
+        self._strip = add("strip", tr("Pinned parameters"), presenter.toggle_strip, "K", checked=False)
+        self.pins = commands.submenu(tr("Pin"))
+        self.pins.aboutToShow.connect(partial(list_pins, self.pins, session, commands.appearance))
         modes = (("blank", tr("Blank the screen"), "B"), ("spotlight", tr("Spotlight"), "O"), ("pen", tr("Pen"), "I"))
         self._modes = {
             mode: add(mode, text, partial(presenter.switch, mode), key, checked=False) for mode, text, key in modes
@@ -59,7 +63,9 @@ class TeachMenu(QObject):
         add("worksheet", tr("Export a worksheet…"), ask_worksheet)
         menu.addSeparator()
         add("add-item", tr("Add this view to the lecture"), lectures.add, "Ctrl+M")
+        add("add-slide", tr("Add a slide to the lecture"), lectures.add_slide, "Ctrl+Shift+M")
         self._lectured = [
+            add("overview", tr("Overview of the lecture"), presenter.open_overview, "J"),
             add("next-item", tr("Next item"), partial(lectures.turn, 1), "Ctrl+Right", "Ctrl+PgDown"),
             add("previous-item", tr("Previous item"), partial(lectures.turn, -1), "Ctrl+Left", "Ctrl+PgUp"),
             add("close-lecture", tr("Close the lecture"), lectures.close),
@@ -72,11 +78,12 @@ class TeachMenu(QObject):
         panes = len(self._document.experiment.panes)
         presenting = self._presenter.place is not None
         self._present.setChecked(presenting)
+        self._strip.setChecked(self._presenter.strip.isVisible())
         self._line_up.setChecked(self._runs.by_round)
         for mode, action in self._modes.items():
             action.setChecked(self._presenter.overlay.mode == mode)
         for actions, enabled in (
-            ([*self._modes.values(), self._wipe], presenting),
+            ([*self._modes.values(), self._wipe, self._strip], presenting),
             ([self._add_pane], panes < MOST_PANES),
             (self._compared, panes > 1),
             (self._lectured, self._lectures.lecture is not None),

@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListWidget, QPlainT
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Card, stack
 from mllab.app.teaching.lectures import Lectures
-from mllab.text import Words, tr
+from mllab.documents.lecture import step_spans
+from mllab.text import InputError, Words, tr
+
+CHANGES = ("update", "revert")
 
 
 class Outline(Card):
@@ -33,7 +36,9 @@ class Outline(Card):
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         commands: dict[str, tuple[Words, Words, Callable[[], object]]] = {
             "add": (tr("Add"), tr("Add this view to the lecture"), lectures.add),
+            "slide": (tr("Slide"), tr("Add a slide: a title, text with formulas, or a picture"), lectures.add_slide),
             "update": (tr("Update"), tr("Replace the item with this view"), lectures.update),
+            "revert": (tr("Revert"), tr("Drop the changes to this item"), lectures.revert),
             "up": ("↑", tr("Move up"), lambda: lectures.move(lectures.index, lectures.index - 1)),
             "down": ("↓", tr("Move down"), lambda: lectures.move(lectures.index, lectures.index + 1)),
             "remove": ("×", tr("Remove the item"), lectures.remove),
@@ -44,12 +49,22 @@ class Outline(Card):
                 appearance.button(text, "small"), toolTip=meaning, accessibleName=meaning
             )
             button.clicked.connect(slot)
+        self._changes = stack(*(self.buttons[name] for name in CHANGES), across=True, spacing=2)
+        self.reveal = appearance.button(tr("Show the notes"), "small")
+        self.reveal.clicked.connect(lambda: lectures.hide_notes(False))
+        hint = tr("Steps to export: 1, 4-6, last")
+        self.steps = appearance.word(QLineEdit(maxLength=200), placeholderText=hint, accessibleName=hint, toolTip=hint)
+        self.steps.textEdited.connect(self._choose_steps)
+        self.steps.editingFinished.connect(self._follow)
         for widget, share in (
             (self.name, 0),
             (self.list, 3),
-            (stack(*self.buttons.values(), across=True, spacing=2), 0),
+            (stack(*(b for name, b in self.buttons.items() if name not in CHANGES), across=True, spacing=2), 0),
+            (self._changes, 0),
             (self.title, 0),
             (self.notes, 2),
+            (self.reveal, 0),
+            (self.steps, 0),
         ):
             self.box.addWidget(widget, share)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
@@ -69,11 +84,28 @@ class Outline(Card):
     def _noted(self) -> None:
         self._lectures.reword(self._typing, notes=self.notes.toPlainText())
 
+    def _choose_steps(self, text: str) -> None:
+        try:
+            step_spans(text)
+        except InputError:
+            self._mark_steps(wrong=True)
+        else:
+            self._lectures.reword(self._typing, steps=text)
+            self._mark_steps(wrong=False)
+
+    def _mark_steps(self, wrong: bool) -> None:
+        if wrong != bool(self.steps.property("wrong")):
+            self.steps.setProperty("wrong", wrong)
+            self.steps.style().polish(self.steps)
+
     def _follow(self) -> None:
         lectures, say, item = self._lectures, self.appearance.say, self._lectures.item
         if lectures.index != self._index:
             self._index, self._typing = lectures.index, object()
-        rows = [f"{i}  {'' if it.work else '⚠ '}{say(it.title)}" for i, it in enumerate(lectures.items, 1)]
+        rows = [
+            f"{i}  {'' if it.whole else '⚠ '}{say(it.title)}{' *' if lectures.changes(it) else ''}"
+            for i, it in enumerate(lectures.items, 1)
+        ]
         if rows != [self.list.item(i).text() for i in range(self.list.count())]:
             self.list.clear()
             self.list.addItems(rows)
@@ -81,16 +113,23 @@ class Outline(Card):
         for entry, words in (
             (self.name, lectures.lecture.name if lectures.lecture else ""),
             (self.title, item.title if item else ""),
+            (self.steps, item.steps if item else ""),
         ):
             if entry.text() != say(words):
                 entry.setText(say(words))
                 entry.setCursorPosition(0)
-        notes = say((item.notes if item.work else item.problem) if item else "")
+        notes = say((item.notes if item.whole else item.problem) if item else "")
         if notes != self.notes.toPlainText():
             self.notes.blockSignals(True)
             self.notes.setPlainText(notes)
             self.notes.blockSignals(False)
         for widget in (self.title, self.notes):
-            widget.setEnabled(bool(item and item.work))
+            widget.setEnabled(bool(item and item.whole))
+        self._mark_steps(wrong=False)
+        self.steps.setVisible(bool(item and item.work))
+        self.notes.setVisible(not lectures.notes_hidden)
+        self.reveal.setVisible(lectures.notes_hidden)
         for name, button in self.buttons.items():
-            button.setEnabled(name == "add" or item is not None)
+            button.setEnabled(name in ("add", "slide") or item is not None)
+        self._changes.setVisible(item is not None and item.slide is None)
+        self.buttons["revert"].setEnabled(bool(item and lectures.changes(item)))

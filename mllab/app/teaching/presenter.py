@@ -2,9 +2,9 @@
 
 from typing import cast
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
-from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
@@ -15,12 +15,14 @@ from mllab.app.panes.panes import Panes
 from mllab.app.preferences import Preferences
 from mllab.app.session import Session
 from mllab.app.stylesheet import dress
+from mllab.app.teaching.desk import Desk
 from mllab.app.teaching.lectures import Lectures
 from mllab.app.teaching.overlay import Overlay
+from mllab.app.teaching.overview import Dial, Overview
+from mllab.app.teaching.strip import Strip
 from mllab.documents.experiment import Experiment
-from mllab.plots.style import em_for
+from mllab.plots.style import Style, em_for
 from mllab.scene.frame import Frame
-from mllab.text import tr
 
 # Against the main window's text on the same screen. With these, a canvas keeps the room that lessons are drawn for.
 PICTURE, WORDS = 1.15, 1.45
@@ -40,6 +42,7 @@ class Presenter(QWidget):
         self._top, self._home = panes.window(), cast(QSplitter, panes.parentWidget())
         self.place: QScreen | None = None  # while presenting
         self.extras = {"formula"}
+        self._dressed: Style | None = None
         self.appearance = Appearance(preferences.appearance.style, self)
         self.title, self.position = self.appearance.label("", "title", wrap=True), self.appearance.label("", "muted")
         self.sheet = StepSheet(self.appearance, formulas, session.experiment, fitted=True)
@@ -47,22 +50,26 @@ class Presenter(QWidget):
         heading = stack(self.title, self.position, across=True)
         cast(QBoxLayout, heading.layout()).setStretch(0, 1)
         self.card.box.addWidget(heading)
+        self.recording = self.appearance.label("", "recording", wrap=True)
+        self.card.box.addWidget(self.recording)
         self.card.box.addWidget(self.sheet, 1)
-        self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self.strip, self.dial = Strip(session, panes.appearance), Dial(lectures)
+        self._whole, self._layout = QVBoxLayout(self), QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._whole.addLayout(self._layout, 1)
+        self._whole.addWidget(self.strip)
         self._layout.addWidget(self.card)
         self.overlay = Overlay(self._panes.appearance, self)
-        self._stand_in = preferences.appearance.label(
-            tr("Presenting. Press Esc or F5 to bring the picture back."), "muted", wrap=True
-        )
-        self._stand_in.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stand_in.setParent(self)
-        self._stand_in.hide()
+        self.desk = Desk(lectures, preferences.appearance)  # it stands in for the panes
+        self.desk.setParent(self._top)
+        self.desk.hide()
+        self._top.installEventFilter(self)
         self.setObjectName("hall")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setWindowTitle("ML Lab")
         self._panes.shown.connect(self._show)
         self._panes.fetched.connect(self.sheet.expect)
         session.document.changed.connect(self._follow)
+        session.slide_changed.connect(self._follow_slide)
         lectures.changed.connect(self._name)
         session.runs.progressed.connect(self._name)
         preferences.appearance.changed.connect(self._restyle)
@@ -88,8 +95,9 @@ class Presenter(QWidget):
     def begin(self, screen: QScreen) -> None:
         self.end()
         self.place, self._session.presenting = screen, True
-        self._home.replaceWidget(self._home.indexOf(self._panes), self._stand_in)
-        self._stand_in.show()
+        self._guard_notes()
+        self._home.replaceWidget(self._home.indexOf(self._panes), self.desk)
+        self.desk.show()
         self._layout.insertWidget(0, self._panes, 1)
         self._panes.show()
         self.addActions(self._top.actions())
@@ -97,6 +105,7 @@ class Presenter(QWidget):
         self.setGeometry(screen.geometry())
         self.sheet.start(self._session.experiment)
         self._restyle()
+        self._follow_slide()
         self.showFullScreen()
         self._show(self._panes.canvas.stage.frame)
         self.activateWindow()
@@ -109,14 +118,53 @@ class Presenter(QWidget):
         self.place, self._session.presenting = None, False
         self.overlay.strokes = []
         self.overlay.set_mode("")
-        self._home.replaceWidget(self._home.indexOf(self._stand_in), self._panes)
-        self._stand_in.setParent(self)
+        self.strip.hide()
+        self._home.replaceWidget(self._home.indexOf(self.desk), self._panes)
+        self.desk.setParent(self._top)
         self._panes.show()
         self.hide()
         self._restyle()
         self._top.activateWindow()
         self.moved.emit()
         self.changed.emit()
+
+    def _guard_notes(self) -> None:
+        """A window on the class's screen shows no notes until the lecturer asks, even after the presentation."""
+        seen = self.place and (
+            self.place is self._top.screen() or self.place.geometry().intersects(self._top.geometry())
+        )
+        if seen and not self._lectures.notes_hidden:
+            self._lectures.hide_notes(True)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Move:
+            self._guard_notes()
+        return False
+
+    def toggle_strip(self) -> None:
+        if self.strip.isVisible() or self._session.slide:
+            self._session.finish_typing()
+            self.strip.hide()
+            self._panes.canvas.setFocus()
+        else:
+            self.activateWindow()
+            self.strip.open()
+        self._restyle()
+        self.changed.emit()
+
+    def open_overview(self) -> None:
+        """On the lecturer's own screen, if there is one."""
+        alone = self.place is not None and self.place is self._top.screen()
+        appearance, over = (self._panes.appearance, self) if alone else (self._preferences.compact, self._top)
+        self.overview = Overview(self._lectures, self.dial, appearance, over)
+        self.overview.open()
+
+    def _follow_slide(self) -> None:
+        self.card.setVisible(not self._session.slide)
+        if self._session.slide and self.strip.isVisible():
+            self.toggle_strip()
+        if self.place:
+            self.overlay.wipe()
 
     def lose(self, screen: QScreen) -> None:
         """A screen was unplugged. Nothing may be left where it was."""
@@ -146,13 +194,17 @@ class Presenter(QWidget):
         em = em_for(self.width(), self.height()) * scale
         self._panes.appearance.change(theme=base.theme, language=base.language, em=round(em * PICTURE))
         self.appearance.change(theme=base.theme, language=base.language, em=round(em * WORDS))
-        dress(self, self._panes.appearance.style, self._panes.appearance.style)
+        if (style := self._panes.appearance.style) != self._dressed:
+            self._dressed = style
+            dress(self, style, style)
         gap, beside = round(self._panes.appearance.style.px(8)), bool(self.extras)
-        self._layout.setContentsMargins(gap, gap, gap, gap)
+        self._whole.setContentsMargins(gap, gap, gap, gap)
+        self._whole.setSpacing(gap)
         self._layout.setSpacing(gap)
         self._layout.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
         width, height = self.width() - 2 * gap, self.height() - 2 * gap
-        self.card.setFixedSize(*((round(0.31 * width), height) if beside else (width, round(0.21 * height))))
+        self.card.setMinimumSize(*((round(0.31 * width), 0) if beside else (0, round(0.21 * height))))
+        self.card.setMaximumSize(*((round(0.31 * width), height) if beside else (width, round(0.21 * height))))
         self.sheet.keep({"heading", "caption", *(("scores", *self.extras) if beside else ())})
         self.appearance.retranslate(self)
 
@@ -175,29 +227,41 @@ class Presenter(QWidget):
         if self.place is None:
             return
         runs, item = self._session.runs, self._lectures.item
-        now = self._session.experiment
-        lessons = [pane.lesson for pane in item.work.experiment.panes] if item and item.work else []
-        on_item = item is not None and lessons == [pane.lesson for pane in now.panes]
-        self.appearance.word(self.title, text=item.title if item and on_item else catalogue.entry(now.lesson).title)
-        self.appearance.word(self.position, text=f"{runs.step + 1} / {runs.steps}" if runs.steps else "")
+        lesson = catalogue.entry(self._session.experiment.lesson).title
+        self.appearance.word(self.title, text=item.title if item and self._lectures.on_item else lesson)
+        position = f"{runs.step + 1} / {runs.steps}{'' if runs.ending else '…'}" if runs.steps else ""
+        self.appearance.word(self.position, text=position)
+        self.appearance.word(self.recording, text=runs.outlook).setVisible(runs.slow)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.overlay.setGeometry(self.rect())
         self._restyle()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in FORWARD:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._takes(event):
             event.accept()
             return True
         return super().event(event)
+
+    def _takes(self, event: QKeyEvent) -> bool:
+        return event.key() in FORWARD or self._dials(event)
+
+    def _dials(self, event: QKeyEvent) -> bool:
+        """With a drawing tool in hand, digits still pick classes."""
+        pointing = self._panes.tool_state.tool in ("move", "probe")
+        return event.text().isdecimal() and pointing and self._lectures.lecture is not None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in FORWARD:
             self._lectures.forward()
         elif event.key() in BACK:
             self._lectures.back()
+        elif self._dials(event):
+            self.dial.press(int(event.text()))
         elif event.key() == Qt.Key.Key_Escape:
-            if self.overlay.mode:
+            if self.strip.isVisible():
+                self.toggle_strip()
+            elif self.overlay.mode:
                 self.switch(self.overlay.mode)
             else:
                 self.end()

@@ -43,6 +43,7 @@ def as_python(latex):
 @settings(max_examples=400)
 @given(trees)
 @example(term(11.56) - 11.933)
+@example(ln(term(1.001)) / 1e-9)
 @example(term(-2.0) ** 2 - term(3) * -term(1e-7) / (term(1) - (term(2.5) - 4)))
 def test_a_line_holds_as_it_is_displayed(tree):
     value = tree.evaluate()

@@ -28,12 +28,12 @@ class Classifier(Lesson[S]):
     def accuracies(self, state: S) -> Measures:
         return supervised.accuracies(self.job, lambda X: self.predict(state, X))
 
-    def accuracy_work(self, step: Step[S]) -> Work:
+    def accuracy_work(self, step: Step[S], right: Bools | None = None) -> Work:
         """Many rows are not classified again just to light them."""
         n, accuracy = len(self.job.X), step.measures["train_accuracy"]
-        if n > MOST_LIT:
+        if right is None and n > MOST_LIT:
             return Work("A", term(round(accuracy * n)) / n, accuracy)
-        right = self.predict(step.state, self.job.X) == self.job.y
+        right = self.predict(step.state, self.job.X) == self.job.y if right is None else right
         return Work("A", term(right.sum(), tie=self.tie(right)) / n, accuracy)
 
     def tie(self, rows: int | Ints | Bools, pick: bool = False) -> Tie | None:

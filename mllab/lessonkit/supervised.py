@@ -13,7 +13,7 @@ from mllab.lessonkit.parameters import Choice, Number, Positions, Values
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import Plot
 from mllab.scene.marks import Cloud, Role
-from mllab.text import Words, join, percent, quoted, tex, tr
+from mllab.text import Words, join, percent, quoted, tr
 
 SCORES = (
     Score("train_accuracy", tr("Training accuracy"), percent),
@@ -27,17 +27,13 @@ def accuracies(job: Job, predict: Callable[[Floats], Ints]) -> Measures:
     return {name: float((predict(part.X) == part.y).mean()) for name, part in parts.items() if len(part.y)}
 
 
+def accuracy_curves(step: Step[Any], x: str) -> list[Curve]:
+    test = Curve(tr("test"), step.curve(x, "test_accuracy"), Role.WARNING, dashed=True)
+    return [Curve(tr("training"), step.curve(x, "train_accuracy")), test]
+
+
 def accuracy_chart(step: Step[Any], x: str, x_name: Words, x_end: float) -> Plot:
-    curves = [
-        Curve(tr("training"), step.curve(x, "train_accuracy")),
-        Curve(tr("test"), step.curve(x, "test_accuracy"), Role.WARNING, dashed=True),
-    ]
-    return chart([curve for curve in curves if len(curve.xy)], x_name, x_end, tr("Accuracy"), SHARE)
-
-
-def accuracy_lines(accuracy: float, rows: int) -> tuple[list[str], list[str]]:
-    filled = rf"A=\frac{{{round(accuracy * rows)}}}{{{rows}}}={tex(accuracy)}"
-    return [r"A=\frac{1}{n}\,|\{i:\hat y_i=y_i\}|"], [filled]
+    return chart([curve for curve in accuracy_curves(step, x) if len(curve.xy)], x_name, x_end, tr("Accuracy"), SHARE)
 
 
 def labelled(job: Job, dimmed: Bools | None = None) -> Cloud:

@@ -15,3 +15,8 @@ def offset_and_scale(values: Floats, method: str) -> tuple[float, float]:
     if not np.ptp(values):
         return values[0], 1.0
     return (values.min(), np.ptp(values)) if method == "minmax" else (values.mean(), values.std())
+
+
+def denoised(values: Floats, size: float | Floats = 1.0) -> Floats:
+    """For showing: beside numbers of this size, what is only rounding's becomes 0."""
+    return np.where(np.abs(values) < 1e-12 * size, 0.0, values)

@@ -83,7 +83,7 @@ def _unit(result: float, digits: int, size: float) -> float:
         return 0.05
     power = math.floor(math.log10(abs(result) or min(size, 1) or 1))
     unit = 10.0 ** (power - _digits(result, digits) + 1)
-    return min(unit, 1.0) if power < max(6, digits) else unit  # up to a million, every digit is written
+    return unit if "e" in _plain(result, digits) else min(unit, 1.0)  # up to a million, every digit is written
 
 
 def _largest_addend(tree: Expression) -> float:

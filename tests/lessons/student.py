@@ -86,13 +86,13 @@ def naive_bayes(page):
     if page.options:
         return page.least([-math.prod(map(float, row[1:])) for row in page.table[1:]])
     if "prior of" in page.text:
-        sizes = dict(re.findall(r"(\w+): (\d+)", page.text))
+        sizes = dict(re.findall(r"(“\w+”): (\d+)", page.text))
         return [int(sizes[page.text.split()[-1][:-1]]) / sum(map(int, sizes.values()))]
     if "density" in page.text:
         return [NormalDist(page.after("μ ="), page.after("σ =")).pdf(page.after(" at"))]
     if "posterior" in page.text:
         joint = dict(zip(page.table[0][1:], page.points().prod(axis=1), strict=True))
-        return [joint[page.text.split()[-1][:-1]] / sum(joint.values())]
+        return [joint[page.text.split()[-1].strip("“”?")] / sum(joint.values())]
     m = page.after("m =")
     return [(page.after(",") + m / page.after("V =")) / (page.after(" of") + m)]
 

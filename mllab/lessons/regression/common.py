@@ -9,6 +9,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.maths.scaling import denoised
 from mllab.scene.charts import Curve
 from mllab.scene.frame import Key
 from mllab.scene.marks import Cloud, Role, shade
@@ -18,9 +19,14 @@ SCORES = (Score("train_mse", tr("Training MSE")), Score("test_mse", tr("Test MSE
 MSE = r"\text{MSE}=\frac{1}{n}\sum_i(y_i-\hat y_i)^2"
 
 
+def squares(job: Job, residuals: Floats) -> Floats:
+    """An exact fit has an error of 0, and not of rounding's."""
+    return denoised(residuals, job.y.std()) ** 2
+
+
 def errors(job: Job, predict: Callable[[Floats], Floats]) -> Measures:
     parts = {"train_mse": job.train, "test_mse": job.test}
-    found = {name: float(((predict(part.X) - part.y) ** 2).mean()) for name, part in parts.items() if len(part.y)}
+    found = {name: float(squares(job, predict(part.X) - part.y).mean()) for name, part in parts.items() if len(part.y)}
     return found | ({"r2": 1 - found["train_mse"] / float(job.y.var())} if np.ptp(job.y) else {})
 
 

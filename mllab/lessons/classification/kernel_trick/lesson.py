@@ -14,6 +14,7 @@ from mllab.lessons.classification.kernel_trick.about import Code, Settings
 from mllab.lessons.classification.kernel_trick.algorithm import QUADRATIC, Phase, State, kernel, kernel_trick, lift
 from mllab.lessons.classification.kernel_trick.space import Camera, edge_on
 from mllab.lessons.classification.svm.algorithm import shares_of
+from mllab.maths.scaling import denoised
 from mllab.scene.formula import Work, dot, sqrt, term
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
@@ -172,13 +173,14 @@ class KernelTrick(Classifier[State]):
 
     def _side(self, step: Step[State], caption: Words, symbols: str, side: int) -> Telling:
         """The plane's value at a lifted point is what the machine gets by the kernel alone."""
-        job, machine, w = self.job, step.state.machines[0], step.state.normal / self.reach**2
+        job, machine = self.job, step.state.machines[0]
+        w = denoised(step.state.normal, abs(machine.beta).sum()) / self.reach**2
         i = step.picked_row(job, self.outermost[(job.y[self.outermost] == machine.classes[side]).argmax()])
-        found = machine.decision(self._unit(job.X[[i]]), QUADRATIC)[0]
-        f = dot(w, lift(job.xy[[i]] - self.origin)) + machine.bias
+        found, b = denoised(np.append(machine.decision(self._unit(job.X[[i]]), QUADRATIC), machine.bias))
+        f = dot(w, lift(job.xy[[i]] - self.origin)) + b
         work = Work("f(x)", f, found, ">0" if found > 0 else r"\le 0", job.tie(i, pick=True))
         heading = tr("Drop back") if step.state.phase is Phase.DROP else tr("Cut with a plane")
-        return Telling(heading, caption, [symbols], [rf"w={tex(w)},\ b={tex(machine.bias)}", work])
+        return Telling(heading, caption, [symbols], [rf"w={tex(w)},\ b={tex(b)}", work])
 
 
 LESSON = KernelTrick

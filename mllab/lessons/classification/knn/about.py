@@ -5,8 +5,10 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills, supervised
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
 
@@ -19,25 +21,29 @@ def _stretched_x() -> Dataset:
     return edits.with_column(data, 0, replace(x, values=x.values * 30))
 
 
+class Settings(LessonSettings):
+    k = Integer("k", tr("Neighbours k"), tr("How many neighbours vote."), 7, 1, 200, (1, 50))
+    weights = Choice(
+        "weights",
+        tr("Votes"),
+        tr("Whether nearer neighbours count for more."),
+        "uniform",
+        {"uniform": tr("One each"), "distance": tr("1 / distance")},
+    )
+    metric, r = METRIC, EXPONENT
+    query = supervised.QUERY
+
+
+class Code(Pseudocode):
+    MEASURE = 0, tr("measure the distance to every point")
+    TAKE = 0, tr("take the k nearest")
+    VOTE = 0, tr("count their votes")
+    SWEEP = 0, tr("do the same at every place")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Neighbours k"), tr("How many neighbours vote."), 7, 1, 200, (1, 50)),
-        Choice(
-            "weights",
-            tr("Votes"),
-            tr("Whether nearer neighbours count for more."),
-            "uniform",
-            {"uniform": tr("One each"), "distance": tr("1 / distance")},
-        ),
-        *metric_parameters(),
-        supervised.QUERY,
-    ),
-    pseudocode=(
-        (0, tr("measure the distance to every point")),
-        (0, tr("take the k nearest")),
-        (0, tr("count their votes")),
-        (0, tr("do the same at every place")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
         Panel("votes", tr("The vote"), row=1, leads=("vote",)),

@@ -1,110 +1,109 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import assert_never
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints, Rng
+from mllab.arrays import Bools, Floats, Ints, Rng
 from mllab.lessonkit.classifier import Classifier, query_mark
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, chosen_metric
-from mllab.lessonkit.supervised import accuracy_lines, class_shares, labelled, verdict
+from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, chosen_metric, distance
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.supervised import ACCURACY, accuracy_curves, class_shares, labelled, verdict
+from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.knn import questions
-from mllab.lessons.classification.knn.algorithm import vote, weights
-from mllab.maths.distances import blocks
-from mllab.maths.history import checkpoints
+from mllab.lessons.classification.knn.about import Code, Settings
+from mllab.lessons.classification.knn.algorithm import Nearest, Phase, State, knn, vote, weights
 from mllab.maths.neighbours import Neighbours
-from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE, Curve, bars, chart
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe, Question, Row, Table
+from mllab.scene.formula import Expression, Work, term, total
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Question, Row, Table
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Contours, Mark, Points, Role, Segments
-from mllab.text import join, tex, tr
+from mllab.scene.ties import Tie
+from mllab.text import Words, join, quoted, tr
 
-GROWN, SWEPT = 9, 12  # steps
-
-
-@dataclass(frozen=True)
-class State:
-    phase: str  # measure, neighbour, vote or sweep
-    k: int
+PHASES: Phases = {
+    Phase.MEASURE: (tr("Measure the distances"), Code.MEASURE),
+    Phase.NEIGHBOUR: (tr("Take a neighbour"), Code.TAKE),
+    Phase.VOTE: (tr("The vote"), Code.VOTE),
+    Phase.SWEEP: (tr("Classify everywhere"), Code.SWEEP),
+}
 
 
 class NearestNeighbours(Classifier[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.k, self.classes, n = self.values["k"], len(job.data.classes), len(job.X)
+        self.k, self.classes, n = self.settings.k, len(job.data.classes), len(job.X)
         if self.k > n:
             message = tr("There are only {count} training points, too few for {k} neighbours.", count=n, k=self.k)
             raise Unsuitable(message, Remedy(tr("Set k to {k}", k=min(n, 3)), {"k": min(n, 3)}))
-        self.metric = chosen_metric(job)
+        self.metric, self.weighted = chosen_metric(job), self.settings.weights == "distance"
         self.index, self.x = Neighbours(job.X, self.metric), self.query()
-        self.distances, self.near = (found[0] for found in self.index.nearest(self.x[None], min(n, self.k + 1)))
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        yield State("measure", 0)
-        yield from (State("neighbour", k) for k in sorted(checkpoints(self.k, GROWN)))
-        yield State("vote", self.k)
-        X, found = np.vstack([self.job.X, self.job.test.X]), []
-        for block in blocks(len(X), 20 * X.shape[1] ** 2):
-            found.append(self.index.nearest(X[block], len(self.near)))
-            yield None
-        self._distances, self._rows = map(np.vstack, zip(*found, strict=True))
-        yield from (State("sweep", k) for k in sorted(checkpoints(self.k, SWEPT)))
+        return knn(self.index, len(self.job.X), self.x, np.vstack([self.job.X, self.job.test.X]), self.k)
+
+    def pace(self) -> Pace:
+        return {
+            Phase.NEIGHBOUR: Keep(of=self.k, spread=9, counted=True),
+            Phase.SWEEP: Keep(of=self.k, spread=12, counted=True),
+        }
 
     def votes(self, distances: Floats, rows: Ints) -> Floats:
-        return vote(self.job.y[rows], weights(distances, self.values["weights"] == "distance"), self.classes)
+        return vote(self.job.y[rows], weights(distances, self.weighted), self.classes)
 
     def shares(self, state: State, X: Floats) -> Floats:
         votes = self.votes(*self.index.nearest(X, max(state.k, 1)))
         return votes / votes.sum(axis=1, keepdims=True)
 
     def measure(self, state: State) -> Measures:
-        if state.phase != "sweep":
+        if state.everyone is None:
             return {}
         job, k, n = self.job, state.k, len(self.job.X)
-        right = self.votes(self._distances[:, :k], self._rows[:, :k]).argmax(axis=1) == np.concatenate(
-            [job.y, job.test.y]
-        )
-        found = {"k": k, "train_accuracy": right[:n].mean()} | (
-            {"test_accuracy": right[n:].mean()} if len(job.test.y) else {}
-        )
+        right = self._right(state.everyone, k)
+        found = {"k": k, "train_accuracy": right[:n].mean()}
+        if len(job.test.y):
+            found["test_accuracy"] = right[n:].mean()
         if k < n:
-            others = self._rows[:n, : k + 1] != np.arange(n)[:, None]
-            others[others.all(axis=1), k] = False  # among many copies of a point, it may not be listed itself
-            distances, rows = (table[:n, : k + 1][others].reshape(n, k) for table in (self._distances, self._rows))
-            found["loo_accuracy"] = (self.votes(distances, rows).argmax(axis=1) == job.y).mean()
+            found["loo_accuracy"] = (self.votes(*state.everyone.others(n, k)).argmax(axis=1) == job.y).mean()
         return found
 
-    def _query_votes(self, k: int) -> Floats:
-        return self.votes(self.distances[None, :k], self.near[None, :k])[0] if k else np.zeros(self.classes)
+    def _right(self, everyone: Nearest, k: int) -> Bools:
+        return self.votes(*everyone.first(k)).argmax(axis=1) == np.concatenate([self.job.y, self.job.test.y])
+
+    def _query_votes(self, state: State) -> Floats:
+        return self.votes(*state.query.first(state.k))[0] if state.k else np.zeros(self.classes)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
-        state, job, votes = step.state, self.job, self._query_votes(step.state.k)
-        decided = state.phase in ("vote", "sweep")
-        marks = self.regions(state) if state.phase == "sweep" else []
-        marks += [
+        state, job, votes = step.state, self.job, self._query_votes(step.state)
+        sweeping, near = state.phase is Phase.SWEEP, state.query.rows[0]
+        answer = int(votes.argmax()) if sweeping or state.phase is Phase.VOTE else Role.PAPER
+        marks = [
+            *(self.regions(state) if sweeping else []),
             *self._reach(state),
             labelled(job),
-            query_mark(self.x, int(votes.argmax()) if decided else Role.PAPER),
+            query_mark(self.x, answer),
         ]
-        shown = np.unique(job.y[self.near] if self.classes > 6 else job.y)[:8]
-        curves = [
-            Curve(tr("training"), step.curve("k", "train_accuracy")),
-            Curve(tr("test"), step.curve("k", "test_accuracy"), Role.WARNING, dashed=True),
-            Curve(tr("leave-one-out"), step.curve("k", "loo_accuracy"), 2, dashed=True),
-        ]
+        shown, ranks = np.unique(job.y[near] if self.classes > 6 else job.y)[:8], np.arange(len(near))
+        if sweeping:
+            left_out = Curve(tr("leave-one-out"), step.curve("k", "loo_accuracy"), 2, dashed=True)
+            side = chart([*accuracy_curves(step, "k"), left_out], "k", self.k, y=SHARE)
+        else:
+            colours = np.where(ranks < state.k, job.y[near], Role.FAINT)
+            side = bars(
+                [str(rank + 1) for rank in ranks], state.query.distances[0], colours, title=tr("The nearest points")
+            )
         return {
             PLANE: job.plane(marks, class_keys(job.data)),
             "votes": bars([job.data.classes[c] for c in shown], votes[shown], shown),
-            "sweep": chart(curves, "k", self.k, y=SHARE) if state.phase == "sweep" else self._ranking(state),
+            "sweep": side,
         }
-
-    def _ranking(self, state: State) -> Plot:
-        ranks = np.arange(len(self.near))
-        colours = np.where(ranks < state.k, self.job.y[self.near], Role.FAINT)
-        return bars([str(rank + 1) for rank in ranks], self.distances, colours, title=tr("The nearest points"))
 
     def _ties(self, x: Floats, rows: Ints, width: float) -> Mark:
         start = x[None, :2].repeat(len(rows), axis=0)
@@ -113,15 +112,15 @@ class NearestNeighbours(Classifier[State]):
         )
 
     def _reach(self, state: State) -> list[Mark]:
-        if state.phase == "measure":
+        if state.phase is Phase.MEASURE:
             return [self._ties(self.x, np.arange(len(self.job.X))[:: 1 + len(self.job.X) // 200], 0)]
-        rows = self.near[: state.k]
+        rows = state.query.rows[0, : state.k]
         marks = [
             self._ties(self.x, rows, 2.6),
             Points(key="near", xy=self.job.xy[rows], shape="ring", size=23, motion="cut"),
         ]
         if self.job.planar:
-            radius = self.distances[[state.k - 1]]
+            radius = state.query.distances[0, [state.k - 1]]
             marks.append(
                 Contours(
                     key="ball", at=lambda xy: self.metric.between(xy, self.x[None])[:, 0], levels=radius, dashed=True
@@ -132,65 +131,90 @@ class NearestNeighbours(Classifier[State]):
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         if (x := self.point_at(pointer)) is None:
             return None
-        state = step.state if step.state.phase == "sweep" else State("vote", self.k)
+        state = step.state if step.state.phase is Phase.SWEEP else replace(step.state, k=self.k)
         return Probe(
             class_shares(self.job, self.shares(state, x)[0]),
             {PLANE: [self._ties(x[0], self.index.nearest(x, state.k)[1][0], 2)]},
         )
 
-    def explain(self, step: Step[State]) -> Explanation:
-        state, job, names = step.state, self.job, self.job.data.classes
-        if state.phase == "sweep":
-            how = tr(
-                "Every place takes the vote of its {k} nearest points. A larger k gives a smoother border.", k=state.k
-            )
-            return Explanation(
-                f"k = {state.k}",
-                join(how, verdict(step.measures)),
-                4,
-                *accuracy_lines(step.measures["train_accuracy"], len(job.X)),
-            )
-        last = max(state.k, 1) - 1
-        rows = [
-            Row([i + 1, names[job.y[r]], self.distances[i]], int(job.y[r]), i == last) for i, r in enumerate(self.near)
-        ]
-        table = Table(tr("The nearest points"), ["#", tr("Class"), tr("Distance")], rows)
-        if state.phase == "vote":
-            return self._tell_vote(table)
-        pair = f"d({tex(self.x, job.digits)},{tex(job.X[self.near[last]], job.digits)})"
-        lines = [DISTANCE_FORMULAS[self.metric.name]], [pair, f"={tex(self.distances[last])}"]
-        if state.phase == "measure":
-            caption = tr(
-                "To classify the point marked ?, measure its distance to all {count} training points. Drag it "
-                "anywhere.",
-                count=len(job.X),
-            )
-            return Explanation(tr("Measure the distances"), caption, 1, *lines, table)
-        caption = tr(
-            "The neighbourhood grows to radius {d}, and takes in a point of class {name}.",
-            d=self.distances[last],
-            name=names[job.y[self.near[last]]],
-        )
-        return Explanation(tr("Neighbour {n} of {k}", n=state.k, k=self.k), caption, 2, *lines, table)
-
     def ask(self, step: Step[State]) -> Question | None:
-        return questions.ask(self, step.state.phase, step.state.k)
+        return questions.ask(self, step.state)
 
-    def _tell_vote(self, table: Table) -> Explanation:
-        votes, weighted = self._query_votes(self.k), self.values["weights"] == "distance"
-        winner = int(best_class(votes[None] / votes.sum())[0])
+    def tell(self, step: Step[State]) -> Telling:
+        state, job, (distances, near) = step.state, self.job, (found[0] for found in step.state.query)
+        match state.phase:
+            case Phase.MEASURE:
+                caption = tr(
+                    "To classify the point marked ?, measure its distance to all {count} training points. Drag it "
+                    "anywhere.",
+                    count=len(job.X),
+                )
+                i = step.picked_row(job, 0)
+                found = self.metric.between(self.x[None], job.X[[i]]).item()
+                return self._distance(state, tr("Measure the distances"), caption, i, found)
+            case Phase.NEIGHBOUR:
+                i, found = near[state.k - 1], distances[state.k - 1]
+                caption = tr(
+                    "The neighbourhood grows to radius {d}, and takes in a point of class {name}.",
+                    d=found,
+                    name=quoted(job.data.classes[job.y[i]]),
+                )
+                return self._distance(state, tr("Neighbour {n} of {k}", n=state.k, k=self.k), caption, i, found)
+            case Phase.VOTE:
+                return self._vote(state)
+            case Phase.SWEEP:
+                assert state.everyone
+                work = self.accuracy_work(step, self._right(state.everyone, state.k)[: len(job.X)])
+                how = tr(
+                    "Every place takes the vote of its {k} nearest points. A larger k gives a smoother border.",
+                    k=state.k,
+                )
+                return Telling(f"k = {state.k}", join(how, verdict(step.measures)), [ACCURACY], [work])
+            case _:
+                assert_never(state.phase)
+
+    def _table(self, state: State) -> Table:
+        """A neighbour's class is told when it is taken in."""
+        rows, names = [], self.job.data.classes
+        for i, (d, c) in enumerate(
+            zip(state.query.distances[0], self.job.y[state.query.rows[0]].tolist(), strict=True), 1
+        ):
+            rows.append(Row([i, names[c], d], c, i == state.k) if i <= state.k else Row([i, "", d], Role.FAINT))
+        return Table(tr("The nearest points"), ["#", tr("Class"), tr("Distance")], rows)
+
+    def _distance(self, state: State, heading: Words, caption: Words, i: int, found: float) -> Telling:
+        of_z = self.job.tie(i, pick=state.phase is Phase.MEASURE)
+        work = Work("d", distance(self.metric, self.x, self.job.X[i], Tie("query"), of_z), found, tie=of_z)
+        return Telling(heading, caption, [DISTANCE_FORMULAS[self.metric.name]], [work], self._table(state))
+
+    def _vote(self, state: State) -> Telling:
+        votes, (distances, near) = self._query_votes(state), (found[0] for found in state.query.first(self.k))
+        order, job, exact = np.argsort(-votes, kind="stable"), self.job, self.weighted and not distances[0]
+        how = tr("Each neighbour votes with weight 1/d.") if self.weighted else tr("Each neighbour has one vote.")
+        name = quoted(job.data.classes[order[0]])
         caption = join(
-            tr("Each neighbour votes with weight 1/d.") if weighted else tr("Each neighbour has one vote."),
-            tr(
-                "Class {name} wins, with {votes} of {total}.",
-                name=self.job.data.classes[winner],
-                votes=votes[winner],
-                total=votes.sum(),
-            ),
-            tr("It is a tie, which goes to the first class.") if (votes == votes[winner]).sum() > 1 else None,
+            tr("1/d is infinite at distance 0, so only the points there vote.") if exact else how,
+            tr("Class {name} wins, with {votes} of {total}.", name=name, votes=votes[order[0]], total=votes.sum()),
+            tr("It is a tie, which goes to the first class.") if votes[order[1]] == votes[order[0]] else None,
         )
-        symbols = r"\hat y=\arg\max_c\sum_{i:\,y_i=c}" + (r"1/d_i" if weighted else "1")
-        return Explanation(tr("The vote"), caption, 3, [symbols], [rf"\max{tex(votes)}={tex(votes[winner])}"], table)
+
+        def ballot(i: int) -> Expression:
+            tie = job.tie(near[i])
+            return 1 / term(distances[i], tie=tie) if self.weighted and not exact else term(1, tie=tie)
+
+        voting = distances == 0 if exact else True
+        work = [
+            Work(
+                f"V_{{{c + 1}}}",
+                total(map(ballot, np.flatnonzero(own).tolist()), 3 if self.weighted else 7),
+                votes[c],
+                tie=job.tie(near[own]),
+            )
+            for c in order[:3]
+            if (own := (job.y[near] == c) & voting).any()
+        ]
+        symbols = r"\hat y=\arg\max_c V_c,\quad V_c=\sum_{i:\,y_i=c}" + ("1/d_i" if self.weighted else "1")
+        return Telling(tr("The vote"), caption, [symbols], work, self._table(state))
 
 
 LESSON = NearestNeighbours

@@ -25,40 +25,38 @@ from mllab.lessonkit.asking import (
 )
 from mllab.lessonkit.classifier import query_mark
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.parameters import Values
 from mllab.lessonkit.supervised import labelled
-from mllab.lessons.classification.knn.algorithm import vote, weights
+from mllab.lessons.classification.knn.algorithm import Phase, State, vote, weights
 from mllab.maths.distances import Metric
 from mllab.maths.neighbours import Neighbours
 from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark
-from mllab.text import Words, join, tr
+from mllab.text import Words, join, quoted, tr
 
 
 class Search(Protocol):
     """What the questions need to know of a run."""
 
     job: Job
-    values: Values
+    weighted: bool
     metric: Metric
     index: Neighbours
     k: int
     classes: int
     x: Floats
-    near: Ints
 
     def votes(self, distances: Floats, rows: Ints) -> Floats: ...
 
 
-def ask(lesson: Search, phase: str, k: int) -> Question | None:
+def ask(lesson: Search, state: State) -> Question | None:
     """The query is asked before its distances are listed. Each small k of the sweep gets a place of its own."""
-    job = lesson.job
+    job, k = lesson.job, state.k
     if not by_hand(job):
         return None
-    if phase == "measure":
-        return _class_of(lesson, lesson.x, lesson.k, query_mark(lesson.x)) or _nearest_to(lesson)
-    if phase != "sweep" or k > 5 or k % 2 == 0:
+    if state.phase is Phase.MEASURE:
+        return _class_of(lesson, lesson.x, lesson.k, query_mark(lesson.x)) or _nearest_to(lesson, state)
+    if state.phase is not Phase.SWEEP or k > 5 or k % 2 == 0:
         return None
     i = k * 7919 % len(job.X)
     others = job.X[job.y != job.y[i]]
@@ -71,7 +69,7 @@ def _plane(job: Job, marks: list[Mark], points: Floats) -> dict[str, Plot]:
 
 
 def _class_of(lesson: Search, x: Floats, k: int, mark: Mark, keep: bool = False) -> Question | None:
-    job, weighted = lesson.job, lesson.values["weights"] == "distance"
+    job, weighted = lesson.job, lesson.weighted
     if k + 2 > MOST_POINTS:
         return None
     rows = np.sort(lesson.index.nearest(x[None], min(k + 2, len(job.X)))[1][0])
@@ -99,7 +97,7 @@ def _class_of(lesson: Search, x: Floats, k: int, mark: Mark, keep: bool = False)
     )
     working = join(
         distances_are([names[i] for i in order], d[order]),
-        tr("The votes are {list}.", list=pairs(labels, votes(order[:k])[classes])),
+        tr("The votes are {list}.", list=pairs([quoted(label) for label in labels], votes(order[:k])[classes])),
     )
     facts: list[list[Words]] = [
         *coordinates(job, ["?", *names], points, digits),
@@ -110,8 +108,8 @@ def _class_of(lesson: Search, x: Floats, k: int, mark: Mark, keep: bool = False)
     return Question(prompt, working, plots, options, facts=facts, marks=[mark] * keep)
 
 
-def _nearest_to(lesson: Search) -> Question:
-    job, rows = lesson.job, np.sort(lesson.near[:7:2])
+def _nearest_to(lesson: Search, state: State) -> Question:
+    job, rows = lesson.job, np.sort(state.query.rows[0, :7:2])
     names = row_names(job, rows)
     options, facts, working = nearest(job, lesson.metric, lesson.x, job.X[rows], names)
     prompt = join(tr("Which of these is nearest to the point “?”?"), use(lesson.metric))

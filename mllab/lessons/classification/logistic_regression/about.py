@@ -2,36 +2,47 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Flag, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    degree = Integer(
+        "degree", tr("Degree"), tr("Above 1, powers and products of the inputs become features too."), 1, 1, 8
+    )
+    penalty, strength = supervised.penalty_parameters(0.02)
+    rate = Number(
+        "rate",
+        tr("Rate factor s"),
+        tr("The learning rate is η = s·η₀, where η₀ is the largest that can never overshoot."),
+        1.0,
+        1e-4,
+        1000,
+        (0.01, 100),
+        log=True,
+    )
+    momentum = Flag(
+        "momentum", tr("Momentum"), tr("Look ahead along the last step, which needs far fewer steps."), True
+    )
+    steps = Integer("steps", tr("Most steps"), tr("Stop after this many steps."), 1000, 1, 100_000, (1, 5000), log=True)
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with all weights at 0")
+    REPEAT = 0, tr("repeat")
+    STEP = 1, tr("look ahead; step against the gradient")
+    UNTIL = 0, tr("until the weights stop moving")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("degree", tr("Degree"), tr("Above 1, powers and products of the inputs become features too."), 1, 1, 8),
-        *supervised.penalty_parameters(0.02),
-        Number(
-            "rate",
-            tr("Step size"),
-            tr("As a multiple of the largest step that can never overshoot."),
-            1.0,
-            1e-4,
-            1000,
-            (0.01, 100),
-            log=True,
-        ),
-        Flag("momentum", tr("Momentum"), tr("Look ahead along the last step, which needs far fewer steps."), True),
-        Integer("steps", tr("Most steps"), tr("Stop after this many steps."), 1000, 1, 100_000, (1, 5000), log=True),
-    ),
+    settings=Settings,
     rare=("momentum", "steps"),
-    pseudocode=(
-        (0, tr("start with all weights at 0")),
-        (0, tr("repeat")),
-        (1, tr("step against the gradient")),
-        (0, tr("until the weights stop moving")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=3),
-        Panel("weights", tr("Weights"), row=1, width=1.3),
+        Panel("weights", tr("Weights of the standardised features"), row=1, width=1.3),
         Panel("loss", tr("Loss"), row=1),
     ),
     presets=(

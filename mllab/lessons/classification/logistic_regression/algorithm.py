@@ -1,23 +1,39 @@
 """Logistic regression by gradient descent, with softmax for more than two classes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.activations import cross_entropy
+from mllab.maths.history import Round
+from mllab.maths.scaling import standard_units
 
 TOLERANCE = 1e-6
 
 
+class Phase(StrEnum):
+    START = auto()
+    STEP = auto()
+    CONVERGED = auto()
+    LIMIT = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, step, converged or limit
+    phase: Phase
     t: int
     W: Floats  # a row for each feature, the first being the bias; a column for each score
+    past: tuple[Floats, Floats]  # W one step ago, and two
+    carry: float  # the share of the last move that momentum repeated
     ahead: Floats  # where the gradient was taken
     gradient: Floats
+
+    @property
+    def round(self) -> Round:
+        return (self.t,) if self.phase is Phase.STEP else ()
 
 
 def scores(F: Floats, W: Floats) -> Floats:
@@ -35,20 +51,25 @@ def descend(F: Floats, T: Floats, rate: float, l1: float, l2: float, momentum: b
     """F holds the features after a column of ones, and T the classes, one-hot."""
     W = before = np.zeros((F.shape[1], 1 if T.shape[1] == 2 else T.shape[1]))
     penalised = np.arange(len(W))[:, None] > 0  # the bias is free
-    yield State("start", 0, W, W, W)
+    yield State(Phase.START, 0, W, (W, W), 0, W, W)
 
     run = 0
     for t in range(1, most + 1):
-        ahead = W + momentum * run / (run + 3) * (W - before)  # Nesterov's look-ahead
-        errors = cross_entropy(scores(F, ahead), T)[1][:, -W.shape[1] :]  # (p - y) / n
-        gradient = F.T @ errors + l2 * penalised * ahead
+        past, carry = (W, before), momentum * run / (run + 3)
+        ahead = W + carry * (W - before)  # Nesterov's look-ahead
+        gradient = F.T @ errors(F, T, ahead) + l2 * penalised * ahead
         before, W = W, shrink(ahead - rate * gradient, rate * l1 * penalised)
         run = 0 if np.vdot(ahead - W, W - before) > 0 else run + 1  # momentum that points uphill is dropped
-        yield State("step", t, W, ahead, gradient)
+        yield (state := State(Phase.STEP, t, W, past, carry, ahead, gradient))
         if np.abs(W - ahead).max() < TOLERANCE * rate:
-            yield State("converged", t, W, ahead, gradient)
+            yield replace(state, phase=Phase.CONVERGED)
             return
-    yield State("limit", most, W, ahead, gradient)
+    yield replace(state, phase=Phase.LIMIT)
+
+
+def errors(F: Floats, T: Floats, W: Floats) -> Floats:
+    """(p - y) / n"""
+    return cross_entropy(scores(F, W), T)[1][:, -W.shape[1] :]
 
 
 def shrink(W: Floats, by: Floats) -> Floats:
@@ -56,12 +77,23 @@ def shrink(W: Floats, by: Floats) -> Floats:
     return np.sign(W) * np.maximum(np.abs(W) - by, 0)
 
 
+class Features:
+    """A column of ones, then powers of the inputs. All are standardised, so that one rate and one penalty suit them."""
+
+    def __init__(self, X: Floats, degree: int) -> None:
+        self.exponents, self.inputs = powers(X.shape[1], degree), standard_units(X)
+        self.terms = standard_units(self._expanded(X))
+
+    def _expanded(self, X: Floats) -> Floats:
+        Z = (X - self.inputs[0]) / self.inputs[1]
+        return np.column_stack([np.prod([Z[:, a] ** p for a, p in enumerate(e) if p], axis=0) for e in self.exponents])
+
+    def of(self, X: Floats) -> Floats:
+        return np.column_stack([np.ones(len(X)), (self._expanded(X) - self.terms[0]) / self.terms[1]])
+
+
 def powers(inputs: int, degree: int) -> list[tuple[int, ...]]:
     """The exponents of each feature. Two inputs get all their products; more get only their own powers."""
     if inputs == 2:
         return [(total - b, b) for total in range(1, degree + 1) for b in range(total + 1)]
     return [tuple(p * (i == a) for i in range(inputs)) for p in range(1, degree + 1) for a in range(inputs)]
-
-
-def expand(X: Floats, exponents: list[tuple[int, ...]]) -> Floats:
-    return np.column_stack([np.prod([X[:, a] ** p for a, p in enumerate(term) if p], axis=0) for term in exponents])

@@ -7,6 +7,8 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import drills, supervised
 from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Case, Choice, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -18,39 +20,43 @@ def _one_rare_class() -> Dataset:
     )
 
 
+class Settings(LessonSettings):
+    decision = Choice(
+        "decision",
+        tr("Decision"),
+        tr("MAP weighs each class by its prior; ML does not."),
+        "map",
+        {"map": "MAP", "ml": "ML"},
+    )
+    m = Number(
+        "m",
+        tr("m-estimate"),
+        tr("For nominal attributes: how many imaginary rows smooth the counts."),
+        1.0,
+        0,
+        1000,
+        (0, 10),
+    )
+    case = Case(
+        "case",
+        tr("Case to classify"),
+        tr("For tables: a value for each column, with commas between; ? if unknown."),
+        "",
+    )
+    query = supervised.QUERY
+
+
+class Code(Pseudocode):
+    PRIOR = 0, tr("count the classes: the prior")
+    FIT = 0, tr("fit each attribute within each class")
+    MULTIPLY = 0, tr("multiply a case's likelihoods")
+    WEIGH = 0, tr("weigh by the prior: the posterior")
+    ANSWER = 0, tr("answer with the likeliest class")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "decision",
-            tr("Decision"),
-            tr("MAP weighs each class by its prior; ML does not."),
-            "map",
-            {"map": "MAP", "ml": "ML"},
-        ),
-        Number(
-            "m",
-            tr("m-estimate"),
-            tr("For nominal attributes: how many imaginary rows smooth the counts."),
-            1.0,
-            0,
-            1000,
-            (0, 10),
-        ),
-        Case(
-            "case",
-            tr("Case to classify"),
-            tr("For tables: a value for each column, with commas between; ? if unknown."),
-            "",
-        ),
-        supervised.QUERY,
-    ),
-    pseudocode=(
-        (0, tr("count the classes: the prior")),
-        (0, tr("fit each attribute within each class")),
-        (0, tr("multiply a case's likelihoods")),
-        (0, tr("weigh by the prior: the posterior")),
-        (0, tr("answer with the likeliest class")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=2.6, tailored=True),
         Panel("attribute", tr("Likelihood"), row=1, width=1.6, leads=("fit", "likelihood")),

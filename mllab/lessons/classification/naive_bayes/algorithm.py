@@ -1,11 +1,13 @@
 """Naive Bayes: within a class, treat the attributes as independent, so that their likelihoods multiply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.history import Round
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,31 @@ class Model:
         scores[:, np.isinf(scores.max(axis=0))] = log_prior[:, None]  # every class is ruled out: fall back
         joint = np.exp(scores - scores.max(axis=0))
         return (joint / joint.sum(axis=0)).T
+
+
+class Phase(StrEnum):
+    PRIOR = auto()
+    FIT = auto()
+    LIKELIHOOD = auto()
+    POSTERIOR = auto()
+    DONE = auto()
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    attribute: int = 0
+
+    @property
+    def round(self) -> Round:
+        return (self.attribute + 1,) if self.phase is Phase.FIT else ()
+
+
+def steps(model: Model) -> Iterator[State]:
+    """Nothing is iterated: the steps go through the model's parts, and then one case."""
+    yield State(Phase.PRIOR)
+    yield from (State(Phase.FIT, a) for a in range(len(model.attributes)))
+    yield from map(State, (Phase.LIKELIHOOD, Phase.POSTERIOR, Phase.DONE))
 
 
 def fit(X: Floats, y: Ints, classes: int, levels: Sequence[int], m: float) -> Model:

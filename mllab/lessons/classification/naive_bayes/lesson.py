@@ -9,34 +9,39 @@ from mllab.lessonkit.classifier import Classifier, query_mark
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.parameters import Case
 from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import class_shares, labelled
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.naive_bayes import questions
-from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, fit
-from mllab.lessons.classification.naive_bayes.story import State, Story
+from mllab.lessons.classification.naive_bayes.about import Settings
+from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, Phase, State, fit, steps
+from mllab.lessons.classification.naive_bayes.story import PHASES, Story
 from mllab.scene.charts import SHARE, bars
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Question
+from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Contours, Ellipses, Labels, Mark, Paths, Role, Rule
 from mllab.text import listed, tr
 
-NARRATED = 8  # attributes
 CLEAR_CASE = Remedy(tr("Clear the case"), {"case": ""})
 
 
 class NaiveBayes(Classifier[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         levels = [0 if names is None else max(len(names), 1) for names in job.levels]
-        self.model = fit(job.X, job.y, len(job.data.classes), levels, self.values["m"])
-        self.with_prior = self.values["decision"] == "map"
+        self.model = fit(job.X, job.y, len(job.data.classes), levels, self.settings.m)
+        self.with_prior = self.settings.decision == "map"
         self.x = self._case() if job.tabular else self.query()
-        self.story = Story(job, self.model, self.x)
+        self.story = Story(self, self.model, self.x, self.with_prior)
 
     def _case(self) -> Floats:
-        job, typed = self.job, self.values["case"]
+        job, typed = self.job, self.settings.case
         columns = list(zip(job.names, job.levels, strict=True))
         job.offer("case", columns)
         if not typed.strip():
@@ -67,50 +72,53 @@ class NaiveBayes(Classifier[State]):
         return found.value(".")
 
     def run(self, rng: Rng) -> Iterator[State]:
-        yield State("prior")
-        yield from (State("fit", a) for a in range(min(len(self.x), NARRATED)))
-        yield from map(State, ("likelihood", "posterior", "done"))
+        return steps(self.model)
+
+    def pace(self) -> Pace:
+        return {Phase.FIT: Keep(first=8)}
 
     def shares(self, state: State, X: Floats) -> Floats:
         return self.model.posterior(X, self.with_prior)
 
     def measure(self, state: State) -> Measures:
-        return self.accuracies(state) if state.phase == "done" else {}
+        return self.accuracies(state) if state.phase is Phase.DONE else {}
 
     def result(self, state: State) -> dict[str, Any]:
         posterior = dict(zip(self.job.data.classes, self.model.posterior(self.x[None])[0].tolist(), strict=True))
         return {**super().result(state), "posterior": posterior}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return self.story.explain(step.state, step.measures)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def ask(self, step: Step[State]) -> Question | None:
-        plane = self._rows(step).plot() if self.job.tabular else self._plane(State("prior"))
+        plane = self._rows(step).plot() if self.job.tabular else self._plane(State(Phase.PRIOR))
         return questions.ask(self.story, step.state, self.with_prior, {PLANE: plane})
 
     def _rows(self, step: Step[State]) -> Rows:
-        a, fitting = step.state.attribute, step.state.phase == "fit"
+        a, fitting = step.state.attribute, step.state.phase is Phase.FIT
         matching = self.job.X[:, a] == self.x[a] if fitting and self.job.levels[a] else None
         return Rows(self.job, step.view.port(PLANE), matching, [a], marked=fitting)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
-        state, shown, names = step.state, self.story.present[:8], self.job.data.classes
+        state, shown, names = step.state, self.story.shown, self.job.data.classes
         title, belief = tr("Prior"), self.model.prior
-        if state.phase in ("likelihood", "posterior", "done"):
-            with_prior = state.phase != "likelihood"
+        if state.phase in (Phase.LIKELIHOOD, Phase.POSTERIOR, Phase.DONE):
+            with_prior = state.phase is not Phase.LIKELIHOOD
             title, belief = (
                 tr("Posterior") if with_prior else tr("Likelihood, scaled"),
                 self.model.posterior(self.x[None], with_prior)[0],
             )
         return {
             PLANE: self._rows(step).plot() if self.job.tabular else self._plane(state),
-            "attribute": self._attribute(state.attribute, shown),
+            "attribute": Plot([], Bounds(0, 1, 0, 1))
+            if state.phase is Phase.PRIOR
+            else self._attribute(state.attribute, shown),
             "belief": bars([names[c] for c in shown], belief[shown], shown, SHARE, title),
         }
 
     def _plane(self, state: State) -> Plot:
         job, legend, shown = self.job, class_keys(self.job.data), self.story.present
-        marks = self.regions(state) if state.phase == "done" else []
+        marks = self.regions(state) if state.phase is Phase.DONE else []
         if marks:
             marks.append(
                 Contours(
@@ -123,15 +131,17 @@ class NaiveBayes(Classifier[State]):
             legend.append(Key("ML" if self.with_prior else "MAP", Role.WARNING, "dashes"))
         marks.append(labelled(job))
         bells = [bell for bell in self.model.attributes[:2] if isinstance(bell, Gaussian)]
-        if state.phase != "prior":
-            spreads = np.sqrt([bell.variance[shown] for bell in bells]).T * (1, state != State("fit", 0))
+        if state.phase is not Phase.PRIOR:
+            spreads = np.sqrt([bell.variance[shown] for bell in bells]).T * (1, state != State(Phase.FIT))
             centres = np.array([bell.mean[shown] for bell in bells]).T
             marks.append(
                 Ellipses(
                     key="bells", centres=centres, axes=2 * spreads[:, None, :] * np.eye(2), colour=shown, width=2.6
                 )
             )
-        answer = int(self.predict(state, self.x[None])[0]) if state.phase in ("posterior", "done") else Role.PAPER
+        answer = (
+            int(self.predict(state, self.x[None])[0]) if state.phase in (Phase.POSTERIOR, Phase.DONE) else Role.PAPER
+        )
         return job.plane([*marks, query_mark(self.x, answer)], legend)
 
     def _attribute(self, a: int, shown: Floats) -> Plot:
@@ -142,7 +152,7 @@ class NaiveBayes(Classifier[State]):
             places, width = np.column_stack([np.arange(len(chances)), np.zeros(len(chances))]), 0.8 / len(shown)
             marks: list[Mark] = [
                 Bars(
-                    key="bars",
+                    key="chances",
                     x=value - 0.4 + (c + 0.5) * width,
                     height=chances.ravel(),
                     colour=shown[c],

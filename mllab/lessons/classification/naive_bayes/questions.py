@@ -3,8 +3,8 @@
 import numpy as np
 
 from mllab.lessonkit.asking import blank, digits_for, highest, pairs, products, shown
-from mllab.lessons.classification.naive_bayes.algorithm import Counts
-from mllab.lessons.classification.naive_bayes.story import State, Story
+from mllab.lessons.classification.naive_bayes.algorithm import Counts, Phase, State
+from mllab.lessons.classification.naive_bayes.story import Story
 from mllab.scene.frame import Option, Plot, Question
 from mllab.text import Words, number, tr
 
@@ -12,13 +12,13 @@ MOST_CLASSES, MOST_FACTORS = 5, 6
 
 
 def ask(story: Story, state: State, with_prior: bool, plots: dict[str, Plot]) -> Question | None:
-    if len(story.present) > MOST_CLASSES or state.phase == "done":
+    if len(story.present) > MOST_CLASSES or state.phase is Phase.DONE:
         return None
-    if state.phase == "prior":
+    if state.phase is Phase.PRIOR:
         return _prior(story, plots)
-    if state.phase == "fit":
+    if state.phase is Phase.FIT:
         return None if np.isnan(story.x[state.attribute]) else _likelihood(story, state.attribute, plots)
-    return _class(story, with_prior, plots) if state.phase == "likelihood" else _posterior(story, plots)
+    return _class(story, with_prior, plots) if state.phase is Phase.LIKELIHOOD else _posterior(story, plots)
 
 
 def _prior(story: Story, plots: dict[str, Plot]) -> Question:
@@ -26,8 +26,8 @@ def _prior(story: Story, plots: dict[str, Plot]) -> Question:
     c, sizes = int(prior.argmax()), np.rint(prior * n).astype(int)
     prompt = tr(
         "The classes have these many rows: {list}. What is the prior of class {name}?",
-        list=pairs([story.names[c] for c in story.present], sizes[story.present]),
-        name=story.names[c],
+        list=pairs([story.said[c] for c in story.present], sizes[story.present]),
+        name=story.said[c],
     )
     return Question(prompt, f"P(c) = {sizes[c]}/{n}", plots, blanks=[blank("P(c)", prior[c], sizes[c] / n)])
 
@@ -46,7 +46,7 @@ def _likelihood(story: Story, a: int, plots: dict[str, Plot]) -> Question:
         prompt = tr(
             "In class {name}, {hits} of {total} rows have {case}. The attribute has V = {values} values, and m = {m}. "
             "What is the likelihood, (count + m/V) / (rows + m)?",
-            name=story.names[c],
+            name=story.said[c],
             hits=hits,
             total=total,
             case=case,
@@ -63,7 +63,7 @@ def _likelihood(story: Story, a: int, plots: dict[str, Plot]) -> Question:
         prompt = tr(
             "In class {name}, {column} has mean μ = {mean} and deviation σ = {sigma}. What is the density exp(−z²/2) / "
             "(σ√(2π)) at {x}, where z = (x − μ)/σ?",
-            name=story.names[c],
+            name=story.said[c],
             column=job.names[a],
             mean=number(mean, digits),
             sigma=sigma,
@@ -88,7 +88,7 @@ def _class(story: Story, with_prior: bool, plots: dict[str, Plot]) -> Question |
     facts += [[name, *map(number, row)] for name, row in zip(names, factors, strict=True)]
     right = highest(scores) | highest(story.model.posterior(story.x[None], with_prior)[0, present])
     prompt = tr("Which class does naive Bayes give this case, by the {rule} rule?", rule="MAP" if with_prior else "ML")
-    working = tr("The products of each row are {list}.", list=pairs(names, scores))
+    working = tr("The products of each row are {list}.", list=pairs([story.said[c] for c in present], scores))
     return Question(
         prompt, working, plots, [Option(n, bool(ok)) for n, ok in zip(names, right, strict=True)], facts=facts
     )
@@ -102,7 +102,7 @@ def _posterior(story: Story, plots: dict[str, Plot]) -> Question | None:
         return None
     facts: list[list[Words]] = [["", *(story.names[j] for j in present)]]
     facts += [["P(c)", *map(number, prior[present])], ["P(x | c)", *map(number, likelihood[present])]]
-    prompt = tr("By Bayes' rule, what is the posterior of class {name}?", name=story.names[c])
+    prompt = tr("By Bayes' rule, what is the posterior of class {name}?", name=story.said[c])
     working = f"{products(prior[[c]], likelihood[[c]])} / ({products(prior[present], likelihood[present])})"
     found = blank("P(c | x)", story.posterior[c], prior[c] * likelihood[c] / total)
     return Question(prompt, working, plots, blanks=[found], facts=facts)

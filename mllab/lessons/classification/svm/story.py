@@ -12,6 +12,7 @@ from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.svm.about import Code
 from mllab.lessons.classification.svm.algorithm import TOLERANCE, Phase, State
 from mllab.maths.kernels import Kernel
+from mllab.maths.scaling import denoised
 from mllab.scene.formula import Expression, Work, dot, exp, minimum, sqrt, tanh, term, total
 from mllab.scene.frame import Row, Table
 from mllab.text import apart, join, quoted, tex, tr, trn, vector
@@ -133,8 +134,9 @@ class Story:
 
     def _weights(self, state: State) -> tuple[Floats, float]:
         """Of a linear machine, about the data's own origin."""
-        w = state.machine.beta @ state.machine.vectors
-        return w, state.machine.bias - w @ self.origin
+        beta, vectors = state.machine.beta, state.machine.vectors
+        w = denoised(beta @ vectors, abs(beta) @ abs(vectors))
+        return w, float(denoised(state.machine.bias - w @ self.origin))
 
     def _solved(self, step: Step[State]) -> Telling:
         state, beta = step.state, step.state.machine.beta
@@ -145,7 +147,7 @@ class Story:
             tr("Only the {count} support vectors have α above 0, and only they shape the border.", count=len(rows)),
             short if inside else None,
         )
-        work: list[Work | str] = [rf"b={tex(state.machine.bias)},\ \Vert w\Vert^2={tex(state.square)}"]
+        work: list[Work | str] = [rf"b={tex(round(state.machine.bias, 12))},\ \Vert w\Vert^2={tex(state.square)}"]
         square = term(state.square)
         if self.linear:
             w, b = self._weights(state)

@@ -5,6 +5,8 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Integer, Number, Positions
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.regression.common import SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -14,30 +16,34 @@ def _one_outlier() -> Dataset:
     return edits.add_points(Recipe("line", 14, 0.15).make(), np.array([[11.0, -13.0]]), -1)
 
 
+class Settings(LessonSettings):
+    degree = Integer("degree", tr("Degree"), tr("The highest power."), 1, 1, 12)
+    rate = Number("rate", tr("Learning rate"), tr("The size of each step."), 1.2, 1e-6, 100, (0.01, 2))
+    steps = Integer(
+        "steps",
+        tr("Gradient steps"),
+        tr("How many steps to take before solving exactly."),
+        50,
+        0,
+        100_000,
+        (0, 200),
+    )
+    start = Positions("start", tr("Start"), tr("The first two weights. Drag them on the loss surface."), ())
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with any weights")
+    REPEAT = 0, tr("repeat")
+    STEP = 1, tr("step against the gradient")
+    SOLVE = 0, tr("or solve the normal equations")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("degree", tr("Degree"), tr("The highest power."), 1, 1, 12),
-        Number("rate", tr("Learning rate"), tr("The size of each step."), 1.2, 1e-6, 100, (0.01, 2)),
-        Integer(
-            "steps",
-            tr("Gradient steps"),
-            tr("How many steps to take before solving exactly."),
-            50,
-            0,
-            100_000,
-            (0, 200),
-        ),
-        Positions("start", tr("Start"), tr("The first two weights. Drag them on the loss surface."), ()),
-    ),
-    pseudocode=(
-        (0, tr("start with any weights")),
-        (0, tr("repeat")),
-        (1, tr("step against the gradient")),
-        (0, tr("or solve the normal equations")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=3, width=1.25),
-        Panel("surface", tr("Loss surface"), aspect="equal", leads=True),
+        Panel("surface", tr("Loss surface, in rescaled units"), aspect="equal", leads=True),
         Panel("loss", tr("Mean squared error"), row=1),
     ),
     presets=(

@@ -2,36 +2,50 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
 from mllab.arrays import Floats
+from mllab.maths.history import Round
+
+
+class Phase(StrEnum):
+    START = auto()
+    STEP = auto()
+    DIVERGED = auto()
+    SOLVE = auto()
 
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, step, diverged or solve
+    phase: Phase
     t: int
     w: Floats
+    before: Floats  # where the gradient was taken
     gradient: Floats
+
+    @property
+    def round(self) -> Round:
+        return (self.t,) if self.phase in (Phase.STEP, Phase.DIVERGED) else ()
 
 
 def descend(F: Floats, y: Floats, w: Floats, rate: float, steps: int) -> Iterator[State]:
     """F has a column for each feature. The loss is half the mean squared error, a bowl with one lowest point."""
     gradient, first = 0 * w, np.mean((F @ w - y) ** 2)
-    yield State("start", 0, w, gradient)
+    yield State(Phase.START, 0, w, w, gradient)
 
     for t in range(1, steps + 1):
         gradient = F.T @ (F @ w - y) / len(y)
-        w = w - rate * gradient
+        before, w = w, w - rate * gradient
         if not np.mean((F @ w - y) ** 2) < 1e4 * max(first, 1):
-            yield State("diverged", t, w, gradient)
+            yield State(Phase.DIVERGED, t, w, before, gradient)
             return
-        yield State("step", t, w, gradient)
+        yield State(Phase.STEP, t, w, before, gradient)
 
     # At the bottom the gradient is zero: FᵀF w = Fᵀy. lstsq solves this without forming FᵀF, which would lose digits.
-    yield State("solve", steps, np.linalg.lstsq(F, y)[0], gradient)
+    yield State(Phase.SOLVE, steps, np.linalg.lstsq(F, y)[0], w, gradient)
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,29 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.regression import common
-from mllab.lessons.regression.linear_regression.algorithm import Features, State, descend
-from mllab.maths.history import thinning
+from mllab.lessons.regression.linear_regression.about import Settings
+from mllab.lessons.regression.linear_regression.algorithm import Features, Phase, State, descend
+from mllab.lessons.regression.linear_regression.story import PHASES, Story
 from mllab.maths.scaling import standard_units
-from mllab.scene.charts import LOG, Curve, chart
-from mllab.scene.frame import PLANE, Axis, Explanation, Plot, Pointer, Probe, Row, Table
+from mllab.scene.charts import LOG, chart
+from mllab.scene.frame import PLANE, Axis, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Drag, Field, Mark, Paths, Points, Role, Segments
-from mllab.text import apart, join, number, superscript, tex, tr
+from mllab.text import superscript, tr
 
 MOST_CELLS = 30_000_000
 
 
 class LinearRegression(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        degree, span = self.values["degree"], np.ptp(job.X, axis=0)
+        degree, span = self.settings.degree, np.ptp(job.X, axis=0)
         if degree > 1 and job.X.size * degree > MOST_CELLS:
             raise Unsuitable(
                 tr("That degree makes too many features of these columns."), Remedy(tr("Use degree 1"), {"degree": 1})
@@ -34,20 +40,24 @@ class LinearRegression(Lesson[State]):
         (self.mean,), (self.unit,) = standard_units(job.y[:, None])
         self.y = (job.y - self.mean) / self.unit
         self.start = np.zeros(self.F.shape[1])
-        self.start[:2] = self.values["start"][0] if self.values["start"] else (2.0, -1.5)
-        self.rank = np.linalg.matrix_rank(self.F)
+        self.start[:2] = self.settings.start[0] if self.settings.start else (2.0, -1.5)
         self.hessian, self.pull = self.F.T @ self.F / len(self.y), self.F.T @ self.y / len(self.y)
+        job.notes.append(
+            tr("The weights w and η apply to rescaled columns: inputs within 0 to 1, and a standardised target.")
+        )
+        self.story = Story(self)
 
-    def run(self, rng: Rng) -> Iterator[State | None]:
-        shown = thinning(12, 1.15, self.values["steps"]) | {self.values["steps"]}
-        for state in descend(self.F, self.y, self.start, self.values["rate"], self.values["steps"]):
-            yield state if state.phase != "step" or state.t in shown else None
+    def run(self, rng: Rng) -> Iterator[State]:
+        return descend(self.F, self.y, self.start, self.settings.rate, self.settings.steps)
+
+    def pace(self) -> Pace:
+        return {Phase.STEP: Keep(first=12, growth=1.15, of=self.settings.steps, last=1)}
 
     def ending(self, state: State) -> Ending:
-        if state.phase != "diverged":
+        if state.phase is not Phase.DIVERGED:
             return Ending("done")
         safe = float(f"{1 / np.linalg.eigvalsh(self.hessian)[-1]:.2g}")
-        message = tr("Training diverged: a learning rate of {rate} is too large here.", rate=self.values["rate"])
+        message = tr("Training diverged: a learning rate of {rate} is too large here.", rate=self.settings.rate)
         return Ending("diverged", message, (Remedy(tr("Use {rate}", rate=safe), {"rate": safe}),))
 
     def predict(self, state: State, X: Floats) -> Floats:
@@ -93,14 +103,10 @@ class LinearRegression(Lesson[State]):
             marks.insert(
                 0, Contours(key="fit", at=lambda xy: self.predict(state, xy), levels=levels, colour=Role.ACCENT)
             )
-        curves = [
-            Curve(tr("training"), step.curve("steps", "train_mse")),
-            Curve(tr("test"), step.curve("steps", "test_mse"), Role.WARNING, dashed=True),
-        ]
         return {
             PLANE: job.plane(marks, legend),
             "surface": self._surface(step),
-            "loss": chart(curves, tr("steps"), self.values["steps"], y=LOG),
+            "loss": chart(common.error_curves(step, "steps"), tr("steps"), self.settings.steps, y=LOG),
         }
 
     def _fit(self, state: State) -> list[Mark]:
@@ -126,7 +132,9 @@ class LinearRegression(Lesson[State]):
         levels = np.linspace(0, np.sqrt(excess(box.corners()).max()), 12) ** 2
         marks = [
             Field(key="bowl", at=excess, levels=levels),
-            Points(key="lowest", xy=lowest[None], shape="cross", size=17),
+            Points(
+                key="lowest", xy=lowest[None][: step.state.phase is Phase.SOLVE], shape="cross", size=24, motion="cut"
+            ),
             Paths(key="path", lines=[path[:-1]], colour=Role.ACCENT, width=2),
             Segments(key="move", start=path[-2:][:1], end=path[-1:], colour=Role.ACCENT, width=2, motion="grow"),
             Points(key="start", xy=self.start[None, :2], hollow=True, size=19, drag=Drag("start", rewind=True)),
@@ -147,44 +155,8 @@ class LinearRegression(Lesson[State]):
             return None
         return Probe([tr("Predicted: {name}", name=self.predict(state, pointer.xy[:, : job.X.shape[1]])[0])])
 
-    def explain(self, step: Step[State]) -> Explanation:
-        state, mse = step.state, step.measures["train_mse"]
-        intercept, terms = self.coefficients(state)
-        rows = [Row([name, number(c, self.job.digits + 1)]) for name, c in (("1", intercept), *terms.items())]
-        table = Table(tr("In the data's own units"), [tr("Term"), tr("Coefficient")], rows)
-        error = [f"{tex(mse * len(self.y), 4)}/{len(self.y)}={tex(mse)}"]
-        if state.phase == "start":
-            caption = tr(
-                "A residual is how far a point lies from the model. Each choice of weights is one place on the loss "
-                "surface; this one gives {mse}.",
-                mse=mse,
-            )
-            return Explanation(tr("A first guess"), caption, 1, [common.MSE], error, table)
-        if state.phase == "solve":
-            caption = join(
-                tr("The gradient is zero at the bottom of the bowl, and solving for that goes straight there."),
-                tr("The points do not fix every weight, so the smallest that fit are taken.")
-                if self.rank < len(state.w)
-                else None,
-                common.verdict(step.measures),
-            )
-            return Explanation(tr("The exact solution"), caption, 4, [r"X^{T}X\,w=X^{T}y"], error, table)
-        old, new = apart(step.history[step.index - 1]["train_mse"], mse)
-        caption = tr(
-            "The weights move straight downhill, across the contours. The error goes from {old} to {new}.",
-            old=old,
-            new=new,
-        )
-        if mse > step.history[step.index - 1]["train_mse"]:
-            caption = tr(
-                "The step jumps right across the valley and lands higher. The error goes from {old} to {new}.",
-                old=old,
-                new=new,
-            )
-        rate, g = self.values["rate"], state.gradient[1]
-        filled = rf"w_1={tex(state.w[1] + rate * g)}-{tex(rate)}\times({tex(g)})={tex(state.w[1])}"
-        symbols = r"w\leftarrow w-\eta\,\frac{1}{n}\sum_i(\hat y_i-y_i)\,x_i"
-        return Explanation(tr("Gradient step {n}", n=state.t), caption, 3, [symbols], [filled], table)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
 
 LESSON = LinearRegression

@@ -34,6 +34,7 @@ class Counts:
         totals = self.counts.sum(axis=0) + self.m
         return np.where(totals > 0, (self.counts + self.m / len(self.counts)) / totals, 1 / len(self.counts))
 
+    @np.errstate(divide="ignore")  # a chance of 0 rules its class out
     def log_likelihood(self, values: Floats) -> Floats:
         return np.log(self.chances)[values.astype(int)]
 

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from mllab.data.reading.files import read_file, read_text
 from mllab.data.table_edits import with_roles
 from mllab.documents.experiment import Experiment
 from mllab.runs.recorder import Recording
+from mllab.text import say
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
 seeds = st.integers(0, 10_000)
@@ -52,6 +54,12 @@ def final(*arguments, **values):
     recording = run(*arguments, **values)
     assert recording.states, recording.ending
     return {**recording.measures[-1], **recording.result()}
+
+
+def said(recording, index):
+    """A step's caption and its worked lines, in English and with the numbers unwrapped."""
+    told = recording.explain(index)
+    return " ".join([say(told.caption), *(re.sub(r"\\text\{([^}]*)\}", r"\1", line) for line in told.filled)])
 
 
 def reference(kind):

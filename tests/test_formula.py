@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from mllab.scene.formula import Work, dot, exp, ln, maximum, sqrt, term, total
+from mllab.scene.formula import Work, dot, exp, ln, maximum, percentage, sqrt, term, total
 from mllab.scene.worked import in_symbols, worked
 from mllab.text import number, percent
 from mllab.workers.typesetter import typeset
@@ -88,3 +88,12 @@ def test_the_same_tree_gives_the_symbols():
 def test_a_caption_that_has_a_change_the_wrong_way_round_is_noticed():
     assert false_changes("The error falls from 673 to 790.") and false_changes("It raises the score from 2 to −1.5")
     assert not false_changes("The error falls from 1,790 to 673. It rises from 5% to 7%.")
+
+
+@given(st.integers(0, 400), st.integers(0, 400))
+@example(69, 10)
+def test_a_share_is_worked_in_per_cent_as_captions_write_it(right, wrong):
+    n = right + wrong + 1
+    written = worked(Work("A", percentage(right, n), right / n))
+    assert written.shown + "%" == percent(right / n) and written.error < 1e-12
+    assert holds(written.expression, written.shown)

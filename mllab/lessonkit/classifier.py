@@ -9,7 +9,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit import supervised
 from mllab.lessonkit.lesson import Lesson, Measures, S, Step
 from mllab.maths.trees.nodes import best_class
-from mllab.scene.formula import Work, term
+from mllab.scene.formula import Work, percentage, term
 from mllab.scene.frame import PLANE, Pointer, Probe
 from mllab.scene.marks import Drag, Field, Mark, Points, Role
 from mllab.scene.ties import Tie
@@ -32,9 +32,9 @@ class Classifier(Lesson[S]):
         """Many rows are not classified again just to light them."""
         n, accuracy = len(self.job.X), step.measures["train_accuracy"]
         if right is None and n > MOST_LIT:
-            return Work("A", term(round(accuracy * n)) / n, accuracy)
+            return Work("A", percentage(round(accuracy * n), n), accuracy)
         right = self.predict(step.state, self.job.X) == self.job.y if right is None else right
-        return Work("A", term(right.sum(), tie=self.tie(right)) / n, accuracy)
+        return Work("A", percentage(term(right.sum(), tie=self.tie(right)), n), accuracy)
 
     def tie(self, rows: int | Ints | Bools, pick: bool = False) -> Tie | None:
         """To training rows, where they are drawn as points."""

@@ -8,7 +8,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.data.dataset import Dataset
 from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.maths.scaling import offset_and_scale
-from mllab.text import Words, tr, trn
+from mllab.text import Words, quoted, tr, trn
 
 LARGEST, SMALLEST = 1e100, 1e-100  # beyond these, squares overflow or vanish
 MAX_CLASSES = 100
@@ -104,7 +104,7 @@ def check_classes(data: Dataset, rows: Ints) -> None:
         raise Unsuitable(message, LESSON_DATA)
     if len(present) == 1:
         message = tr(
-            "Every point is of class {name}, so there is nothing to tell apart.", name=data.classes[present[0]]
+            "Every point is of class {name}, so there is nothing to tell apart.", name=quoted(data.classes[present[0]])
         )
         raise Unsuitable(message, add_class, LESSON_DATA)
     if len(data.classes) > MAX_CLASSES:

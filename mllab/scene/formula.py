@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from numbers import Integral
 from typing import Any
@@ -27,6 +27,7 @@ class Expression:
     symbol: str = ""  # in LaTeX
     tie: Tie | None = None
     under: str = ""  # LaTeX that stands under the number
+    percent: bool = False  # the value is in per cent
     __array_ufunc__ = None  # so that a numpy number on the left leaves the operation to us
 
     def __add__(self, other: "Operand") -> "Expression":
@@ -90,6 +91,16 @@ def term(value: Any, symbol: str = "", tie: Tie | None = None, under: str = "") 
     return Expression(value=number, symbol=symbol, tie=tie, under=under)
 
 
+def in_percent(share: float, tie: Tie | None = None) -> Expression:
+    """A line with such a term gives its result in per cent too, though its `equals` stays a share."""
+    return Expression(value=100 * float(share), tie=tie, percent=True)
+
+
+def percentage(part: Operand, whole: Operand) -> Expression:
+    """For a share that the rest of the step shows in per cent."""
+    return term(part) / whole * in_percent(1)
+
+
 def _apply(operation: str, *parts: Operand) -> Expression:
     return Expression(operation, tuple(map(term, parts)))
 
@@ -117,7 +128,8 @@ def total(parts: Iterable[Operand], most: int = 4) -> Expression:
     """Of more than `most` parts, the first few are written out. The rest are one number, marked with their count."""
     terms = list(map(term, parts)) or [term(0)]
     if len(terms) > most:
-        terms[most - 1 :] = [others([part.evaluate() for part in terms[most - 1 :]])]
+        rest = others([part.evaluate() for part in terms[most - 1 :]])
+        terms[most - 1 :] = [replace(rest, percent=terms[-1].percent)]
     return reduce(operator.add, terms)
 
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from mllab.scene.formula import PI, Expression, Work
 from mllab.scene.ties import Tie
-from mllab.text import number, tex
+from mllab.text import number, percent, tex
 
 WIDTH = 35  # digits that fit on a line of the explanation
 NOISE = 1e-12  # against the numbers around it, anything smaller is rounding's, and is shown as 0
+PERCENT = r"{\%}"
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each binds
 NAMES = {"ln": r"\ln", "log2": r"\log_2", "exp": r"\exp", "tanh": r"\tanh", "min": r"\min", "max": r"\max"}
 AROUND = {"sqrt": (r"\sqrt{", "}"), "abs": (r"\left|", r"\right|"), "floor": (r"\lfloor ", r"\rfloor ")}
@@ -33,12 +34,17 @@ def worked(work: Work, ink: Ink = lambda latex, tie: latex) -> Worked:
     """A line that no number of digits makes true, as after an overflow, gives its result alone."""
     tree, exact, size = work.expression, work.expression.evaluate(), _largest_addend(work.expression)
     result = int(work.equals) if isinstance(work.equals, Integral) else float(work.equals)
+    in_percent = any(node.percent for node in tree.nodes())
+    result *= 100 if in_percent else 1
     agreed = result == exact or (math.isnan(result) and math.isnan(exact))
     error = 0.0 if agreed else float(np.nan_to_num(abs(exact - result) / max(abs(result), 1e-6 * size, 1e-300), nan=1))
     result = 0 if abs(result) < NOISE * size else result
-    digits = _digits(result, work.digits)
-    rounded = _holding(tree, _read(result, digits), _unit(result, work.digits, size), work.digits)
-    answer = _Piece(ink(tex(result, digits), work.tie) + work.tail, len(number(result, digits)) + _width(work.tail))
+    digits, unit = _digits(result, work.digits), _unit(result, work.digits, size)
+    if in_percent:  # exactly as captions, tables and charts write it
+        result, unit = float(percent(work.equals).removesuffix("%")), 0.1
+    rounded = _holding(tree, _read(result, digits), unit, work.digits)
+    latex = ink(tex(result, digits) + PERCENT * in_percent, work.tie) + work.tail
+    answer = _Piece(latex, len(number(result, digits)) + 1.5 * in_percent + _width(work.tail))
     if rounded is None or not tree.operation:
         return Worked([f"{work.name}={answer.latex}" if work.name else answer.latex], "", "", error)
     first, *rest = _pieces(tree, lambda term: _number(term, rounded, ink))
@@ -139,9 +145,9 @@ def _number(term: Expression, rounded: Rounded, ink: Ink) -> _Piece:
     if term is PI:
         return _Piece(r"\pi ", 1)
     value, digits = rounded(term)
-    text, latex = number(value, digits), ink(tex(value, digits), term.tie)
+    text, latex = number(value, digits), ink(tex(value, digits) + PERCENT * term.percent, term.tie)
     latex = rf"\underset{{{term.under}}}{{{latex}}}" if term.under else latex
-    return _Piece(latex, len(text) + 3 * ("e" in text), SUM if value < 0 or "e" in text else ATOM)
+    return _Piece(latex, len(text) + 3 * ("e" in text) + 1.5 * term.percent, SUM if value < 0 or "e" in text else ATOM)
 
 
 def _latex(tree: Expression, leaf: Callable[[Expression], _Piece], times: str = r"\times ") -> _Piece:

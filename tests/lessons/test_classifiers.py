@@ -17,7 +17,7 @@ from mllab.data.generators import Recipe, hill
 from mllab.lessonkit.metric_choice import METRICS
 from mllab.lessons.classification.kernel_trick.algorithm import lift
 from mllab.text import say
-from tests.helpers import all_columns, final, noisy_classes, points, run, seeds
+from tests.helpers import all_columns, final, noisy_classes, points, run, said, seeds, table
 
 ANYWHERE = np.random.default_rng(0).normal(0, 1.5, (100, 2))
 
@@ -203,3 +203,40 @@ def test_linear_regression_presets():
     ending = run("linear-regression", preset="explode").ending
     assert ending.name == "diverged"
     assert run("linear-regression", preset="explode", **ending.remedies[0].values).ending.name == "done"
+
+
+@pytest.mark.parametrize(
+    ("lesson", "word"), [("linear-regression", "rescaled"), ("logistic-regression", "standardised")]
+)
+def test_a_regression_says_that_it_rescales(lesson, word):
+    recording = run(lesson)
+    assert all(word in " ".join(map(say, recording.frame(i).notes)) for i in (0, 3, -1))
+
+
+def test_the_learning_rate_is_the_one_set_or_is_worked_from_it():
+    assert r"-0.37\times" in said(run("linear-regression", rate=0.37), 1)
+    recording = run("logistic-regression", rate=0.5)
+    expression, shown = recording.explain(0).work[-1]
+    first = recording.states[1]
+    assert expression.startswith("0.5 * ") and pytest.approx(-float(shown) * first.gradient, rel=5e-3) == first.W
+
+
+def test_momentum_and_a_penalty_are_mentioned_just_when_they_act():
+    usual, other = (said(run("logistic-regression", **v), 2) for v in ({}, {"momentum": False, "penalty": "l2"}))
+    assert "Momentum first repeats m = 0.25" in usual and "v=" in usual and "penalty" not in usual
+    assert "Momentum" not in other and "v=" not in other and "penalty included" in other
+
+
+def test_ties_are_mentioned_and_classes_quoted():
+    bayes = run("naive-bayes", table("a,class\np,0\np,1\nq,0\nq,1\n"))
+    assert "“0” has 2 of the 4 rows" in said(bayes, 0) and "equally likely in “0”, “1”" in said(bayes, 1)
+    assert all("tie among “0”, “1”" in said(bayes, i) for i in (2, 3))
+    assert "tie" not in said(run("naive-bayes", preset="weather"), -2)
+    vote = said(run("knn", points([[0, 0], [2, 0]], [0, 1]), k=2), 3)
+    assert "Class “A” wins" in vote and "It is a tie" in vote
+
+
+@pytest.mark.parametrize(("lesson", "index"), [("knn", -1), ("svm", -1), ("c45", -1), ("naive-bayes", -2)])
+def test_a_share_is_worked_in_the_format_of_its_caption(lesson, index):
+    told = run(lesson, noisy_classes(1, 80)).explain(index)
+    assert f" {told.work[-1][1]}%" in say(told.caption) and "%" in told.filled[-1]

@@ -25,6 +25,7 @@ from tests.helpers import (
     reference,
     reference_data,
     run,
+    said,
     seeds,
     table,
 )
@@ -218,3 +219,20 @@ def test_forest_presets():
     single = final("cart", preset="overfit")["test_accuracy"]  # the same rows
     assert smooth["test_accuracy"] > single + 0.03 > clones["test_accuracy"]
     assert smooth["oob_error"] == pytest.approx(smooth["test_error"], abs=0.03)
+
+
+def test_c45_shows_what_it_takes_off_a_numeric_gain():
+    recording = run("c45", all_columns(built_in("iris")))
+    assert ("1.585 - 0.6667 - (log2(20) / 150)", "0.889") in recording.explain(1).work
+    assert "off the gain" in said(recording, 1) and "off the gain" not in said(run("c45"), 1)
+
+
+def test_pessimistic_pruning_keeps_its_half_error():
+    recording = run("pruning", method="pessimistic")
+    assert "a leaf makes 120.5" in said(recording, 1) and "120+0.5=120.5" in said(recording, 1)
+    assert recording.explain(1).table.rows[0].cells[-1] == "120.5"
+
+
+def test_a_nodes_counts_are_explained_with_their_classes_quoted():
+    caption = said(run("c45", table("a,class\n" + "p,0\n" * 5 + "q,1\n" * 3)), 0)
+    assert "5 of class “0”, 3 of class “1”" in caption and "how many it gets wrong" in caption

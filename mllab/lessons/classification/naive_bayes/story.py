@@ -13,7 +13,7 @@ from mllab.lessons.classification.naive_bayes.about import Code
 from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, Model, Phase, State
 from mllab.maths.scaling import denoised
 from mllab.maths.trees.nodes import best_class
-from mllab.scene.formula import PI, Work, dot, exp, product, sqrt, term
+from mllab.scene.formula import PI, Work, dot, exp, percentage, product, sqrt, term
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import Words, join, listed, number, percent, quoted, tr
@@ -94,8 +94,8 @@ class Story:
             count=sizes[c],
             n=len(y),
         )
-        work = Work("P(c)", term(sizes[c], tie=self.lesson.tie(y == c)) / len(y), prior[c], tie=bar)
-        table = self._table(tr("Prior"), {tr("Points"): sizes.tolist(), "P(c)": prior.tolist()}, c)
+        work = Work("P(c)", percentage(term(sizes[c], tie=self.lesson.tie(y == c)), len(y)), prior[c], tie=bar)
+        table = self._table(tr("Prior"), {tr("Points"): sizes.tolist(), "P(c)": list(map(percent, prior))}, c)
         return Telling(tr("Prior"), caption, ["P(c)=n_c/n"], [work], table)
 
     def _fit(self, step: Step[State], a: int) -> Telling:
@@ -204,8 +204,8 @@ class Story:
         if 1e-300 < evidence < np.inf:
             work = [
                 Work("P(x)", dot(prior[self.present], likelihood[self.present], 2), evidence),
-                Work(r"P(c\mid x)", term(prior[c]) * likelihood[c] / evidence, self.posterior[c], tie=bar),
+                Work(r"P(c\mid x)", percentage(term(prior[c]) * likelihood[c], evidence), self.posterior[c], tie=bar),
             ]
-        columns: Columns = {"P(c) P(x | c)": (prior * likelihood).tolist(), "P(c | x)": self.posterior.tolist()}
+        columns: Columns = {"P(c) P(x | c)": list(prior * likelihood), "P(c | x)": list(map(percent, self.posterior))}
         symbols = r"P(c\mid x)=\frac{P(c)P(x\mid c)}{P(x)}"
         return Telling(tr("Posterior"), caption, [symbols], work, self._table(tr("Posterior"), columns, c))

@@ -67,7 +67,8 @@ def test_bregman_divergences_equal_their_closed_forms(seed):
 def test_the_drawn_gap_is_the_divergence_and_the_drawn_ball_passes_at_it():
     recording = run("bregman", case="kl")
     (x, y), plots = np.array(recording.experiment.values["points"]), recording.frame(2).plots
-    gap, ball = (next(m for m in plots[p].marks if m.key == key) for p, key in (("graph", "gap"), ("balls", "ball")))
+    gap = next(m for m in plots["graph"].marks if m.key == "gap")
+    ball = next(m for m in recording.frame(3).plots["balls"].marks if m.key == "ball")
     assert (gap.end - gap.start)[0] == approx([0, special.kl_div(x[0], y[0])])
     assert special.kl_div(np.vstack(ball.lines), y).sum(axis=1) == approx(special.kl_div(x, y).sum(), rel=0.02)
 
@@ -76,7 +77,7 @@ def test_bregman_presets_show_what_they_claim():
     asymmetry = final("bregman", preset="asymmetry")
     assert asymmetry["divergence"] > 3 * asymmetry["reverse"]
     assert final("bregman", preset="probabilities")["divergence"] == approx(stats.entropy([0.8, 0.2], [0.3, 0.7]))
-    assert run("bregman", preset="ratios").states[0].gaps == approx([1 - np.log(2)] * 2)
+    assert run("bregman", preset="ratios").states[-1].gaps == approx([1 - np.log(2)] * 2)
 
 
 def test_a_zero_coordinate_is_explained_unless_the_function_allows_it():

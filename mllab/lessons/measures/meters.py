@@ -13,9 +13,17 @@ from mllab.text import Words
 
 
 def meters(
-    names: Sequence[Words], values: Sequence[float], colours: Sequence[int], top: float | Floats = 0, title: Words = ""
+    names: Sequence[Words],
+    values: Sequence[float | None],
+    colours: Sequence[int],
+    top: float | Floats = 0,
+    title: Words = "",
 ) -> Plot:
-    """A bar of `top`, or else the longest, fills its track; or each has its own top. Signs are not drawn."""
+    """A bar of `top`, or else the longest, fills its track; or each has its own top. Signs are not drawn.
+
+    A value of None is still to be worked out, and leaves its track empty.
+    """
+    texts = ["" if value is None else shown(value) for value in values]
     sizes = np.abs(np.array(values, float))
     if not isinstance(top, np.ndarray):
         top = max(top, np.max(sizes, where=np.isfinite(sizes), initial=0)) or 1
@@ -30,8 +38,6 @@ def meters(
         Segments(key="tracks", start=at(0), end=at(1), colour=Role.FAINT, opacity=0.35, width=13),
         Segments(key="meters", start=at(0), end=at(ends), colour=fill, width=13),
         Labels(key="names", xy=at(-0.03), text=names, anchor="left", size=15, motion="cut"),
-        Labels(
-            key="values", xy=at(1.03), text=list(map(shown, values)), anchor="right", size=15, bold=True, motion="cut"
-        ),
+        Labels(key="values", xy=at(1.03), text=texts, anchor="right", size=15, bold=True, motion="cut"),
     ]
     return Plot(marks, Bounds(-1.1, 1.62, 0.3 - len(names), 0.6), title=title)

@@ -1,17 +1,20 @@
-"""How the measures write numbers that may be undefined, or noise around zero."""
+"""How the measures write shares, and numbers that may be undefined or noise around zero."""
 
 import math
 
-from mllab.text import Words, number, tex, tr
+from mllab.scene.formula import Expression, Work
+from mllab.scene.ties import Tie
+from mllab.text import Words, number, tr
 
 
 def shown(value: float) -> Words:
     return tr("undefined") if math.isnan(value) else number(value)
 
 
-def equals(value: float) -> str:
-    """The end of a formula; nothing, if it has no value."""
-    return "" if math.isnan(value) else "=" + tex(value)
+def in_percent(name: str, expression: Expression, share: float, tie: Tie | None = None) -> Work:
+    """A share, with the digits that `percent` gives it in a caption. One just short of 1 never reads 100%."""
+    digits = 2 if share < 0.1 else 6 if 0.9995 <= share < 1 else 3
+    return Work(name, 100 * expression, 100 * share, r"\text{%}", tie, digits)
 
 
 def denoised(value: float) -> float:

@@ -1,48 +1,55 @@
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Grid, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import Panel
 from mllab.text import Words, tr
 
 NAMES: dict[str, Words] = {"squared": tr("Squared distance"), "kl": "KL", "itakura-saito": "Itakura-Saito"}
 POINTS = ((0.85, 0.35), (0.3, 0.6))
 
+
+class Settings(LessonSettings):
+    case = Choice(
+        "case",
+        tr("Divergence"),
+        tr("Each comes from its own convex function: t², t ln t or −ln t."),
+        "all",
+        {"all": tr("All in turn"), **NAMES},
+    )
+    points = Grid(
+        "points",
+        tr("Points x and y"),
+        tr("The first row is x and the second is y. You can also drag them, in either picture."),
+        POINTS,
+        (2, 2),
+        (2, 2),
+        0,
+        1,
+    )
+    radius = Number(
+        "radius",
+        tr("Radius of the balls"),
+        tr("A ball holds the points whose divergence from its centre is at most this."),
+        0.015,
+        0.001,
+        0.2,
+        log=True,
+    )
+
+
+class Code(Pseudocode):
+    FUNCTION = 0, tr("choose a convex function φ")
+    TANGENT = 0, tr("draw its tangent at y")
+    GAP = 0, tr("measure the gap at x")
+    SUM = 0, tr("add the gaps of all coordinates")
+    SWAP = 0, tr("swap x and y, and compare")
+    BALLS = 0, tr("draw balls of one radius")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "case",
-            tr("Divergence"),
-            tr("Each comes from its own convex function: t², t ln t or −ln t."),
-            "all",
-            {"all": tr("All in turn"), **NAMES},
-        ),
-        Grid(
-            "points",
-            tr("Points x and y"),
-            tr("The first row is x and the second is y. You can also drag them, in either picture."),
-            POINTS,
-            (2, 2),
-            (2, 2),
-            0,
-            1,
-        ),
-        Number(
-            "radius",
-            tr("Radius of the balls"),
-            tr("A ball holds the points whose divergence from its centre is at most this."),
-            0.015,
-            0.001,
-            0.2,
-            log=True,
-        ),
-    ),
-    pseudocode=(
-        (0, tr("choose a convex function φ")),
-        (0, tr("draw its tangent at y")),
-        (0, tr("measure the gap at x")),
-        (0, tr("add the gaps of all coordinates")),
-        (0, tr("swap x and y, and compare")),
-        (0, tr("draw balls of one radius")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel("graph", tr("The convex function"), height=2.5),
         Panel("balls", tr("Both coordinates"), aspect="equal", leads=True),

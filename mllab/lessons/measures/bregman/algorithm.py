@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.history import Round
 
 
 @dataclass(frozen=True)
@@ -33,19 +35,36 @@ CASES = {
 }
 
 
+class Phase(StrEnum):
+    FUNCTION = auto()
+    TANGENT = auto()
+    GAP = auto()
+    SUM = auto()
+    SWAP = auto()
+    BALLS = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class State:
-    phase: str  # function, tangent, gap, sum, swap or balls
+    phase: Phase
+    round: Round
     case: str
-    coordinate: int
-    gaps: Floats  # one for each coordinate
+    gaps: Floats  # of D(x, y), for the coordinates measured so far
+    back: Floats  # and of D(y, x)
+
+    @property
+    def phi(self) -> Convex:
+        return CASES[self.case]
 
 
 def bregman(x: Floats, y: Floats, cases: Sequence[str]) -> Iterator[State]:
-    for case in cases:
-        gaps = CASES[case].gaps(x, y)
-        for phase in ("function", "tangent", "gap"):
-            yield State(phase, case, 0, gaps)
-        yield State("sum", case, 1, gaps)
-        yield State("swap", case, 0, CASES[case].gaps(y, x))
-        yield State("balls", case, 0, gaps)
+    for turn, case in enumerate(cases, 1):
+        phi, none = CASES[case], np.empty(0)
+        yield State(Phase.FUNCTION, (turn,), case, none, none)
+        yield State(Phase.TANGENT, (turn,), case, none, none)
+        gaps = phi.gaps(x, y)
+        yield State(Phase.GAP, (turn,), case, gaps[:1], none)
+        yield State(Phase.SUM, (turn,), case, gaps, none)
+        back = phi.gaps(y, x)
+        yield State(Phase.SWAP, (turn,), case, gaps, back)
+        yield State(Phase.BALLS, (turn,), case, gaps, back)

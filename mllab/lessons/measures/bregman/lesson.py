@@ -8,13 +8,13 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
-from mllab.lessons.measures.bregman import story
-from mllab.lessons.measures.bregman.about import NAMES
-from mllab.lessons.measures.bregman.algorithm import CASES, State, bregman
-from mllab.lessons.measures.bregman.story import FUNCTIONS, PHASES
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.measures.bregman.about import NAMES, Settings
+from mllab.lessons.measures.bregman.algorithm import CASES, Phase, State, bregman
+from mllab.lessons.measures.bregman.story import CENTRES, FUNCTIONS, PHASES, Story
 from mllab.lessons.measures.meters import meters
 from mllab.lessons.measures.wording import denoised
-from mllab.scene.frame import Axis, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import Axis, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Drag, Field, Labels, Mark, Paths, Points, Role, Segments
 from mllab.text import number, tr, vector
@@ -24,15 +24,18 @@ LEAST = 0.02  # a drag stops short of 0, where a tangent may be vertical
 DRAG = Drag("points", notch=0.01, within=(LEAST, 1))
 # The heights that the graph always shows.
 HEIGHTS = {"squared": (-0.3, 1.0), "kl": (-0.75, 0.05), "itakura-saito": (-0.8, 3.0)}
-CENTRES = np.array([(a, b) for a in (0.15, 0.5, 0.85) for b in (0.15, 0.5, 0.85)])
 
 
 class Bregman(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.points = np.array(self.values["points"], float)
+        self.points = np.array(self.settings.points, float)
         self.x, self.y = self.points
-        self.cases = list(CASES) if self.values["case"] == "all" else [self.values["case"]]
+        self.cases = list(CASES) if self.settings.case == "all" else [self.settings.case]
+        self.story = Story(self.x, self.y, self.settings.radius)
         if self.cases != ["squared"] and self.points.min() < 1e-100:
             raise Unsuitable(
                 tr(
@@ -53,45 +56,44 @@ class Bregman(Lesson[State]):
         return [denoised(float(phi.divergence(x, y))) for phi in CASES.values()]
 
     def measure(self, state: State) -> Measures:
-        case = list(CASES).index(state.case)
-        return {"divergence": self._all(self.x, self.y)[case], "reverse": self._all(self.y, self.x)[case]}
+        ways = {"divergence": state.gaps, "reverse": state.back}
+        return {name: denoised(gaps.sum()) for name, gaps in ways.items() if len(gaps) == len(self.x)}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return story.explain(step.state, self.x, self.y, self.values["radius"])
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
-        state = step.state
+        state, swapped = step.state, step.state.phase is Phase.SWAP
+        over = state.phase is Phase.BALLS and state.case == self.cases[-1]  # the end compares all three
 
-        def sums(x: Floats, y: Floats, lit: bool) -> Plot:
+        def sums(name: str, x: Floats, y: Floats, lit: bool) -> Plot:
+            known = CASES if over else self.cases[: state.round[0] - (name not in step.measures)]
+            values = [value if case in known else None for case, value in zip(CASES, self._all(x, y), strict=True)]
             colours = [Role.ACCENT if lit and case == state.case else Role.NONE for case in CASES]
-            top = np.nanmax([*self._all(x, y), *self._all(y, x)])
-            return meters(list(NAMES.values()), self._all(x, y), colours, top)
+            return meters(list(NAMES.values()), values, colours, np.nanmax([*self._all(x, y), *self._all(y, x)]))
 
-        swapped = state.phase == "swap"
         return {
             "graph": self._graph(state),
             "balls": self._plane(state),
-            "forward": sums(self.x, self.y, not swapped),
-            "reverse": sums(self.y, self.x, swapped),
+            "forward": sums("divergence", self.x, self.y, not swapped),
+            "reverse": sums("reverse", self.y, self.x, swapped),
         }
 
     def _graph(self, state: State) -> Plot:
-        phi, j, stage = CASES[state.case], state.coordinate, PHASES.index(state.phase)
+        phi, j, swapped = state.phi, int(state.phase is Phase.SUM), state.phase is Phase.SWAP
         at = self.points[:, j]
-        far, near = at[::-1] if state.phase == "swap" else at
+        far, near = at[::-1] if swapped else at
         t = np.linspace(0.03, 1.02, 120) ** 2
         ends = np.array([-0.1, 1.1])
         tangent = np.column_stack([ends, phi.tangent(near, ends)])
         gap = np.array([[far, phi.tangent(near, far)], [far, phi.value(far)]])
         marks: list[Mark] = [Paths(key="curve", lines=[np.column_stack([t, phi.value(t)])], width=3)]
-        if stage >= 1:
+        if state.phase is not Phase.FUNCTION:
             marks.append(
-                Segments(
-                    key="tangent", start=tangent[:1], end=tangent[1:], colour=int(state.phase != "swap"), width=2.6
-                )
+                Segments(key="tangent", start=tangent[:1], end=tangent[1:], colour=int(not swapped), width=2.6)
             )
-        if stage >= 2:
-            size = number(denoised(state.gaps[j]))
+        if len(state.gaps):
+            size = number(denoised((state.back if swapped else state.gaps)[j]))
             marks += [
                 Segments(key="gap", start=gap[:1], end=gap[1:], colour=Role.WARNING, width=5),
                 Labels(
@@ -112,7 +114,7 @@ class Bregman(Lesson[State]):
         return Plot(marks, bounds, axis, Axis(), title=f"φ(t) = {FUNCTIONS[state.case]}")
 
     def _plane(self, state: State) -> Plot:
-        phi, (far, near) = CASES[state.case], self.points[::-1] if state.phase == "swap" else self.points
+        phi, (far, near) = state.phi, self.points[::-1] if state.phase is Phase.SWAP else self.points
         size = float(phi.divergence(far, near))
 
         def around(centres: Floats) -> Callable[[Floats], Floats]:
@@ -121,27 +123,27 @@ class Bregman(Lesson[State]):
         axes = np.array([[0, 9], [0, 0], [9, 0]], float)
         marks: list[Mark] = []
         legend = []
-        if state.phase == "balls":
-            level = np.array([self.values["radius"]])
+        if state.phase is Phase.BALLS:
+            level = np.array([self.settings.radius])
             marks += [
                 Contours(key=f"ball {i}", at=around(c), levels=level, colour=Role.ACCENT, width=2.4)
                 for i, c in enumerate(CENTRES)
             ]
             marks.append(Points(key="centres", xy=CENTRES, size=7, colour=Role.ACCENT, motion="fade"))
-        elif size > 1e-13:
+        elif len(state.gaps) == len(far) and size > 1e-13:
             marks += [
                 Field(key="field", at=around(near), levels=size * np.linspace(0, 1.5, 7) ** 2),
                 Contours(key="ball", at=around(near), levels=np.array([size]), colour=Role.ACCENT, width=3),
             ]
-            names = "yx" if state.phase == "swap" else "xy"
-            legend = [Key(f"D(z, {names[1]}) = {number(size)}", Role.ACCENT, "line")]
+            centre = "x" if state.phase is Phase.SWAP else "y"
+            legend = [Key(f"D(z, {centre}) = {number(size)}", Role.ACCENT, "line")]
         if state.case == "kl":
             marks.append(Paths(key="simplex", lines=[np.eye(2)], colour=Role.MUTED, dashed=True))
         marks += [Paths(key="axes", lines=[axes], colour=Role.MUTED), _pair(self.points, DRAG)]
         return Plot(marks, Bounds(-0.13, 1.12, -0.1, 1.1), Axis(positive=True), Axis(positive=True), legend)
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
-        z, phi = pointer.xy[0], CASES[step.state.case]
+        z, phi = pointer.xy[0], step.state.phi
         if pointer.panel != "balls" or z.min() <= 0:
             return None
         there, back = float(phi.divergence(z, self.y)), float(phi.divergence(self.y, z))

@@ -1,15 +1,32 @@
 """The words and formulas of each step."""
 
+from typing import assert_never
+
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessons.measures.bregman.about import NAMES
-from mllab.lessons.measures.bregman.algorithm import CASES, State
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.clustering.base import compared
+from mllab.lessons.measures.bregman.about import NAMES, Code
+from mllab.lessons.measures.bregman.algorithm import Phase, State
 from mllab.lessons.measures.wording import denoised
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, apart, factor, join, tex, tr
+from mllab.scene.formula import Expression, Work, ln, term, total
+from mllab.scene.frame import Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import Words, apart, dotted, join, tr, vector
 
-PHASES = ("function", "tangent", "gap", "sum", "swap", "balls")
+PHASES: Phases = {
+    Phase.FUNCTION: (tr("the function"), Code.FUNCTION),
+    Phase.TANGENT: (tr("the tangent"), Code.TANGENT),
+    Phase.GAP: (tr("the gap"), Code.GAP),
+    Phase.SUM: (tr("the sum"), Code.SUM),
+    Phase.SWAP: (tr("the other way"), Code.SWAP),
+    Phase.BALLS: (tr("its balls"), Code.BALLS),
+}
+CENTRES = np.array([(a, b) for a in (0.15, 0.5, 0.85) for b in (0.15, 0.5, 0.85)])  # of the balls
+X, Y, TANGENT, GAP = Tie("points", 0), Tie("points", 1), Tie("tangent"), Tie("gap")
+Told = tuple[Words, str, list[Work]]  # caption, symbols, arithmetic
 FUNCTIONS = {"squared": "t²", "kl": "t ln t", "itakura-saito": "−ln t"}
 _FORMULAS = {"squared": "t^2", "kl": r"t\,\ln t", "itakura-saito": r"-\ln t"}
 _CLOSED = {
@@ -29,70 +46,111 @@ _BALLS = {
 }
 
 
-def explain(state: State, x: Floats, y: Floats, radius: float) -> Explanation:
-    title, caption, symbols, filled = _tell(state, x, y, radius)
-    phi = CASES[state.case]
-    both = zip(x, y, phi.gaps(x, y), phi.gaps(y, x), strict=True)
-    rows = [
-        Row([str(j + 1), *map(denoised, cells)], chosen=j == state.coordinate and state.phase != "balls")
-        for j, cells in enumerate(both)
-    ]
-    rows.append(Row(["Σ", "", "", denoised(float(phi.divergence(x, y))), denoised(float(phi.divergence(y, x)))]))
-    table = Table(tr("Gaps"), ["j", "x", "y", "D(x, y)", "D(y, x)"], rows)
-    heading = tr("{case} · {stage}", case=NAMES[state.case], stage=title)
-    return Explanation(heading, caption, PHASES.index(state.phase) + 1, [symbols], [filled], table)
+def _phi(case: str, t: Expression) -> Expression:
+    return {"squared": t**2, "kl": t * ln(t), "itakura-saito": -ln(t)}[case]
 
 
-def _tell(state: State, x: Floats, y: Floats, radius: float) -> tuple[Words, Words, str, str]:
-    phi, case = CASES[state.case], state.case
-    (fx, _), (fy, _), (slope, _), (line, _) = phi.value(x), phi.value(y), phi.slope(y), phi.tangent(y, x)
-    first, second = map(denoised, state.gaps)
-    total = first + second
-    if state.phase == "function":
+def _slope(case: str, t: Expression) -> Expression:
+    return {"squared": 2 * t, "kl": ln(t) + 1, "itakura-saito": -(1 / t)}[case]
+
+
+def _closed(case: str, x: Expression, y: Expression) -> Expression:
+    """One coordinate's gap, simplified."""
+    return {"squared": (x - y) ** 2, "kl": x * ln(x / y) - x + y, "itakura-saito": x / y - ln(x / y) - 1}[case]
+
+
+class Story:
+    def __init__(self, x: Floats, y: Floats, radius: float) -> None:
+        self.x, self.y, self.radius = x, y, radius
+        self.xs, self.ys = [term(v, tie=X) for v in x], [term(v, tie=Y) for v in y]
+
+    def tell(self, step: Step[State]) -> Telling:
+        state = step.state
+        match state.phase:
+            case Phase.FUNCTION:
+                caption, symbols, work = self._function(state)
+            case Phase.TANGENT:
+                caption, symbols, work = self._tangent(state)
+            case Phase.GAP:
+                caption, symbols, work = self._gap(state)
+            case Phase.SUM:
+                caption, symbols, work = self._sum(state)
+            case Phase.SWAP:
+                caption, symbols, work = self._swap(state)
+            case Phase.BALLS:
+                caption, symbols, work = self._balls(step)
+            case _:
+                assert_never(state.phase)
+        return Telling(dotted(NAMES[state.case], PHASES[state.phase][0]), caption, [symbols], work, self._table(state))
+
+    def _table(self, state: State) -> Table:
+        def column(gaps: Floats) -> list[Words | float]:
+            return [*map(denoised, gaps), denoised(gaps.sum()) if len(gaps) == 2 else "", "", ""]
+
+        chosen = {Phase.SUM: 1, Phase.BALLS: None}.get(state.phase, 0)
+        cells = zip("12Σ", [*self.x, ""], [*self.y, ""], column(state.gaps), column(state.back), strict=False)
+        rows = [Row(row, chosen=j == chosen) for j, row in enumerate(cells)]
+        return Table(tr("Gaps"), ["j", "x", "y", "D(x, y)", "D(y, x)"], rows)
+
+    def _function(self, state: State) -> Told:
         caption = tr(
             "φ(t) = {function} is convex: it bends upwards everywhere. Start with the first coordinate, where x is {x} "
             "and y is {y}. Drag either point.",
-            function=FUNCTIONS[case],
-            x=x[0],
-            y=y[0],
+            function=FUNCTIONS[state.case],
+            x=self.x[0],
+            y=self.y[0],
         )
-        return (
-            tr("the function"),
-            caption,
-            rf"\varphi(t)={_FORMULAS[case]}",
-            rf"\varphi(x)={tex(fx)},\quad\varphi(y)={tex(fy)}",
-        )
-    if state.phase == "tangent":
+        work = [
+            Work(r"\varphi(x)", _phi(state.case, self.xs[0]), state.phi.value(self.x)[0]),
+            Work(r"\varphi(y)", _phi(state.case, self.ys[0]), state.phi.value(self.y)[0]),
+        ]
+        return caption, rf"\varphi(t)={_FORMULAS[state.case]}", work
+
+    def _tangent(self, state: State) -> Told:
+        slope, line = state.phi.slope(self.y)[0], denoised(state.phi.tangent(self.y, self.x)[0])
         caption = tr(
             "The tangent at y has slope {slope}. It is the straight-line guess at φ from y, and at x it guesses "
             "{line}.",
             slope=slope,
-            line=denoised(line),
+            line=line,
         )
-        filled = rf"{tex(fy)}+{factor(slope)}\times {factor(x[0] - y[0])}={tex(denoised(line))}"
-        return tr("the tangent"), caption, r"T(x)=\varphi(y)+\varphi^{\prime}(y)\,(x-y)", filled
-    if state.phase == "gap":
+        guess = state.phi.value(self.y)[0] + term(slope, tie=TANGENT) * (self.xs[0] - self.ys[0])
+        work = [
+            Work(r"\varphi^{\prime}(y)", _slope(state.case, self.ys[0]), slope, tie=TANGENT),
+            Work("T(x)", guess, line),
+        ]
+        return caption, r"T(x)=\varphi(y)+\varphi^{\prime}(y)\,(x-y)", work
+
+    def _gap(self, state: State) -> Told:
+        gap = denoised(state.gaps[0])
         caption = tr(
             "At x the function is {gap} above the tangent. A convex function never dips below a tangent, so the gap is "
             "never negative.",
-            gap=first,
+            gap=gap,
         )
-        symbols = r"D=\varphi(x)-\varphi(y)-\varphi^{\prime}(y)\,(x-y)"
-        return tr("the gap"), caption, symbols, f"{tex(fx)}-{factor(denoised(line))}={tex(first)}"
-    filled = f"{tex(first)}+{tex(second)}={tex(total)}"
-    if state.phase == "sum":
-        caption = tr("The second coordinate's gap is {gap}, which makes {total}.", gap=second, total=total)
-        return tr("the sum"), join(caption, _SUMS[case]), _CLOSED[case], f"D={filled}"
-    if state.phase == "swap":
-        forward = denoised(float(phi.divergence(x, y)))
-        back, forth = apart(total, forward)
+        height, line = state.phi.value(self.x)[0], denoised(state.phi.tangent(self.y, self.x)[0])
+        work = Work("D_1", term(height, tie=X) - term(line, tie=TANGENT), gap, tie=GAP)
+        return caption, r"D=\varphi(x)-\varphi(y)-\varphi^{\prime}(y)\,(x-y)", [work]
+
+    def _sum(self, state: State) -> Told:
+        (first, second), whole = map(denoised, state.gaps), denoised(state.gaps.sum())
+        caption = tr("The second coordinate's gap is {gap}, which makes {total}.", gap=second, total=whole)
+        work = [
+            Work("D_2", _closed(state.case, self.xs[1], self.ys[1]), second, tie=GAP),
+            Work("D", first + term(second, tie=GAP), whole),
+        ]
+        return join(caption, _SUMS[state.case]), _CLOSED[state.case], work
+
+    def _swap(self, state: State) -> Told:
+        (first, second), whole, forward = map(denoised, state.back), denoised(state.back.sum()), state.gaps.sum()
+        back, forth = apart(whole, denoised(forward))
         caption = (
             tr(
                 "With the tangent at x, the gaps at y sum to {total} again. Of the three, only squared distance is "
                 "always symmetric.",
-                total=total,
+                total=whole,
             )
-            if np.isclose(total, forward, rtol=1e-9, atol=0)
+            if back == forth
             else tr(
                 "With the tangent at x, the gaps at y sum to {back}, not {forth}. φ bends more at one end, so the "
                 "order matters.",
@@ -100,11 +158,23 @@ def _tell(state: State, x: Floats, y: Floats, radius: float) -> tuple[Words, Wor
                 forth=forth,
             )
         )
-        return (
-            tr("the other way"),
-            caption,
-            r"D(y,x)=\varphi(y)-\varphi(x)-\varphi^{\prime}(x)\,(y-x)",
-            f"D(y,x)={filled}",
+        work = [
+            Work("D_1", _closed(state.case, self.ys[0], self.xs[0]), first, tie=GAP),
+            Work("D(y,x)", term(first, tie=GAP) + second, whole),
+        ]
+        return caption, r"D(y,x)=\varphi(y)-\varphi(x)-\varphi^{\prime}(x)\,(y-x)", work
+
+    def _balls(self, step: Step[State]) -> Told:
+        state = step.state
+        sizes = state.phi.divergence(self.x, CENTRES)
+        i = step.picked("centres", int(sizes.argmin()), len(CENTRES))
+        centre, inside = Tie("centres", i, pick=True), sizes[i] <= self.radius
+        gaps = (_closed(state.case, x, term(c, tie=centre)) for x, c in zip(self.xs, CENTRES[i], strict=True))
+        work = compared(Work("D(x,c)", total(gaps), denoised(sizes[i])), "≤" if inside else ">", self.radius)
+        where = (
+            tr("x is inside the one about {c}.", c=vector(CENTRES[i]))
+            if inside
+            else tr("x is outside the one about {c}.", c=vector(CENTRES[i]))
         )
-    caption = tr("Each ball holds the points within {radius} of its centre.", radius=radius)
-    return tr("its balls"), join(caption, _BALLS[case]), r"B(c,r)=\{z:D(z,c)\le r\}", f"r={tex(radius)}"
+        caption = tr("Each ball holds the points within {radius} of its centre.", radius=self.radius)
+        return join(caption, _BALLS[state.case], where), r"B(c,r)=\{z:D(z,c)\le r\}", [work]

@@ -4,6 +4,8 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Words, tr
 
@@ -38,34 +40,38 @@ def ratings() -> Dataset:
     )
 
 
+class Settings(LessonSettings):
+    measure = Choice(
+        "measure",
+        tr("Work through"),
+        tr("Which measure to add up term by term."),
+        "all",
+        {"all": tr("All in turn"), **NAMES},
+    )
+    bins = Integer(
+        "bins",
+        tr("Bins on each axis"),
+        tr("Mutual information is estimated from a grid of this many bins a side."),
+        3,
+        2,
+        20,
+        (2, 12),
+    )
+
+
+class Code(Pseudocode):
+    MEANS = 0, tr("find the mean of x and of y")
+    RECTANGLES = 0, tr("add each point's signed rectangle")
+    PEARSON = 0, tr("r: divide by both deviations")
+    RANK = 0, tr("replace each value by its rank")
+    SPEARMAN = 0, tr("ρ: the r of the ranks")
+    COUNT = 0, tr("count the points in a grid")
+    COMPARE = 0, tr("I: compare with independence")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "measure",
-            tr("Work through"),
-            tr("Which measure to add up term by term."),
-            "all",
-            {"all": tr("All in turn"), **NAMES},
-        ),
-        Integer(
-            "bins",
-            tr("Bins on each axis"),
-            tr("Mutual information is estimated from a grid of this many bins a side."),
-            3,
-            2,
-            20,
-            (2, 12),
-        ),
-    ),
-    pseudocode=(
-        (0, tr("find the mean of x and of y")),
-        (0, tr("add each point's signed rectangle")),
-        (0, tr("r: divide by both deviations")),
-        (0, tr("replace each value by its rank")),
-        (0, tr("ρ: the r of the ranks")),
-        (0, tr("count the points in a grid")),
-        (0, tr("I: compare with independence")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=2.1),
         Panel("work", tr("Measured from the means"), leads=True),

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.divergences import kl_terms
 from mllab.maths.histograms import equal_bins
+from mllab.maths.history import Round
 
 
 def centred(X: Floats) -> Floats:
@@ -19,9 +22,17 @@ def areas(X: Floats) -> Floats:
     return centred(X).prod(axis=1)
 
 
+def covariance(X: Floats) -> float:
+    return float(areas(X).sum() / (len(X) - 1))
+
+
+def deviations(X: Floats) -> Floats:
+    return X.std(axis=0, ddof=1)
+
+
 def pearson(X: Floats) -> float:
-    """The mean area is the covariance. Dividing by both deviations takes the units away."""
-    return float(np.clip(areas(X).mean() / X.std(axis=0).prod(), -1, 1))
+    """Dividing by both deviations takes the units away."""
+    return float(np.clip(covariance(X) / deviations(X).prod(), -1, 1))
 
 
 def ranks(values: Floats) -> Floats:
@@ -51,32 +62,70 @@ def information_terms(counts: Ints) -> Floats:
     return kl_terms(counts / counts.sum(), if_independent(counts) / counts.sum())
 
 
+def by_chance(X: Floats, bins: int, rng: Rng, shuffles: int = 10) -> float:
+    """The mean information that is left when y is shuffled, which breaks any real link."""
+    tables = (joint_histogram(np.column_stack([X[:, 0], rng.permutation(X[:, 1])]), bins) for _ in range(shuffles))
+    return float(np.mean([information_terms(table).sum() for table in tables]))
+
+
+class Phase(StrEnum):
+    MEANS = auto()
+    RECTANGLE = auto()
+    COVARIANCE = auto()
+    PEARSON = auto()
+    VALUES = auto()
+    RANK_X = "rank-x"
+    RANK_Y = "rank-y"
+    SPEARMAN = auto()
+    HISTOGRAM = auto()
+    INDEPENDENT = auto()
+    TERMS = auto()
+    INFORMATION = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class State:
-    phase: str
+    phase: Phase
+    round: Round  # the measure's turn
     method: str
+    value: Any  # what the step works out: a number, or one for each column, point or cell
     count: int = 0  # the rectangles, or the columns of the histogram, summed so far
     total: float = 0.0
 
 
-def correlate(X: Floats, methods: Sequence[str], bins: int, narrated: int) -> Iterator[State]:
-    """The first `narrated` rectangles take a step each."""
-    n = len(X)
-    if "pearson" in methods:
-        yield State("means", "pearson")
-        running = np.cumsum(areas(X))
-        for count in range(1, min(narrated, n) + 1):
-            yield State("rectangle", "pearson", count, running[count - 1])
-        yield State("covariance", "pearson", n, running[-1])
-        yield State("pearson", "pearson", n, running[-1])
-    if "spearman" in methods:
-        for phase in ("values", "rank-x", "rank-y"):
-            yield State(phase, "spearman")
-        yield State("spearman", "spearman", n, areas(ranked(X)).sum())
-    if "information" in methods:
-        yield State("histogram", "information")
-        yield State("independent", "information")
-        running = np.cumsum(information_terms(joint_histogram(X, bins)).sum(axis=1))
-        for count in range(1, bins + 1):
-            yield State("terms", "information", count, running[count - 1])
-        yield State("information", "information", bins, running[-1])
+def correlate(X: Floats, methods: Sequence[str], bins: int, singly: int) -> Iterator[State]:
+    """Rectangles are added `singly` up to so many, and the rest at once."""
+    for turn, method in enumerate(methods, 1):
+        steps = {"pearson": by_line(X, singly), "spearman": by_rank(X), "information": by_grid(X, bins)}[method]
+        for phase, value, count, total in steps:
+            yield State(phase, (turn,), method, value, count, total)
+
+
+Steps = Iterator[tuple[Phase, Any, int, float]]
+
+
+def by_line(X: Floats, singly: int) -> Steps:
+    yield Phase.MEANS, X.mean(axis=0), 0, 0
+    each = areas(X)
+    for i, total in enumerate(np.cumsum(each[:singly])):
+        yield Phase.RECTANGLE, each[i], i + 1, total
+    yield Phase.COVARIANCE, covariance(X), len(X), each.sum()
+    yield Phase.PEARSON, pearson(X), len(X), each.sum()
+
+
+def by_rank(X: Floats) -> Steps:
+    yield Phase.VALUES, X, 0, 0
+    R = ranked(X)
+    yield Phase.RANK_X, R[:, 0], 0, 0
+    yield Phase.RANK_Y, R[:, 1], 0, 0
+    yield Phase.SPEARMAN, pearson(R), len(X), areas(R).sum()
+
+
+def by_grid(X: Floats, bins: int) -> Steps:
+    counts = joint_histogram(X, bins)
+    yield Phase.HISTOGRAM, counts / len(X), 0, 0
+    yield Phase.INDEPENDENT, if_independent(counts), 0, 0
+    terms = information_terms(counts)
+    for i in range(1, bins + 1):
+        yield Phase.TERMS, terms, i, terms[:i].sum()
+    yield Phase.INFORMATION, terms.sum(), bins, terms.sum()

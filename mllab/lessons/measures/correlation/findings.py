@@ -5,19 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessons.measures.correlation.algorithm import (
-    areas,
-    centred,
-    if_independent,
-    information_terms,
-    joint_histogram,
-    pearson,
-    ranked,
-)
+from mllab.lessonkit.lesson import Step
+from mllab.lessons.measures.correlation import algorithm
+from mllab.lessons.measures.correlation.algorithm import Phase, State, areas, centred, pearson, ranked
 from mllab.lessons.measures.wording import denoised
 from mllab.maths.impurity import entropy
-
-SHUFFLES = 10
 
 
 class Findings:
@@ -26,9 +18,9 @@ class Findings:
         self.offsets, self.areas, self.ranks = centred(X), areas(X), ranked(X)
         self.rank_areas = areas(self.ranks)
         self.tied = [int(counts[counts > 1].sum()) for counts in (np.unique(c, return_counts=True)[1] for c in X.T)]
-        self.counts = joint_histogram(X, bins)
-        self.expected = if_independent(self.counts)
-        self.terms = np.vectorize(denoised)(information_terms(self.counts))
+        self.counts = algorithm.joint_histogram(X, bins)
+        self.expected = algorithm.if_independent(self.counts)
+        self.terms = np.vectorize(denoised)(algorithm.information_terms(self.counts))
         self.values = {
             "pearson": denoised(pearson(X)),
             "spearman": denoised(pearson(self.ranks)),
@@ -39,11 +31,12 @@ class Findings:
 
     @cached_property
     def by_chance(self) -> float:
-        """The mean information that is left when y is shuffled, which breaks any real link."""
-        x, y = self.X.T
-        tables = (joint_histogram(np.column_stack([x, self._rng.permutation(y)]), self.bins) for _ in range(SHUFFLES))
-        return denoised(float(np.mean([information_terms(table).sum() for table in tables])))
+        return denoised(algorithm.by_chance(self.X, self.bins, self._rng))
 
-    def telling_cell(self, column: int) -> int:
-        """The bin of y whose term is largest in size, in one bin of x."""
-        return int(np.abs(self.terms[column]).argmax())
+    def cell(self, step: Step[State]) -> tuple[int, int]:
+        """The cell to work, by its bins: the one clicked, or else the fullest, or its column's largest term."""
+        row, i = divmod(step.picked("cells", -1, (self.bins + 1) ** 2), self.bins + 1)
+        column, clicked = step.state.count - 1, row > 0 and i < self.bins  # the top row and last column hold totals
+        if step.state.phase is Phase.TERMS:
+            return column, self.bins - row if clicked and i == column else int(np.abs(self.terms[column]).argmax())
+        return (i, self.bins - row) if clicked else divmod(int(self.counts.argmax()), self.bins)

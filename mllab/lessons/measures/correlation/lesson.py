@@ -7,22 +7,27 @@ from mllab.arrays import Rng
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.measures.correlation import pictures
-from mllab.lessons.measures.correlation.about import NAMES
-from mllab.lessons.measures.correlation.algorithm import State, correlate
+from mllab.lessons.measures.correlation.about import NAMES, Settings
+from mllab.lessons.measures.correlation.algorithm import Phase, State, correlate, covariance
 from mllab.lessons.measures.correlation.findings import Findings
-from mllab.lessons.measures.correlation.story import Story
+from mllab.lessons.measures.correlation.story import PHASES, Story
 from mllab.lessons.measures.meters import meters
 from mllab.maths.histograms import equal_bins
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Points, Role, Segments
 from mllab.text import Words, tr, vector
 
-NARRATED = 5  # rectangles that take a step each
+MOST_STEPS = 2000  # rectangles that can be stepped through
 
 
 class Correlation(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         for name, column in zip(job.names, job.X.T, strict=True):
@@ -33,21 +38,31 @@ class Correlation(Lesson[State]):
                     name=name,
                 )
                 raise Unsuitable(message, LESSON_DATA)
-        self.found = Findings(job.X, self.values["bins"], np.random.default_rng([job.experiment.seed, 4]))
-        job.chance.certain = True  # y is shuffled only when a caption or the result asks, after the run
-        if len(job.X) > pictures.MOST_RECTANGLES and self.values["measure"] != "information":
+        s = self.settings
+        self.methods = list(NAMES) if s.measure == "all" else [s.measure]
+        # Only mutual information's steps shuffle y. Without them, the result's shuffles do not follow the seed.
+        shuffles = "information" in self.methods
+        job.chance.certain |= shuffles
+        self.found = Findings(job.X, s.bins, np.random.default_rng([job.experiment.seed * shuffles, 4]))
+        if len(job.X) > pictures.MOST_RECTANGLES and s.measure != "information":
             job.notes.append(tr("All points count; {count} rectangles are drawn.", count=pictures.MOST_RECTANGLES))
-        self.story = Story(self.found, job.digits)
+        self.story = Story(job, self.found)
 
     def run(self, rng: Rng) -> Iterator[State]:
-        methods = list(NAMES) if self.values["measure"] == "all" else [self.values["measure"]]
-        return correlate(self.job.X, methods, self.values["bins"], NARRATED)
+        return correlate(self.job.X, self.methods, self.settings.bins, MOST_STEPS)
+
+    def pace(self) -> Pace:
+        return {Phase.RECTANGLE: Keep(first=5, counted=True)}
 
     def measure(self, state: State) -> Measures:
-        return dict(self.found.values)
+        """Each from the step that is named after it. The last step compares all three."""
+        known = (
+            NAMES if state.phase == self.methods[-1] else self.methods[: state.round[0] - (state.phase not in NAMES)]
+        )
+        return {name: self.found.values[name] for name in known}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return self.story.explain(step.state)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, found = step.state, self.found
@@ -55,14 +70,16 @@ class Correlation(Lesson[State]):
         names = [NAMES["pearson"], NAMES["spearman"], tr("Information, bits")]
         binned = state.method == "information"
         return {
-            PLANE: self._plane(state),
+            PLANE: self._plane(step),
             "work": pictures.histogram(found, state) if binned else pictures.sliding(found, state, self.job.digits),
             "terms": pictures.terms(found, state),
-            "values": meters(names, list(found.values.values()), colours, np.array([1, 1, np.log2(found.bins)])),
+            "values": meters(
+                names, list(map(step.measures.get, NAMES)), colours, np.array([1, 1, np.log2(found.bins)])
+            ),
         }
 
-    def _plane(self, state: State) -> Plot:
-        job, X = self.job, self.job.X
+    def _plane(self, step: Step[State]) -> Plot:
+        job, X, state = self.job, self.job.X, step.state
         marks: list[Mark] = []
         if state.method == "pearson":
             centre = X.mean(axis=0)
@@ -72,10 +89,11 @@ class Correlation(Lesson[State]):
             start = np.array([*((x, ys[0]) for x in xs), *((xs[0], y) for y in ys)])
             end = np.array([*((x, ys[-1]) for x in xs), *((xs[-1], y) for y in ys)])
             marks.append(Segments(key="grid", start=start, end=end, colour=Role.NONE, width=1.4))
-            if cell := pictures.marked_cell(self.found, state):
-                marks.append(pictures.outline(Bounds(*xs[cell[0] : cell[0] + 2], *ys[cell[1] : cell[1] + 2])))
+            if state.phase is not Phase.INFORMATION:
+                i, j = self.found.cell(step)
+                marks.append(pictures.outline(Bounds(*xs[i : i + 2], *ys[j : j + 2])))
         marks.append(job.cloud(Role.MUTED))
-        if state.phase == "rectangle":
+        if state.phase is Phase.RECTANGLE:
             marks.append(Points(key="now", xy=X[[state.count - 1]], shape="ring", size=24))
         return job.plane(marks, pictures.SIGNS if state.method == "pearson" else ())
 
@@ -83,7 +101,7 @@ class Correlation(Lesson[State]):
         found, state = self.found, step.state
         if pointer.panel == "work" and state.method == "information":
             i, j = int(np.floor(pointer.x)), int(np.floor(pointer.y))
-            if not (0 <= i < found.bins and 0 <= j < found.bins):
+            if not (0 <= i < state.count and 0 <= j < found.bins):
                 return None
             return Probe(
                 [
@@ -111,8 +129,12 @@ class Correlation(Lesson[State]):
 
     def result(self, state: State) -> dict[str, Any]:
         found = self.found
-        covariance = float(found.areas.sum() / (found.n - 1))
-        return {**found.values, "covariance": covariance, "shuffled": found.by_chance, "counts": found.counts.tolist()}
+        return {
+            **found.values,
+            "covariance": covariance(found.X),
+            "shuffled": found.by_chance,
+            "counts": found.counts.tolist(),
+        }
 
 
 LESSON = Correlation

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.lessons.measures.correlation.algorithm import State
+from mllab.lessons.measures.correlation.algorithm import Phase, State
 from mllab.lessons.measures.correlation.findings import Findings
 from mllab.scene.diagram import sign_colours
 from mllab.scene.frame import Axis, Key, Plot
@@ -44,8 +44,8 @@ def in_square(values: Floats) -> Floats:
 def slid(found: Findings, state: State) -> Floats:
     """The points, in the units of this step."""
     if state.method == "pearson":
-        return found.offsets / (found.X.std(axis=0, ddof=1) if state.phase == "pearson" else 1)
-    by_rank = [state.phase != "values", state.phase in ("rank-y", "spearman")]
+        return found.offsets / (found.X.std(axis=0, ddof=1) if state.phase is Phase.PEARSON else 1)
+    by_rank = [state.phase is not Phase.VALUES, state.phase in (Phase.RANK_Y, Phase.SPEARMAN)]
     return np.where(by_rank, found.ranks, found.X)
 
 
@@ -54,18 +54,18 @@ def sliding(found: Findings, state: State, digits: int) -> Plot:
     xy = in_square(values)
     centre, rows = xy.mean(axis=0), spaced(found.n, MOST_POINTS)
     marks: list[Mark] = []
-    if state.phase in ("covariance", "spearman"):
+    if state.phase in (Phase.COVARIANCE, Phase.SPEARMAN):
         marks.append(rectangles(xy, centre))
-    if state.phase == "rectangle":
+    if state.phase is Phase.RECTANGLE:
         marks.append(rectangles(xy[[state.count - 1]], centre, strong=True))
-    if state.method == "pearson" or state.phase == "spearman":
+    if state.method == "pearson" or state.phase is Phase.SPEARMAN:
         marks.append(cross(centre, Bounds(-0.04, 1.04, -0.04, 1.04)))
-    if state.phase == "pearson":
+    if state.phase is Phase.PEARSON:
         slope = found.values["pearson"] * xy[:, 1].std() / xy[:, 0].std()
         line = np.array([[x, centre[1] + slope * (x - centre[0])] for x in (0, 1)])
         marks.append(Segments(key="line", start=line[:1], end=line[1:], colour=Role.ACCENT, width=3, motion="grow"))
     marks.append(Points(key="points", xy=xy[rows], colour=Role.MUTED, size=12 if found.n <= 200 else 6))
-    if state.phase == "rectangle":
+    if state.phase is Phase.RECTANGLE:
         point, (dx, dy) = xy[state.count - 1], found.offsets[state.count - 1]
         across, up = (point + centre) / 2
         marks += [
@@ -95,10 +95,10 @@ def sliding(found: Findings, state: State, digits: int) -> Plot:
         text = [f"×{count}" for count in counts[counts > 1]]
         marks.append(Labels(key="equal", xy=places[counts > 1], text=text, anchor="below", motion="fade"))
     titles = {
-        "pearson": tr("In standard deviations: the slope is r"),
-        "values": tr("y against x"),
-        "rank-x": tr("y against the rank of x"),
-        **dict.fromkeys(("rank-y", "spearman"), tr("Rank against rank")),
+        Phase.PEARSON: tr("In standard deviations: the slope is r"),
+        Phase.VALUES: tr("y against x"),
+        Phase.RANK_X: tr("y against the rank of x"),
+        **dict.fromkeys((Phase.RANK_Y, Phase.SPEARMAN), tr("Rank against rank")),
     }
     return Plot(marks, SQUARE, title=titles.get(state.phase, ""))
 
@@ -114,23 +114,17 @@ def _axes(values: Floats, digits: int) -> list[Mark]:
     ]
 
 
-def marked_cell(found: Findings, state: State) -> tuple[int, int] | None:
-    if state.phase == "terms":
-        return state.count - 1, found.telling_cell(state.count - 1)
-    return None if state.phase == "information" else divmod(int(found.counts.argmax()), found.bins)
-
-
 def outline(box: Bounds) -> Segments:
     return Segments(key="cell", start=box.corners(), end=np.roll(box.corners(), 1, 0), colour=Role.INK, width=3)
 
 
 def histogram(found: Findings, state: State) -> Plot:
     """The grid as it lies on the plane, with the totals of its rows and columns."""
-    bins, summing = found.bins, state.phase in ("terms", "information")
-    values = found.terms if summing else found.expected if state.phase == "independent" else found.counts
+    bins, summing = found.bins, state.phase in (Phase.TERMS, Phase.INFORMATION)
+    values = found.terms if summing else found.expected if state.phase is Phase.INDEPENDENT else found.counts
     known = np.arange(bins)[:, None] < (state.count if summing else bins)
     grid = np.full((bins + 1, bins + 1), np.nan)
-    grid[:bins, :bins] = np.where(known & ((found.counts > 0) | (state.phase == "independent")), values, np.nan)
+    grid[:bins, :bins] = np.where(known & ((found.counts > 0) | (state.phase is Phase.INDEPENDENT)), values, np.nan)
     grid[:bins, bins] = np.where(known[:, 0], values.sum(axis=1), np.nan)
     grid[bins] = [*values.sum(axis=0), values.sum()] if not summing else [*[np.nan] * bins, state.total]
     grid = grid.T[::-1]  # the first row is now the margin on top
@@ -142,7 +136,7 @@ def histogram(found: Findings, state: State) -> Plot:
     share = min(0.6, 1.45 / max(len(cell) for row in cells for cell in row))
     marks: list[Mark] = [
         Matrix(
-            key="grid",
+            key="cells",
             cells=cells,
             edges=range(bins + 2),
             top=bins + 1,
@@ -152,27 +146,26 @@ def histogram(found: Findings, state: State) -> Plot:
             text_share=share,
         )
     ]
-    if cell := marked_cell(found, state):
-        marks.append(outline(Bounds(cell[0], cell[0] + 1, cell[1], cell[1] + 1)))
-    titles = {"histogram": tr("Counts, with totals in grey"), "independent": tr("Counts to expect by independence")}
+    titles = {
+        Phase.HISTOGRAM: tr("Counts, with totals in grey"),
+        Phase.INDEPENDENT: tr("Counts to expect by independence"),
+    }
     bounds = Bounds(0, bins + 1, 0, bins + 1).scaled(1.07, 1.07)
     return Plot(marks, bounds, title=titles.get(state.phase, tr("Each cell's term, in bits")))
 
 
 def terms(found: Findings, state: State) -> Plot:
-    """What is being summed, from left to right as on the plane. What is yet to be added is pale."""
+    """What is being summed, from left to right as on the plane."""
     if state.method == "information":
         heights, title = found.terms.sum(axis=1), tr("Bits from each column")
-        added = np.arange(found.bins) < state.count
+        added = heights * (np.arange(found.bins) < state.count)
     else:
-        of_ranks = state.phase in ("rank-y", "spearman")
         order = np.argsort(found.X[:, 0], kind="stable")
+        each = (found.rank_areas if state.method == "spearman" else found.areas)[order]
         starts = np.linspace(0, found.n, min(found.n, MOST_BARS), endpoint=False).round().astype(int)
-        heights = np.add.reduceat((found.rank_areas if of_ranks else found.areas)[order], starts)
-        added = np.logical_and.reduceat(order < state.count, starts)
+        heights, added = np.add.reduceat(each, starts), np.add.reduceat(each * (order < state.count), starts)
         title = tr("Signed areas, from left to right") if found.n <= MOST_BARS else tr("Signed areas, summed in strips")
-    colours = np.where(added, sign_colours(heights), Role.FAINT)
-    low, high = heights.min(initial=0), heights.max(initial=0)
+    low, high = min(heights.min(), added.min(), 0), max(heights.max(), added.max(), 0)
     pad = 0.08 * (high - low) or 1
-    bars = Bars(key="terms", x=np.arange(len(heights), dtype=float), height=heights, colour=colours)
-    return Plot([bars], Bounds(-0.7, len(heights) - 0.3, low - pad, high + pad), None, Axis(), title=title)
+    bars = Bars(key="terms", x=np.arange(len(added), dtype=float), height=added, colour=sign_colours(added))
+    return Plot([bars], Bounds(-0.7, len(added) - 0.3, low - pad, high + pad), None, Axis(), title=title)

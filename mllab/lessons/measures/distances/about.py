@@ -7,6 +7,8 @@ from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.metric_choice import METRICS
 from mllab.lessonkit.parameters import Choice, Flag, Number, Positions, Values
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Words, tr
 
@@ -24,36 +26,40 @@ def _alone(metric: str, points: str, **values: float) -> Values:
     return {"tour": False, "metric": metric, "points": points, **values}
 
 
+class Settings(LessonSettings):
+    metric = Choice("metric", tr("Distance"), tr("The distance on which the axioms are tried."), "minkowski", NAMES)
+    r = Number(
+        "r",
+        tr("Exponent r"),
+        tr("1 is Manhattan, 2 is Euclidean, and large values near Chebyshev. Below 1 it is not a metric."),
+        3.0,
+        0.25,
+        10,
+        log=True,
+        when={"metric": ("minkowski",)},
+    )
+    tour = Flag(
+        "tour",
+        tr("Tour all the distances"),
+        tr("Show each distance in turn, and end with counter-examples. Otherwise, show only the chosen one."),
+        True,
+    )
+    points = Positions("points", tr("Points A, B and C"), tr("Drag them on the plane."), ())
+
+
+class Code(Pseudocode):
+    DIFFERENCES = 0, tr("take the difference on each axis")
+    MINKOWSKI = 0, tr("Minkowski: add their r-th powers")
+    MAHALANOBIS = 0, tr("Mahalanobis: allow for the spread")
+    VECTORS = 0, tr("or compare A and B as vectors")
+    IDENTITY = 0, tr("check that 0 means the same point")
+    SYMMETRY = 0, tr("check that order does not matter")
+    TRIANGLE = 0, tr("check that no detour is shorter")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice("metric", tr("Distance"), tr("The distance on which the axioms are tried."), "minkowski", NAMES),
-        Number(
-            "r",
-            tr("Exponent r"),
-            tr("1 is Manhattan, 2 is Euclidean, and large values near Chebyshev. Below 1 it is not a metric."),
-            3.0,
-            0.25,
-            10,
-            log=True,
-            when={"metric": ("minkowski",)},
-        ),
-        Flag(
-            "tour",
-            tr("Tour all the distances"),
-            tr("Show each distance in turn, and end with counter-examples. Otherwise, show only the chosen one."),
-            True,
-        ),
-        Positions("points", tr("Points A, B and C"), tr("Drag them on the plane."), ()),
-    ),
-    pseudocode=(
-        (0, tr("take the difference on each axis")),
-        (0, tr("Minkowski: add their r-th powers")),
-        (0, tr("Mahalanobis: allow for the spread")),
-        (0, tr("or compare A and B as vectors")),
-        (0, tr("check that 0 means the same point")),
-        (0, tr("check that order does not matter")),
-        (0, tr("check that no detour is shorter")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=2.35),
         Panel("values", tr("From A to B"), row=1, needs=190),
@@ -151,6 +157,5 @@ ABOUT = About(
             "points": drills.lattice_points(rng, 3).tolist(),
         },
         pictured=False,
-        spoilers=("values", "sweep"),
     ),
 )

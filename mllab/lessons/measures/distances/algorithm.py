@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.distances import OVERLAPS, Metric
+from mllab.maths.history import Round
 
 A, B, C = range(3)
 SWEEP = (0.5, 1.0, 1.5, 3.0, 6.0)  # Minkowski's exponents; 2 is Euclidean, and the limit is Chebyshev
@@ -21,6 +23,10 @@ def distances(points: Floats, metric: Metric) -> Floats:
         return np.full((len(points), len(points)), np.nan)
     d = metric.between(points, points)
     return np.where(d < ROUNDING, 0, d) if metric.name in UNITLESS else d
+
+
+def covariance(X: Floats) -> Floats:
+    return np.cov(X, rowvar=False) if len(X) > 1 else np.zeros((2, 2))
 
 
 def breaks_identity(points: Floats, d: Floats) -> list[tuple[int, int]]:
@@ -47,25 +53,45 @@ def shortcut(d: Floats) -> tuple[int, int, int] | None:
     return None
 
 
+class Phase(StrEnum):
+    DIFFERENCES = auto()
+    COVARIANCE = auto()
+    DISTANCE = auto()
+    IDENTITY = auto()
+    SYMMETRY = auto()
+    TRIANGLE = auto()
+    COUNTER_EXAMPLE = "counter-example"
+
+
 @dataclass(frozen=True, eq=False)
 class State:
-    phase: str  # differences, covariance, distance, identity, symmetry, triangle or counter-example
+    phase: Phase
     metric: Metric
     d: Floats  # among A, B and C
+    delta: Floats  # from A to B
+    measured: tuple[Metric, ...]  # so far
+    round: Round = ()
+
+    def detour(self, i: int, via: int, j: int) -> float:
+        return float(self.d[i, via] + self.d[via, j])
 
 
 def explore(points: Floats, chosen: Metric, precision: Floats | None, tour: bool) -> Iterator[State]:
-    def state(phase: str, metric: Metric) -> State:
-        return State(phase, metric, distances(points, metric))
+    measured: list[Metric] = []
 
-    yield state("differences", chosen)
+    def state(phase: Phase, metric: Metric) -> State:
+        return State(phase, metric, distances(points, metric), points[B] - points[A], tuple(measured))
+
+    yield state(Phase.DIFFERENCES, chosen)
     family = [Metric("euclidean"), *(Metric("minkowski", r=r) for r in SWEEP), Metric("chebyshev")]
     for metric in [*family, Metric("mahalanobis", precision=precision), Metric("cosine")] if tour else [chosen]:
         if metric.name == "mahalanobis":
-            yield state("covariance", metric)
-        yield state("distance", metric)
+            yield state(Phase.COVARIANCE, metric)
+        measured.append(metric)
+        yield state(Phase.DISTANCE, metric)
+    measured.append(chosen)
     if not np.isnan(distances(points, chosen)).any():
-        for axiom in ("identity", "symmetry", "triangle"):
+        for axiom in (Phase.IDENTITY, Phase.SYMMETRY, Phase.TRIANGLE):
             yield state(axiom, chosen)
     for metric in NOT_METRICS if tour else ():
-        yield state("counter-example", metric)
+        yield state(Phase.COUNTER_EXAMPLE, metric)

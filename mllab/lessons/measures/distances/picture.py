@@ -7,15 +7,14 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
-from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, C, State, saving
-from mllab.lessons.measures.distances.story import LETTERS, PAIRS
+from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, C, Phase, State, saving
+from mllab.lessons.measures.distances.story import AXIOMS, DETOURS, LETTERS, PAIRS
 from mllab.maths.distances import Metric
 from mllab.scene.frame import Key, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Drag, Ellipses, Field, Labels, Mark, Points, Role, Segments
 from mllab.text import number, tr
 
-AXIOMS = ("identity", "symmetry", "triangle", "counter-example")
 _TURN = np.linspace(0, 2 * np.pi, 241)
 _COMPASS = np.column_stack([np.cos(_TURN), np.sin(_TURN)]).round(15)
 
@@ -44,7 +43,7 @@ class Picture:
     def plot(self, state: State) -> Plot:
         job, points, shown = self.job, self.points, 3 if state.phase in AXIOMS else 2
         ground, legend = self._ground(state)
-        lit = state.metric.name == "mahalanobis" and state.phase != "differences"
+        lit = state.metric.name == "mahalanobis" and state.phase is not Phase.DIFFERENCES
         cloud = replace(job.cloud(Role.NONE), opacity=0.8 if lit else 0.3)
         # C is always in the list that a drag writes back; while it plays no part, it is small and pale.
         handles = Points(
@@ -59,15 +58,15 @@ class Picture:
         seen = [job.bounds.scaled(0.9, 0.9).corners(), points]
         if state.metric.name in UNITLESS:
             seen.append(np.zeros((1, 2)))
-        elif state.phase not in ("triangle", "counter-example"):
+        elif state.phase not in DETOURS:
             reach = np.hypot(*(points[B] - points[A]))
-            centres = points[: 2 if state.phase == "symmetry" else 1]
+            centres = points[: 2 if state.phase is Phase.SYMMETRY else 1]
             seen += [centres + reach, centres - reach]
         return job.plane([*ground, cloud, *self._lines(state), handles], legend, Bounds.around(np.vstack(seen), 0.07))
 
     def _ground(self, state: State) -> tuple[list[Mark], list[Key]]:
         metric, d, (a, b, _) = state.metric, float(state.d[A, B]), self.points
-        if state.phase == "covariance" or np.isnan(d):
+        if state.phase is Phase.COVARIANCE or np.isnan(d):
             variances, directions = np.linalg.eigh(self.covariance)
             axes = directions * np.sqrt(np.maximum(variances, 0))
             centres = np.tile(self.job.X.mean(axis=0), (2, 1))
@@ -75,13 +74,13 @@ class Picture:
                 key="spread", centres=centres, axes=np.array([axes, 2 * axes]), colour=Role.ACCENT, fill=0.7
             )
             return [ellipses], [Key("1σ, 2σ", Role.ACCENT, "line")]
-        if state.phase == "differences" or d == 0:
+        if state.phase is Phase.DIFFERENCES or d == 0:
             return [], []
-        if state.phase in ("triangle", "counter-example"):
+        if state.phase in DETOURS:
             return self._shortcuts(metric, d)
         through_b = contour("contour", a, d, metric, Role.ACCENT)
         legend = [Key(tr("{d} from {point}", d=d, point="A"), Role.ACCENT, "line")]
-        if state.phase == "symmetry":
+        if state.phase is Phase.SYMMETRY:
             legend.append(Key(tr("{d} from {point}", d=d, point="B"), B, "line"))
             return [through_b, contour("back", b, float(state.d[B, A]), metric, B)], legend
         levels = d * np.linspace(0, 2, 9) ** (2 if metric.name in UNITLESS else 1)
@@ -105,7 +104,7 @@ class Picture:
     def _lines(self, state: State) -> list[Mark]:
         points, (a, b, _) = self.points, self.points
         marks: list[Mark] = []
-        if state.metric.name in UNITLESS and state.phase != "differences":
+        if state.metric.name in UNITLESS and state.phase is not Phase.DIFFERENCES:
             marks += [
                 Segments(key="rays", start=0 * points[:2], end=points[:2], colour=Role.MUTED, width=1.8, dashed=True),
                 Points(key="origin", xy=np.zeros((1, 2)), shape="cross", size=14),

@@ -7,7 +7,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessonkit.asking import blank, digits_for, shown, use
 from mllab.lessonkit.job import Job
-from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, State, distances
+from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, Phase, State, distances
 from mllab.scene.frame import PLANE, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Points, Role
@@ -16,7 +16,7 @@ from mllab.text import join, number, tr, vector
 
 def ask(job: Job, points: Floats, state: State) -> Question | None:
     metric, value = state.metric, state.d[A, B]
-    if state.phase != "distance" or not np.isfinite(value):
+    if state.phase is not Phase.DISTANCE or not np.isfinite(value):
         return None
     digits = digits_for(points[:2], np.abs(points[A] - points[B]).max() / 10)
     a, b = read = shown(points[:2], digits)

@@ -1,5 +1,7 @@
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Grid
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import Panel
 from mllab.text import Words, tr
 
@@ -14,45 +16,50 @@ NAMES: dict[str, Words] = {
 }
 DISTRIBUTIONS = ((0.5, 0.25, 0.15, 0.1), (0.2, 0.25, 0.1, 0.45))
 
+
+class Settings(LessonSettings):
+    distributions = Grid(
+        "distributions",
+        tr("P and Q"),
+        tr("The first row is P and the second is Q. Each row is divided by its sum, so counts will do."),
+        DISTRIBUTIONS,
+        (2, 2),
+        (2, 8),
+        0,
+        1_000_000,
+    )
+    measure = Choice(
+        "measure",
+        tr("Work through"),
+        tr("Which measure to add up term by term."),
+        "all",
+        {
+            "all": tr("All in turn"),
+            **{name: text for name, text in NAMES.items() if name != "reverse-kl"},
+            "kl": tr("KL both ways"),
+        },
+    )
+    unit = Choice(
+        "unit",
+        tr("Measured in"),
+        tr("Bits use logarithms to base 2, and nats use natural logarithms."),
+        "bits",
+        {"bits": tr("bits"), "nats": tr("nats")},
+    )
+
+
+class Code(Pseudocode):
+    EACH = 0, tr("for each outcome of P and Q, add")
+    ENTROPY = 1, tr("entropy: −p log p")
+    CROSS_ENTROPY = 1, tr("cross-entropy: −p log q")
+    KL = 1, tr("KL: p log(p/q), or q log(q/p)")
+    F = 1, tr("f-divergence: q f(p/q)")
+    COMPARE = 0, tr("compare the sums")
+
+
 ABOUT = About(
-    own_parameters=(
-        Grid(
-            "distributions",
-            tr("P and Q"),
-            tr("The first row is P and the second is Q. Each row is divided by its sum, so counts will do."),
-            DISTRIBUTIONS,
-            (2, 2),
-            (2, 8),
-            0,
-            1_000_000,
-        ),
-        Choice(
-            "measure",
-            tr("Work through"),
-            tr("Which measure to add up term by term."),
-            "all",
-            {
-                "all": tr("All in turn"),
-                **{name: text for name, text in NAMES.items() if name != "reverse-kl"},
-                "kl": tr("KL both ways"),
-            },
-        ),
-        Choice(
-            "unit",
-            tr("Measured in"),
-            tr("Bits use logarithms to base 2, and nats use natural logarithms."),
-            "bits",
-            {"bits": tr("bits"), "nats": tr("nats")},
-        ),
-    ),
-    pseudocode=(
-        (0, tr("for each outcome of P and Q, add")),
-        (1, tr("entropy: −p log p")),
-        (1, tr("cross-entropy: −p log q")),
-        (1, tr("KL: p log(p/q), or q log(q/p)")),
-        (1, tr("f-divergence: q f(p/q)")),
-        (0, tr("compare the sums")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel("bars", tr("Probabilities"), width=1.25, height=1.15),
         Panel("curve", tr("Surprise"), leads=("f-kl", "hellinger", "total-variation")),

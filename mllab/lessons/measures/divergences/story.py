@@ -1,18 +1,27 @@
 """The words and formulas of each step."""
 
-from collections.abc import Mapping
+from typing import assert_never
 
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessons.measures.divergences.about import ABOUT, NAMES
-from mllab.lessons.measures.divergences.algorithm import State
-from mllab.lessons.measures.wording import denoised, equals
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.measures.divergences.about import NAMES, Code
+from mllab.lessons.measures.divergences.algorithm import Phase, State
+from mllab.lessons.measures.wording import denoised
 from mllab.maths.divergences import F_DIVERGENCES
-from mllab.scene.frame import Explanation, Row, Table
+from mllab.maths.impurity import entropy_terms, shares
+from mllab.scene.formula import Expression, Work, ln, log2, sqrt, term, total
+from mllab.scene.frame import Row, Table
+from mllab.scene.ties import Tie
 from mllab.text import Words, join, percent, tex, tr
 
-LINES = {"entropy": 2, "cross-entropy": 3, "kl": 4, "reverse-kl": 4}
+_LINES = (Code.ENTROPY, Code.CROSS_ENTROPY, Code.KL, Code.KL, Code.F, Code.F, Code.F)
+PHASES: Phases = {
+    Phase.START: (tr("Two distributions"), Code.EACH),
+    **{Phase(name): (title, line) for (name, title), line in zip(NAMES.items(), _LINES, strict=True)},
+    Phase.COMPARE: (tr("Side by side"), Code.COMPARE),
+}
 # LOG stands for the logarithm in the chosen unit.
 SYMBOLS = {
     "entropy": [r"H(P)=-\Sigma_i\,p_i\,LOG\,p_i"],
@@ -26,40 +35,59 @@ SYMBOLS = {
 
 
 class Story:
-    def __init__(self, p: Floats, q: Floats, sums: Mapping[str, float], unit: str) -> None:
-        self.p, self.q, self.sums = p, q, sums
-        self.unit = tr("bits") if unit == "bits" else tr("nats")
-        self.log = r"\log_2" if unit == "bits" else r"\ln"
+    def __init__(self, weights: Floats, unit: str) -> None:
+        self.weights, (self.p, self.q) = weights, shares(weights)
+        self.scaled = not np.allclose(weights.sum(axis=1), 1)
+        self.unit, self.log, self.latex = (tr("bits"), log2, r"\log_2") if unit == "bits" else (tr("nats"), ln, r"\ln")
 
-    def explain(self, state: State) -> Explanation:
-        if state.phase == "start":
-            return self._start()
-        if state.phase == "compare":
-            return self._compare()
+    def tell(self, state: State) -> Telling:
+        i, log = len(state.terms) - 1, self.log
+        p, q = term(self.p[i], tie=Tie("P", i)), term(self.q[i], tie=Tie("Q", i))
+        match state.phase:
+            case Phase.START:
+                return self._start()
+            case Phase.ENTROPY:
+                return self._outcome(state, -(p * log(p)))
+            case Phase.CROSS_ENTROPY:
+                return self._outcome(state, -(p * log(q)))
+            case Phase.KL:
+                return self._outcome(state, p * log(p / q))
+            case Phase.REVERSE_KL:
+                return self._outcome(state, q * log(q / p))
+            case Phase.F_KL:
+                return self._outcome(state, q * (p / q) * log(p / q))
+            case Phase.HELLINGER:
+                return self._outcome(state, q * ((sqrt(p / q) - 1) ** 2 / 2) if q.value else p / 2)
+            case Phase.TOTAL_VARIATION:
+                return self._outcome(state, q * (abs(p / q - 1) / 2) if q.value else p / 2)
+            case Phase.COMPARE:
+                return self._compare({name: denoised(value) for name, value in state.found.items()})
+            case _:
+                assert_never(state.phase)
+
+    def _outcome(self, state: State, expression: Expression) -> Telling:
         name, i, n = state.phase, len(state.terms) - 1, len(self.p)
-        p, q, term = self.p[i], self.q[i], denoised(state.terms[i])
+        added, bar, running = denoised(state.terms[i]), Tie("terms", i), denoised(state.total)
+        if np.isnan(expression.evaluate()):  # 0 log 0, or a ratio over 0: the caption gives the limit
+            expression = term(added)
+        work = [Work(rf"\text{{term}}_{i + 1}", expression, added, tie=bar)]
+        if i:
+            so_far = term(denoised(state.terms[:i].sum()), tie=Tie("terms", np.arange(i)))
+            work.append(Work(r"\Sigma", so_far + term(added, tie=bar), running))
+        if name is Phase.HELLINGER and i == n - 1:
+            work.append(Work(r"\text{He}", sqrt(running), denoised(state.found[name])))
         columns = zip(self.p, self.q, state.terms, state.terms.cumsum(), strict=False)
         rows = [Row([str(j + 1), *map(denoised, cells)], chosen=j == i) for j, cells in enumerate(columns)]
-        return Explanation(
+        return Telling(
             tr("{measure} · outcome {i} of {n}", measure=NAMES[name], i=i + 1, n=n),
-            join(self._term(name, p, q, term), self._sum(name) if i == n - 1 else None),
-            LINES.get(name, 5),
-            [line.replace("LOG", self.log) for line in SYMBOLS[name]],
-            [self._filled(name, p, q) + equals(term)],
+            join(self._term(name, self.p[i], self.q[i], added), self._sum(state) if i == n - 1 else None),
+            [line.replace("LOG", self.latex) for line in SYMBOLS[name]],
+            work,
             Table(tr("Terms"), ["i", "p", "q", tr("Term"), "Σ"], rows),
         )
 
-    def _filled(self, name: str, p: float, q: float) -> str:
-        a, b = (tex(q), tex(p)) if name == "reverse-kl" else (tex(p), tex(q))
-        if name in F_DIVERGENCES:
-            return rf"{b}\times f({a}/{b})" if q else rf"\lim_{{q\to 0}}\,q\,f({a}/q)"
-        if name in ("kl", "reverse-kl"):
-            return rf"{a}\times{self.log}({a}/{b})"
-        return rf"-{a}\times{self.log}\,{a if name == 'entropy' else b}"
-
-    def _term(self, name: str, p: float, q: float, term: float) -> Words:
-        first, second = "QP" if name == "reverse-kl" else "PQ"
-        p, q = (q, p) if name == "reverse-kl" else (p, q)
+    def _term(self, name: Phase, p: float, q: float, term: float) -> Words:
+        first, second, p, q = ("Q", "P", q, p) if name is Phase.REVERSE_KL else ("P", "Q", p, q)
         if np.isinf(term):
             return tr(
                 "{second} rules this outcome out, yet under {first} it has probability {p}. The surprise is infinite, "
@@ -70,7 +98,7 @@ class Story:
             )
         if p == 0 and (q == 0 or name not in F_DIVERGENCES):
             return tr("Under {first} this outcome never happens, so it adds nothing: 0 log 0 counts as 0.", first=first)
-        if name == "entropy":
+        if name is Phase.ENTROPY:
             return tr(
                 "The rarer an outcome, the greater its surprise: here {surprise} {unit}. It comes {share} of the time, "
                 "so it adds {term}.",
@@ -79,7 +107,7 @@ class Story:
                 share=percent(p),
                 term=term,
             )
-        if name == "cross-entropy":
+        if name is Phase.CROSS_ENTROPY:
             return tr(
                 "Expecting Q, we are surprised by {surprise} {unit}. But P decides how often: {share} of the time, "
                 "which adds {term}.",
@@ -121,33 +149,40 @@ class Story:
             unit=self.unit,
         )
 
-    def _sum(self, name: str) -> Words | None:
-        s = self.sums
-        if np.isinf(s[name]):
+    def _sum(self, state: State) -> Words:
+        found = {name: denoised(value) for name, value in state.found.items()}
+        if np.isinf(value := found[state.phase]):
             return tr("The sum is ∞, unless the zero is smoothed away.")
+        entropy = denoised(entropy_terms(self.p).sum() * self.log(2).evaluate())
         return {
-            "entropy": tr("The mean surprise is {total}.", total=s[name]),
-            "cross-entropy": tr(
-                "The sum, {total}, is never below the entropy, {entropy}.", total=s[name], entropy=s["entropy"]
+            Phase.ENTROPY: tr("The mean surprise is {total}.", total=value),
+            Phase.CROSS_ENTROPY: tr(
+                "The sum, {total}, is never below the entropy, {entropy}.", total=value, entropy=entropy
             ),
-            "kl": tr("The sum, {total}, is cross-entropy less entropy.", total=s[name]),
-            "reverse-kl": tr("The sum is {total}, and the other way it was {forward}.", total=s[name], forward=s["kl"]),
-            "f-kl": tr("The sum, {total}, is KL(P||Q) again.", total=s[name]),
-            "hellinger": tr("The root of the sum, {total}, is Hellinger's distance.", total=s[name]),
-            "total-variation": tr("So {share} of the mass must move to turn Q into P.", share=percent(s[name])),
-        }[name]
+            Phase.KL: tr("The sum, {total}, is cross-entropy less entropy.", total=value),
+            Phase.REVERSE_KL: tr(
+                "The sum is {total}, and the other way it was {forward}.", total=value, forward=found.get("kl")
+            ),
+            Phase.F_KL: tr("The sum, {total}, is KL(P||Q) again.", total=value),
+            Phase.HELLINGER: tr("The root of the sum, {total}, is Hellinger's distance.", total=value),
+            Phase.TOTAL_VARIATION: tr("So {share} of the mass must move to turn Q into P.", share=percent(value)),
+        }[state.phase]
 
-    def _start(self) -> Explanation:
+    def _start(self) -> Telling:
         caption = tr(
             "P is how often each of {n} outcomes really happens, and Q is a model of it. Drag a bar: the others give "
             "way, so that each sums to 1.",
             n=len(self.p),
         )
-        filled = [f"P={tex(self.p)}", f"Q={tex(self.q)}"]
-        return Explanation(tr("Two distributions"), caption, 1, [r"\Sigma_i\,p_i=\Sigma_i\,q_i=1"], filled)
+        work: list[Work | str] = [f"P={tex(self.p)}", f"Q={tex(self.q)}"]
+        if self.scaled:
+            work += [
+                Work(f"{name.lower()}_1", row[0] / total(row), share, tie=Tie(name, 0))
+                for name, row, share in zip("PQ", self.weights, (self.p[0], self.q[0]), strict=True)
+            ]
+        return Telling(tr("Two distributions"), caption, [r"\Sigma_i\,p_i=\Sigma_i\,q_i=1"], work)
 
-    def _compare(self) -> Explanation:
-        s = self.sums
+    def _compare(self, s: dict[str, float]) -> Telling:
         caption = tr(
             "KL is {forward} one way and {reverse} the other. Hellinger ({hellinger}) and total variation "
             "({variation}) are the same both ways and at most 1: they are true distances.",
@@ -161,11 +196,6 @@ class Story:
             if np.isinf(s["kl"] + s["reverse-kl"])
             else None
         )
-        filled = f"{tex(s['cross-entropy'])}={tex(s['entropy'])}+{tex(s['kl'])}"
-        return Explanation(
-            tr("Side by side"),
-            join(caption, infinite),
-            len(ABOUT.pseudocode),
-            [r"H(P,Q)=H(P)+\text{KL}(P\Vert Q)"],
-            [filled],
-        )
+        parts = term(s["entropy"], tie=Tie("meters", 0)) + term(s["kl"], tie=Tie("meters", 2))
+        work = Work("H(P,Q)", parts, s["cross-entropy"], tie=Tie("meters", 1))
+        return Telling(tr("Side by side"), join(caption, infinite), [r"H(P,Q)=H(P)+\text{KL}(P\Vert Q)"], [work])

@@ -1,40 +1,47 @@
 from mllab.lessonkit.about import About, Card, Preset
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, metric_choice
 from mllab.lessonkit.parameters import Choice, Grid
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
+
+class Settings(LessonSettings):
+    kind = Choice(
+        "kind",
+        tr("Attributes"),
+        tr("Binary attributes are present or absent: any number but 0 counts as 1."),
+        "binary",
+        {"binary": tr("Binary"), "counts": tr("Counts")},
+    )
+    vectors = Grid(
+        "vectors",
+        tr("Vectors x and y"),
+        tr("The first row is x and the second is y. You can also click or drag the bars."),
+        ((1, 1, 0, 1, 0, 1, 0, 1), (1, 0, 0, 1, 1, 1, 0, 0)),
+        (2, 1),
+        (2, 12),
+        0,
+        999,
+    )
+    metric, r = metric_choice("euclidean", "manhattan", "chebyshev", "minkowski"), EXPONENT
+
+
+class Code(Pseudocode):
+    TAKE = 0, tr("take two vectors x and y")
+    TALLY = 0, tr("count each attribute as a, b, c or d")
+    MATCHING = 0, tr("simple matching: all agreements")
+    JACCARD = 0, tr("Jaccard: leave out shared absences")
+    DICE = 0, tr("Dice: count what is shared twice")
+    TANIMOTO = 0, tr("Tanimoto: Jaccard for any numbers")
+    COSINE = 0, tr("cosine: the angle alone")
+    CLOSENESS = 0, tr("turn a distance into a similarity")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "kind",
-            tr("Attributes"),
-            tr("Binary attributes are present or absent: any number but 0 counts as 1."),
-            "binary",
-            {"binary": tr("Binary"), "counts": tr("Counts")},
-        ),
-        Grid(
-            "vectors",
-            tr("Vectors x and y"),
-            tr("The first row is x and the second is y. You can also click or drag the bars."),
-            ((1, 1, 0, 1, 0, 1, 0, 1), (1, 0, 0, 1, 1, 1, 0, 0)),
-            (2, 1),
-            (2, 12),
-            0,
-            999,
-        ),
-        *metric_parameters("euclidean", "manhattan", "chebyshev", "minkowski"),
-    ),
-    pseudocode=(
-        (0, tr("take two vectors x and y")),
-        (0, tr("count each attribute as a, b, c or d")),
-        (0, tr("simple matching: all agreements")),
-        (0, tr("Jaccard: leave out shared absences")),
-        (0, tr("Dice: count what is shared twice")),
-        (0, tr("Tanimoto: Jaccard for any numbers")),
-        (0, tr("cosine: the angle alone")),
-        (0, tr("turn a distance into a similarity")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel("vectors", tr("The two vectors"), height=1.55),
         Panel("table", tr("The 2×2 table"), row=1, aspect="equal", leads=True),

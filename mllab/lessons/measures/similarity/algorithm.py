@@ -1,12 +1,14 @@
 """Six ways to say how alike two vectors are."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric
+from mllab.maths.history import Round
 from mllab.maths.similarities import contingency, dice, jaccard, simple_matching, tanimoto
 
 
@@ -31,17 +33,30 @@ def similarities(x: Floats, y: Floats, metric: Metric) -> dict[str, float]:
     }
 
 
+class Phase(StrEnum):
+    START = auto()
+    TALLY = auto()
+    MATCHING = auto()
+    JACCARD = auto()
+    DICE = auto()
+    TANIMOTO = auto()
+    COSINE = auto()
+    CLOSENESS = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class State:
-    phase: str  # start, tally, or a similarity's name
+    phase: Phase
+    round: Round
     seen: int  # attributes counted so far
     table: Ints  # a, b, c and d among them
-    value: float = np.nan
+    overlap: float  # and their dot product
+    found: dict[str, float]  # the similarities so far
 
 
 def compare(x: Floats, y: Floats, metric: Metric) -> Iterator[State]:
-    for seen in range(len(x) + 1):
-        table = contingency(x[:seen], y[:seen])
-        yield State("tally" if seen else "start", seen, table)
+    yield (state := State(Phase.START, (), 0, np.zeros(4, int), 0.0, {}))
+    for j in range(1, len(x) + 1):
+        yield (state := State(Phase.TALLY, (j,), j, contingency(x[:j], y[:j]), float(x[:j] @ y[:j]), {}))
     for name, value in similarities(x, y, metric).items():
-        yield State(name, len(x), table, value)
+        yield (state := replace(state, phase=Phase(name), round=(), found={**state.found, name: value}))

@@ -1,14 +1,20 @@
 """The words and formulas of each step."""
 
+from typing import assert_never
+
 import numpy as np
 
 from mllab.arrays import Floats
 from mllab.lessonkit.metric_choice import METRICS
-from mllab.lessons.measures.similarity.algorithm import State
-from mllab.lessons.measures.wording import denoised, equals
+from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, distance
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.measures.similarity.about import Code
+from mllab.lessons.measures.similarity.algorithm import Phase, State
+from mllab.lessons.measures.wording import denoised
 from mllab.maths.distances import Metric
-from mllab.maths.similarities import contingency, jaccard
-from mllab.scene.frame import Explanation
+from mllab.maths.similarities import contingency
+from mllab.scene.formula import Expression, Work, sqrt, term
+from mllab.scene.ties import Tie
 from mllab.text import Words, join, tex, tr
 
 NAMES: dict[str, Words] = {
@@ -19,44 +25,59 @@ NAMES: dict[str, Words] = {
     "cosine": tr("Cosine"),
     "closeness": "1/(1+d)",
 }
+PHASES: Phases = {
+    Phase.START: (tr("The two vectors"), Code.TAKE),
+    Phase.TALLY: (tr("The 2×2 table"), Code.TALLY),
+    **{Phase(name): (title, Code[name.upper()]) for name, title in NAMES.items()},
+}
 _CELLS = (tr("both have it"), tr("only x has it"), tr("only y has it"), tr("neither has it"))
 _NOTHING = tr("Both vectors are all zeros, so this is 0/0, which is undefined.")
-Told = tuple[Words, str, str]  # caption, symbols, numbers
+Told = tuple[Words, str, Expression]  # caption, symbols, arithmetic
 
 
 class Story:
     def __init__(self, x: Floats, y: Floats, binary: bool, metric: Metric) -> None:
         self.x, self.y, self.binary, self.metric = x, y, binary, metric
-        self.a, self.b, self.c, self.d = contingency(x, y).tolist()
-        self.xy, self.xx, self.yy = float(x @ y), float(x @ x), float(y @ y)
+        self.distance = metric.between(x[None], y[None]).item()
+        self.a, self.b, self.c, self.d = (term(n, tie=Tie("cells", i)) for i, n in enumerate(contingency(x, y)))
+        self.xy, self.xx, self.yy = (term(s, tie=Tie("terms", (i, -1))) for i, s in enumerate((x @ y, x @ x, y @ y), 1))
 
-    def explain(self, state: State) -> Explanation:
-        if state.phase == "start":
-            return self._start()
-        if state.phase == "tally":
-            return self._tally(state)
-        tell = {
-            "matching": self._matching,
-            "jaccard": self._jaccard,
-            "dice": self._dice,
-            "tanimoto": self._tanimoto,
-            "cosine": self._cosine,
-            "closeness": self._closeness,
-        }[state.phase]
-        value = denoised(state.value)
-        caption, symbols, filled = tell(value)
-        if np.isnan(value) and state.phase != "cosine":
-            caption = _NOTHING
-        line = 3 + list(NAMES).index(state.phase)
-        return Explanation(NAMES[state.phase], caption, line, [symbols], [f"s={filled}{equals(value)}"])
+    def tell(self, state: State) -> Telling:
+        match state.phase:
+            case Phase.START:
+                return self._start()
+            case Phase.TALLY:
+                return self._tally(state)
+            case Phase.MATCHING:
+                return self._measure(state, self._matching())
+            case Phase.JACCARD:
+                return self._measure(state, self._jaccard())
+            case Phase.DICE:
+                return self._measure(state, self._dice())
+            case Phase.TANIMOTO:
+                return self._measure(state, self._tanimoto(state.found))
+            case Phase.COSINE:
+                return self._measure(state, self._cosine(denoised(state.found["cosine"])))
+            case Phase.CLOSENESS:
+                return self._closeness(state.found["closeness"])
+            case _:
+                assert_never(state.phase)
 
-    def _start(self) -> Explanation:
+    def _measure(self, state: State, told: Told) -> Telling:
+        (caption, symbols, expression), value = told, denoised(state.found[state.phase])
+        if np.isnan(value):
+            caption = caption if state.phase is Phase.COSINE else _NOTHING
+            return Telling(NAMES[state.phase], caption, [symbols], [r"s=\frac{0}{0}"])
+        work = Work("s", expression, value, tie=Tie("meters", len(state.found) - 1))
+        return Telling(NAMES[state.phase], caption, [symbols], [work])
+
+    def _start(self) -> Telling:
         caption = (
             tr(
                 "Each object has an attribute (1) or lacks it (0): x has {x} of the {n}, and y has {y}. Click a bar to "
                 "flip it.",
-                x=self.a + self.b,
-                y=self.a + self.c,
+                x=self.x.sum(),
+                y=self.y.sum(),
                 n=len(self.x),
             )
             if self.binary
@@ -68,9 +89,9 @@ class Story:
             )
         )
         filled = [f"x={tex(self.x)}", f"y={tex(self.y)}"]
-        return Explanation(tr("The two vectors"), caption, 1, [r"0\le s(x,y)\le 1"], filled)
+        return Telling(tr("The two vectors"), caption, [r"0\le s(x,y)\le 1"], filled)
 
-    def _tally(self, state: State) -> Explanation:
+    def _tally(self, state: State) -> Telling:
         j = state.seen - 1
         x, y = self.x[j], self.y[j]
         cell = int(contingency(self.x[[j]], self.y[[j]]).argmax())
@@ -85,56 +106,55 @@ class Story:
             count=state.table[cell],
             product=x * y,
         )
-        before = self.x[:j] @ self.y[:j]
-        filled = rf"{tex(before)}+{tex(x)}\times {tex(y)}={tex(before + x * y)}"
-        return Explanation(
-            tr("Attribute {j} of {n}", j=j + 1, n=len(self.x)), caption, 2, [r"x\cdot y=\Sigma_j\,x_j\,y_j"], [filled]
-        )
+        product = term(x, tie=Tie("x", j)) * term(y, tie=Tie("y", j))
+        work = Work(r"x\cdot y", self.x[:j] @ self.y[:j] + product, state.overlap, tie=Tie("terms", (1, -1)))
+        heading = tr("Attribute {j} of {n}", j=j + 1, n=len(self.x))
+        return Telling(heading, caption, [r"x\cdot y=\Sigma_j\,x_j\,y_j"], [work])
 
-    def _matching(self, value: float) -> Told:
+    def _matching(self) -> Told:
         a, b, c, d = self.a, self.b, self.c, self.d
         caption = tr(
             "They agree on {agree} of the {n} attributes. That includes {d} that both lack, which is fair only if "
             "absence says as much as presence.",
-            agree=a + d,
+            agree=a.value + d.value,
             n=len(self.x),
-            d=d,
+            d=d.value,
         )
-        return self._by_presence(caption), r"s=\frac{a+d}{a+b+c+d}", rf"\frac{{{a}+{d}}}{{{a}+{b}+{c}+{d}}}"
+        return self._by_presence(caption), r"s=\frac{a+d}{a+b+c+d}", (a + d) / (a + b + c + d)
 
-    def _jaccard(self, value: float) -> Told:
+    def _jaccard(self) -> Told:
         a, b, c = self.a, self.b, self.c
         caption = tr(
             "They share {a} of the {either} attributes that either has. What both lack (d = {d}) is left out, so "
             "adding empty attributes changes nothing.",
-            a=a,
-            either=a + b + c,
-            d=self.d,
+            a=a.value,
+            either=a.value + b.value + c.value,
+            d=self.d.value,
         )
-        return self._by_presence(caption), r"s=\frac{a}{a+b+c}", rf"\frac{{{a}}}{{{a}+{b}+{c}}}"
+        return self._by_presence(caption), r"s=\frac{a}{a+b+c}", a / (a + b + c)
 
     def _by_presence(self, caption: Words) -> Words:
         return caption if self.binary else join(caption, tr("Any count above 0 is just “present”."))
 
-    def _dice(self, value: float) -> Told:
+    def _dice(self) -> Told:
         caption = tr(
             "The overlap, {shared}, is divided by the mean of the two sizes, {x} and {y}. What is shared counts twice, "
             "once for each owner.",
-            shared=self.xy,
-            x=self.xx,
-            y=self.yy,
+            shared=self.xy.value,
+            x=self.xx.value,
+            y=self.yy.value,
         )
         if self.binary:
-            return caption, r"s=\frac{2a}{2a+b+c}", rf"\frac{{2\times {self.a}}}{{2\times {self.a}+{self.b}+{self.c}}}"
-        filled = rf"\frac{{2\times {tex(self.xy)}}}{{{tex(self.xx)}+{tex(self.yy)}}}"
-        return caption, r"s=\frac{2\,x\cdot y}{x\cdot x+y\cdot y}", filled
+            return caption, r"s=\frac{2a}{2a+b+c}", 2 * self.a / (2 * self.a + self.b + self.c)
+        return caption, r"s=\frac{2\,x\cdot y}{x\cdot x+y\cdot y}", 2 * self.xy / (self.xx + self.yy)
 
-    def _tanimoto(self, value: float) -> Told:
+    def _tanimoto(self, found: dict[str, float]) -> Told:
+        value = found["tanimoto"]
         caption = (
             tr(
                 "Dot products take the place of the table. On binary vectors x·y = a = {a}, so this is Jaccard's {s} "
                 "again.",
-                a=self.a,
+                a=self.a.value,
                 s=value,
             )
             if self.binary
@@ -142,11 +162,10 @@ class Story:
                 "Dot products take the place of the table, so the sizes of the counts matter: {s}, where Jaccard gave "
                 "{jaccard}.",
                 s=value,
-                jaccard=float(jaccard(self.x, self.y)),
+                jaccard=found["jaccard"],
             )
         )
-        filled = rf"\frac{{{tex(self.xy)}}}{{{tex(self.xx)}+{tex(self.yy)}-{tex(self.xy)}}}"
-        return caption, r"s=\frac{x\cdot y}{x\cdot x+y\cdot y-x\cdot y}", filled
+        return caption, r"s=\frac{x\cdot y}{x\cdot x+y\cdot y-x\cdot y}", self.xy / (self.xx + self.yy - self.xy)
 
     def _cosine(self, value: float) -> Told:
         caption = (
@@ -158,15 +177,21 @@ class Story:
                 angle=round(float(np.degrees(np.arccos(value))), 1),
             )
         )
-        filled = rf"\frac{{{tex(self.xy)}}}{{\sqrt{{{tex(self.xx)}}}\,\sqrt{{{tex(self.yy)}}}}}"
-        return caption, r"s=\cos\theta=\frac{x\cdot y}{\Vert x\Vert\,\Vert y\Vert}", filled
+        symbols = r"s=\cos\theta=\frac{x\cdot y}{\Vert x\Vert\,\Vert y\Vert}"
+        return caption, symbols, self.xy / (sqrt(self.xx) * sqrt(self.yy))
 
-    def _closeness(self, value: float) -> Told:
-        d = 1 / value - 1
+    def _closeness(self, value: float) -> Telling:
+        d, cell = self.distance, Tie("terms", (4, -1))
         caption = tr(
             "The distance between them ({metric}) is {d}. This turns a distance of 0 into 1, and great distances into "
             "nearly 0.",
             metric=METRICS[self.metric.name],
             d=d,
         )
-        return caption, r"s=\frac{1}{1+d(x,y)}", rf"\frac{{1}}{{1+{tex(d)}}}"
+        order = np.argsort(-np.abs(self.x - self.y), kind="stable")  # so that the terms written out are not zeros
+        work = [
+            Work("d", distance(self.metric, self.x[order], self.y[order]), d, tie=cell),
+            Work("s", 1 / (1 + term(d, tie=cell)), value),
+        ]
+        symbols = [DISTANCE_FORMULAS[self.metric.name].replace("z", "y"), r"s=\frac{1}{1+d}"]
+        return Telling(NAMES["closeness"], caption, symbols, work)

@@ -1,0 +1,103 @@
+"""What the measures' steps show: no answer before it is derived, and arithmetic that holds on any input."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from mllab.text import say
+from tests.helpers import final, noisy_classes, points, run
+from tests.lessons.calculator import check_arithmetic
+from tests.lessons.test_contract import COARSE, check_step
+
+CLOUD = noisy_classes(3, 24)
+
+
+def mark(recording, index, panel, key):
+    return next((m for m in recording.frame(index, COARSE).plots[panel].marks if m.key == key), None)
+
+
+def phases(recording):
+    return [state.phase for state in recording.states]
+
+
+def captions(recording):
+    return " ".join(say(recording.explain(i).caption) for i in range(len(recording)))
+
+
+@pytest.mark.parametrize(
+    ("lesson", "panel", "steps"),
+    [
+        ("similarity", "values", [10, 11, 12, 13, 14, 15]),
+        ("correlation", "values", [8, 12, 18]),
+        ("divergences", "sums", [5, 9, 13, 17, 25, 29]),
+        ("distances", "values", [4, 2, 8, 10, 11]),  # a sixth follows the exponent
+        ("bregman", "forward", [4, 10, 16]),
+        ("bregman", "reverse", [5, 11, 17]),
+    ],
+)
+def test_each_meter_fills_at_the_step_that_derives_it(lesson, panel, steps):
+    recording = run(lesson)
+    for index in range(max(steps)):
+        filled = [bool(text) for text in mark(recording, index, panel, "values").text[: len(steps)]]
+        assert filled == [index + 1 >= step for step in steps], index + 1
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name", "phase"),
+    [
+        ("similarity", "dice", "dice"),
+        ("correlation", "spearman", "spearman"),
+        ("distances", "distance", "distance"),
+        ("bregman", "reverse", "swap"),
+    ],
+)
+def test_a_score_first_comes_with_its_step(lesson, name, phase):
+    recording = run(lesson)
+    assert [name in measures for measures in recording.measures].index(True) == phases(recording).index(phase)
+
+
+def test_charts_hold_only_the_terms_so_far():
+    divergences, correlation, distances = map(run, ("divergences", "correlation", "distances"))
+    assert [len(mark(divergences, i, "terms", "terms").x) for i in range(7)] == [0, 1, 2, 3, 4, 1, 2]
+    assert [len(mark(divergences, i, "curve", "outcomes").xy) for i in range(3)] == [0, 1, 2]
+    assert [np.count_nonzero(mark(correlation, i, "terms", "terms").height) for i in range(7)] == [*range(6), 26]
+    assert [mark(distances, i, "sweep", "curve") is not None for i in range(9)].index(True) == 7
+    assert [bool(mark(run("similarity"), i, "vectors", "terms").cells[-1][-1]) for i in (13, 14)] == [False, True]
+
+
+@pytest.mark.parametrize(("measure", "random"), [("pearson", False), ("spearman", False), ("information", True)])
+def test_correlation_offers_a_seed_only_where_it_shuffles(measure, random):
+    assert run("correlation", measure=measure).decisions().random is random
+    assert (final("correlation", seed=1, measure=measure) != final("correlation", seed=2, measure=measure)) is random
+
+
+def test_a_difference_on_one_axis_is_not_said_to_depend_on_r():
+    told = captions(run("distances", points="1,1;4,1;2,5"))
+    assert "every r gives the same" in told and "costs more" not in told
+
+
+@pytest.mark.parametrize(
+    ("lesson", "data", "values"),
+    [
+        ("similarity", None, {"kind": "counts", "vectors": "7,0,13,2;1,5,999,0", "metric": "minkowski"}),
+        ("similarity", None, {"vectors": "0,0;0,0", "metric": "chebyshev"}),
+        ("divergences", None, {"distributions": "3,0,5,1,0;1,2,0,1,0", "unit": "nats"}),
+        ("bregman", None, {"points": "0.02,1;0.97,0.5"}),
+        ("distances", CLOUD, {"metric": "mahalanobis"}),
+        ("distances", CLOUD, {"metric": "tanimoto", "points": "0,0;-1,2;3,-1"}),
+        ("distances", CLOUD, {"metric": "manhattan", "tour": False}),
+        ("correlation", CLOUD, {"bins": 6}),
+        ("correlation", points(CLOUD.xy.round() * (1e6, -1e-3)), {"holdout": 0.25}),
+    ],
+)
+def test_the_work_holds_on_other_input_whatever_is_clicked(lesson, data, values):
+    recording = run(lesson, data, **values)
+    assert recording.ending.name in ("done", "converged")
+    for index in range(len(recording)):
+        frame = recording.frame(index, COARSE)
+        check_step(recording, index)
+        check_arithmetic(frame.explanation)
+        for tie in (tie for tie in frame.explanation.ties if tie.pick):
+            for item in range(0, 50, 3):
+                check_step(recording, index, replace(COARSE, picked=(tie.key, item)))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -14,8 +14,9 @@ from sklearn.preprocessing import StandardScaler
 from mllab.data.builtin import built_in
 from mllab.lessons.evaluation.metrics.algorithm import Sweep
 from mllab.lessons.evaluation.validation.algorithm import k_fold
+from mllab.scene.frame import View
 from mllab.text import say
-from tests.helpers import final, noisy_classes, points, run, seeds
+from tests.helpers import final, noisy_classes, points, run, said, seeds, table
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.booleans()), max_size=30))
@@ -71,7 +72,7 @@ def test_bootstrap_trains_on_the_rows_drawn_and_tests_on_the_rest():
             train, test = state.split
             assert len(train) == 60 and sorted({*train, *test}) == list(range(60)) and not {*train} & {*test}
             theirs = GaussianNB().fit(data.xy[train], data.labels[train]).predict(data.xy[test])
-            assert (state.trials[-1].predicted == theirs).all()
+            assert (state.trials[-1].test.predicted == theirs).all()
 
 
 @given(st.lists(st.integers(0, 2), min_size=6, max_size=40), st.integers(2, 6))
@@ -115,10 +116,60 @@ def test_both_faults_are_named_and_more_data_closes_the_gap():
         say(recording.explain(i).heading) for i, state in enumerate(recording.states) if state.phase == "complexity"
     ]
     assert "Underfitting" in headings[0] and "Overfitting" in headings[-1]
-    gaps = [state.errors.test - state.errors.train for state in recording.states if state.phase == "data"]
+    gaps = [state.errors["test"] - state.errors["train"] for state in recording.states if state.phase == "data"]
     assert gaps[-1] < gaps[0] / 1.5
     clean = final("overfitting", preset="clean")["curve"]
     assert clean[-1]["test"] == pytest.approx(min(level["test"] for level in clean), abs=0.01)
+
+
+def test_validation_error_is_scikit_learns_on_folds_of_the_training_rows():
+    recording = run("overfitting", noisy_classes(1, 150), model="knn")
+    data, state = recording.experiment.data, recording.states[4]
+    rows = state.answers["validation"].rows
+    assert sorted([*rows, *recording.result()["test_rows"]]) == list(range(150))
+    theirs = cross_val_score(KNeighborsClassifier(state.setting), data.xy[rows], data.labels[rows], cv=KFold(5))
+    assert state.errors["validation"] == pytest.approx(1 - theirs.mean())
+
+
+def test_the_test_rows_have_no_say_in_the_choice():
+    data = noisy_classes(2, 150)
+    usual = final("overfitting", data)
+    xy = data.xy.copy()
+    xy[usual["test_rows"]] = 0  # every model now gives them all one answer
+    spoilt = final("overfitting", points(xy, data.labels))
+    assert spoilt["test_rows"] == usual["test_rows"] and spoilt["test_error"] == pytest.approx(2 / 3)
+    assert spoilt["setting"] == usual["setting"] == min(usual["curve"], key=lambda c: c["validation"])["max_depth"] > 1
+
+
+@pytest.mark.parametrize(("share", "tested"), [(0.25, 120), (0.5, 180)])
+def test_the_test_share_counts_beside_a_hold_out(share, tested):
+    recording = run("overfitting", noisy_classes(0, 300), holdout=0.2, share=share)
+    assert len(recording.result()["test_rows"]) == tested and "the 60 that were held out" in said(recording, 0)
+
+
+def test_ties_in_auc_are_mentioned_and_worked():
+    # Two scores. Of 4 × 4 pairs, the positive wins 3 × 3, and ties 3 × 1 + 1 × 3.
+    recording = run("metrics", table("a,class\n" + "p,1\n" * 3 + "p,0\nq,1\n" + "q,0\n" * 3), classifier="naive-bayes")
+    assert "class “1”" in said(recording, 0) and "tie at this score" in said(recording, 1)
+    assert "6 pairs are tied" in said(recording, -2)
+    assert recording.explain(-2).work[-1] == ("(9 + (6 / 2)) / (4 * 4)", "0.75")
+    assert "tied" not in said(run("metrics"), -2)
+
+
+@pytest.mark.parametrize("lesson", ["metrics", "validation", "overfitting"])
+def test_a_rate_is_worked_as_its_caption_writes_it(lesson):
+    told = run(lesson).explain(-1)
+    assert told.work and all(f" {shown}%" in say(told.caption) for _, shown in told.work)
+
+
+@pytest.mark.parametrize("family", ["lines", "rectangles", "circles"])
+def test_a_shape_holds_just_the_positives_in_the_planes_own_units(family):
+    recording = run("vc-dimension", points([[100, 7], [130, 9], [112, 40]]), family=family)
+    for index in (i for i in range(1, 8) if recording.states[i].shapes[-1] is not None):
+        for point in range(3):
+            work = recording.lesson.tell(recording.step(index, View(picked=("signs", point)))).work
+            assert all(w.expression.evaluate() == pytest.approx(w.equals) for w in work)
+            assert all(w.equals > 0 for w in work) == bool(index >> point & 1)
 
 
 @given(seeds, st.integers(1, 5))

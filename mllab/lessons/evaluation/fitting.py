@@ -15,6 +15,7 @@ from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import load_lesson
 from mllab.lessonkit.parameters import Settings, Values
+from mllab.maths.answers import Answers
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.marks import Field, Mark
 from mllab.text import InputError, tr
@@ -35,9 +36,13 @@ class Fitted:
             return np.eye(len(self.job.data.classes))[np.full(len(X), self.job.y[0])]
         return self.lesson.shares(self.state, X)
 
-    def right(self, test: bool = True) -> Floats:
-        part = self.job.test if test else self.job.train
-        return best_class(self.shares(part.X)) == part.y
+    def answers(self) -> tuple[Answers, Answers]:
+        """For its training rows and its test rows."""
+        train, test = (Answers(p.rows, best_class(self.shares(p.X)), p.y) for p in (self.job.train, self.job.test))
+        return train, test
+
+    def predictions(self) -> list[Any]:
+        return self.job.predictions(lambda X: best_class(self.shares(X)))
 
     def shares_on(self, outer: Job, xy: Floats) -> Floats:
         """At places on the plane of the lesson that asked for it."""
@@ -49,13 +54,13 @@ class Fitted:
 
 def configured(outer: Job, lesson: str, values: Values) -> Experiment:
     about = load_about(catalogue.entry(lesson))
-    defaults = {**about.defaults(), "normalise": outer.values["normalise"]}
+    defaults = {**about.defaults(), "normalise": outer.preparation.normalise}
     return Experiment(lesson, outer.data, defaults, outer.experiment.seed).with_values(values)
 
 
-def chosen_classifier(outer: Job) -> Experiment:
+def chosen_classifier(outer: Job, lesson: str, settings: str) -> Experiment:
     try:
-        experiment = configured(outer, outer.values["classifier"], Settings.pairs(outer.values["settings"]))
+        experiment = configured(outer, lesson, Settings.pairs(settings))
     except InputError as error:
         raise Unsuitable(error.message, Remedy(tr("Clear the settings"), {"settings": ""})) from None
     if experiment.about.takes != "table" and outer.tabular:

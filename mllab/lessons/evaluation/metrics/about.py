@@ -5,6 +5,8 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Name, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.evaluation.choices import classifier_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -20,37 +22,41 @@ def _one_small_class() -> Dataset:
     return Dataset.of_points(full.name, full.xy[rows], full.labels[rows])
 
 
+class Settings(LessonSettings):
+    threshold = Number(
+        "threshold",
+        tr("Threshold"),
+        tr("A score at or above this is called positive. You can also drag it."),
+        0.5,
+        0,
+        1,
+    )
+    beta = Number(
+        "beta",
+        "β",
+        tr("In the F score, recall counts β times as much as precision."),
+        1.0,
+        0.01,
+        100,
+        (0.1, 10),
+        log=True,
+    )
+    positive = Name("positive", tr("Positive class"), tr("Its name. Empty takes the rarest class."), "")
+    classifier, settings = classifier_parameters("logistic-regression")
+
+
+class Code(Pseudocode):
+    SCORE = 0, tr("give every row a score")
+    FALL = 0, tr("as the threshold falls")
+    COUNT = 1, tr("count TP, FP, FN and TN")
+    CHOOSE = 0, tr("choose one threshold")
+    AVERAGE = 0, tr("average over the classes")
+
+
 ABOUT = About(
-    own_parameters=(
-        Number(
-            "threshold",
-            tr("Threshold"),
-            tr("A score at or above this is called positive. You can also drag it."),
-            0.5,
-            0,
-            1,
-        ),
-        Number(
-            "beta",
-            "β",
-            tr("In the F score, recall counts β times as much as precision."),
-            1.0,
-            0.01,
-            100,
-            (0.1, 10),
-            log=True,
-        ),
-        Name("positive", tr("Positive class"), tr("Its name. Empty takes the rarest class."), ""),
-        *classifier_parameters("logistic-regression"),
-    ),
+    settings=Settings,
     rare=("beta",),
-    pseudocode=(
-        (0, tr("give every row a score")),
-        (0, tr("as the threshold falls")),
-        (1, tr("count TP, FP, FN and TN")),
-        (0, tr("choose one threshold")),
-        (0, tr("average over the classes")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=1.35, width=1.5, tailored=True),
         Panel("confusion", tr("Confusion matrix"), leads=("score", "choose", "average")),

@@ -1,11 +1,14 @@
 """What a threshold makes of a classifier's scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
+from mllab.maths.history import Round
 
 
 def ratio(part: float, whole: float) -> float:
@@ -52,6 +55,10 @@ class Sweep:
         last = np.flatnonzero(np.diff(scores[order], append=-np.inf))  # equal scores pass together
         return cls(scores[order][last], actual[order].cumsum()[last], (~actual[order]).cumsum()[last])
 
+    def confusion(self, i: int) -> Confusion:
+        tp, fp = int(self.tp[i]), int(self.fp[i])
+        return Confusion(tp, fp, int(self.tp[-1]) - tp, int(self.fp[-1]) - fp)
+
     @property
     def roc(self) -> Floats:
         return np.vstack([(0, 0), np.column_stack([self.fp / self.fp[-1], self.tp / self.tp[-1]])])
@@ -62,12 +69,41 @@ class Sweep:
 
     @property
     def auc(self) -> float:
-        """Also the chance that a random positive scores above a random negative."""
+        """Also the chance that a random positive scores above a random negative, if a tie counts as half."""
         return float(np.trapezoid(self.roc[:, 1], self.roc[:, 0]))
 
     @property
     def average_precision(self) -> float:
         return float(np.diff(self.pr[:, 0], prepend=0) @ self.pr[:, 1])
+
+
+class Phase(StrEnum):
+    SCORE = auto()
+    SWEEP = auto()
+    CHOOSE = auto()
+    AVERAGE = auto()
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    threshold: float
+    confusion: Confusion
+    round: Round = ()
+
+
+def judge(scores: Floats, actual: Bools, sweep: Sweep, chosen: float) -> Iterator[State]:
+    """From calling nothing positive to calling everything so; then back to the chosen threshold."""
+    yield State(Phase.SCORE, np.inf, Confusion.of(scores >= np.inf, actual))
+    for i, threshold in enumerate(sweep.thresholds.tolist()):
+        yield State(Phase.SWEEP, threshold, sweep.confusion(i), (i + 1,))
+    for phase in (Phase.CHOOSE, Phase.AVERAGE):
+        yield State(phase, chosen, Confusion.of(scores >= chosen, actual))
+
+
+def by_class(predicted: Ints, y: Ints) -> dict[int, Confusion]:
+    """Each class is the positive in turn."""
+    return {c: Confusion.of(predicted == c, y == c) for c in np.union1d(y, predicted).tolist()}
 
 
 def averages(each: list[Confusion], beta: float) -> tuple[dict[str, float], dict[str, float]]:

@@ -7,15 +7,18 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import labelled
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.evaluation.fitting import chosen_classifier, fit
 from mllab.lessons.evaluation.metrics import questions
-from mllab.lessons.evaluation.metrics.algorithm import Sweep, averages
-from mllab.lessons.evaluation.metrics.story import Scored, State, explain
+from mllab.lessons.evaluation.metrics.about import Settings
+from mllab.lessons.evaluation.metrics.algorithm import Phase, State, Sweep, averages, judge
+from mllab.lessons.evaluation.metrics.story import PHASES, Story
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Question
+from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Drag, Field, Mark, Matrix, Paths, Points, Role, Rule
@@ -27,9 +30,12 @@ NOTCHES = tuple(i / 100 for i in range(101))
 
 
 class Metrics(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        names, typed = job.data.classes, self.values["positive"].strip()
+        names, typed = job.data.classes, self.settings.positive.strip()
         present, sizes = np.unique(job.y, return_counts=True)
         job.offer("positive", (names[c] for c in present))
         named = [c for c in present if names[c] == typed] or [
@@ -44,7 +50,7 @@ class Metrics(Lesson[State]):
             raise Unsuitable(message, Remedy(tr("Use the rarest class"), {"positive": ""}))
         self.positive = int(named[0] if named else present[::-1][sizes[::-1].argmin()])
         job.chose("positive", names[self.positive])
-        self.classifier = chosen_classifier(job)
+        self.classifier = chosen_classifier(job, self.settings.classifier, self.settings.settings)
         if not len(job.test.rows):
             job.notes.append(tr("Scored on the training rows, which flatters."))
 
@@ -57,58 +63,60 @@ class Metrics(Lesson[State]):
             message = tr("The scored rows must include the positive class and another.")
             raise Unsuitable(message, Remedy(tr("Hold nothing out"), {"holdout": 0}), LESSON_DATA)
         scores = shares[:, self.positive]
-        self.scored = Scored(self.positive, scores, actual, Sweep.of(scores, actual), part.y, best_class(shares))
-        yield State("score", np.inf)
-        thresholds = self.scored.sweep.thresholds
-        yield from (
-            State("sweep", t)
-            for t in thresholds[np.unique(np.linspace(0, len(thresholds) - 1, SWEPT).astype(int))].tolist()
-        )
-        yield from (State(phase, self.values["threshold"]) for phase in ("choose", "average"))
+        self.story = Story(self.job.data.classes, self.settings.beta, self.positive, scores, part.y, best_class(shares))
+        self.sweep = Sweep.of(scores, actual)
+        self.swept = set(np.linspace(0, len(self.sweep.thresholds) - 1, SWEPT).astype(int) + 1)
+        yield from judge(scores, actual, self.sweep, self.settings.threshold)
+
+    def pace(self) -> Pace:
+        return {Phase.SWEEP: Keep()}
+
+    def notable(self, state: State) -> bool:
+        """Thresholds evenly spread, since the late ones matter as much as the early."""
+        return state.phase is Phase.SWEEP and state.round[0] in self.swept
 
     def measure(self, state: State) -> Measures:
-        scored, beta = self.scored, self.values["beta"]
-        confusion = scored.confusion(state.threshold)
-        found = {"threshold": state.threshold, **confusion._asdict(), **confusion.rates(beta)}
-        if state.phase in ("choose", "average"):
-            found |= {"auc": scored.sweep.auc, "average_precision": scored.sweep.average_precision}
-        if state.phase == "average":
-            for kind, rates in zip(("macro", "micro"), averages(list(scored.by_class().values()), beta), strict=True):
+        beta = self.settings.beta
+        found = {"threshold": state.threshold, **state.confusion._asdict(), **state.confusion.rates(beta)}
+        if state.phase in (Phase.CHOOSE, Phase.AVERAGE):
+            found |= {"auc": self.sweep.auc, "average_precision": self.sweep.average_precision}
+        if state.phase is Phase.AVERAGE:
+            for kind, rates in zip(("macro", "micro"), averages(list(self.story.each.values()), beta), strict=True):
                 found |= {f"{kind}_{name}": rates[name] for name in ("precision", "recall", "f")}
         return {name: value for name, value in found.items() if np.isfinite(value)}
 
     def result(self, state: State) -> dict[str, Any]:
         return {
-            "predictions": self.model.job.predictions(lambda X: best_class(self.model.shares(X))),
+            "predictions": self.model.predictions(),
             "positive": self.job.data.classes[self.positive],
-            "scores": self.job.per_row(self.scored.scores, self.part.rows),
+            "scores": self.job.per_row(self.story.scores, self.part.rows),
         }
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return explain(step, self.scored, self.job.data.classes, self.values["beta"])
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def ask(self, step: Step[State]) -> Question | None:
         plots = {PLANE: self._plane(step), "confusion": self._matrix(step.state), "scores": self._histogram(step.state)}
-        return questions.ask(step, self.scored, self.values["beta"], plots)
+        return questions.ask(step, self.story, plots)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
-        state, sweep = step.state, self.scored.sweep
+        state, sweep = step.state, self.sweep
         passed = int((sweep.thresholds >= state.threshold).sum())
-        seen = len(sweep.thresholds) if state.phase in ("choose", "average") else passed
+        seen = len(sweep.thresholds) if state.phase in (Phase.CHOOSE, Phase.AVERAGE) else passed
         chance = Paths(key="chance", lines=[np.array([[0.0, 0], [1, 1]])], colour=Role.NONE, dashed=True)
         roc = [chance, *_curve(sweep.roc[: seen + 1], sweep.roc[[passed]])]
         return {
             PLANE: self._plane(step),
             "confusion": self._matrix(state),
             "scores": self._histogram(state),
-            "roc": Plot(roc, UNIT, Axis("FPR"), SHARE, title=tr("ROC: recall by FPR")),
-            "pr": Plot(_curve(sweep.pr[:seen], sweep.pr[:passed][-1:]), UNIT, Axis(tr("recall")), SHARE),
+            "roc": Plot(roc, UNIT, Axis("FPR", percent=True), SHARE, title=tr("ROC: recall by FPR")),
+            "pr": Plot(_curve(sweep.pr[:seen], sweep.pr[:passed][-1:]), UNIT, Axis(tr("recall"), percent=True), SHARE),
         }
 
     def _plane(self, step: Step[State]) -> Plot:
-        state, job, scored = step.state, self.job, self.scored
-        called = scored.scores >= state.threshold
-        wrong = self.part.rows[scored.y != scored.predicted if state.phase == "average" else called != scored.actual]
+        state, job, story = step.state, self.job, self.story
+        called = story.scores >= state.threshold
+        wrong = self.part.rows[story.y != story.predicted if state.phase is Phase.AVERAGE else called != story.actual]
         if job.tabular:
             return Rows(
                 job, step.view.port(PLANE), np.isin(job.train.rows, wrong) if not len(job.test.rows) else None
@@ -122,25 +130,25 @@ class Metrics(Lesson[State]):
             shares[:, self.positive] = lead
             return shares
 
-        marks = self.model.regions(job) if state.phase == "average" else []
-        if job.planar and state.phase in ("sweep", "choose"):
+        marks = self.model.regions(job) if state.phase is Phase.AVERAGE else []
+        if job.planar and state.phase in (Phase.SWEEP, Phase.CHOOSE):
             marks.append(Field(key="classes", at=side))
-        xy = (job.data.xy[wrong[:2000] if state.phase != "score" else []] - job.offset[:2]) / job.scale[:2]
+        xy = (job.data.xy[wrong[:2000] if state.phase is not Phase.SCORE else []] - job.offset[:2]) / job.scale[:2]
         marks += [labelled(job), Points(key="wrong", xy=xy, shape="ring", size=20, colour=Role.WARNING, motion="cut")]
         return job.plane(marks, [*class_keys(job.data), Key(tr("wrong"), Role.WARNING, "ring")])
 
     def _matrix(self, state: State) -> Plot:
-        names, scored = self.job.data.classes, self.scored
-        tp, fp, fn, tn = scored.confusion(state.threshold)
+        names, story = self.job.data.classes, self.story
+        tp, fp, fn, tn = state.confusion
         cells: list[list[Words]] = [
             ["", tr("called +"), tr("called −")],
             [f"+ {names[self.positive]}", f"TP {tp}", f"FN {fn}"],
             [tr("− others"), f"FP {fp}", f"TN {tn}"],
         ]
-        if state.phase == "average":
-            classes = list(scored.by_class())[:12]
+        if state.phase is Phase.AVERAGE:
+            classes = list(story.each)[:12]
             counts: list[list[Words]] = [
-                [str(((scored.y == a) & (scored.predicted == b)).sum()) for b in classes] for a in classes
+                [str(((story.y == a) & (story.predicted == b)).sum()) for b in classes] for a in classes
             ]
             cells = [
                 ["", *(f"→ {names[c]}" for c in classes)],
@@ -161,18 +169,18 @@ class Metrics(Lesson[State]):
 
     def _histogram(self, state: State) -> Plot:
         """Positives above the line, and the others below."""
-        scored, middles = self.scored, np.arange(20) / 20 + 0.025
+        story, middles = self.story, np.arange(20) / 20 + 0.025
         up, down = (
-            np.histogram(scored.scores[side].clip(0, 1), 20, (0, 1))[0] for side in (scored.actual, ~scored.actual)
+            np.histogram(story.scores[side].clip(0, 1), 20, (0, 1))[0] for side in (story.actual, ~story.actual)
         )
         marks: list[Mark] = [
             Bars(key="positives", x=middles, height=up / up.max(), colour=self.positive, width=0.045),
             Bars(key="others", x=middles, height=-down / down.max(), colour=Role.NONE, width=0.045),
         ]
-        if state.phase != "score":
+        if state.phase is not Phase.SCORE:
             drag = (
                 None
-                if state.phase == "sweep"
+                if state.phase is Phase.SWEEP
                 else Drag("threshold", edges=tuple(n + 0.005 for n in NOTCHES[:-1]), values=NOTCHES)
             )
             marks.append(
@@ -188,7 +196,7 @@ class Metrics(Lesson[State]):
         return Plot(marks, Bounds(-0.04, 1.04, -1.1, 1.45), Axis(), title=tr("Scores: + above, − below"))
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
-        sweep = self.scored.sweep
+        sweep = self.sweep
         if pointer.panel == PLANE and self.job.planar:
             return Probe([tr("Score: {score}", score=self.model.shares_on(self.job, pointer.xy)[0, self.positive])])
         i = (

@@ -4,7 +4,8 @@ import numpy as np
 
 from mllab.lessonkit.asking import MOST_POINTS, blank, shown
 from mllab.lessonkit.lesson import Step
-from mllab.lessons.evaluation.metrics.story import Scored, State
+from mllab.lessons.evaluation.metrics.algorithm import Phase, State
+from mllab.lessons.evaluation.metrics.story import Story
 from mllab.scene.frame import Plot, Question
 from mllab.text import Words, join, number, tr
 
@@ -18,12 +19,12 @@ RATES = {
 }
 
 
-def ask(step: Step[State], scored: Scored, beta: float, plots: dict[str, Plot]) -> Question | None:
-    state = step.state
-    if state.phase != "choose" and (state.phase != "sweep" or step.index % EVERY):
+def ask(step: Step[State], story: Story, plots: dict[str, Plot]) -> Question | None:
+    state, beta = step.state, story.beta
+    if state.phase is not Phase.CHOOSE and (state.phase is not Phase.SWEEP or step.index % EVERY):
         return None
-    rate = "f" if state.phase == "choose" else list(RATES)[(step.index // EVERY - 1) % len(RATES)]
-    tp, fp, fn, tn = confusion = scored.confusion(state.threshold)
+    rate = "f" if state.phase is Phase.CHOOSE else list(RATES)[(step.index // EVERY - 1) % len(RATES)]
+    tp, fp, fn, tn = confusion = state.confusion
     value, square = confusion.rates(beta)[rate], float(shown(beta)) ** 2
     if np.isnan(value):
         return None
@@ -39,7 +40,7 @@ def ask(step: Step[State], scored: Scored, beta: float, plots: dict[str, Plot]) 
         "What is F = (1 + β²) P R / (β² P + R), from precision P and recall R, with β = {beta}?", beta=beta
     )
     counts = tr("TP = {tp}, FP = {fp}, FN = {fn} and TN = {tn}.", **confusion._asdict())
-    working, facts = f"{number(above)}/{number(below)}", _scores(scored, state.threshold)
+    working, facts = f"{number(above)}/{number(below)}", _scores(story, state.threshold)
     if facts:  # few enough for the student to count
         rule = tr("A row is called positive when its score is at least {t}.", t=state.threshold)
         prompt, plots = join(rule, wanted), {key: plot for key, plot in plots.items() if key != "confusion"}
@@ -48,11 +49,11 @@ def ask(step: Step[State], scored: Scored, beta: float, plots: dict[str, Plot]) 
     return Question(prompt, join(counts, working), plots, blanks=[blank(tr("Rate"), value, above / below)], facts=facts)
 
 
-def _scores(scored: Scored, threshold: float) -> list[list[Words]]:
-    scores = scored.scores
+def _scores(story: Story, threshold: float) -> list[list[Words]]:
+    scores = story.scores
     if len(scores) > MOST_POINTS or ((shown(scores) >= shown(threshold)) != (scores >= threshold)).any():
         return []
     return [
-        [tr("Truly"), *("+" if actual else "−" for actual in scored.actual)],
+        [tr("Truly"), *("+" if actual else "−" for actual in story.actual)],
         [tr("Score"), *map(number, scores)],
     ]

@@ -4,6 +4,8 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.evaluation.choices import classifier_parameters
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
@@ -21,54 +23,59 @@ METHODS = {
     "bootstrap": tr("Bootstrap"),
 }
 
+
+class Settings(LessonSettings):
+    method = Choice("method", tr("Method"), tr("How the rows are split."), "kfold", METHODS)
+    folds = Integer(
+        "folds",
+        tr("Folds k"),
+        tr("How many parts the rows are dealt into."),
+        5,
+        2,
+        1000,
+        (2, 20),
+        when={"method": ("kfold",)},
+    )
+    repeats = Integer(
+        "repeats",
+        tr("Repeats"),
+        tr("How many splits to make."),
+        10,
+        1,
+        500,
+        (1, 50),
+        when={"method": ("repeated", "bootstrap")},
+    )
+    share = Number(
+        "share",
+        tr("Test share"),
+        tr("The share of the rows to test on."),
+        0.3,
+        0.01,
+        0.9,
+        when={"method": ("holdout", "repeated")},
+    )
+    stratify = Flag(
+        "stratify",
+        tr("Stratify"),
+        tr("Give every part the same mix of classes."),
+        True,
+        when={"method": ("kfold", "holdout", "repeated")},
+    )
+    classifier, settings = classifier_parameters("cart")
+
+
+class Code(Pseudocode):
+    EACH = 0, tr("for each split of the rows")
+    SPLIT = 1, tr("set the test rows aside")
+    TEST = 1, tr("train on the rest, and test")
+    AVERAGE = 0, tr("average the test scores")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice("method", tr("Method"), tr("How the rows are split."), "kfold", METHODS),
-        Integer(
-            "folds",
-            tr("Folds k"),
-            tr("How many parts the rows are dealt into."),
-            5,
-            2,
-            1000,
-            (2, 20),
-            when={"method": ("kfold",)},
-        ),
-        Integer(
-            "repeats",
-            tr("Repeats"),
-            tr("How many splits to make."),
-            10,
-            1,
-            500,
-            (1, 50),
-            when={"method": ("repeated", "bootstrap")},
-        ),
-        Number(
-            "share",
-            tr("Test share"),
-            tr("The share of the rows to test on."),
-            0.3,
-            0.01,
-            0.9,
-            when={"method": ("holdout", "repeated")},
-        ),
-        Flag(
-            "stratify",
-            tr("Stratify"),
-            tr("Give every part the same mix of classes."),
-            True,
-            when={"method": ("kfold", "holdout", "repeated")},
-        ),
-        *classifier_parameters("cart"),
-    ),
+    settings=Settings,
     rare=("stratify",),
-    pseudocode=(
-        (0, tr("for each split of the rows")),
-        (1, tr("set the test rows aside")),
-        (1, tr("train on the rest, and test")),
-        (0, tr("average the test scores")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=2.6, tailored=True),
         Panel("splits", tr("Splits"), row=1, leads=True),

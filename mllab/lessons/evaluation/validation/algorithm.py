@@ -1,16 +1,56 @@
-"""Ways to split rows into a part to train on and a part to test on."""
+"""Ways to split rows into a part to train on and a part to test on, and the estimate that the splits give."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+from typing import Generic, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Ints, Rng
+from mllab.arrays import Floats, Ints, Rng
+from mllab.maths.answers import Answers, M
+from mllab.maths.history import Log, Round, so_far
 
 
 class Split(NamedTuple):
     train: Ints
     test: Ints
+
+
+class Trial(NamedTuple):
+    test: Answers
+    train_accuracy: float
+
+
+class Phase(StrEnum):
+    SPLIT = auto()
+    TEST = auto()
+    DONE = auto()
+
+
+@dataclass(frozen=True)
+class State(Generic[M]):
+    phase: Phase
+    round: Round
+    split: Split
+    trials: Log[Trial]
+    model: M | None = None
+
+    @property
+    def accuracies(self) -> Floats:
+        return np.array([trial.test.accuracy for trial in self.trials if len(trial.test.rows)])
+
+
+def validate(splits: Iterable[Split], fit: Callable[[Split], Generator[None, None, M]]) -> Iterator[State[M] | None]:
+    """Each split trains a fresh model, so none has seen the rows that test it."""
+    trials: list[Trial] = []
+    for number, split in enumerate(splits, 1):
+        yield State(Phase.SPLIT, (number,), split, so_far(trials))
+        model = yield from fit(split)
+        train, test = model.answers()
+        trials.append(Trial(test, train.accuracy))
+        yield (state := State(Phase.TEST, (number,), split, so_far(trials), model))
+    yield replace(state, phase=Phase.DONE, round=())
 
 
 def shuffled(strata: Ints, rng: Rng) -> Ints:

@@ -5,34 +5,41 @@ import numpy as np
 from mllab.data.dataset import Dataset
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
 _DIAMOND = partial(Dataset.of_points, tr("Four points"), np.array([[-3.0, 0], [0, 2.5], [3, 0.5], [0.5, -2.5]]))
 FAMILIES = {"lines": tr("Lines"), "rectangles": tr("Rectangles"), "circles": tr("Circles")}
 
+
+class Settings(LessonSettings):
+    family = Choice(
+        "family",
+        tr("Family"),
+        tr("The shapes to try. A rectangle or a circle must hold the positives."),
+        "lines",
+        FAMILIES,
+    )
+    N = Integer("N", tr("Sample size N"), tr("The number of training rows in the bound."), 5000, 20, 100000, log=True)
+    eta = Number("eta", "η", tr("The bound may fail with this probability."), 0.05, 1e-06, 0.99, (0.001, 0.5), log=True)
+
+
+class Code(Pseudocode):
+    EACH = 0, tr("for each labelling of the points")
+    TRY = 1, tr("look for a shape that fits it")
+    COUNT = 0, tr("shattered, if every one fits")
+    BOUND = 0, tr("bound the risk by h and N")
+    PICK = 0, tr("pick the family of least bound")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "family",
-            tr("Family"),
-            tr("The shapes to try. A rectangle or a circle must hold the positives."),
-            "lines",
-            FAMILIES,
-        ),
-        Integer("N", tr("Sample size N"), tr("The number of training rows in the bound."), 5000, 20, 100_000, log=True),
-        Number("eta", "η", tr("The bound may fail with this probability."), 0.05, 1e-6, 0.99, (0.001, 0.5), log=True),
-    ),
-    pseudocode=(
-        (0, tr("for each labelling of the points")),
-        (1, tr("look for a shape that fits it")),
-        (0, tr("shattered, if every one fits")),
-        (0, tr("bound the risk by h and N")),
-        (0, tr("pick the family of least bound")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=2.2),
-        Panel("all", tr("Every labelling"), aspect="equal", leads=("try", "count"), needs=260),
+        Panel("all", tr("Every labelling"), aspect="equal", leads=("try", "count", "structure", "done"), needs=260),
         Panel("bound", tr("The bound"), row=1, leads=("bound", "structure", "done")),
     ),
     presets=(

@@ -1,12 +1,15 @@
 """Shattering, the VC bound, and structural risk minimisation."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linprog
 
 from mllab.arrays import Bools, Floats
+from mllab.maths.history import Log, Round, so_far
 
 DIMENSIONS = {"lines": 3, "rectangles": 4, "circles": 3}
 
@@ -39,6 +42,13 @@ def rectangle(X: Floats, positive: Bools) -> Floats | None:
     return np.array([low, high]) + min(gap, 0.3) / 2 * np.array([[-1], [1]]) if gap > 0 else None
 
 
+def side(family: str, shape: Floats, x: Floats) -> Floats:
+    """All above 0 just where the shape holds x. A rectangle has one value for each axis."""
+    if family == "rectangles":
+        return np.minimum(x - shape[0], shape[1] - x)
+    return np.array([shape @ [*x, 1, -x @ x]])
+
+
 def confidence(h: float, n: int, eta: float) -> float:
     """With probability 1 - η, the expected risk exceeds the empirical risk by no more than this. It needs h ≤ n."""
     h = min(h, n)
@@ -51,6 +61,10 @@ class Level(NamedTuple):
     empirical: float
     confidence: float
     weights: Floats
+
+    @property
+    def bound(self) -> float:
+        return self.empirical + self.confidence
 
 
 def monomials(X: Floats, degree: int) -> Floats:
@@ -66,3 +80,34 @@ def structure(X: Floats, positive: Bools, eta: float, highest: int) -> Iterator[
         weights = np.linalg.lstsq(F, np.where(positive, 1.0, -1.0))[0]
         error = float(((F @ weights > 0) != positive).mean())
         yield Level(degree, F.shape[1], error, confidence(F.shape[1], len(X), eta), weights)
+
+
+class Phase(StrEnum):
+    TRY = auto()
+    COUNT = auto()
+    BOUND = auto()
+    STRUCTURE = auto()
+    DONE = auto()
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round  # the labellings or the degrees, then which
+    shapes: Log[Floats | None]  # for each labelling tried; None where it is impossible
+    levels: tuple[Level, ...] = ()
+    level: Level | None = None
+
+
+def capacity(X: Floats, family: str, levels: Iterator[Level]) -> Iterator[State]:
+    """Tries to shatter X, and then picks, of some nested families, the one whose bound is least."""
+    shapes: list[Floats | None] = []
+    for positive in labellings(len(X)):
+        shapes.append(rectangle(X, positive) if family == "rectangles" else separator(X, positive, family == "circles"))
+        yield State(Phase.TRY, (1, len(shapes)), so_far(shapes))
+    yield State(Phase.COUNT, (1,), so_far(shapes))
+    yield (state := State(Phase.BOUND, (), so_far(shapes)))
+
+    for level in levels:
+        yield (state := State(Phase.STRUCTURE, (2, level.degree), state.shapes, (*state.levels, level), level))
+    yield replace(state, phase=Phase.DONE, round=(), level=min(state.levels, key=lambda level: level.bound))

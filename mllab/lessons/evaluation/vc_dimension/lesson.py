@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,73 +8,64 @@ from mllab.arrays import Floats, Rng
 from mllab.data.generators import Recipe
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
-from mllab.lessons.evaluation.vc_dimension.about import FAMILIES
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.evaluation.vc_dimension.about import Settings
 from mllab.lessons.evaluation.vc_dimension.algorithm import (
     DIMENSIONS,
+    Level,
+    Phase,
+    State,
+    capacity,
     confidence,
     labellings,
     monomials,
-    rectangle,
-    separator,
     structure,
 )
-from mllab.maths.history import Log, checkpoints, so_far
+from mllab.lessons.evaluation.vc_dimension.story import PHASES, Story, outcome
 from mllab.scene.charts import Curve, chart
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds, clipped
 from mllab.scene.marks import Field, Mark, Points, Regions, Role
-from mllab.text import Words, join, tex, tr
+from mllab.text import tr
 
-SHOWN, DEGREES = 64, 7
+DEGREES = 7
 PLUS, MINUS = 0, 1  # colours
-BOUND = r"R\le R_{\text{emp}}+\sqrt{\frac{h(\ln(2N/h)+1)-\ln(\eta/4)}{N}}"
 TILE = Bounds(-1.3, 1.3, -1.3, 1.3)
 
 
-@dataclass(frozen=True)
-class State:
-    phase: str  # try, count, bound, structure or done
-    shapes: Log[Floats | None]
-    degree: int = 0
-
-
 class VcDimension(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.family, self.N, self.eta = self.values["family"], self.values["N"], self.values["eta"]
+        self.family, self.N, self.eta = self.settings.family, self.settings.N, self.settings.eta
         self.centre = job.xy.mean(axis=0)
         self.reach = float(np.linalg.norm(job.xy - self.centre, axis=1).max()) or job.bounds.width / 4
         self.X, self.labellings = (job.xy - self.centre) / self.reach, labellings(len(job.X))
-        self.across = 2 ** ((len(job.X) + 1) // 2)
+        self.across, self.story = 2 ** ((len(job.X) + 1) // 2), Story(self.settings, job.xy, self.centre, self.reach)
 
-    def run(self, rng: Rng) -> Iterator[State | None]:
-        shapes: list[Floats | None] = []
-        shown = checkpoints(len(self.labellings), SHOWN)
-        for positive in self.labellings:
-            shapes.append(
-                rectangle(self.X, positive)
-                if self.family == "rectangles"
-                else separator(self.X, positive, self.family == "circles")
-            )
-            yield State("try", so_far(shapes)) if len(shapes) in shown else None
-        yield from (State(phase, so_far(shapes)) for phase in ("count", "bound"))
+    def run(self, rng: Rng) -> Iterator[State]:
         self.sample = Recipe("moons", self.N, 0.6, int(rng.integers(2**31))).make()
-        self.levels = list(structure(self.sample.xy / 5, self.sample.labels == PLUS, self.eta, DEGREES))
-        yield from (State("structure", so_far(shapes), level.degree) for level in self.levels)
-        yield State(
-            "done", so_far(shapes), min(self.levels, key=lambda level: level.empirical + level.confidence).degree
-        )
+        levels = structure(self.sample.xy / 5, self.sample.labels == PLUS, self.eta, DEGREES)
+        return capacity(self.X, self.family, levels)
+
+    def pace(self) -> Pace:
+        return {Phase.TRY: Keep(of=len(self.labellings), spread=64, counted=True)}
 
     def measure(self, state: State) -> Measures:
         found = {"tried": len(state.shapes), "realised": sum(shape is not None for shape in state.shapes)}
         return found | (
-            {"confidence": confidence(DIMENSIONS[self.family], self.N, self.eta)} if state.phase != "try" else {}
+            {"confidence": confidence(DIMENSIONS[self.family], self.N, self.eta)}
+            if state.phase is not Phase.TRY
+            else {}
         )
 
     def result(self, state: State) -> dict[str, Any]:
         possible = [shape is not None for shape in state.shapes]
         counts = {"labellings": len(possible), "realised": sum(possible), "shattered": all(possible)}
-        return {**counts, "vc_dimension": DIMENSIONS[self.family], "degree": state.degree}
+        return {**counts, "vc_dimension": DIMENSIONS[self.family], "degree": state.level.degree if state.level else 0}
 
     def _outline(self, shape: Floats, box: Bounds) -> Floats:
         """The positive side, within a box, in the units of self.X."""
@@ -147,8 +138,8 @@ class VcDimension(Lesson[State]):
             legend=[Key(tr("impossible"), Role.WARNING, "square", hollow=True)],
         )
 
-    def _fit(self, state: State) -> Plot:
-        level, some = self.levels[state.degree - 1], slice(None, None, 1 + self.N // 600)
+    def _fit(self, level: Level) -> Plot:
+        some = slice(None, None, 1 + self.N // 600)
         marks = [
             Field(key="border", at=lambda xy: np.outer(monomials(xy / 5, level.degree) @ level.weights, (1, -1))),
             Points(
@@ -165,95 +156,34 @@ class VcDimension(Lesson[State]):
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state
         failed = [i for i, shape in enumerate(state.shapes) if shape is None]
-        shown = failed[0] if failed and state.phase != "try" else len(state.shapes) - 1
+        shown = failed[0] if failed and state.phase is not Phase.TRY else len(state.shapes) - 1
         box = Bounds(*(np.array(TILE.scaled(1.1, 1.1)) * self.reach + self.centre.repeat(2)).tolist())
         plane = self.job.plane([self.job.cloud(Role.NONE), *self._labelled(state, shown)], bounds=box)
-        if not state.degree:
+        if state.level is None:
             terms = np.array([(h, confidence(h, self.N, self.eta)) for h in range(1, 37)])
             bound = chart([Curve("", terms)], "h", 36, tr("How far the risk may exceed the training error"))
             here = Points(key="here", xy=terms[[DIMENSIONS[self.family] - 1]], colour=Role.WARNING, size=14)
             return {PLANE: plane, "all": self._gallery(state), "bound": replace(bound, marks=[*bound.marks, here])}
-        h, empirical, term = np.array(
-            [level[1:4] for level in self.levels[: state.degree if state.phase == "structure" else None]]
-        ).T
+        h, empirical, term = np.array([level[1:4] for level in state.levels]).T
         curves = [
             Curve(tr("their sum"), np.column_stack([h, empirical + term]), Role.WARNING),
             Curve(tr("training error"), np.column_stack([h, empirical])),
             Curve(tr("capacity term"), np.column_stack([h, term]), Role.MUTED, dashed=True),
         ]
-        return {PLANE: plane, "all": self._fit(state), "bound": chart(curves, "h", 36)}
+        return {PLANE: plane, "all": self._fit(state.level), "bound": chart(curves, "h", 36)}
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         state = step.state
-        i = pointer.nearest(self._tiles(len(state.shapes)), 60) if pointer.panel == "all" and not state.degree else None
+        i = pointer.nearest(self._tiles(len(state.shapes)), 60) if pointer.panel == "all" and not state.level else None
         if i is None:
             return None
         cover = Regions(
             key="cover", polygons=[TILE.scaled(6, 6).corners() * self.reach + self.centre], colour=Role.PAPER, fill=10
         )
-        return Probe([self._outcome(state.shapes[i])], {PLANE: [cover, *self._labelled(state, i)]})
+        return Probe([outcome(state.shapes[i])], {PLANE: [cover, *self._labelled(state, i)]})
 
-    def _outcome(self, shape: Floats | None) -> Words:
-        if shape is None:
-            return tr("No shape of this family holds every + and leaves out every −.")
-        return tr("This shape holds every + and leaves out every −.")
-
-    def explain(self, step: Step[State]) -> Explanation:
-        state, n, total, h = step.state, len(self.X), len(self.labellings), DIMENSIONS[self.family]
-        counts = [r"2^n"], [f"2^{{{n}}}={total}"]
-        tally = tr("Possible so far: {count} of {tried}.", count=step.measures["realised"], tried=len(state.shapes))
-        if state.phase == "try":
-            return Explanation(
-                tr("Labelling {i} of {total}", i=len(state.shapes), total=total),
-                join(self._outcome(state.shapes[-1]), tally),
-                2,
-                *counts,
-            )
-        if state.phase == "count":
-            shattered = step.measures["realised"] == total
-            caption = join(
-                tr("All {total} labellings are possible, so these points are shattered.", total=total)
-                if shattered
-                else tr(
-                    "Only {count} of the {total} labellings are possible, so these points are not shattered.",
-                    count=step.measures["realised"],
-                    total=total,
-                ),
-                tr(
-                    "{family} can shatter some set of {h} points and no set of more, so h = {h}.",
-                    family=FAMILIES[self.family],
-                    h=h,
-                ),
-            )
-            return Explanation(tr("Shattered?"), caption, 3, *counts)
-        level = self.levels[state.degree - 1] if state.degree else None
-        h = min(level.h if level else h, self.N)
-        term = confidence(h, self.N, self.eta)
-        filled = rf"\sqrt{{\frac{{{h}(\ln({2 * self.N}/{h})+1)-\ln({tex(self.eta)}/4)}}{{{self.N}}}}}={tex(term)}"
-        if level is None:
-            caption = tr(
-                "With {n} training rows and h = {h}, the true risk is very likely within {term} of the training error.",
-                n=self.N,
-                h=h,
-                term=term,
-            )
-            return Explanation(tr("The bound"), caption, 4, [BOUND], [filled])
-        seen = self.levels[: state.degree if state.phase == "structure" else None]
-        rows = [Row([v.degree, v.h, v.empirical, v.empirical + v.confidence], chosen=v is level) for v in seen]
-        table = Table(tr("Polynomial borders"), [tr("Degree"), "h", tr("Error rate"), tr("Bound")], rows)
-        values = {"degree": level.degree, "h": level.h, "error": level.empirical, "bound": level.empirical + term}
-        caption = tr(
-            "Degree {degree} has h = {h} and training error {error}. More capacity fits better but promises less: "
-            "its bound is {bound}.",
-            **values,
-        )
-        if state.phase == "done":
-            caption = tr(
-                "Degree {degree} has the least bound, {bound}: the best balance of fit ({error}) and capacity (h = "
-                "{h}).",
-                **values,
-            )
-        return Explanation(tr("Structural risk minimisation"), caption, 5, [BOUND], [filled], table)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
 
 LESSON = VcDimension

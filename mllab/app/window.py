@@ -42,6 +42,7 @@ from mllab.app.teaching.outline import Outline
 from mllab.app.teaching.presenter import Presenter
 from mllab.app.teaching.slides import SlideEditor, SlideView
 from mllab.app.toolbar import Toolbar
+from mllab.app.warming import Warming
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.endings import Remedy
 from mllab.plots.style import NO_CHINESE, Style
@@ -69,6 +70,7 @@ class Window(QMainWindow):
         self._resized = QTimer(self, interval=120, singleShot=True)
         self._connect()
         self._restyle()
+        Warming(self.session)
         self.setWindowTitle("ML Lab")
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -193,7 +195,7 @@ class Window(QMainWindow):
             dress(self, style, self.preferences.compact.style)
         if before is None or before.language != style.language:
             translate_qt(style.language)
-        self.appearance.retranslate(self)
+            self.appearance.retranslate(self)
         if before is None or before.em != style.em:
             self.columns.share_out(self.width())
 

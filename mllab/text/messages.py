@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from numbers import Real
+from pathlib import Path
 from typing import cast
 
 from mllab.paths import RESOURCES
@@ -82,18 +83,24 @@ def say(words: object, language: str = "en") -> str:
     return number(cast(float, words)) if isinstance(words, Real) else str(words)
 
 
+def catalogues(language: str) -> list[Path]:
+    return sorted((RESOURCES / "translations" / language).glob("*.po"))
+
+
 @cache
 def translations(language: str) -> dict[str, str]:
-    if language == "en":
-        return {}
+    return {source: target for path in catalogues(language) for source, target in translations_in(path).items()}
+
+
+@cache
+def translations_in(path: Path) -> dict[str, str]:
     from babel.messages.pofile import read_po  # slow to import, and English does without
 
     found: dict[str, str] = {}
-    for path in sorted((RESOURCES / "translations" / language).glob("*.po")):
-        with path.open("rb") as file:
-            for message in read_po(file):
-                source, target = message.id, message.string
-                if source and target:
-                    key = source if isinstance(source, str) else source[0]
-                    found[key] = target if isinstance(target, str) else target[0]
+    with path.open("rb") as file:
+        for message in read_po(file):
+            source, target = message.id, message.string
+            if source and target:
+                key = source if isinstance(source, str) else source[0]
+                found[key] = target if isinstance(target, str) else target[0]
     return found

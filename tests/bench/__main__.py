@@ -6,7 +6,19 @@ from argparse import ArgumentParser
 from importlib import import_module
 
 BENCHMARKS = (
-    *("start", "frames", "keys", "each", "panes", "reading", "dragging", "lessons", "clustering", "scaling"),
+    *(
+        "start",
+        "frames",
+        "keys",
+        "each",
+        "commands",
+        "panes",
+        "reading",
+        "dragging",
+        "lessons",
+        "clustering",
+        "scaling",
+    ),
     *("networks", "measures", "ants", "transport", "evolution", "films"),
 )
 

@@ -30,7 +30,8 @@ class Grid(QTableView):
         self.setTabKeyNavigation(editable)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for header in (self.verticalHeader(), self.horizontalHeader()):
-            header.setHighlightSections(False)  # which would visit every selected cell
+            # A header that knew the selection would visit every selected cell to paint itself.
+            header.setSelectionModel(QItemSelectionModel(self.cells, header))
             header.setResizeContentsPrecision(30)
         appearance.word(self, accessibleName=tr("Table"))
         appearance.changed.connect(self._restyle)
@@ -44,9 +45,10 @@ class Grid(QTableView):
         return self.selectionModel().selection().toList()
 
     def selected_rows(self) -> Ints:
-        spans = [np.arange(part.top(), part.bottom() + 1) for part in self.selected_parts()]
-        rows = np.unique(np.concatenate([np.empty(0, int), *spans]))
-        return rows[rows < len(self.cells.table)]
+        selected = np.zeros(len(self.cells.table), bool)
+        for part in self.selected_parts():
+            selected[part.top() : part.bottom() + 1] = True
+        return np.flatnonzero(selected)
 
     def select_rows(self, rows: Ints) -> None:
         selection, last = QItemSelection(), self.cells.columnCount() - 1

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton, QSizePolicy, QWidget
 
 from mllab.app.appearance import Appearance
 from mllab.app.panels.controls import EDITORS, extent
@@ -54,12 +54,12 @@ class Strip(Card):
         self._session = session
         self.editors: dict[str, Editor] = {}
         self.presets: dict[str, QPushButton] = {}
+        self._rules: list[QFrame] = []
         self._built: object = None
         self._shown: dict[str, Field] = {}
         self.pin = appearance.button(tr("Pin"), "menu")
         self.pin.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(partial(list_pins, menu, session, appearance))
-        self.box.addStretch(1)
         self.box.addWidget(self.pin, 0, Qt.AlignmentFlag.AlignVCenter)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for signal in (session.document.changed, session.pinned, session.runs.progressed):
@@ -97,7 +97,7 @@ class Strip(Card):
 
     def _build(self, pins: tuple[str, ...], known: dict[str, Field]) -> None:
         now, widgets = self._session.experiment, list[QWidget]()
-        for old in (*self.editors.values(), *self.presets.values()):
+        for old in (*self.editors.values(), *self.presets.values(), *self._rules):
             old.blockSignals(True)
             old.hide()
             old.deleteLater()
@@ -115,9 +115,11 @@ class Strip(Card):
                 button.setCheckable(True)
                 button.clicked.connect(partial(self._session.try_preset, preset.id))
                 widgets.append(button)
-        self.box.setSpacing(round(self.appearance.style.px(34)))
-        for i, widget in enumerate(widgets):
-            self.box.insertWidget(i, widget, 4 * isinstance(widget, NumberEditor), Qt.AlignmentFlag.AlignVCenter)
+        self._rules = [QFrame(self) for _ in widgets]
+        for i, (widget, rule) in enumerate(zip(widgets, self._rules, strict=True)):
+            rule.setObjectName("rule")
+            self.box.insertWidget(2 * i, widget, int(isinstance(widget, Editor)), Qt.AlignmentFlag.AlignVCenter)
+            self.box.insertWidget(2 * i + 1, rule)
             widget.show()
         tab_after(self.pin, *widgets)
 

@@ -7,12 +7,12 @@ from hypothesis import given
 from scipy.spatial.distance import cdist
 
 from mllab.data.generators import Recipe
-from mllab.lessons.optimisation.aco.algorithm import Settings, colony, two_opt, walk
+from mllab.lessons.optimisation.aco.algorithm import Rules, colony, two_opt, walk
 from mllab.text import say
 from tests.helpers import final, points, reference, reference_data, run, seeds
 from tests.lessons.tours import optimum
 
-SETTINGS = Settings(True, ants=5, iterations=6, alpha=1, beta=2, rho=0.3, Q=7, patience=0, two_opt=False)
+SETTINGS = Rules(True, ants=5, iterations=6, alpha=1, beta=2, rho=0.3, Q=7, patience=0, two_opt=False)
 
 
 def edges(tour):
@@ -51,11 +51,11 @@ def test_the_proof_agrees_with_brute_force():
 
 def test_ants_choose_with_the_chances_shown():
     recording = run("aco", points(scattered(0, 6)), iterations=15, alpha=2, beta=1.5)
-    move, D = [s for s in recording.states if s.phase == "choose" and s.visited == 1][-1], recording.lesson.D
+    move, D = [s for s in recording.states if s.phase == "choose" and len(s.path) == 2][-1], recording.lesson.D
     weights = move.tau**2 * (D + np.eye(6)) ** -1.5 * (1 - np.eye(6))
     here = move.path[0]
     chances = weights[here] / weights[here].sum()
-    assert recording.lesson.story.chances(move.tau, move.path) == pytest.approx(chances)
+    assert recording.lesson.story.chances(move.tau, move.path[:1]) == pytest.approx(chances)
     tours = walk(weights, 60_000, np.random.default_rng(0))
     second = tours[tours[:, 0] == here, 1]
     assert np.bincount(second, minlength=6) / len(second) == pytest.approx(chances, abs=0.015)
@@ -65,7 +65,11 @@ def test_ants_choose_with_the_chances_shown():
 @given(seeds)
 def test_pheromone_evaporates_and_then_gains_q_over_l(max_min, seed):
     xy = scattered(seed)
-    states = list(colony(cdist(xy, xy), replace(SETTINGS, max_min=max_min), np.random.default_rng(seed)))
+    states = [
+        s
+        for s in colony(cdist(xy, xy), replace(SETTINGS, max_min=max_min), np.random.default_rng(seed))
+        if s.phase != "choose"
+    ]
     for built, laid in zip(states[1:-1:3], states[3::3], strict=True):
         tours, expected = sorted(built.tours.tolist(), key=lambda tour: length(xy, tour)), 0.7 * built.tau
         assert all(sorted(tour) == list(range(8)) for tour in tours)
@@ -120,3 +124,15 @@ def test_presets():
     assert final("aco", preset="two-opt")["length"] < 0.98 * final("aco", preset="two-opt", two_opt=False)["length"]
     hundred = run("aco", preset="hundred")
     assert len(hundred.result()["tour"]) == 100 and hundred.result()["length"] < 0.85 * hundred.lesson.story.greedy
+
+
+def test_tours_are_not_scored_while_the_ants_still_walk():
+    recording = run("aco", iterations=15)
+    last = max(i for i, state in enumerate(recording.states) if state.phase == "choose")
+    assert recording.states[last].round == (15,) and recording.measures[last] == recording.measures[last - 2]
+
+
+def test_a_triangle_has_one_tour_and_nothing_to_untangle():
+    recording = run("aco", points([[0, 0], [3, 0], [3, 4]]), iterations=1, two_opt=True)
+    said = {state.phase: say(recording.explain(i).caption) for i, state in enumerate(recording.states)}
+    assert "Every tour is 12 long" in said["build"] and "No swap" in said["polish"]

@@ -6,11 +6,13 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 from mllab.lessons.optimisation.formula import parse
-from mllab.lessons.optimisation.ga.algorithm import BitGenes, cross, tournament, wheel
-from mllab.lessons.optimisation.ga.story import _tournament_chances
+from mllab.lessons.optimisation.ga.algorithm import BitGenes, cross, tournament, tournament_chances, wheel
 from mllab.lessons.optimisation.landscape import KNOWN
-from mllab.text import InputError
+from mllab.lessons.optimisation.working import improvement
+from mllab.text import InputError, say, tex
 from tests.helpers import final, points, run, seeds
+from tests.lessons.calculator import check_arithmetic
+from tests.lessons.test_contract import check_step
 
 SEARCHES = ("ga", "pso", "cmaes")
 PLACES = np.random.default_rng(0).uniform(0.5, 2, (5, 2))
@@ -132,7 +134,7 @@ def test_cmaes_learns_the_valleys_shape():
 def test_selection_chances_are_the_ones_shown():
     values = np.array([3.0, 1, 1, 7, np.inf])
     picks = tournament(values, 200_000, 3, np.random.default_rng(0))
-    assert np.bincount(picks) / len(picks) == pytest.approx(_tournament_chances(values, 3), abs=0.005)
+    assert np.bincount(picks) / len(picks) == pytest.approx(tournament_chances(values, 3), abs=0.005)
     assert wheel(values) == pytest.approx([4 / 16, 6 / 16, 6 / 16, 0, 0])
 
 
@@ -147,7 +149,7 @@ def test_bit_crossover_keeps_every_bit_in_the_family(seed):
 
 def test_a_particle_moves_by_the_sum_of_its_arrows():
     _, steer, move, *_ = run("pso", speed_limit=1, objective="sphere").states
-    assert pytest.approx(np.clip(steer.X + steer.pulls.sum(axis=0), -5, 5)) == move.X
+    assert pytest.approx(np.clip(steer.X + steer.steering.pulls.sum(axis=0), -5, 5)) == move.X
 
 
 def test_ga_presets():
@@ -169,3 +171,49 @@ def test_cmaes_presets():
     assert final("cmaes", preset="circle")["value"] > 1e-4 > final("cmaes", generations=100)["value"]
     trapped = run("cmaes", preset="trapped")
     assert trapped.ending.name == "converged" and trapped.result()["value"] > 5
+
+
+def told(recording, phase):
+    return recording.explain([state.phase for state in recording.states].index(phase))
+
+
+@pytest.mark.parametrize(
+    ("lesson", "values"),
+    [
+        *(("pso", {"objective": name, "iterations": 2}) for name in (*KNOWN, "painted")),
+        ("pso", {"formula": "-x % 3 + max(+y, 1) ln(2 + xy^2) + atan2(x, e)", "iterations": 7, "speed_limit": 0.02}),
+        ("ga", {"formula": "x - log(x) + y^2", "selection": "roulette", "population": 5, "generations": 4}),
+        ("ga", {"formula": "0", "selection": "roulette", "genes": "bits", "bits": 2, "generations": 2}),
+        ("cmaes", {"sigma": 1e-5, "population": 21, "generations": 3}),
+        ("gradient-descent", {"optimiser": "momentum", "rate": 0.03}),
+        ("aco", {"variant": "ant-system", "rho": 1, "ants": 1, "iterations": 4, "two_opt": True}),
+    ],
+)
+def test_the_arithmetic_holds_on_other_settings(lesson, values):
+    recording = run(lesson, **values)
+    assert recording.ending.name in ("done", "limit", "diverged")
+    for index in range(len(recording)):
+        check_step(recording, index)
+        check_arithmetic(recording.explain(index))
+
+
+@pytest.mark.parametrize("lesson", [*SEARCHES, "gradient-descent"])
+def test_the_objective_is_shown_at_the_start(lesson):
+    assert "f=x^2+y^2" in run(lesson, objective="sphere").explain(0).symbols
+    assert "“3x^2 + abs(y)”" in say(run(lesson, formula="3x^2 + abs(y)").explain(0).caption)
+
+
+def test_the_random_draws_and_the_constants_are_shown():
+    swarm = run("pso", particles=1, iterations=1)
+    r1, r2 = swarm.states[1].steering.r[:, 0]
+    assert rf"r_1={tex(r1)},\ r_2={tex(r2)}" in told(swarm, "steer").filled
+    search = run("cmaes", generations=1)
+    rates, shown = search.lesson.rates, "".join(search.explain(0).filled)
+    assert all(tex(c) in shown for c in (rates.c_sigma, rates.d_sigma, rates.chi, rates.c_c, rates.c_1, rates.c_mu))
+
+
+def test_what_did_not_happen_is_not_claimed():
+    idle = run("ga", genes="bits", crossover=0, mutation=0, generations=1)
+    assert "swaps" not in say(told(idle, "crossover").caption)
+    assert "brings in" not in say(told(idle, "mutate").caption)
+    assert "falls" not in say(improvement(1 + 1e-14, 1))

@@ -10,6 +10,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.objectives import Objective
+from mllab.scene.formula import OPERATIONS, PI, Expression, term
 from mllab.text import InputError, listed, tr
 
 OPERATORS: dict[type, np.ufunc] = {
@@ -46,10 +47,36 @@ _TOKEN = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|[a-z]+\d*|\S", re.ASCII)
 
 def parse(formula: str) -> Objective:
     try:
-        term = _build(ast.parse(_as_python(formula), mode="eval").body)
+        built = _build(ast.parse(_as_python(formula), mode="eval").body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError(tr("The formula is incomplete. Check its brackets and operators.")) from None
-    return lambda X: np.broadcast_to(term(X), len(X))
+    return lambda X: np.broadcast_to(built(X), len(X))
+
+
+def written_out(formula: str, x: Expression, y: Expression) -> Expression:
+    """A formula that `parse` accepts, at one point. What worked lines cannot write, such as cos, is a named number."""
+    names = {"x": x, "y": y, "xy": x * y, "pi": PI, "e": term(np.e)}
+    operations = {function: name for name, function in OPERATIONS.items()} | {np.minimum: "min", np.maximum: "max"}
+
+    def applied(function: np.ufunc, *arguments: ast.expr) -> Expression:
+        parts = tuple(map(write, arguments))
+        if function in operations:
+            return Expression(operations[function], parts)
+        return term(function(*(part.evaluate() for part in parts)), under=rf"\text{{{function.__name__}}}")
+
+    def write(node: ast.expr) -> Expression:
+        match node:
+            case ast.Name(id=name):
+                return names[name]
+            case ast.UnaryOp(op=op, operand=operand):
+                return write(operand) if isinstance(op, ast.UAdd) else -write(operand)
+            case ast.BinOp(op=op, left=left, right=right):
+                return applied(OPERATORS[type(op)], left, right)
+            case ast.Call(func=ast.Name(id=name), args=arguments):
+                return applied(FUNCTIONS[name], *arguments)
+        return term(ast.literal_eval(node))
+
+    return write(ast.parse(_as_python(formula), mode="eval").body)
 
 
 def _as_python(formula: str) -> str:

@@ -9,6 +9,7 @@ from mllab.arrays import Floats
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessons.optimisation import formula
+from mllab.lessons.optimisation.choices import LandscapeSettings
 from mllab.maths import objectives
 from mllab.maths.objectives import Objective
 from mllab.scene.geometry import Bounds
@@ -17,6 +18,10 @@ from mllab.text import InputError, tr
 
 SQUARE = Bounds(-5, 5, -5, 5)
 CELLS = 96
+WELLS = (
+    r"f\approx-\Sigma_p\,(e^{-(d/0.045)^2/2}+0.05\,e^{-(d/0.2)^2/2})",
+    r"d=\Vert x-p\Vert\,/\,(x_{\max}-x_{\min})",
+)
 USE_SPHERE = Remedy(tr("Use the sphere instead"), {"objective": "sphere"})
 
 
@@ -25,6 +30,8 @@ class Landscape:
     function: Objective
     box: Bounds
     minima: tuple[tuple[float, float], ...] = ()  # where they are known; the value there is 0
+    typed: str = ""  # the function as one would type it, for working it out
+    symbols: tuple[str, ...] = ()  # and in LaTeX
 
     def f(self, X: Floats) -> Floats:
         """Where the function is undefined, it counts as the worst."""
@@ -53,26 +60,53 @@ class Landscape:
 
 
 KNOWN = {
-    "sphere": Landscape(objectives.sphere, SQUARE, ((0, 0),)),
-    "valley": Landscape(objectives.valley, SQUARE, ((0, 0),)),
-    "rosenbrock": Landscape(objectives.rosenbrock, Bounds(-2, 2, -1, 3), ((1, 1),)),
-    "rastrigin": Landscape(objectives.rastrigin, SQUARE.scaled(1.024, 1.024), ((0, 0),)),
-    "ackley": Landscape(objectives.ackley, SQUARE, ((0, 0),)),
+    "sphere": Landscape(objectives.sphere, SQUARE, ((0, 0),), "x^2 + y^2", ("f=x^2+y^2",)),
+    "valley": Landscape(
+        objectives.valley,
+        SQUARE,
+        ((0, 0),),
+        "(sqrt(3)x + y)^2/4 + 25(sqrt(3)y - x)^2",
+        (r"f=(\sqrt{3}x+y)^2/4+25(\sqrt{3}y-x)^2",),
+    ),
+    "rosenbrock": Landscape(
+        objectives.rosenbrock,
+        Bounds(-2, 2, -1, 3),
+        ((1, 1),),
+        "(1 - x)^2 + 100(y - x^2)^2",
+        ("f=(1-x)^2+100(y-x^2)^2",),
+    ),
+    "rastrigin": Landscape(
+        objectives.rastrigin,
+        SQUARE.scaled(1.024, 1.024),
+        ((0, 0),),
+        "20 + x^2 + y^2 - 10cos(2pi x) - 10cos(2pi y)",
+        (r"f=20+x^2+y^2", r"\quad-10\cos(2\pi x)-10\cos(2\pi y)"),
+    ),
+    "ackley": Landscape(
+        objectives.ackley,
+        SQUARE,
+        ((0, 0),),
+        "20 + e - 20exp(-0.2sqrt((x^2 + y^2)/2)) - exp((cos(2pi x) + cos(2pi y))/2)",
+        (r"f=20+e-20\exp(\text{−}0.2\sqrt{(x^2+y^2)/2})", r"\quad-\exp((\cos(2\pi x)+\cos(2\pi y))/2)"),
+    ),
     "himmelblau": Landscape(
-        objectives.himmelblau, SQUARE, ((3, 2), (-2.805118, 3.131312), (-3.779310, -3.283186), (3.584428, -1.848126))
+        objectives.himmelblau,
+        SQUARE,
+        ((3, 2), (-2.805118, 3.131312), (-3.779310, -3.283186), (3.584428, -1.848126)),
+        "(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
+        ("f=(x^2+y-11)^2+(x+y^2-7)^2",),
     ),
 }
 
 
-def chosen_landscape(job: Job) -> Landscape:
-    name = job.values["objective"]
-    if name == "painted":
+def chosen_landscape(job: Job, settings: LandscapeSettings) -> Landscape:
+    if settings.objective == "painted":
         return _painted(job.X[:, :2])
-    if name != "formula":
-        return KNOWN[name]
-    span = job.values["span"]
+    if settings.objective != "formula":
+        return KNOWN[settings.objective]
+    span, typed = settings.span, settings.formula
     try:
-        landscape = Landscape(formula.parse(job.values["formula"]), Bounds(-span, span, -span, span))
+        landscape = Landscape(formula.parse(typed), Bounds(-span, span, -span, span), typed=typed)
     except InputError as error:
         raise Unsuitable(error.message, USE_SPHERE) from None
     if not len(landscape.heights):
@@ -101,4 +135,4 @@ def _painted(xy: Floats) -> Landscape:
         nearest = np.clip(places, 0, 1)
         return spline.ev(*nearest.T) + ((places - nearest) ** 2).sum(axis=1)
 
-    return Landscape(depth, box)
+    return Landscape(depth, box, symbols=WELLS)

@@ -1,30 +1,29 @@
 """What the lessons that search a landscape share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from mllab.arrays import Floats
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessons.optimisation.choices import LandscapeSettings
 from mllab.lessons.optimisation.landscape import chosen_landscape
-from mllab.maths.history import checkpoints
+from mllab.maths.history import Round
 from mllab.maths.tally import Tally
 from mllab.scene.charts import LINEAR, LOG, Curve, chart
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Paths, Points, Role
-from mllab.text import Words, apart, join, tex, tr, vector
-
-NARRATED, SHOWN = 3, 100
+from mllab.text import tr, vector
 
 
 class Searching(Protocol):
     @property
     def phase(self) -> str: ...
     @property
-    def t(self) -> int: ...
+    def round(self) -> Round: ...
     @property
     def tally(self) -> Tally: ...
 
@@ -33,21 +32,19 @@ S = TypeVar("S", bound=Searching)
 
 
 class Search(Lesson[S]):
+    settings: LandscapeSettings
     rounds: int  # the most that the run can take
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.landscape = chosen_landscape(job)
+        self.landscape = chosen_landscape(job, self.settings)
 
-    def abridged(self, states: Iterator[S], closing: str, narrated: int = NARRATED) -> Iterator[S | None]:
-        """Every phase of the first rounds, then only the closing phase, and in a long run not of every round."""
-        shown = checkpoints(self.rounds, SHOWN) | set(range(SHOWN))
-        for state in states:
-            ending = state.phase in ("done", "converged", "limit", "diverged")
-            yield state if state.t <= narrated or ending or (state.phase == closing and state.t in shown) else None
+    def abridged(self, *phases: str, narrated: int = 3) -> Pace:
+        """Every phase of the first rounds, then only the last phase, and in a long run not of every round."""
+        return dict.fromkeys(phases, Keep(first=narrated)) | {phases[-1]: Keep(first=99, of=self.rounds, spread=100)}
 
     def progress(self, state: S) -> float:
-        return state.t / self.rounds
+        return max(state.round, default=0) / self.rounds
 
     def measure(self, state: S) -> Measures:
         tally = state.tally
@@ -94,31 +91,3 @@ class Search(Lesson[S]):
         if step.state.tally.found:
             text.append(tr("Best so far: {value}", value=step.state.tally.value))
         return Probe(text)
-
-    def verdict(self, state: S, why: Words, line: int) -> Explanation:
-        tally, land = state.tally, self.landscape
-        caption = tr(
-            "After {count} evaluations the best point is {where}, with value {value}.",
-            count=tally.evaluations,
-            where=vector(tally.best, self.job.digits),
-            value=tally.value,
-        )
-        miss = min((float(np.hypot(*(tally.best - place))) for place in land.minima), default=None)
-        judged = None if miss is None else tr("It is {d} from a true minimum.", d=miss)
-        if not tally.found:
-            caption, judged = tr("No point that was tried has a finite value."), None
-        filled = [rf"f{tex(tally.best, self.job.digits)}={tex(tally.value)}"] if tally.found else []
-        symbols = [r"x^{*}=\arg\min_x f(x)"]
-        return Explanation(tr("The result"), join(why, caption, judged), line, symbols, filled)
-
-
-def improvement(before: Tally, now: Tally) -> Words:
-    if now.value == before.value or not before.found:
-        return tr("The best so far is {value}.", value=now.value)
-    old, new = apart(before.value, now.value)
-    return tr("The best so far falls from {old} to {new}.", old=old, new=new)
-
-
-def spread(X: Floats) -> float:
-    """The typical distance of a population from its centre."""
-    return float(np.sqrt(X.var(axis=0).sum()))

@@ -3,8 +3,10 @@ import numpy as np
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import number, tr
 
@@ -16,61 +18,67 @@ def cities(count: int = 30) -> Dataset:
     return Dataset.of_points(tr("Cities"), xy[~np.tril(~apart, -1).any(axis=1)][:count])
 
 
+class Settings(LessonSettings):
+    variant = Choice(
+        "variant",
+        tr("Variant"),
+        tr("In Ant System every ant lays pheromone. In MAX-MIN only the best does, within limits."),
+        "max-min",
+        {"max-min": tr("MAX-MIN"), "ant-system": tr("Ant System")},
+    )
+    ants = Integer("ants", tr("Ants"), tr("How many tours are built in each iteration."), 40, 1, 500, (1, 100))
+    alpha = Number("alpha", tr("Pheromone weight α"), tr("How strongly ants follow pheromone."), 1.0, 0, 5)
+    beta = Number("beta", tr("Closeness weight β"), tr("How strongly ants prefer near cities."), 4.0, 0, 10)
+    rho = Number("rho", tr("Evaporation ρ"), tr("The share of pheromone lost in each iteration."), 0.2, 0.001, 1)
+    q = Number(
+        "q",
+        tr("Deposit Q"),
+        tr("A tour of length L lays Q/L on each edge. Auto is the length of the nearest-neighbour tour."),
+        0.0,
+        0,
+        1e9,
+        (0, 200),
+        auto=True,
+    )
+    patience = Integer(
+        "patience",
+        tr("Restart after"),
+        tr("Level the pheromone after this many iterations without gain; 0 is never."),
+        50,
+        0,
+        1000,
+        (0, 200),
+        zero=tr("never"),
+        when={"variant": ("max-min",)},
+    )
+    two_opt = Flag(
+        "two_opt",
+        tr("Local search (2-opt)"),
+        tr("Untangle each iteration's best tour before it lays pheromone."),
+        False,
+    )
+    iterations = Integer(
+        "iterations", tr("Iterations"), tr("Stop after this many iterations."), 600, 1, 5000, (1, 1000)
+    )
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    START = 0, tr("give every edge the same pheromone")
+    REPEAT = 0, tr("repeat")
+    CHOOSE = 1, tr("each ant picks city after city")
+    MEASURE = 1, tr("measure the tours; keep the best")
+    POLISH = 1, tr("if asked, untangle it by 2-opt")
+    EVAPORATE = 1, tr("evaporate pheromone")
+    DEPOSIT = 1, tr("deposit Q/L along tours")
+    RESTART = 1, tr("MAX-MIN: if stuck, start afresh")
+    RETURN = 0, tr("return the best ever seen")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "variant",
-            tr("Variant"),
-            tr("In Ant System every ant lays pheromone. In MAX-MIN only the best does, within limits."),
-            "max-min",
-            {"max-min": tr("MAX-MIN"), "ant-system": tr("Ant System")},
-        ),
-        Integer("ants", tr("Ants"), tr("How many tours are built in each iteration."), 40, 1, 500, (1, 100)),
-        Number("alpha", tr("Pheromone weight α"), tr("How strongly ants follow pheromone."), 1.0, 0, 5),
-        Number("beta", tr("Closeness weight β"), tr("How strongly ants prefer near cities."), 4.0, 0, 10),
-        Number("rho", tr("Evaporation ρ"), tr("The share of pheromone lost in each iteration."), 0.2, 0.001, 1),
-        Number(
-            "q",
-            tr("Deposit Q"),
-            tr("A tour of length L lays Q/L on each edge. Auto is the length of the nearest-neighbour tour."),
-            0.0,
-            0,
-            1e9,
-            (0, 200),
-            auto=True,
-        ),
-        Integer(
-            "patience",
-            tr("Restart after"),
-            tr("Level the pheromone after this many iterations without gain; 0 is never."),
-            50,
-            0,
-            1000,
-            (0, 200),
-            zero=tr("never"),
-            when={"variant": ("max-min",)},
-        ),
-        Flag(
-            "two_opt",
-            tr("Local search (2-opt)"),
-            tr("Untangle each iteration's best tour before it lays pheromone."),
-            False,
-        ),
-        Integer("iterations", tr("Iterations"), tr("Stop after this many iterations."), 600, 1, 5000, (1, 1000)),
-        *metric_parameters(),
-    ),
+    settings=Settings,
     rare=("q", "patience", "two_opt", "iterations", "metric", "r"),
-    pseudocode=(
-        (0, tr("give every edge the same pheromone")),
-        (0, tr("repeat")),
-        (1, tr("each ant picks city after city")),
-        (1, tr("measure the tours; keep the best")),
-        (1, tr("if asked, untangle it by 2-opt")),
-        (1, tr("evaporate pheromone")),
-        (1, tr("deposit Q/L along tours")),
-        (1, tr("MAX-MIN: if stuck, start afresh")),
-        (0, tr("return the best ever seen")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=2.7),
         Panel("progress", tr("Tour length"), row=1, width=1.1),

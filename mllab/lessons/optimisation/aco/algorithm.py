@@ -2,16 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
+from mllab.maths.history import Round
 
 P_BEST = 0.05  # the chance that an ant of a settled MAX-MIN colony walks exactly the best tour
 
 
+class Phase(StrEnum):
+    START = auto()
+    CHOOSE = auto()
+    BUILD = auto()
+    POLISH = auto()
+    EVAPORATE = auto()
+    DEPOSIT = auto()
+    RESTART = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
-class Settings:
+class Rules:
     max_min: bool
     ants: int
     iterations: int
@@ -25,50 +38,54 @@ class Settings:
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, build, polish, evaporate, deposit, restart or done
-    t: int
+    phase: Phase
+    round: Round
     tau: Floats  # the pheromone on the edge between each two cities
     tours: Ints  # one row for each ant
     lengths: Floats
     best: Ints
     best_length: float = np.inf
     found_at: int = 0
+    path: Ints | None = None  # the first ant's cities as it chooses, or the tour that 2-opt was given
+    earlier: Floats | None = None  # the pheromone before this iteration's evaporation
 
 
-def colony(D: Floats, s: Settings, rng: Rng) -> Iterator[State]:
+def colony(D: Floats, s: Rules, rng: Rng) -> Iterator[State]:
     """D holds the distance between each two cities."""
     n, eta = len(D), closeness(D)
     # MAX-MIN starts every edge at its ceiling, so that at first all are worth a try.
     first = limits(greedy_length(D), n, s)[1] if s.max_min else 1.0
-    state = State("start", 0, np.full((n, n), first), np.empty((0, n), int), np.empty(0), np.empty(0, int))
+    state = State(Phase.START, (), np.full((n, n), first), np.empty((0, n), int), np.empty(0), np.empty(0, int))
     yield state
 
     record, last_gain = np.inf, 0  # since the last fresh start
     for t in range(1, s.iterations + 1):
         tours = walk(appeal(state.tau, eta, s), s.ants, rng)
-        yield (state := judged(replace(state, phase="build", t=t), tours, D))
+        for visited in range(2, n + 1):
+            yield replace(state, phase=Phase.CHOOSE, round=(t,), path=tours[0, :visited])
+        yield (state := judged(replace(state, phase=Phase.BUILD, round=(t,)), tours, D))
 
         winner = state.lengths.argmin()
         if s.two_opt:
-            tours = tours.copy()
-            tours[winner] = two_opt(tours[winner], D)
-            yield (state := judged(replace(state, phase="polish"), tours, D))
+            rough, tours = tours[winner], tours.copy()
+            tours[winner] = two_opt(rough, D)
+            yield (state := judged(replace(state, phase=Phase.POLISH, path=rough), tours, D))
 
-        yield (state := replace(state, phase="evaporate", tau=(1 - s.rho) * state.tau))
+        yield (state := replace(state, phase=Phase.EVAPORATE, tau=(1 - s.rho) * state.tau, earlier=state.tau))
 
         if s.max_min:
             low, high = limits(state.best_length, n, s)
             tau = np.clip(state.tau + deposit(tours[[winner]], s.Q / state.lengths[[winner]]), low, high)
         else:
             tau = state.tau + deposit(tours, s.Q / state.lengths)
-        yield (state := replace(state, phase="deposit", tau=tau))
+        yield (state := replace(state, phase=Phase.DEPOSIT, tau=tau))
 
         if shorter(state.lengths[winner], record):
             record, last_gain = state.lengths[winner], t
         elif s.max_min and 0 < s.patience <= t - last_gain and s.iterations - t >= 2 * s.patience:
             record = np.inf  # the colony is stuck, and there is time to settle again
-            yield (state := replace(state, phase="restart", tau=np.full((n, n), high)))
-    yield replace(state, phase="done")
+            yield (state := replace(state, phase=Phase.RESTART, tau=np.full((n, n), high)))
+    yield replace(state, phase=Phase.DONE)
 
 
 def closeness(D: Floats) -> Floats:
@@ -76,9 +93,16 @@ def closeness(D: Floats) -> Floats:
     return 1 / np.where(D > 0, D, D[D > 0].min() / 1000)
 
 
-def appeal(tau: Floats, eta: Floats, s: Settings) -> Floats:
+def appeal(tau: Floats, eta: Floats, s: Rules) -> Floats:
     """τ^α · η^β. Only ratios matter, so both are scaled down; the floors leave every edge possible."""
     return np.maximum(tau / tau.max(), 1e-20) ** s.alpha * (eta / eta.max()) ** s.beta + 1e-300
+
+
+def chances(weights: Floats, path: Ints) -> Floats:
+    """Of each city being next, for an ant that has walked this path."""
+    wheel = weights[path[-1]].copy()
+    wheel[path] = 0
+    return wheel / wheel.sum()
 
 
 def walk(weights: Floats, ants: int, rng: Rng) -> Ints:
@@ -101,7 +125,7 @@ def deposit(tours: Ints, amounts: Floats) -> Floats:
     return laid + laid.T
 
 
-def limits(best_length: float, n: int, s: Settings) -> tuple[float, float]:
+def limits(best_length: float, n: int, s: Rules) -> tuple[float, float]:
     """The ceiling is where deposit and evaporation balance on the best tour. The floor keeps other edges alive."""
     high = s.Q / (s.rho * best_length)
     follow = P_BEST ** (1 / n)  # at each city, where an ant has n/2 choices on average
@@ -112,7 +136,7 @@ def judged(state: State, tours: Ints, D: Floats) -> State:
     lengths = D[tours, np.roll(tours, -1, axis=1)].sum(axis=1)
     state, i = replace(state, tours=tours, lengths=lengths), lengths.argmin()
     if shorter(lengths[i], state.best_length):
-        return replace(state, best=tours[i].copy(), best_length=float(lengths[i]), found_at=state.t)
+        return replace(state, best=tours[i].copy(), best_length=float(lengths[i]), found_at=state.round[0])
     return state
 
 
@@ -134,10 +158,16 @@ def two_opt(tour: Ints, D: Floats) -> Ints:
     """Swap edges a-b and c-d for a-c and b-d, by reversing the stretch between, while that helps."""
     tour = tour.copy()
     while True:
-        after = np.roll(tour, -1)
-        edges = D[tour, after]
-        gain = np.triu(edges[:, None] + edges - D[tour][:, tour] - D[after][:, after], 2)
-        i, j = divmod(int(gain.argmax()), len(tour))
-        if gain[i, j] <= 1e-12 * edges.sum():
+        i, j, gain = best_swap(tour, D)
+        if not gain:
             return tour
         tour[i + 1 : j + 1] = tour[j:i:-1]
+
+
+def best_swap(tour: Ints, D: Floats) -> tuple[int, int, float]:
+    """Where a and c stand in the tour, and how much shorter it would get."""
+    after = np.roll(tour, -1)
+    edges = D[tour, after]
+    gain = np.triu(edges[:, None] + edges - D[tour][:, tour] - D[after][:, after], 2)
+    i, j = divmod(int(gain.argmax()), len(tour))
+    return i, j, float(gain[i, j]) if gain[i, j] > 1e-12 * edges.sum() else 0.0

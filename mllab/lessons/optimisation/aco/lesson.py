@@ -9,21 +9,26 @@ from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import USE_EUCLIDEAN, chosen_metric
-from mllab.lessons.optimisation.aco.algorithm import Settings, State, colony, greedy_length
-from mllab.lessons.optimisation.aco.story import Move, Story
-from mllab.maths.history import thinning
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.optimisation.aco.about import Settings
+from mllab.lessons.optimisation.aco.algorithm import Phase, Rules, State, colony, greedy_length
+from mllab.lessons.optimisation.aco.story import PHASES, Story, drawn, walked
+from mllab.maths.history import Round
 from mllab.scene.charts import Curve, bars, chart
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Labels, Mark, Paths, Points, Role, Segments
 from mllab.text import percent, tr
 
-WATCHED = {1: (1, 2, 3), 15: (1, 2)}  # in these iterations, these choices of the first ant
-NARRATED, RESTARTS = 2, 4  # iterations shown phase by phase, and fresh starts shown
+WATCHED: dict[Round, int] = {(1,): 3, (15,): 2}  # iterations shown in full, with so many of the first ant's choices
 MOST_EDGES, NEAREST, NUMBERED = 1200, 7, 60
 TRAIL, BEST, ANT = 0, 1, 5  # colours
 
 
 class AntColony(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         if len(job.X) < 3:
@@ -32,66 +37,55 @@ class AntColony(Lesson[State]):
             raise Unsuitable(tr("All the cities are in one place, so every tour has length 0."), LESSON_DATA)
         self.D = chosen_metric(job).between(job.X, job.X)
         np.fill_diagonal(self.D, 0)
-        greedy, v = greedy_length(self.D), self.values
-        if greedy < (1e-9 if v["metric"] == "cosine" else 1e-150):
+        greedy, s = greedy_length(self.D), self.settings
+        if greedy < (1e-9 if s.metric == "cosine" else 1e-150):
             raise Unsuitable(tr("By this distance, all the cities are in one place."), USE_EUCLIDEAN)
-        self.settings = Settings(
-            v["variant"] == "max-min",
-            v["ants"],
-            v["iterations"],
-            v["alpha"],
-            v["beta"],
-            v["rho"],
-            job.chose("q", max(v["q"] or greedy, 1e-150)),
-            v["patience"],
-            v["two_opt"],
+        Q = job.chose("q", max(s.q or greedy, 1e-150))
+        self.rules = Rules(
+            s.variant == "max-min", s.ants, s.iterations, s.alpha, s.beta, s.rho, Q, s.patience, s.two_opt
         )
-        self.story = Story(job, self.D, self.settings)
-        self.lengths = np.zeros((v["iterations"], 3))  # t, best and mean, of the iterations that get no step too
+        self.story = Story(job, self.D, self.rules)
+        self.lengths = np.zeros((s.iterations, 3))  # t, best and mean, of the iterations that get no step too
 
-    def run(self, rng: Rng) -> Iterator[State | None]:
-        shown, restarts = thinning(20, 1.09, self.settings.iterations), 0
-        for state in colony(self.D, self.settings, rng):
-            if state.phase == "build":
-                choices = [k for k in WATCHED.get(state.t, ()) if k < len(self.D)]
-                yield from (replace(Move(**vars(state)), phase="choose", visited=k) for k in choices)
-            if state.phase in ("build", "polish"):
-                self.lengths[state.t - 1] = state.t, state.best_length, state.lengths.mean()
-            restarts += state.phase == "restart"
-            told = {"deposit": state.t in shown, "restart": restarts <= RESTARTS, "done": True}.get(state.phase)
-            yield state if told or state.t <= NARRATED or state.t in WATCHED else None
+    def run(self, rng: Rng) -> Iterator[State]:
+        for state in colony(self.D, self.rules, rng):
+            if state.phase is Phase.EVAPORATE:
+                self.lengths[state.round[0] - 1] = state.round[0], state.best_length, state.lengths.mean()
+            yield state
 
-    def progress(self, state: State) -> float:
-        return state.t / self.settings.iterations
-
-    def measure(self, state: State) -> Measures:
-        if not state.t or (isinstance(state, Move) and state.t == 1):
-            return {}
-        return {
-            "iteration": state.t,
-            "evaluations": state.t * self.settings.ants,
-            "best": state.best_length,
-            "mean": float(state.lengths.mean()),
+    def pace(self) -> Pace:
+        return dict.fromkeys((Phase.BUILD, Phase.POLISH, Phase.EVAPORATE), Keep(first=2)) | {
+            Phase.CHOOSE: Keep(),
+            Phase.DEPOSIT: Keep(first=20, growth=1.09, of=self.rules.iterations),
+            Phase.RESTART: Keep(first=4, counted=True),
         }
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return self.story.explain(step.state, step.before)
+    def notable(self, state: State) -> bool:
+        choices = WATCHED.get(state.round, 0)
+        return choices > 0 and (state.phase is not Phase.CHOOSE or len(walked(state)) <= choices)
+
+    def progress(self, state: State) -> float:
+        return _measured(state) / self.rules.iterations
+
+    def measure(self, state: State) -> Measures:
+        if not (t := _measured(state)):
+            return {}
+        mean = float(state.lengths.mean())
+        return {"iteration": t, "evaluations": t * self.rules.ants, "best": state.best_length, "mean": mean}
+
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
-        state, job = step.state, self.job
+        state, job, choosing = step.state, self.job, step.state.phase is Phase.CHOOSE
         # Evaporation is drawn to the scale of the step before, or nothing would seem to change.
-        scale = step.before.tau if state.phase == "evaporate" else state.tau
-        marks, legend = self._walk(state) if isinstance(state, Move) else self._tours(state, step.before)
-        marks = [
-            *self._trails(state.tau, scale, 0.45 if state.phase in ("choose", "build", "polish", "done") else 1),
-            *marks,
-            job.cloud(Role.INK),
-        ]
-        if isinstance(state, Move):
-            marks += [
-                Points(key="ant", xy=job.xy[state.path[-1:]], colour=ANT, size=24, outlined=True),
-                self._odds(state),
-            ]
+        scale = state.earlier if state.phase is Phase.EVAPORATE and state.earlier is not None else state.tau
+        marks, legend = self._walk(state) if choosing else self._tours(state, step.before)
+        faint = state.phase in (Phase.CHOOSE, Phase.BUILD, Phase.POLISH, Phase.DONE)
+        marks = [*self._trails(state.tau, scale, 0.45 if faint else 1), *marks, job.cloud(Role.INK)]
+        if choosing:
+            ant = Points(key="ant", xy=job.xy[walked(state)[-1:]], colour=ANT, size=24, outlined=True)
+            marks += [ant, self._odds(state)]
         if len(job.xy) <= NUMBERED:
             marks.append(
                 Labels(
@@ -104,12 +98,14 @@ class AntColony(Lesson[State]):
                 )
             )
         now = [step.measures[name] for name in ("iteration", "best", "mean") if step.measures]
-        lengths = np.vstack([self.lengths[: max(state.t - 1, 0) : 1 + state.t // 700], np.reshape(now, (-1, 3))])
+        lengths = np.vstack(
+            [self.lengths[: max(_measured(state) - 1, 0) : 1 + _measured(state) // 700], np.reshape(now, (-1, 3))]
+        )
         best, mean = Curve(tr("best"), lengths[:, :2], BEST), Curve(tr("mean"), lengths[:, ::2], Role.MUTED)
         return {
             PLANE: job.plane(marks, [Key(tr("pheromone"), TRAIL, "line"), *legend], job.bounds.scaled(1, 1.06)),
-            "progress": chart([best, mean], tr("iteration"), min(20, self.settings.iterations), from_zero=False),
-            "edges": self._edges(state, scale),
+            "progress": chart([best, mean], tr("iteration"), min(20, self.rules.iterations), from_zero=False),
+            "edges": self._edges(step, scale),
         }
 
     def _trails(self, tau: Floats, scale: Floats, opacity: float) -> list[Mark]:
@@ -139,32 +135,31 @@ class AntColony(Lesson[State]):
         return Segments(key=key, start=xy[tours.ravel()], end=xy[np.roll(tours, -1, axis=-1).ravel()], **look)
 
     def _tours(self, state: State, before: State) -> tuple[list[Mark], list[Key]]:
-        if state.phase in ("start", "evaporate"):
+        if state.phase in (Phase.START, Phase.EVAPORATE):
             return [], []
-        if state.phase in ("build", "polish") or (
-            state.phase == "deposit" and before.phase == "evaporate" and self.settings.max_min
+        if state.phase in (Phase.BUILD, Phase.POLISH) or (
+            state.phase is Phase.DEPOSIT and before.phase is Phase.EVAPORATE and self.rules.max_min
         ):
-            others = (
-                state.tours[: 3000 // len(self.D)] if state.phase == "build" else before.tours[before.lengths.argmin()]
-            )
+            others = state.tours[: 3000 // len(self.D) if state.phase is Phase.BUILD else 0]
+            others = state.path if state.phase is Phase.POLISH and state.path is not None else others
             marks: list[Mark] = [
                 self._loop(
                     "others",
                     others,
                     colour=Role.MUTED,
-                    opacity=0.2 if state.phase == "build" else 0.8,
+                    opacity=0.2 if state.phase is Phase.BUILD else 0.8,
                     width=1.2,
                     motion="grow",
                 ),
-                self._loop(state.phase, state.tours[state.lengths.argmin()], colour=ANT, width=4, motion="grow"),
+                self._loop(str(state.phase), state.tours[state.lengths.argmin()], colour=ANT, width=4, motion="grow"),
             ]
             return marks, [Key(tr("this iteration's best"), ANT, "line")]
-        return [self._loop("best", state.best, colour=BEST, width=6 if state.phase == "done" else 2, motion="fade")], [
-            Key(tr("best so far"), BEST, "line")
-        ]
+        return [
+            self._loop("best", state.best, colour=BEST, width=6 if state.phase is Phase.DONE else 2, motion="fade")
+        ], [Key(tr("best so far"), BEST, "line")]
 
-    def _walk(self, move: Move) -> tuple[list[Mark], list[Key]]:
-        xy, here, p = self.job.xy, move.path[-1], self.story.chances(move.tau, move.path)
+    def _walk(self, move: State) -> tuple[list[Mark], list[Key]]:
+        xy, here, p = self.job.xy, walked(move)[-1], self.story.chances(move.tau, walked(move))
         options = np.flatnonzero(p > 0.002)
         marks: list[Mark] = [
             Segments(
@@ -176,16 +171,16 @@ class AntColony(Lesson[State]):
                 opacity=0.6,
                 motion="fade",
             ),
-            Paths(key="walked", lines=[xy[move.path]], colour=ANT, width=4),
+            Paths(key="walked", lines=[xy[walked(move)]], colour=ANT, width=4),
             Segments(
-                key="drawn", start=xy[[here]], end=xy[[move.chosen]], colour=ANT, width=3, arrow=True, motion="grow"
+                key="drawn", start=xy[[here]], end=xy[[drawn(move)]], colour=ANT, width=3, arrow=True, motion="grow"
             ),
         ]
         return marks, [Key(tr("chance"), 2, "line"), Key(tr("the ant"), ANT, "circle")]
 
-    def _odds(self, move: Move) -> Labels:
-        p = self.story.chances(move.tau, move.path)
-        likely = [move.chosen, *(j for j in np.argsort(-p)[:5].tolist() if j != move.chosen and p[j] > 0.002)]
+    def _odds(self, move: State) -> Labels:
+        p = self.story.chances(move.tau, walked(move))
+        likely = [drawn(move), *(j for j in np.argsort(-p)[:5].tolist() if j != drawn(move) and p[j] > 0.002)]
         return Labels(
             key="odds",
             xy=self.job.xy[likely],
@@ -196,13 +191,10 @@ class AntColony(Lesson[State]):
             motion="cut",
         )
 
-    def _edges(self, state: State, scale: Floats) -> Plot:
-        """The pheromone from one city to its nearest: the ant's, or where the edge in the caption begins."""
-        city = 0
-        if isinstance(state, Move):
-            city = state.path[-1]
-        elif state.t and (state.t <= NARRATED or state.t in WATCHED):
-            city = state.tours[state.lengths.argmin(), 0]
+    def _edges(self, step: Step[State], scale: Floats) -> Plot:
+        """The pheromone from one city to its nearest: the ant's, or where the worked edge begins."""
+        state = step.state
+        city = walked(state)[-1] if state.phase is Phase.CHOOSE else step.picked_row(self.job, 0)
         order = np.argsort(self.D[city], kind="stable")
         near, numbers = order[order != city][:NEAREST], self.story.numbers
         top = float(max(scale[city, near].max(), state.tau[city, near].max()))
@@ -237,12 +229,17 @@ class AntColony(Lesson[State]):
         )
 
     def result(self, state: State) -> dict[str, Any]:
-        tour = np.roll(state.best, -int(state.best.argmin())) if state.t else state.best
+        tour = np.roll(state.best, -int(state.best.argmin())) if len(state.best) else state.best
         return {
             "tour": self.job.train.rows[tour].tolist(),
             "length": state.best_length,
-            "evaluations": state.t * self.settings.ants,
+            "evaluations": _measured(state) * self.rules.ants,
         }
+
+
+def _measured(state: State) -> int:
+    """How many iterations' tours are known. While the ants walk, theirs are not."""
+    return max(state.round, default=0) - (state.phase is Phase.CHOOSE)
 
 
 LESSON = AntColony

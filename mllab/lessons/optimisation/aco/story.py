@@ -1,67 +1,140 @@
-"""The ant colony's captions."""
+"""What the ant colony's lesson says at each step."""
 
-from dataclasses import dataclass
+from typing import assert_never
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
-from mllab.lessons.optimisation.aco.algorithm import Settings, State, appeal, closeness, greedy_length, limits
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import apart, join, number, percent, tex, tr, trn
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.optimisation.aco.about import Code
+from mllab.lessons.optimisation.aco.algorithm import (
+    P_BEST,
+    Phase,
+    Rules,
+    State,
+    appeal,
+    best_swap,
+    chances,
+    closeness,
+    greedy_length,
+    limits,
+)
+from mllab.lessons.optimisation.working import held, improvement
+from mllab.scene.formula import Expression, Work, others, term, total
+from mllab.scene.frame import Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import join, number, percent, tr, trn
 
+PHASES: Phases = {
+    Phase.START: (tr("Equal pheromone"), Code.START),
+    Phase.CHOOSE: (tr("One ant's choice"), Code.CHOOSE),
+    Phase.BUILD: (tr("All the tours"), Code.MEASURE),
+    Phase.POLISH: ("2-opt", Code.POLISH),
+    Phase.EVAPORATE: (tr("Evaporate"), Code.EVAPORATE),
+    Phase.DEPOSIT: (tr("Lay pheromone"), Code.DEPOSIT),
+    Phase.RESTART: (tr("Start afresh"), Code.RESTART),
+    Phase.DONE: (tr("The result"), Code.RETURN),
+}
 LISTED = 5  # rows in a table
-UPDATE = r"\tau_{ij}\leftarrow(1-\rho)\,\tau_{ij}+\Sigma_k\,Q/L_k"
+CHANCE = r"p_j=\frac{\tau_j^{\alpha}\,\eta_j^{\beta}}{\Sigma_l\,\tau_l^{\alpha}\,\eta_l^{\beta}},\quad\eta=1/d"
 TOUR = r"L=d_{c_1c_2}+d_{c_2c_3}+\cdots+d_{c_nc_1}"
+CEILING = r"\tau_{\max}=Q/(\rho\,L_{\text{best}})"
+FLOOR = rf"\tau_{{\min}}=\tau_{{\max}}(1/q-1)/(n/2-1),\ q={P_BEST}^{{1/n}}"
 
 
-@dataclass(frozen=True)
-class Move(State):
-    """A moment in the first ant's walk."""
+def walked(state: State) -> Ints:
+    """The cities that the first ant has visited, as it chooses the next."""
+    assert state.path is not None
+    return state.path[:-1]
 
-    visited: int = 1
 
-    @property
-    def path(self) -> Ints:
-        return self.tours[0, : self.visited]
-
-    @property
-    def chosen(self) -> int:
-        return int(self.tours[0, self.visited])
+def drawn(state: State) -> int:
+    assert state.path is not None
+    return int(state.path[-1])
 
 
 class Story:
-    def __init__(self, job: Job, D: Floats, settings: Settings) -> None:
-        self.D, self.settings, self.eta, self.greedy = D, settings, closeness(D), greedy_length(D)
+    def __init__(self, job: Job, D: Floats, rules: Rules) -> None:
+        self.job, self.D, self.rules, self.eta, self.greedy = job, D, rules, closeness(D), greedy_length(D)
         self.numbers = job.train.rows + 1  # a city is known by its row
 
     def chances(self, tau: Floats, path: Ints) -> Floats:
-        """Of each city being next, for an ant that has walked this path."""
-        weights = appeal(tau, self.eta, self.settings)[path[-1]].copy()
-        weights[path] = 0
-        return weights / weights.sum()
+        return chances(appeal(tau, self.eta, self.rules), path)
 
-    def explain(self, state: State, before: State) -> Explanation:
-        if isinstance(state, Move):
-            return self._choose(state)
-        if state.phase == "deposit":
-            return (
-                self._deposit(state, before)
-                if before.t == state.t and before.phase == "evaporate"
-                else self._iteration(state, before)
-            )
-        tell = {
-            "start": self._start,
-            "build": self._build,
-            "polish": self._polish,
-            "evaporate": self._evaporate,
-            "restart": self._restart,
-            "done": self._done,
-        }
-        return tell[state.phase](state, before)
+    def tell(self, step: Step[State]) -> Telling:
+        state = step.state
+        match state.phase:
+            case Phase.START:
+                return self._start(state)
+            case Phase.CHOOSE:
+                return self._choose(step)
+            case Phase.BUILD:
+                return self._build(state)
+            case Phase.POLISH:
+                return self._polish(state)
+            case Phase.EVAPORATE:
+                return self._evaporate(step)
+            case Phase.DEPOSIT:
+                just_evaporated = step.before.phase is Phase.EVAPORATE and step.before.round == state.round
+                return self._deposit(step) if just_evaporated else self._iteration(step)
+            case Phase.RESTART:
+                return self._restart(state)
+            case Phase.DONE:
+                return self._done(state)
+            case _:
+                assert_never(state.phase)
 
-    def _start(self, state: State, before: State) -> Explanation:
-        n, s, tau = len(self.D), self.settings, state.tau[0, 1]
+    def _between(self, values: Floats, i: int, j: int) -> Expression:
+        return term(values[i, j], tie=self.job.tie(np.array([i, j])))
+
+    def _length(self, tour: Ints, length: float, mark: str) -> Work:
+        edges = (term(d, tie=Tie(mark, k)) for k, d in enumerate(self.D[tour, np.roll(tour, -1)]))
+        return Work("L", total(edges), length, tie=Tie(mark), digits=4)
+
+    def _ceiling(self, length: float, tau: float) -> Work:
+        return Work(r"\tau_{\max}", self.rules.Q / (term(self.rules.rho) * length), tau)
+
+    def _edge(self, step: Step[State]) -> tuple[int, int, Expression]:
+        """An edge of this iteration's best tour, and the pheromone that it had at first."""
+        state, i = step.state, step.picked_row(self.job, 0)
+        assert state.earlier is not None
+        tour = state.tours[state.lengths.argmin()]
+        j = int(np.roll(tour, -1)[tour == i][0])
+        return i, j, self._between(state.earlier, i, j)
+
+    def _pheromone(self, state: State, i: int, j: int, tau: Expression) -> Work:
+        name = rf"\tau_{{{self.numbers[i]},{self.numbers[j]}}}"
+        return Work(name, tau, state.tau[i, j], tie=self.job.tie(i, pick=True))
+
+    def _laid(self, state: State, i: int, j: int, left: Expression) -> tuple[Work, int]:
+        """What is left on an edge plus what is laid there, and how many ants lay it."""
+        s = self.rules
+        if s.max_min:
+            tau = held(left + s.Q / term(state.lengths.min()), *limits(state.best_length, len(self.D), s))
+            return self._pheromone(state, i, j, tau), 1
+        beside = (np.roll(state.tours, 1, axis=1) == j) | (np.roll(state.tours, -1, axis=1) == j)
+        lengths = np.sort(state.lengths[((state.tours == i) & beside).any(axis=1)])
+        rest = [others(s.Q / lengths[1:])] if len(lengths) > 1 else []
+        return self._pheromone(state, i, j, total([left, s.Q / term(lengths[0]), *rest])), len(lengths)
+
+    def _update(self, left: str) -> str:
+        laid = (
+            rf"[{left}+Q/L]_{{\tau_{{\min}}}}^{{\tau_{{\max}}}}" if self.rules.max_min else rf"{left}+\Sigma_k\,Q/L_k"
+        )
+        return r"\tau_{ij}\leftarrow" + laid
+
+    def _ants(self, state: State) -> Table:
+        order, s = np.argsort(state.lengths, kind="stable")[:LISTED].tolist(), self.rules
+        lays = [0 if s.max_min and k != order[0] else s.Q / state.lengths[k] for k in order]
+        rows = [
+            Row([k + 1, number(state.lengths[k], 4), q], chosen=k == order[0]) for k, q in zip(order, lays, strict=True)
+        ]
+        return Table(tr("The shortest tours"), [tr("Ant"), "L", tr("Lays")], rows)
+
+    def _start(self, state: State) -> Telling:
+        n, tau = len(self.D), state.tau[0, 1]
         twins = int(np.triu(self.D == 0, 1).any(axis=0).sum())
         caption = join(
             tr(
@@ -79,19 +152,19 @@ class Story:
             if twins
             else None,
         )
-        symbols, filled = r"\tau_0=1", []
-        if s.max_min:
-            symbols = r"\tau_0=\tau_{\max}=Q/(\rho\,L_{\text{greedy}})"
-            filled = [rf"{tex(s.Q)}/({tex(s.rho)}\times{tex(self.greedy)})={tex(tau)}"]
-        return Explanation(tr("Equal pheromone"), caption, 1, [symbols], filled)
+        if not self.rules.max_min:
+            return Telling(tr("Equal pheromone"), caption, [r"\tau_0=1"])
+        symbols = [r"\tau_0=\tau_{\max}=Q/(\rho\,L_{\text{greedy}})"]
+        return Telling(tr("Equal pheromone"), caption, symbols, [self._ceiling(self.greedy, tau)])
 
-    def _choose(self, move: Move) -> Explanation:
-        here, chosen, s = move.path[-1], move.chosen, self.settings
-        p = self.chances(move.tau, move.path)
-        likely = np.argsort(-p, kind="stable")[: min(LISTED, len(p) - move.visited)].tolist()
+    def _choose(self, step: Step[State]) -> Telling:
+        state, s, path, chosen = step.state, self.rules, walked(step.state), drawn(step.state)
+        here, p, free = path[-1], self.chances(state.tau, path), ~np.isin(np.arange(len(self.D)), path)
+        j = step.picked_row(self.job, chosen, free)
+        order = np.argsort(-p, kind="stable")[: free.sum()]
+        shown = order[np.isin(order, [*order[: LISTED - 1], chosen, j])]
         rows = [
-            Row([self.numbers[j], move.tau[here, j], self.D[here, j], percent(p[j])], chosen=j == chosen)
-            for j in (likely if chosen in likely else [*likely[:-1], chosen])
+            Row([self.numbers[k], state.tau[here, k], self.D[here, k], percent(p[k])], chosen=k == j) for k in shown
         ]
         caption = join(
             tr(
@@ -103,34 +176,17 @@ class Story:
             ),
             tr("That was not the likeliest: chance keeps the colony exploring.") if p[chosen] < p.max() else None,
         )
-        tau, eta = move.tau[here, chosen], self.eta[here, chosen]
-        total = tau**s.alpha * eta**s.beta / p[chosen]
-        symbols = r"p_j=\frac{\tau_j^{\alpha}\,\eta_j^{\beta}}{\Sigma_l\,\tau_l^{\alpha}\,\eta_l^{\beta}},\quad\eta=1/d"
-        above = rf"({tex(tau)})^{{{tex(s.alpha)}}}\times({tex(eta)})^{{{tex(s.beta)}}}"
-        worked = rf"\frac{{{above}}}{{{tex(total)}}}=" if 0 < total < np.inf else "p="
+        city, d = self.job.tie(j, pick=True), self.D[here, j]
+        tau = np.maximum(state.tau[here], 1e-20 * state.tau.max())
+        chance = term(tau[j], tie=city) ** s.alpha * term(self.eta[here, j], tie=city) ** s.beta
+        chance /= others((tau**s.alpha * self.eta[here] ** s.beta)[free])
+        work = [Work(r"\eta", 1 / self._between(self.D, here, j), self.eta[here, j])] if d else []
+        work.append(Work(f"p_{{{self.numbers[j]}}}", chance, p[j], rf"\ ({percent(p[j])[:-1]}\%)", city))
         table = Table(tr("The likeliest cities"), [tr("City"), "τ", "d", "p"], rows)
-        return Explanation(
-            tr("Iteration {t} · one ant's choice {k}", t=move.t, k=move.visited),
-            caption,
-            3,
-            [symbols],
-            [worked + tex(p[chosen])],
-            table,
-        )
+        heading = tr("Iteration {t} · one ant's choice {k}", t=state.round[0], k=len(path))
+        return Telling(heading, caption, [CHANCE], work, table)
 
-    def _ants(self, state: State) -> Table:
-        order = np.argsort(state.lengths, kind="stable")[:LISTED].tolist()
-        s = self.settings
-        rows = [
-            Row(
-                [k + 1, number(state.lengths[k], 4), 0 if s.max_min and k != order[0] else s.Q / state.lengths[k]],
-                chosen=k == order[0],
-            )
-            for k in order
-        ]
-        return Table(tr("The shortest tours"), [tr("Ant"), "L", tr("Lays")], rows)
-
-    def _build(self, state: State, before: State) -> Explanation:
+    def _build(self, state: State) -> Telling:
         lengths = state.lengths
         caption = tr(
             "Every ant goes on like that until it is home. Chance gives them different tours, from {low} to {high} "
@@ -138,138 +194,110 @@ class Story:
             low=number(lengths.min(), 4),
             high=number(lengths.max(), 4),
         )
-        tour = state.tours[lengths.argmin()]
-        filled = rf"{tex(self.D[tour[0], tour[1]])}+{tex(self.D[tour[1], tour[2]])}+\cdots={tex(lengths.min(), 4)}"
-        return Explanation(
-            tr("Iteration {t} · all the tours", t=state.t), caption, 4, [TOUR], [filled], self._ants(state)
-        )
+        if np.ptp(lengths) <= 1e-12 * lengths.max():
+            caption = tr(
+                "Every ant goes on like that until it is home. Every tour is {length} long.",
+                length=number(lengths.min(), 4),
+            )
+        work = [self._length(state.tours[lengths.argmin()], lengths.min(), state.phase.value)]
+        return Telling(tr("Iteration {t} · all the tours", t=state.round[0]), caption, [TOUR], work, self._ants(state))
 
-    def _polish(self, state: State, before: State) -> Explanation:
-        old, new = number(before.lengths.min(), 4), number(state.lengths.min(), 4)
-        caption = tr(
-            "Two edges are swapped for two shorter ones, again and again, which undoes crossings. The best ant's tour "
-            "goes from {old} to {new}.",
-            old=old,
-            new=new,
-        )
-        filled = rf"L={tex(state.lengths.min(), 4)}"
-        return Explanation(
-            tr("Iteration {t} · 2-opt", t=state.t),
-            caption,
-            5,
-            [r"d_{ac}+d_{bd}<d_{ab}+d_{cd}"],
-            [filled],
-            self._ants(state),
-        )
+    def _polish(self, state: State) -> Telling:
+        assert state.path is not None
+        rough, after, D = state.path, np.roll(state.path, -1), self.D
+        i, j, gain = best_swap(rough, D)
+        caption = tr("No swap of two edges shortens the best ant's tour.")
+        work = [self._length(state.tours[state.lengths.argmin()], state.lengths.min(), state.phase.value)]
+        if gain:
+            caption = tr(
+                "Two edges are swapped for two shorter ones, again and again, which undoes crossings. The best ant's "
+                "tour goes from {old} to {new}.",
+                old=number(D[rough, after].sum(), 4),
+                new=number(state.lengths.min(), 4),
+            )
+            cut = total(term(D[rough[k], after[k]], tie=Tie("others", k)) for k in (i, j))
+            saved = cut - self._between(D, rough[i], rough[j]) - self._between(D, after[i], after[j])
+            work.insert(0, Work(r"\Delta_1", saved, gain))
+        symbols = [r"\Delta=d_{ab}+d_{cd}-d_{ac}-d_{bd}>0", TOUR]
+        return Telling(tr("Iteration {t} · 2-opt", t=state.round[0]), caption, symbols, work, self._ants(state))
 
-    def _evaporate(self, state: State, before: State) -> Explanation:
-        i, j = state.tours[state.lengths.argmin(), :2]
-        old, new, rho = before.tau[i, j], state.tau[i, j], self.settings.rho
+    def _evaporate(self, step: Step[State]) -> Telling:
+        state, rho, (i, j, old) = step.state, self.rules.rho, self._edge(step)
         caption = tr(
             "Every edge loses {share} of its pheromone, so the colony forgets what it does not use. Edge {i}–{j} falls "
             "from {old} to {new}.",
             share=percent(rho),
             i=self.numbers[i],
             j=self.numbers[j],
-            old=old,
-            new=new,
+            old=old.value,
+            new=state.tau[i, j],
         )
-        return Explanation(
-            tr("Iteration {t} · evaporate", t=state.t),
-            caption,
-            6,
+        symbols, work = (
             [r"\tau_{ij}\leftarrow(1-\rho)\,\tau_{ij}"],
-            [rf"(1-{tex(rho)})\times{tex(old)}={tex(new)}"],
+            [self._pheromone(state, i, j, (1 - term(rho)) * old)],
         )
+        return Telling(tr("Iteration {t} · evaporate", t=state.round[0]), caption, symbols, work)
 
-    def _deposit(self, state: State, before: State) -> Explanation:
-        s, length = self.settings, state.lengths.min()
-        i, j = state.tours[state.lengths.argmin(), :2]
-        old, new = before.tau[i, j], state.tau[i, j]
+    def _deposit(self, step: Step[State]) -> Telling:
+        state, s, n, (i, j, _) = step.state, self.rules, len(self.D), self._edge(step)
+        laid, users = self._laid(state, i, j, self._between(step.before.tau, i, j))
+        symbols, work = [self._update(r"\tau_{ij}")], [laid]
         if s.max_min:
-            low, high = limits(state.best_length, len(self.D), s)
+            low, high = limits(state.best_length, n, s)
             caption = tr(
                 "Only this iteration's best ant lays pheromone: {amount} on each edge of its tour. Every edge is then "
                 "held between {low} and {high}, so none dies out.",
-                amount=s.Q / length,
+                amount=s.Q / state.lengths.min(),
                 low=low,
                 high=high,
             )
-            symbols, added = (
-                r"\tau_{ij}\leftarrow[\tau_{ij}+Q/L]_{\tau_{\min}}^{\tau_{\max}}",
-                rf"[{tex(old)}+{tex(s.Q)}/{tex(length)}]",
-            )
+            q = term(P_BEST ** (1 / n))
+            floor = Work(r"\tau_{\min}", high * held((1 / q - 1) / (n / 2 - 1), 0, 1), low)
+            symbols, work = [CEILING, FLOOR, *symbols], [self._ceiling(state.best_length, high), floor, laid]
         else:
-            users = int(
-                (
-                    ((state.tours == i) & (np.roll(state.tours, 1, axis=1) == j))
-                    | ((state.tours == j) & (np.roll(state.tours, 1, axis=1) == i))
-                ).sum()
-            )
             caption = tr(
                 "Each ant lays Q/L on the edges of its tour, so shorter tours lay more. Edge {i}–{j} is in {count} of "
                 "the tours, and rises to {new}.",
                 i=self.numbers[i],
                 j=self.numbers[j],
                 count=users,
-                new=new,
+                new=state.tau[i, j],
             )
-            symbols, added = r"\tau_{ij}\leftarrow\tau_{ij}+\Sigma_k\,Q/L_k", f"{tex(old)}+{tex(new - old)}"
-        return Explanation(
-            tr("Iteration {t} · deposit", t=state.t), caption, 7, [symbols], [f"{added}={tex(new)}"], self._ants(state)
-        )
+        return Telling(tr("Iteration {t} · deposit", t=state.round[0]), caption, symbols, work, self._ants(state))
 
-    def _iteration(self, state: State, before: State) -> Explanation:
-        if state.best_length < before.best_length:
-            old, new = apart(before.best_length, state.best_length)
-            news = tr("The best so far falls from {old} to {new}.", old=old, new=new)
-        else:
-            news = tr("The best so far is {value}.", value=number(state.best_length, 4))
-        best = state.best
-        held = state.tau[best, np.roll(best, -1)].sum() / np.triu(state.tau, 1).sum()
+    def _iteration(self, step: Step[State]) -> Telling:
+        state, best, (i, j, old) = step.state, step.state.best, self._edge(step)
+        share = state.tau[best, np.roll(best, -1)].sum() / np.triu(state.tau, 1).sum()
         caption = join(
             tr(
                 "Pheromone gathers on short tours: the best one holds {share} of it, and the mean length is {mean}.",
-                share=percent(held),
+                share=percent(share),
                 mean=number(state.lengths.mean(), 4),
             ),
-            news,
+            improvement(step.before.best_length, state.best_length, 4),
         )
-        s, length = self.settings, state.lengths.min()
-        symbols = r"\tau_{ij}\leftarrow[(1-\rho)\,\tau_{ij}+Q/L]_{\tau_{\min}}^{\tau_{\max}}" if s.max_min else UPDATE
-        return Explanation(
-            tr("Iteration {t}", t=state.t),
-            caption,
-            7,
-            [symbols],
-            [rf"Q/L={tex(s.Q)}/{tex(length)}={tex(s.Q / length)}"],
-            self._ants(state),
-        )
+        laid, _ = self._laid(state, i, j, (1 - term(self.rules.rho)) * old)
+        symbols = [self._update(r"(1-\rho)\,\tau_{ij}")]
+        return Telling(tr("Iteration {t}", t=state.round[0]), caption, symbols, [laid], self._ants(state))
 
-    def _restart(self, state: State, before: State) -> Explanation:
-        tau = state.tau[0, 1]
+    def _restart(self, state: State) -> Telling:
         caption = tr(
             "{count} iterations have brought no gain. Every edge goes back to {tau}, so that the colony can settle on "
             "another tour. The best is remembered.",
-            count=self.settings.patience,
-            tau=tau,
+            count=self.rules.patience,
+            tau=state.tau[0, 1],
         )
-        return Explanation(
-            tr("Iteration {t} · start afresh", t=state.t),
-            caption,
-            8,
-            [r"\tau_{ij}\leftarrow\tau_{\max}"],
-            [rf"\tau_{{\max}}={tex(tau)}"],
-        )
+        symbols, work = [r"\tau_{ij}\leftarrow" + CEILING], [self._ceiling(state.best_length, state.tau[0, 1])]
+        return Telling(tr("Iteration {t} · start afresh", t=state.round[0]), caption, symbols, work)
 
-    def _done(self, state: State, before: State) -> Explanation:
+    def _done(self, state: State) -> Telling:
         along = state.tau[state.best, np.roll(state.best, -1)]
         strayed = np.median(along) > 10 * along.min()
         caption = join(
             tr(
                 "The best of {count} tours is {length} long, and was found in iteration {t}. Always going to the "
                 "nearest city gives {greedy}.",
-                count=state.t * self.settings.ants,
+                count=state.round[0] * self.rules.ants,
                 length=number(state.best_length, 4),
                 t=state.found_at,
                 greedy=number(self.greedy, 4),
@@ -278,4 +306,4 @@ class Story:
             if strayed
             else tr("Nothing proves that no tour is shorter."),
         )
-        return Explanation(tr("The result"), caption, 9, [TOUR], [f"L={tex(state.best_length, 4)}"])
+        return Telling(tr("The result"), caption, [TOUR], [self._length(state.best, state.best_length, "best")])

@@ -1,51 +1,59 @@
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Flag, Integer, Number, Positions
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(choices.LandscapeSettings):
+    objective = choices.objective_choice("valley")
+    start = Positions("start", tr("Start"), tr("The first mean. Drag it on the map."), ())
+    sigma = Number(
+        "sigma",
+        tr("First step size"),
+        tr("σ at the start, as a share of the map's width."),
+        0.1,
+        1e-6,
+        1,
+        (0.001, 1),
+        log=True,
+    )
+    population = Integer(
+        "population", tr("Population λ"), tr("How many points are sampled in each generation."), 6, 4, 500, (4, 100)
+    )
+    rank_one = Flag("rank_one", tr("Rank-one update"), tr("Stretch C along the path of the mean."), True)
+    rank_mu = Flag("rank_mu", tr("Rank-μ update"), tr("Stretch C along this generation's best steps."), True)
+    tolerance = Number(
+        "tolerance",
+        tr("Tolerance"),
+        tr("Stop when the best value is this close to the minimum, where that is known."),
+        1e-8,
+        1e-20,
+        1,
+        (1e-12, 1),
+        log=True,
+    )
+    generations = Integer(
+        "generations", tr("Generations"), tr("Stop after this many generations."), 300, 1, 2000, (1, 300)
+    )
+
+
+class Code(Pseudocode):
+    START = 0, tr("start with a mean and a circle")
+    REPEAT = 0, tr("repeat")
+    SAMPLE = 1, tr("sample λ points")
+    RANK = 1, tr("rank them, and keep the best μ")
+    MEAN = 1, tr("move the mean; extend the paths")
+    COVARIANCE = 1, tr("adapt the covariance C")
+    STEP = 1, tr("adapt the step size σ")
+    UNTIL = 0, tr("until it has converged")
+
+
 ABOUT = About(
-    own_parameters=(
-        *choices.landscape_parameters("valley"),
-        Positions("start", tr("Start"), tr("The first mean. Drag it on the map."), ()),
-        Number(
-            "sigma",
-            tr("First step size"),
-            tr("σ at the start, as a share of the map's width."),
-            0.1,
-            1e-6,
-            1,
-            (0.001, 1),
-            log=True,
-        ),
-        Integer(
-            "population", tr("Population λ"), tr("How many points are sampled in each generation."), 6, 4, 500, (4, 100)
-        ),
-        Flag("rank_one", tr("Rank-one update"), tr("Stretch C along the path of the mean."), True),
-        Flag("rank_mu", tr("Rank-μ update"), tr("Stretch C along this generation's best steps."), True),
-        Number(
-            "tolerance",
-            tr("Tolerance"),
-            tr("Stop when the best value is this close to the minimum, where that is known."),
-            1e-8,
-            1e-20,
-            1,
-            (1e-12, 1),
-            log=True,
-        ),
-        Integer("generations", tr("Generations"), tr("Stop after this many generations."), 300, 1, 2000, (1, 300)),
-    ),
+    settings=Settings,
     rare=("span", "tolerance", "generations"),
-    pseudocode=(
-        (0, tr("start with a mean and a circle")),
-        (0, tr("repeat")),
-        (1, tr("sample λ points")),
-        (1, tr("rank them, and keep the best μ")),
-        (1, tr("move the mean; extend the paths")),
-        (1, tr("adapt the covariance C")),
-        (1, tr("adapt the step size σ")),
-        (0, tr("until it has converged")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
         Panel("close", tr("Close-up"), width=0.8, aspect="equal", leads=True),

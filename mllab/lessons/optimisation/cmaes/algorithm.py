@@ -2,12 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Rng
+from mllab.maths.history import Round
 from mllab.maths.objectives import Objective
 from mllab.maths.tally import Tally
+
+
+class Phase(StrEnum):
+    START = auto()
+    SAMPLE = auto()
+    RANK = auto()
+    MEAN = auto()
+    COVARIANCE = auto()
+    STEP = auto()
+    CONVERGED = auto()
+    LIMIT = auto()
+    DIVERGED = auto()
 
 
 @dataclass(frozen=True)
@@ -35,50 +49,72 @@ def usual_rates(n: int, population: int) -> Rates:
 
 
 @dataclass(frozen=True)
+class Limits:
+    target: float  # a value that is good enough
+    size: float  # the width of the region of interest
+    generations: int
+
+
+@dataclass(frozen=True)
 class State:
-    phase: str  # start, sample, rank, mean, covariance, step, converged, limit or diverged
-    t: int
+    phase: Phase
+    round: Round
     mean: Floats
     sigma: float
     C: Floats
     p_c: Floats  # the recent moves of the mean, summed
     p_sigma: Floats  # the same, as they would be if C were a circle
-    X: Floats  # best first, once ranked
+    Z: Floats  # standard normal draws; like Y, X and the values, best first once ranked
+    Y: Floats  # the same, shaped by C
+    X: Floats
     values: Floats
     tally: Tally
+    steady: bool = True  # Hansen's h
+    began: "State | None" = None  # as this generation found it
 
 
-def cma_es(f: Objective, mean: Floats, sigma: float, population: int, r: Rates, rng: Rng) -> Iterator[State]:
-    """It goes on for ever: see `ending`."""
-    n = len(mean)
-    s = State("start", 0, mean, sigma, np.eye(n), np.zeros(n), np.zeros(n), np.empty((0, n)), np.empty(0), Tally(mean))
+def cma_es(
+    f: Objective, mean: Floats, sigma: float, population: int, r: Rates, limits: Limits, rng: Rng
+) -> Iterator[State]:
+    n, mu, none = len(mean), len(r.weights), np.empty((0, len(mean)))
+    s = State(
+        Phase.START, (), mean, sigma, np.eye(n), np.zeros(n), np.zeros(n), none, none, none, np.empty(0), Tally(mean)
+    )
     yield s
 
-    while True:
+    for t in range(1, limits.generations + 1):
         Z = rng.normal(size=(population, n))
         Y = Z @ root(s.C)
         X = s.mean + s.sigma * Y
-        yield (s := replace(s, phase="sample", t=s.t + 1, X=X))
+        yield (s := replace(s, phase=Phase.SAMPLE, round=(t,), Z=Z, Y=Y, X=X, began=replace(s, began=None)))
 
         values = f(X)
         order = np.argsort(values, kind="stable")  # only the order counts, never the values
-        yield (s := replace(s, phase="rank", X=X[order], values=values[order], tally=s.tally.after(X, values)))
+        tally, Z, Y = s.tally.after(X, values), Z[order], Y[order]
+        yield (s := replace(s, phase=Phase.RANK, Z=Z, Y=Y, X=X[order], values=values[order], tally=tally))
 
-        best = order[: len(r.weights)]
-        y, z = r.weights @ Y[best], r.weights @ Z[best]
+        y, z = r.weights @ Y[:mu], r.weights @ Z[:mu]
         p_sigma = cumulate(s.p_sigma, z, r.c_sigma, r.mu_eff)
         # While σ is far too small, a long path says nothing about the shape.
-        steady = np.linalg.norm(p_sigma) / np.sqrt(1 - (1 - r.c_sigma) ** (2 * s.t)) < (1.4 + 2 / (n + 1)) * r.chi
+        steady = np.linalg.norm(p_sigma) / np.sqrt(1 - (1 - r.c_sigma) ** (2 * t)) < (1.4 + 2 / (n + 1)) * r.chi
         p_c = cumulate(s.p_c, steady * y, r.c_c, r.mu_eff)
-        yield (s := replace(s, phase="mean", mean=s.mean + s.sigma * y, p_c=p_c, p_sigma=p_sigma))
+        yield (
+            s := replace(s, phase=Phase.MEAN, mean=s.mean + s.sigma * y, p_c=p_c, p_sigma=p_sigma, steady=bool(steady))
+        )
 
         rank_one = np.outer(p_c, p_c) + (not steady) * r.c_c * (2 - r.c_c) * s.C
-        rank_mu = (r.weights * Y[best].T) @ Y[best]
-        yield (s := replace(s, phase="covariance", C=(1 - r.c_1 - r.c_mu) * s.C + r.c_1 * rank_one + r.c_mu * rank_mu))
+        rank_mu = (r.weights * Y[:mu].T) @ Y[:mu]
+        yield (
+            s := replace(s, phase=Phase.COVARIANCE, C=(1 - r.c_1 - r.c_mu) * s.C + r.c_1 * rank_one + r.c_mu * rank_mu)
+        )
 
         # Moves that agree make a long path, so fewer and longer steps would do; moves that cancel make a short one.
         change = np.exp(r.c_sigma / r.d_sigma * (np.linalg.norm(p_sigma) / r.chi - 1))
-        yield (s := replace(s, phase="step", sigma=float(s.sigma * change)))
+        yield (s := replace(s, phase=Phase.STEP, sigma=float(s.sigma * change)))
+
+        if reason := ending(s, limits):
+            yield replace(s, phase=reason)
+            return
 
 
 def cumulate(path: Floats, move: Floats, c: float, mu_eff: float) -> Floats:
@@ -92,12 +128,12 @@ def root(C: Floats) -> Floats:
     return (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
 
 
-def ending(s: State, target: float, size: float, generations: int) -> str | None:
-    """Why to stop after this generation, if at all. `size` is the width of the region of interest."""
+def ending(s: State, limits: Limits) -> Phase | None:
+    """Why to stop after this generation, if at all."""
     reach = s.sigma * np.sqrt(np.linalg.eigvalsh(s.C)[-1])
-    if reach > 1e6 * size:
-        return "diverged"
-    level = s.values[-1] - s.tally.value <= 1e-12 * abs(s.tally.value) and reach < 1e-3 * size
-    if s.tally.value <= target or level or reach < 1e-13 * size:
-        return "converged"
-    return "limit" if s.t >= generations else None
+    if reach > 1e6 * limits.size:
+        return Phase.DIVERGED
+    level = s.values[-1] - s.tally.value <= 1e-12 * abs(s.tally.value) and reach < 1e-3 * limits.size
+    if s.tally.value <= limits.target or level or reach < 1e-13 * limits.size:
+        return Phase.CONVERGED
+    return Phase.LIMIT if s.round[0] == limits.generations else None

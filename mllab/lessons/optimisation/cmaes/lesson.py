@@ -7,53 +7,48 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessons.optimisation.cmaes import story
-from mllab.lessons.optimisation.cmaes.algorithm import State, cma_es, ending, root, usual_rates
+from mllab.lessonkit.pacing import Pace
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.optimisation.cmaes.about import Settings
+from mllab.lessons.optimisation.cmaes.algorithm import Limits, Phase, State, cma_es, root, usual_rates
+from mllab.lessons.optimisation.cmaes.story import PHASES, REASONS, Story
 from mllab.lessons.optimisation.search import Search
-from mllab.scene.frame import PLANE, Explanation, Key, Plot
+from mllab.scene.frame import PLANE, Key, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Ellipses, Field, Mark, Paths, Points, Role, Segments
 from mllab.text import tr
 
 PATH_C, PATH_SIGMA = 5, 2  # colours
-REASONS = {
-    "converged": tr("The search has converged."),
-    "limit": tr("The last generation allowed has passed."),
-    "diverged": tr("The steps grow without end: the function seems to have no minimum."),
-}
 
 
 class CmaEs(Search[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        v, land = self.values, self.landscape
-        self.rounds = v["generations"]
-        rates = usual_rates(2, v["population"])
-        self.rates = replace(rates, c_1=rates.c_1 * v["rank_one"], c_mu=rates.c_mu * v["rank_mu"])
-        self.start = np.array(v["start"][0]) if v["start"] else land.low + (land.high - land.low) * (0.12, 0.7)
+        s, land = self.settings, self.landscape
+        self.rounds, rates = s.generations, usual_rates(2, s.population)
+        self.rates = replace(rates, c_1=rates.c_1 * s.rank_one, c_mu=rates.c_mu * s.rank_mu)
+        self.start = np.array(s.start[0]) if s.start else land.low + (land.high - land.low) * (0.12, 0.7)
+        self.story = Story(land, job.digits, self.rates, s)
 
-    def run(self, rng: Rng) -> Iterator[State | None]:
-        return self.abridged(self._until_it_ends(rng), "step")
+    def run(self, rng: Rng) -> Iterator[State]:
+        s, land = self.settings, self.landscape
+        limits = Limits(s.tolerance if land.minima else -np.inf, land.box.width, s.generations)
+        return cma_es(land.f, self.start, s.sigma * limits.size, s.population, self.rates, limits, rng)
 
-    def _until_it_ends(self, rng: Rng) -> Iterator[State]:
-        v, land = self.values, self.landscape
-        target, size = v["tolerance"] if land.minima else -np.inf, land.box.width
-        for state in cma_es(land.f, self.start, v["sigma"] * size, v["population"], self.rates, rng):
-            yield state
-            if state.phase == "step" and (reason := ending(state, target, size, self.rounds)):
-                yield replace(state, phase=reason)
-                return
+    def pace(self) -> Pace:
+        return self.abridged(Phase.SAMPLE, Phase.RANK, Phase.MEAN, Phase.COVARIANCE, Phase.STEP)
 
     def measure(self, state: State) -> Measures:
         return {**super().measure(state), "sigma": state.sigma, "x": state.mean[0], "y": state.mean[1]}
 
     def ending(self, state: State) -> Ending:
-        return Ending(state.phase, REASONS["diverged"] if state.phase == "diverged" else "")
+        return Ending("diverged", REASONS[state.phase]) if state.phase is Phase.DIVERGED else super().ending(state)
 
-    def explain(self, step: Step[State]) -> Explanation:
-        if step.state.phase in REASONS:
-            return self.verdict(step.state, REASONS[step.state.phase], 8)
-        return story.explain(step.state, step.before, self.rates, self.job.digits)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state
@@ -73,7 +68,7 @@ class CmaEs(Search[State]):
             ),
             Ellipses(key="now", centres=state.mean[None], axes=_axes(state), colour=Role.ACCENT, width=2.6, fill=1),
         ]
-        if state.phase == "sample":
+        if state.phase is Phase.SAMPLE:
             marks.append(Points(key="samples", xy=state.X, colour=Role.MUTED, size=size, motion="fade"))
         elif len(state.X):
             mu = len(self.rates.weights)

@@ -2,66 +2,73 @@ from dataclasses import replace
 
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
 _REAL, _BITS = {"genes": ("real",)}, {"genes": ("bits",)}
 
+
+class Settings(choices.LandscapeSettings):
+    population = Integer("population", tr("Population"), tr("How many individuals live at once."), 40, 2, 500, (4, 100))
+    selection = Choice(
+        "selection",
+        tr("Selection"),
+        tr("How parents are chosen."),
+        "tournament",
+        {"tournament": tr("Tournament"), "roulette": tr("Roulette wheel")},
+    )
+    tournament = Integer(
+        "tournament",
+        tr("Tournament size"),
+        tr("More rivals favour the best more strongly."),
+        2,
+        1,
+        50,
+        (1, 10),
+        when={"selection": ("tournament",)},
+    )
+    genes = Choice(
+        "genes",
+        tr("Genes"),
+        tr("How a point is encoded."),
+        "real",
+        {"real": tr("Real numbers"), "bits": tr("Bit string")},
+    )
+    bits = Integer("bits", tr("Bits a number"), tr("More bits give a finer grid."), 8, 2, 16, when=_BITS)
+    crossover = Number("crossover", tr("Crossover rate"), tr("The chance that a couple mixes its genes."), 0.9, 0, 1)
+    mutation = Number("mutation", tr("Mutation rate"), tr("The chance that each gene changes."), 0.1, 0, 1)
+    step = Number(
+        "step",
+        tr("Mutation size"),
+        tr("A mutation's deviation, as a share of the range."),
+        0.1,
+        0,
+        1,
+        (0, 0.5),
+        when=_REAL,
+    )
+    elite = Integer("elite", tr("Elite"), tr("How many of the best live on unchanged."), 2, 0, 100, (0, 10))
+    generations = Integer(
+        "generations", tr("Generations"), tr("Stop after this many generations."), 50, 1, 1000, (1, 200)
+    )
+
+
+class Code(Pseudocode):
+    SCATTER = 0, tr("scatter a random population")
+    REPEAT = 0, tr("repeat")
+    SELECT = 1, tr("select parents, favouring the fit")
+    CROSS = 1, tr("cross each couple")
+    MUTATE = 1, tr("mutate a few genes")
+    REPLACE = 1, tr("keep the children and the elite")
+    RETURN = 0, tr("return the best ever seen")
+
+
 ABOUT = About(
-    own_parameters=(
-        *choices.landscape_parameters("rastrigin"),
-        Integer("population", tr("Population"), tr("How many individuals live at once."), 40, 2, 500, (4, 100)),
-        Choice(
-            "selection",
-            tr("Selection"),
-            tr("How parents are chosen."),
-            "tournament",
-            {"tournament": tr("Tournament"), "roulette": tr("Roulette wheel")},
-        ),
-        Integer(
-            "tournament",
-            tr("Tournament size"),
-            tr("More rivals favour the best more strongly."),
-            2,
-            1,
-            50,
-            (1, 10),
-            when={"selection": ("tournament",)},
-        ),
-        Choice(
-            "genes",
-            tr("Genes"),
-            tr("How a point is encoded."),
-            "real",
-            {"real": tr("Real numbers"), "bits": tr("Bit string")},
-        ),
-        Integer("bits", tr("Bits a number"), tr("More bits give a finer grid."), 8, 2, 16, when=_BITS),
-        Number("crossover", tr("Crossover rate"), tr("The chance that a couple mixes its genes."), 0.9, 0, 1),
-        Number("mutation", tr("Mutation rate"), tr("The chance that each gene changes."), 0.1, 0, 1),
-        Number(
-            "step",
-            tr("Mutation size"),
-            tr("A mutation's deviation, as a share of the range."),
-            0.1,
-            0,
-            1,
-            (0, 0.5),
-            when=_REAL,
-        ),
-        Integer("elite", tr("Elite"), tr("How many of the best live on unchanged."), 2, 0, 100, (0, 10)),
-        Integer("generations", tr("Generations"), tr("Stop after this many generations."), 50, 1, 1000, (1, 200)),
-    ),
+    settings=Settings,
     rare=("span", "tournament", "bits", "step", "elite", "generations"),
-    pseudocode=(
-        (0, tr("scatter a random population")),
-        (0, tr("repeat")),
-        (1, tr("select parents, favouring the fit")),
-        (1, tr("cross each couple")),
-        (1, tr("mutate a few genes")),
-        (1, tr("keep the children and the elite")),
-        (0, tr("return the best ever seen")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
         Panel("genes", tr("Genes"), row=1, width=1.3, leads=True, needs=180),

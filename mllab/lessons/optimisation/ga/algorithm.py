@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import Protocol
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints, Rng
+from mllab.arrays import Floats, Ints, Rng
+from mllab.maths.history import Round
 from mllab.maths.objectives import Objective
 from mllab.maths.tally import Tally
 
 
+class Phase(StrEnum):
+    START = auto()
+    SELECT = auto()
+    CROSSOVER = auto()
+    MUTATE = auto()
+    REPLACE = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
-class Settings:
+class Rules:
     size: int
     generations: int
     tournament: int | None  # None: the roulette wheel
@@ -23,13 +34,14 @@ class Settings:
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # start, select, crossover, mutate, replace or done
-    t: int
+    phase: Phase
+    round: Round
     genes: Floats
     values: Floats
     tally: Tally
     parents: Ints  # those at 2i and 2i + 1 are a couple
     crossed: Floats  # their children, in the same order
+    jumps: Floats  # what mutation adds to each of their genes
     mutated: Floats
     mixes: Floats  # the share of each gene that a child takes from its own side's parent
 
@@ -38,40 +50,49 @@ class Coding(Protocol):
     def random(self, n: int, rng: Rng) -> Floats: ...
     def decode(self, genes: Floats) -> Floats: ...
     def mixes(self, couples: int, rng: Rng) -> Floats: ...
-    def mutate(self, genes: Floats, where: Bools, rng: Rng) -> Floats: ...
+    def jumps(self, genes: Floats, rng: Rng) -> Floats: ...
+    def confine(self, genes: Floats) -> Floats: ...
 
 
-def evolve(f: Objective, coding: Coding, s: Settings, rng: Rng) -> Iterator[State]:
+def evolve(f: Objective, coding: Coding, s: Rules, rng: Rng) -> Iterator[State]:
     genes = coding.random(s.size, rng)
     X = coding.decode(genes)
     values = f(X)
-    state = State("start", 0, genes, values, Tally(X[0]).after(X, values), np.empty(0, int), *[genes[:0]] * 3)
+    state = State(Phase.START, (), genes, values, Tally(X[0]).after(X, values), np.empty(0, int), *[genes[:0]] * 4)
     yield state
 
     births = s.size - s.elite
     for t in range(1, s.generations + 1):
         count = births + births % 2
         parents = tournament(values, count, s.tournament, rng) if s.tournament else roulette(values, count, rng)
-        yield (state := replace(state, phase="select", t=t, parents=parents))
+        yield (state := replace(state, phase=Phase.SELECT, round=(t,), parents=parents))
 
         crossed, mixes = cross(genes[parents], coding, s.crossover, rng)
-        yield (state := replace(state, phase="crossover", crossed=crossed[:births], mixes=mixes))
+        yield (state := replace(state, phase=Phase.CROSSOVER, crossed=crossed[:births], mixes=mixes))
 
-        children = coding.mutate(state.crossed, rng.random(state.crossed.shape) < s.mutation, rng)
-        yield (state := replace(state, phase="mutate", mutated=children))
+        jumps = (rng.random(state.crossed.shape) < s.mutation) * coding.jumps(state.crossed, rng)
+        children = coding.confine(state.crossed + jumps)
+        yield (state := replace(state, phase=Phase.MUTATE, jumps=jumps, mutated=children))
 
         elite = np.argsort(values, kind="stable")[: s.elite]  # they live on unchanged
         genes = np.vstack([children, genes[elite]])
         values = np.concatenate([f(coding.decode(children)), values[elite]])
         tally = state.tally.after(coding.decode(genes), values, evaluated=births)
-        yield (state := replace(state, phase="replace", genes=genes, values=values, tally=tally))
-    yield replace(state, phase="done")
+        yield (state := replace(state, phase=Phase.REPLACE, genes=genes, values=values, tally=tally))
+    yield replace(state, phase=Phase.DONE)
 
 
 def tournament(values: Floats, count: int, size: int, rng: Rng) -> Ints:
     """Each parent is the best of a few drawn at random. Only the order of the values matters."""
     rivals = rng.integers(len(values), size=(count, size))
     return rivals[np.arange(count), values[rivals].argmin(axis=1)]
+
+
+def tournament_chances(values: Floats, size: int) -> Floats:
+    """An individual wins when no better one is drawn; equals share their chance."""
+    ranked, n = np.sort(values), len(values)
+    better, no_worse = np.searchsorted(ranked, values, "left"), np.searchsorted(ranked, values, "right")
+    return ((1 - better / n) ** size - (1 - no_worse / n) ** size) / (no_worse - better)
 
 
 def roulette(values: Floats, count: int, rng: Rng) -> Ints:
@@ -114,8 +135,15 @@ class RealGenes:
         """Blend crossover. Reaching beyond the parents keeps the population from shrinking to a point."""
         return rng.uniform(-0.5, 1.5, (couples, len(self.low)))
 
-    def mutate(self, genes: Floats, where: Bools, rng: Rng) -> Floats:
-        return self.decode(genes + where * rng.normal(0, self.step * (self.high - self.low), genes.shape))
+    @property
+    def sigma(self) -> Floats:
+        return self.step * (self.high - self.low)
+
+    def jumps(self, genes: Floats, rng: Rng) -> Floats:
+        return rng.normal(0, self.sigma, genes.shape)
+
+    def confine(self, genes: Floats) -> Floats:
+        return self.decode(genes)
 
 
 @dataclass(frozen=True)
@@ -138,5 +166,9 @@ class BitGenes:
         length = len(self.low) * self.bits
         return (np.arange(length) < rng.integers(1, length, (couples, 1))).astype(float)
 
-    def mutate(self, genes: Floats, where: Bools, rng: Rng) -> Floats:
-        return np.where(where, 1 - genes, genes)
+    def jumps(self, genes: Floats, rng: Rng) -> Floats:
+        """What flips each bit."""
+        return 1 - 2 * genes
+
+    def confine(self, genes: Floats) -> Floats:
+        return genes

@@ -1,43 +1,55 @@
-"""What the genetic algorithm's lesson says at each step, and the genes that it shows."""
+"""What the genetic algorithm's lesson says at each step."""
 
-from collections.abc import Sequence
+from typing import assert_never
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.lessons.optimisation.ga.algorithm import BitGenes, Coding, Settings, State, wheel
-from mllab.lessons.optimisation.search import improvement, spread
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.scene.marks import Matrix, Role
-from mllab.text import Words, join, number, percent, tex, tr, trn, vector
+from mllab.arrays import Floats
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.optimisation.ga.about import Code
+from mllab.lessons.optimisation.ga.algorithm import BitGenes, Phase, RealGenes, Rules, State, tournament_chances, wheel
+from mllab.lessons.optimisation.ga.genes import shown_child
+from mllab.lessons.optimisation.landscape import Landscape
+from mllab.lessons.optimisation.working import AXES, Narrator, held, improvement, spread
+from mllab.scene.formula import Work, others, term, total
+from mllab.scene.frame import Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import join, percent, tr, trn, vector
 
-MOTHER, FATHER, CHILD = 0, 2, 3  # colours
+PHASES: Phases = {
+    Phase.START: (tr("The first generation"), Code.SCATTER),
+    Phase.SELECT: (tr("Selection"), Code.SELECT),
+    Phase.CROSSOVER: (tr("Crossover"), Code.CROSS),
+    Phase.MUTATE: (tr("Mutation"), Code.MUTATE),
+    Phase.REPLACE: (tr("Replacement"), Code.REPLACE),
+    Phase.DONE: (tr("The result"), Code.RETURN),
+}
+DECODE = r"x=x_{\min}+\frac{\text{bits}_2}{2^b-1}(x_{\max}-x_{\min})"
 
 
-def example_couple(state: State) -> int:
-    """The first whose genes really mix."""
-    parents = state.genes[state.parents]
-    mixed = (state.mixes != 1).any(axis=1) & (parents[0::2] != parents[1::2]).any(axis=1)
-    return int(mixed.argmax())
+class Story(Narrator):
+    def __init__(self, land: Landscape, digits: int, rules: Rules, coding: BitGenes | RealGenes) -> None:
+        super().__init__(land, digits)
+        self.rules, self.coding = rules, coding
 
-
-def _tournament_chances(values: Floats, size: int) -> Floats:
-    """An individual wins when no better one is drawn; equals share their chance."""
-    ranked, n = np.sort(values), len(values)
-    better, no_worse = np.searchsorted(ranked, values, "left"), np.searchsorted(ranked, values, "right")
-    return ((1 - better / n) ** size - (1 - no_worse / n) ** size) / (no_worse - better)
-
-
-class Story:
-    def __init__(self, settings: Settings, coding: Coding, digits: int) -> None:
-        self.settings, self.coding, self.digits = settings, coding, digits
-        self.bits = coding.bits if isinstance(coding, BitGenes) else 0
-
-    def explain(self, state: State, before: State) -> Explanation:
-        if state.phase == "replace":
-            return self._replace(state, before)
-        tell = {"start": self._start, "select": self._select, "crossover": self._cross, "mutate": self._mutate}
-        return tell[state.phase](state)
+    def tell(self, step: Step[State]) -> Telling:
+        state = step.state
+        match state.phase:
+            case Phase.START:
+                return self._start(step)
+            case Phase.SELECT:
+                return self._select(step)
+            case Phase.CROSSOVER:
+                return self._cross(state, shown_child(step))
+            case Phase.MUTATE:
+                return self._mutate(state, shown_child(step))
+            case Phase.REPLACE:
+                return self._replace(step)
+            case Phase.DONE:
+                return self.verdict(state.tally, tr("All the generations have been bred."))
+            case _:
+                assert_never(state.phase)
 
     def _fittest(self, state: State) -> Table:
         best = np.argsort(state.values, kind="stable")[:4]
@@ -48,124 +60,132 @@ class Story:
         ]
         return Table(tr("The fittest"), ["#", tr("Position"), "f"], rows)
 
-    def _start(self, state: State) -> Explanation:
+    def _decoded(self, coding: BitGenes, genes: Floats, a: int, tie: Tie) -> Work:
+        whole = int("".join(str(int(bit)) for bit in genes.reshape(2, -1)[a]), 2)
+        place = coding.low[a] + term(whole, tie=tie) / (2**coding.bits - 1) * (coding.high[a] - coding.low[a])
+        return Work(AXES[a], place, coding.decode(genes)[0, a], tie=tie, digits=self.digits)
+
+    def _one_living(self, step: Step[State], decoded: bool = False) -> list[Work | str]:
+        state = step.state
+        i = step.picked("living", int(state.values.argmin()), len(state.values))
+        tie, genes = Tie("living", i, pick=True), state.genes[[i]]
+        work = self.evaluated(self.coding.decode(genes)[0], state.values[i], tie)
+        return (
+            [self._decoded(self.coding, genes, 0, tie), *work]
+            if decoded and isinstance(self.coding, BitGenes)
+            else work
+        )
+
+    def _start(self, step: Step[State]) -> Telling:
+        state = step.state
         caption = tr(
             "{count} individuals are scattered at random, and each is evaluated. Lower is fitter: the best has "
             "{value}.",
             count=len(state.genes),
             value=state.tally.value,
         )
-        symbols = (
-            r"x=x_{\min}+\frac{\text{bits}_2}{2^b-1}(x_{\max}-x_{\min})" if self.bits else r"x\sim U(x_{\min},x_{\max})"
-        )
-        filled = rf"f{tex(state.tally.best, self.digits)}={tex(state.tally.value)}"
-        return Explanation(tr("The first generation"), caption, 1, [symbols], [filled], self._fittest(state))
+        symbols = [DECODE if isinstance(self.coding, BitGenes) else r"x\sim U(x_{\min},x_{\max})", *self.land.symbols]
+        work = self._one_living(step, decoded=True)
+        return Telling(tr("The first generation"), join(self.objective(), caption), symbols, work, self._fittest(state))
 
-    def _select(self, state: State) -> Explanation:
-        n, size, order = len(state.genes), self.settings.tournament, np.argsort(state.values, kind="stable")
-        times = np.bincount(state.parents, minlength=n)
+    def _select(self, step: Step[State]) -> Telling:
+        state, size = step.state, self.rules.tournament
+        values, n, parents = state.values, len(state.values), np.unique(state.parents)
+        k = step.picked("parents", int(values[parents].argmin()), len(parents))
+        i, tie, times = parents[k], Tie("parents", k, pick=True), np.bincount(state.parents, minlength=n)
         if size:
-            chances = _tournament_chances(state.values, size)
-            how = tr("Each parent is the fittest of {size} drawn at random.", size=size)
-            symbols = r"P(\text{best})=1-\left(1-\frac{m}{n}\right)^{k}"
-            tied = int((state.values == state.values.min()).sum())
-            filled = rf"1-\left(1-\frac{{{tied}}}{{{n}}}\right)^{{{size}}}={tex(tied * chances[order[0]])}"
-        else:
-            chances = wheel(state.values)
-            how = tr("Each spin of the wheel picks a parent, with a chance in proportion to its fitness.")
-            symbols, filled = (
-                r"P_i=\frac{f_{\max}-f_i}{\sum_j(f_{\max}-f_j)}",
-                rf"P_{{{order[0] + 1}}}={tex(chances[order[0]])}",
+            chances, fitter, equal = (
+                tournament_chances(values, size),
+                (values < values[i]).sum(),
+                (values == values[i]).sum(),
             )
+            how = join(
+                tr("Each parent is the fittest of {size} drawn at random.", size=size),
+                tr(
+                    "The ringed one has b = {b} ahead of it, and m = {m} at its value, itself included.",
+                    b=fitter,
+                    m=equal,
+                ),
+            )
+            symbols = r"P=\frac{1}{m}\left(\left(1-\frac{b}{n}\right)^k-\left(1-\frac{b+m}{n}\right)^k\right)"
+            chance = (1 - term(fitter) / n) ** size - (1 - term(fitter + equal) / n) ** size
+            chance = chance / equal if equal > 1 else chance
+        else:
+            chances, defined = wheel(values), values[values < np.inf]
+            how = tr("Each spin of the wheel picks a parent, with a chance in proportion to its fitness.")
+            symbols, chance = r"P_i=\frac{f_{\max}-f_i}{\sum_j(f_{\max}-f_j)}", 1 / term(len(defined) or n)
+            if len(defined) and np.ptp(defined):
+                chance = (defined.max() - term(values[i], tie=tie)) / others(defined.max() - defined)
+            else:
+                how = tr("All are equally fit, so the wheel gives each the same chance.")
         outcome = tr("Larger dots were picked more often; {count} were never picked.", count=int((times == 0).sum()))
-        shown = dict.fromkeys([*order[:3], order[n // 2], order[-1]])
-        rows = [Row([i + 1, state.values[i], percent(chances[i]), times[i]], chosen=i == order[0]) for i in shown]
+        order = np.argsort(values, kind="stable")
+        shown = order[np.isin(order, [*order[:3], order[n // 2], order[-1], i])]
+        rows = [Row([j + 1, values[j], chances[j], times[j]], chosen=j == i) for j in shown]
         table = Table(tr("From best to worst"), ["#", "f", tr("Chance"), tr("Picked")], rows)
-        return Explanation(
-            tr("Generation {t} · selection", t=state.t), join(how, outcome), 3, [symbols], [filled], table
-        )
+        work = [Work(f"P_{{{i + 1}}}", chance, chances[i], tie=tie)]
+        return Telling(tr("Generation {t} · selection", t=state.round[0]), join(how, outcome), [symbols], work, table)
 
-    def _cross(self, state: State) -> Explanation:
-        i = example_couple(state)
-        mix, (a, b) = state.mixes[i], state.genes[state.parents[2 * i : 2 * i + 2]]
+    def _cross(self, state: State, child: int) -> Telling:
+        mix, tie, coding = state.mixes[child // 2], Tie("young", child, pick=True), self.coding
         counts = tr(
             "{mixed} of the {couples} couples mix their genes; any others are copied.",
             mixed=int((state.mixes != 1).any(axis=1).sum()),
             couples=len(state.mixes),
         )
-        if self.bits:
-            cut = int(mix.sum())
-            how = tr("The couple in bold swaps the bits after place {cut}.", cut=cut)
-            symbols, filled = r"c=a_1\ldots a_k\ b_{k+1}\ldots b_L", rf"k={cut},\ L={len(mix)}"
+        if isinstance(coding, BitGenes):
+            how = tr("The couple in bold swaps the bits after place {cut}.", cut=int(mix.sum()))
+            symbols = [r"c=a_1\ldots a_k\ b_{k+1}\ldots b_L", DECODE]
+            work = [self._decoded(coding, state.crossed[[child]], axis, tie) for axis in (0, 1)]
         else:
             how = tr("A child's gene lies between its parents' genes, or a little beyond.")
-            symbols = r"c=b+u\,(a-b),\quad u\sim U(\text{−0.5},1.5)"
-            filled = (
-                rf"c_x={tex(b[0], self.digits)}+({tex(mix[0])})({tex(a[0] - b[0])})="
-                rf"{tex(state.crossed[2 * i, 0], self.digits)}"
-            )
-        return Explanation(tr("Generation {t} · crossover", t=state.t), join(counts, how), 4, [symbols], [filled])
+            symbols, work = [r"c=b+u\,(a-b),\quad u\sim U(\text{−0.5},1.5)"], []
+            lines = Tie("family", 0), Tie("family", -1)  # from the mother, and from the father
+            for axis, name in enumerate(AXES):
+                a, b = (term(state.genes[state.parents[j], axis], tie=lines[j % 2]) for j in (child, child ^ 1))
+                blend = b + term(mix[axis], under="u") * (a - b)
+                work.append(Work(f"c_{name}", blend, state.crossed[child, axis], tie=tie, digits=self.digits))
+        how = how if (mix != 1).any() else tr("The couple in bold is copied.")
+        return Telling(tr("Generation {t} · crossover", t=state.round[0]), join(counts, how), symbols, work)
 
-    def _mutate(self, state: State) -> Explanation:
-        changed, rate = int(self._changes(state).sum()), self.settings.mutation
+    def _mutate(self, state: State, child: int) -> Telling:
+        rate, count, coding = self.rules.mutation, state.jumps.size, self.coding
         caption = join(
             tr("Each gene mutates with chance {rate}.", rate=percent(rate)),
-            trn("{n} of the {total} does.", "{n} of the {total} do.", changed, total=state.mutated.size),
-            tr("Mutation brings in genes that no parent has."),
+            trn("{n} of the {total} does.", "{n} of the {total} do.", int(np.count_nonzero(state.jumps)), total=count),
+            tr("On average, {expected} would.", expected=rate * count),
+            tr("Mutation brings in genes that no parent has.") if state.jumps.any() else None,
         )
-        symbols = r"g\leftarrow 1-g" if self.bits else r"g\leftarrow g+N(0,\sigma^2)"
-        filled = rf"E={tex(rate)}\times {state.mutated.size}={tex(rate * state.mutated.size)}"
-        return Explanation(tr("Generation {t} · mutation", t=state.t), caption, 5, [symbols], [filled])
+        tie, gene = Tie("young", child, pick=True), int((state.jumps[child] != 0).argmax())
+        old, jump, new = (genes[child, gene] for genes in (state.crossed, state.jumps, state.mutated))
+        if isinstance(coding, BitGenes):
+            symbols = [r"g\leftarrow 1-g", DECODE]
+            work = [Work(f"g_{{{gene + 1}}}", 1 - term(old), new)] if jump else []
+            work.append(self._decoded(coding, state.mutated[[child]], gene // coding.bits, tie))
+        else:
+            symbols, low, high = [r"g\leftarrow g+N(0,\sigma^2)"], coding.low[gene], coding.high[gene]
+            moved = held(old + term(jump, tie=Tie("jumps", child)), low, high)
+            work = [
+                Work(r"\sigma", term(coding.step) * (high - low), coding.sigma[gene]),
+                Work(f"g_{AXES[gene]}", moved, new, tie=tie, digits=self.digits),
+            ]
+        return Telling(tr("Generation {t} · mutation", t=state.round[0]), caption, symbols, work)
 
-    def _changes(self, state: State) -> np.ndarray:
-        return state.mutated != (state.crossed if self.bits else self.coding.decode(state.crossed))
-
-    def _replace(self, state: State, before: State) -> Explanation:
-        elite, births = self.settings.elite, len(state.mutated)
+    def _replace(self, step: Step[State]) -> Telling:
+        state, elite = step.state, self.rules.elite
+        kept = trn(
+            "The best {n} lives on, so nothing good is lost.", "The best {n} live on, so nothing good is lost.", elite
+        )
         caption = join(
             tr("The children replace their parents."),
-            trn(
-                "The best {n} lives on, so nothing good is lost.",
-                "The best {n} live on, so nothing good is lost.",
-                elite,
-            )
-            if elite
-            else None,
-            improvement(before.tally, state.tally),
+            kept if elite else None,
+            improvement(step.before.tally.value, state.tally.value),
             tr("The population's spread is {spread}.", spread=spread(self.coding.decode(state.genes))),
         )
-        symbols = r"\bar f=\frac{1}{n}\sum_i f(x_i)"
-        filled = rf"n={births}+{elite},\ \bar f={tex(state.tally.mean)}"
-        return Explanation(
-            tr("Generation {t} · replacement", t=state.t), caption, 6, [symbols], [filled], self._fittest(state)
+        work, defined = self._one_living(step), np.sort(state.values[state.values < np.inf])
+        if len(defined):
+            work.append(Work(r"\bar f", total(defined, 2) / len(defined), state.tally.mean))
+        symbols = [*self.land.symbols, r"\bar f=\Sigma_i\,f(x_i)\,/\,n"]
+        return Telling(
+            tr("Generation {t} · replacement", t=state.round[0]), caption, symbols, work, self._fittest(state)
         )
-
-    def genes(self, state: State) -> Matrix:
-        if state.phase == "crossover":
-            i = example_couple(state)
-            genes = np.vstack([state.genes[state.parents[2 * i : 2 * i + 2]], state.crossed[2 * i : 2 * i + 2]])
-            own = np.array(
-                [np.ones_like(state.mixes[i]), np.zeros_like(state.mixes[i]), state.mixes[i], 1 - state.mixes[i]]
-            )
-            tints = np.where(own == 1, MOTHER, np.where(own == 0, FATHER, CHILD))
-            return self._matrix(
-                [tr("parent"), tr("parent"), tr("child"), tr("child")][: len(genes)], genes, tints[: len(genes)]
-            )
-        if state.phase == "mutate":
-            changes = self._changes(state)
-            shown = np.argsort(~changes.any(axis=1), kind="stable")[:2]
-            genes = np.vstack([(state.crossed[i], state.mutated[i]) for i in shown])
-            tints = np.where(changes[shown].repeat(2, axis=0), Role.WARNING, Role.PAPER)
-            return self._matrix([tr("before"), tr("after")] * len(shown), genes, tints)
-        best = np.argsort(state.values, kind="stable")[:4]
-        return self._matrix(
-            [f"#{i + 1}" for i in best], state.genes[best], np.full(state.genes[best].shape, Role.PAPER)
-        )
-
-    def _matrix(self, names: Sequence[Words], genes: Floats, tints: Ints) -> Matrix:
-        width = genes.shape[1]
-        header = [axis if i == 0 else "" for axis in "xy" for i in range(width // 2)]
-        cells = [[name, *(number(g, self.digits) for g in row)] for name, row in zip(names, genes, strict=True)]
-        colours = np.pad(tints, ((1, 0), (1, 0)), constant_values=Role.PAPER)
-        edges = [0.0, *np.linspace(0.2, 1, width + 1).tolist()]
-        return Matrix(key="genes", cells=[["", *header], *cells], edges=edges, colour=colours, header=True)

@@ -1,46 +1,52 @@
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Number, Positions
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Words, tr
 
 RULES: dict[str, Words] = {"sgd": tr("Plain"), "momentum": tr("Momentum"), "adam": "Adam"}
 
+
+class Settings(choices.LandscapeSettings):
+    objective = choices.objective_choice("valley")
+    optimiser = Choice("optimiser", tr("Optimiser"), tr("How a gradient becomes a step."), "sgd", RULES)
+    rate = Number(
+        "rate",
+        tr("Learning rate"),
+        tr("What the gradient is multiplied by. Auto suits the objective."),
+        0.0,
+        0,
+        1e6,
+        (1e-4, 2),
+        log=True,
+        auto=True,
+    )
+    beta = Number(
+        "beta", tr("Momentum β"), tr("How much of the earlier gradients momentum and Adam keep."), 0.8, 0, 0.999
+    )
+    compare = Flag(
+        "compare",
+        tr("Race the other two"),
+        tr("Run the other optimisers from the same start, each at its automatic rate."),
+        True,
+    )
+    iterations = Integer("iterations", tr("Iterations"), tr("Stop after this many moves."), 100, 1, 10_000, (1, 500))
+    start = Positions("start", tr("Start"), tr("Where the descent begins. Drag it on the map."), ())
+
+
+class Code(Pseudocode):
+    START = 0, tr("choose a start")
+    REPEAT = 0, tr("repeat")
+    SLOPE = 1, tr("measure the gradient")
+    MOVE = 1, tr("step against it, by the rule")
+    RETURN = 0, tr("return the best ever seen")
+
+
 ABOUT = About(
-    own_parameters=(
-        *choices.landscape_parameters("valley"),
-        Choice("optimiser", tr("Optimiser"), tr("How a gradient becomes a step."), "sgd", RULES),
-        Number(
-            "rate",
-            tr("Learning rate"),
-            tr("What the gradient is multiplied by. Auto suits the objective."),
-            0.0,
-            0,
-            1e6,
-            (1e-4, 2),
-            log=True,
-            auto=True,
-        ),
-        Number(
-            "beta", tr("Momentum β"), tr("How much of the earlier gradients momentum and Adam keep."), 0.8, 0, 0.999
-        ),
-        Flag(
-            "compare",
-            tr("Race the other two"),
-            tr("Run the other optimisers from the same start, each at its automatic rate."),
-            True,
-        ),
-        Integer("iterations", tr("Iterations"), tr("Stop after this many moves."), 100, 1, 10_000, (1, 500)),
-        Positions("start", tr("Start"), tr("Where the descent begins. Drag it on the map."), ()),
-    ),
+    settings=Settings,
     rare=("span", "iterations"),
-    pseudocode=(
-        (0, tr("choose a start")),
-        (0, tr("repeat")),
-        (1, tr("measure the gradient")),
-        (1, tr("step against it, by the rule")),
-        (0, tr("return the best ever seen")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=2.7),
         choices.PROGRESS,

@@ -44,6 +44,11 @@ def usual_rate(objective: str, land: Landscape, rule: str) -> float:
     return _rounded(0.5 / np.quantile(stiffness, 0.98)) if len(stiffness) else 0.1
 
 
+def stable_rate(rule: Descent, curvature: float) -> float:
+    """Above this, plain descent or momentum diverges on a quadratic."""
+    return 2 * (1 + rule.beta if isinstance(rule, Momentum) else 1) / curvature
+
+
 def _rounded(rate: float) -> float:
     return float(f"{rate:.1e}")
 

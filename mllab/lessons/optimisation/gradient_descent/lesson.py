@@ -8,15 +8,16 @@ from mllab.arrays import Floats, Rng
 from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessons.optimisation.gradient_descent import story
-from mllab.lessons.optimisation.gradient_descent.about import RULES
-from mllab.lessons.optimisation.gradient_descent.algorithm import State, descend, gradient
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.optimisation.gradient_descent.about import RULES, Settings
+from mllab.lessons.optimisation.gradient_descent.algorithm import Phase, State, descend, gradient
 from mllab.lessons.optimisation.gradient_descent.choosing import make_rule, usual_rate, usual_start
+from mllab.lessons.optimisation.gradient_descent.story import PHASES, Story
 from mllab.lessons.optimisation.search import Search
-from mllab.maths.history import thinning
 from mllab.maths.optimisers import Momentum
 from mllab.scene.charts import LINEAR, LOG, Curve, chart
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Labels, Mark, Paths, Points, Role, Segments
 from mllab.text import tr, vector
@@ -26,51 +27,57 @@ DOTTED = 60  # the latest places are marked on the trail
 
 
 class GradientDescent(Search[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        v = self.values
-        self.rounds, self.name = v["iterations"], v["optimiser"]
-        self.start = np.array(v["start"][0], float) if v["start"] else usual_start(v["objective"], self.landscape)
+        s = self.settings
+        self.rounds, self.name = s.iterations, s.optimiser
+        self.start = np.array(s.start[0], float) if s.start else usual_start(s.objective, self.landscape)
         # The start and every move of each optimiser. They are few and small.
-        self.moves: dict[str, list[State]] = {name: [] for name in RULES if v["compare"] or name == self.name}
+        self.moves: dict[str, list[State]] = {name: [] for name in RULES if s.compare or name == self.name}
+        self.story = Story(self.landscape, job.digits, self.name, self.moves[self.name])
 
     def _descent(self, name: str) -> Iterator[State]:
-        v, land = self.values, self.landscape
-        rate = (name == self.name and v["rate"]) or usual_rate(v["objective"], land, name)
+        s, land = self.settings, self.landscape
+        rate = (name == self.name and s.rate) or usual_rate(s.objective, land, name)
         if name == self.name:
             self.job.chose("rate", rate)
-        for state in descend(land.f, self.start, make_rule(name, rate, v["beta"]), self.rounds, land.box.width):
-            if state.phase in ("start", "move"):
+        for state in descend(land.f, self.start, make_rule(name, rate, s.beta), self.rounds, land.box.width):
+            if state.phase in (Phase.START, Phase.MOVE):
                 self.moves[name].append(state)
             yield state
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         for name in self.moves:
             if name != self.name:
-                yield from (None for state in self._descent(name) if state.t % 200 == 199)
-        shown = thinning(40, 1.06, self.rounds)
+                yield from (None for state in self._descent(name) if len(state.trail) % 200 == 0)
         for state in self._descent(self.name):
-            if state.phase == "undefined" and not state.t:
-                usual = usual_start(self.values["objective"], self.landscape).tolist()
+            if state.phase is Phase.UNDEFINED and not state.round:
+                usual = usual_start(self.settings.objective, self.landscape).tolist()
                 message = tr("f has no gradient at the start. Drag the start to where f is defined.")
                 raise Unsuitable(message, Remedy(tr("Use the usual start"), {"start": (tuple(usual),)}))
-            yield state if {"slope": state.t <= 3, "move": state.t in shown}.get(state.phase, True) else None
+            yield state
+
+    def pace(self) -> Pace:
+        return {Phase.SLOPE: Keep(first=3), Phase.MOVE: Keep(first=40, growth=1.06, of=self.rounds)}
 
     def ending(self, state: State) -> Ending:
-        if state.phase not in ("diverged", "undefined"):
+        if state.phase not in (Phase.DIVERGED, Phase.UNDEFINED):
             return super().ending(state)
         message = (
             tr("The descent ran far off the map.")
-            if state.phase == "diverged"
+            if state.phase is Phase.DIVERGED
             else tr("The descent stepped to where f is undefined.")
         )
         return Ending(
-            "diverged", message, (Remedy(tr("Use the automatic rate"), {"rate": 0}),) if self.values["rate"] else ()
+            "diverged", message, (Remedy(tr("Use the automatic rate"), {"rate": 0}),) if self.settings.rate else ()
         )
 
     def measure(self, state: State) -> Measures:
         found = {
-            "iteration": state.t,
+            "iteration": max(state.round, default=0),
             "evaluations": state.tally.evaluations,
             "best": state.tally.value,
             "value": float(state.value),
@@ -90,21 +97,8 @@ class GradientDescent(Search[State]):
         names = sorted(self.moves, key=lambda name: name == self.name)
         return {name: self.moves[name][: len(state.trail)] for name in names}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        state, land, digits = step.state, self.landscape, self.job.digits
-        match state.phase:
-            case "start":
-                told = story.start(state, digits)
-            case "slope":
-                told = story.slope(state)
-            case "move":
-                told = story.move(state, self.moves[self.name][state.t - 1].value)
-            case "undefined":
-                told = story.undefined(state, digits)
-            case "diverged":
-                told = story.diverged(state, land)
-            case _:
-                told = self.verdict(state, story.why_it_stopped(state, land), 5)
+    def tell(self, step: Step[State]) -> Telling:
+        state, told = step.state, self.story.tell(step.state)
         if len(self.moves) == 1:
             return told
         latest = {name: self._so_far(state)[name][-1] for name in RULES}
@@ -169,16 +163,16 @@ class GradientDescent(Search[State]):
     def _arrows(self, state: State) -> list[Mark]:
         """The gradient's direction, or the two parts of a step with momentum, tip to tail."""
         g, rule = state.gradient, state.rule
-        if state.phase == "slope" and g.any():
+        if state.phase is Phase.SLOPE and g.any():
             tips = state.x + np.outer([1, -1], g / np.hypot(*g)) * 0.13 * self.landscape.box.width
             tails, names, colours = np.array([state.x, state.x]), ["g", "−g"], np.array([Role.MUTED, Role.INK])
-        elif state.phase == "move" and isinstance(rule, Momentum) and 1 < state.t <= 12:
+        elif state.phase is Phase.MOVE and isinstance(rule, Momentum) and 1 < state.round[0] <= 12:
             turn = state.x + rule.rate * g
             tails, tips = np.array([state.trail[-2], turn]), np.array([turn, state.x])
             names, colours = ["βΔx", "−ηg"], np.array([Role.MUTED, Role.INK])
         else:
             return []
-        places = tips if state.phase == "slope" else (tails + tips) / 2
+        places = tips if state.phase is Phase.SLOPE else (tails + tips) / 2
         return [
             Segments(key="arrows", start=tails, end=tips, colour=colours, width=3, arrow=True, motion="grow"),
             Labels(
@@ -188,7 +182,7 @@ class GradientDescent(Search[State]):
 
     def _slice(self, state: State) -> Plot:
         """The ground along the step, with the tangent that the gradient promises."""
-        land, moved = self.landscape, state.phase not in ("start", "slope") and state.t > 0
+        land, moved = self.landscape, state.phase not in (Phase.START, Phase.SLOPE) and len(state.trail) > 1
         origin = state.trail[-2] if moved else state.x
         g = gradient(land.f, origin, land.box.width)
         way = state.x - origin if moved else -g
@@ -204,7 +198,7 @@ class GradientDescent(Search[State]):
         marks: list[Mark] = [
             Segments(key="ground", start=ground[:-1], end=ground[1:], colour=Role.MUTED, width=2.4, motion="cut")
         ]
-        if np.isfinite([value, *g]).all() and state.phase != "start":
+        if np.isfinite([value, *g]).all() and state.phase is not Phase.START:
             ends = along[[0, -1]]
             marks.append(Paths(key="tangent", lines=[np.column_stack([ends, value + ends * (g @ way)])], dashed=True))
         if np.isfinite(stops).all():

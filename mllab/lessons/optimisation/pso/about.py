@@ -1,35 +1,40 @@
 from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Integer, Number
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.optimisation import choices
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
+
+class Settings(choices.LandscapeSettings):
+    particles = Integer("particles", tr("Particles"), tr("The size of the swarm."), 24, 1, 500, (2, 100))
+    inertia = Number("inertia", tr("Inertia at first"), tr("How much of its velocity a particle keeps."), 0.9, 0, 1.5)
+    last_inertia = Number("last_inertia", tr("Inertia at last"), tr("The inertia changes evenly to this."), 0.3, 0, 1.5)
+    c1 = Number("c1", tr("Own pull c₁"), tr("The pull towards a particle's own best place."), 1.5, 0, 4)
+    c2 = Number("c2", tr("Swarm's pull c₂"), tr("The pull towards the swarm's best place."), 1.5, 0, 4)
+    speed_limit = Number(
+        "speed_limit",
+        tr("Speed limit"),
+        tr("The longest move along an axis, as a share of the range."),
+        0.3,
+        0.01,
+        1,
+    )
+    iterations = Integer("iterations", tr("Iterations"), tr("Stop after this many moves."), 60, 1, 1000, (1, 200))
+
+
+class Code(Pseudocode):
+    SCATTER = 0, tr("scatter the particles")
+    REPEAT = 0, tr("repeat, as inertia falls")
+    STEER = 1, tr("add three pulls for each velocity")
+    MOVE = 1, tr("move, and remember the bests")
+    RETURN = 0, tr("return the best ever seen")
+
+
 ABOUT = About(
-    own_parameters=(
-        *choices.landscape_parameters("rastrigin"),
-        Integer("particles", tr("Particles"), tr("The size of the swarm."), 24, 1, 500, (2, 100)),
-        Number("inertia", tr("Inertia at first"), tr("How much of its velocity a particle keeps."), 0.9, 0, 1.5),
-        Number("last_inertia", tr("Inertia at last"), tr("The inertia changes evenly to this."), 0.3, 0, 1.5),
-        Number("c1", tr("Own pull c₁"), tr("The pull towards a particle's own best place."), 1.5, 0, 4),
-        Number("c2", tr("Swarm's pull c₂"), tr("The pull towards the swarm's best place."), 1.5, 0, 4),
-        Number(
-            "speed_limit",
-            tr("Speed limit"),
-            tr("The longest move along an axis, as a share of the range."),
-            0.3,
-            0.01,
-            1,
-        ),
-        Integer("iterations", tr("Iterations"), tr("Stop after this many moves."), 60, 1, 1000, (1, 200)),
-    ),
+    settings=Settings,
     rare=("span", "last_inertia", "speed_limit", "iterations"),
-    pseudocode=(
-        (0, tr("scatter the particles")),
-        (0, tr("repeat, as inertia falls")),
-        (1, tr("add three pulls for each velocity")),
-        (1, tr("move, and remember the bests")),
-        (0, tr("return the best ever seen")),
-    ),
+    pseudocode=Code.lines(),
     panels=(Panel(PLANE, aspect="equal", height=3), choices.PROGRESS),
     presets=(
         Preset(

@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.maths.history import Log, so_far
+from mllab.maths.history import Log, Round, so_far
 from mllab.maths.objectives import Objective
 from mllab.maths.tally import Tally
 
 
+class Phase(StrEnum):
+    START = auto()
+    STEER = auto()
+    MOVE = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
-class Settings:
+class Rules:
     particles: int
     iterations: int
     inertia: tuple[float, float]  # at the first iteration and at the last
@@ -22,17 +30,27 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class State:
-    phase: str  # start, steer, move or done
-    t: int
-    trail: Log[Floats]  # the positions of every iteration so far
-    own_best: Floats
-    own_value: Floats
-    tally: Tally  # holds the swarm's best
+class Steering:
+    """All that goes into one iteration's velocities."""
+
+    w: float
+    r: Floats  # r1 and r2, for each particle and axis
+    x: Floats
+    v: Floats
+    p: Floats  # each particle's own best
+    g: Floats  # the swarm's
     pulls: Floats  # inertia, own best and swarm's best, for each particle
-    inertia: float
-    V: Floats
-    draws: Floats  # r1 and r2
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    round: Round
+    trail: Log[Floats]  # the positions of every iteration so far
+    values: Floats
+    own_best: Floats
+    tally: Tally  # holds the swarm's best
+    steering: Steering | None = None
     improved: int = 0
 
     @property
@@ -40,21 +58,20 @@ class State:
         return self.trail[-1]
 
 
-def swarm(f: Objective, low: Floats, high: Floats, s: Settings, rng: Rng) -> Iterator[State]:
+def swarm(f: Objective, low: Floats, high: Floats, s: Rules, rng: Rng) -> Iterator[State]:
     fastest = s.speed_limit * (high - low)
     X = rng.uniform(low, high, (s.particles, len(low)))
     V = rng.uniform(-fastest, fastest, X.shape) / 2
     own_best, own_value, trail = X, f(X), [X]
     tally = Tally(X[0]).after(X, own_value)
-    pulls, draws = np.stack([V, 0 * V, 0 * V]), np.zeros((2, *X.shape))
-    state = State("start", 0, so_far(trail), own_best, own_value, tally, pulls, s.inertia[0], V, draws)
-    yield state
+    yield (state := State(Phase.START, (), so_far(trail), own_value, own_best, tally))
 
     # High inertia explores, and low inertia settles.
     for t, w in enumerate(np.linspace(*s.inertia, s.iterations).tolist(), 1):
-        r1, r2 = draws = rng.random((2, *X.shape))
+        r1, r2 = r = rng.random((2, *X.shape))
         pulls = np.stack([w * V, s.own * r1 * (own_best - X), s.social * r2 * (tally.best - X)])
-        yield (state := replace(state, phase="steer", t=t, pulls=pulls, inertia=w, draws=draws))
+        steering = Steering(w, r, X, V, own_best, tally.best, pulls)
+        yield replace(state, phase=Phase.STEER, round=(t,), steering=steering)
 
         V = np.clip(pulls.sum(axis=0), -fastest, fastest)
         inside = np.clip(X + V, low, high)
@@ -65,6 +82,5 @@ def swarm(f: Objective, low: Floats, high: Floats, s: Settings, rng: Rng) -> Ite
         better = values < own_value
         own_best, own_value = np.where(better[:, None], X, own_best), np.minimum(values, own_value)
         tally = tally.after(X, values)
-        state = State("move", t, so_far(trail), own_best, own_value, tally, pulls, w, V, draws, int(better.sum()))
-        yield state
-    yield replace(state, phase="done")
+        yield (state := State(Phase.MOVE, (t,), so_far(trail), values, own_best, tally, steering, int(better.sum())))
+    yield replace(state, phase=Phase.DONE)

@@ -40,7 +40,12 @@ ENTRIES = (
     Entry("wasserstein", "measures", tr("Wasserstein distance"), "earth mover optimal transport emd 最优传输 推土机"),
     Entry("pca", "measures", tr("Principal components"), "dimension reduction covariance eigenvector 降维"),
     Entry("mapreduce", "measures", tr("MapReduce"), "hadoop spark storm distributed big data 分布式 大数据"),
-    Entry("metrics", "evaluation", tr("Precision, recall and ROC"), "confusion matrix auc f1 threshold 混淆矩阵"),
+    Entry(
+        "metrics",
+        "evaluation",
+        tr("Precision, recall and ROC"),
+        "confusion matrix auc f1 threshold 混淆矩阵 查准率 查全率",
+    ),
     Entry("validation", "evaluation", tr("Cross-validation"), "hold-out k-fold leave-one-out bootstrap 留出 自助"),
     Entry("overfitting", "evaluation", tr("Overfitting"), "underfitting learning curve risk 欠拟合"),
     Entry("vc-dimension", "evaluation", tr("VC dimension"), "shatter structural risk 打散"),

@@ -23,14 +23,27 @@ from mllab.app.panels.pickers import CaseEditor, OrderEditor, WordEditor
 from mllab.app.start import application, catch, open_window
 from mllab.export.request import Request, kind_of
 from mllab.text import InputError
+from tests.soak.ledger import Ledger
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PATIENCE = 120  # seconds
 TYPED = ("", "0", "-1", "3", "0,5", "1e9", "nan", "abc", "<b>", "the king", "x^2+y", "猫", "4,4", "=1+1")
 # By name, how often. Those in the first group must leave the user's points alone.
-HARMLESS = {"step": 22, "scrub": 4, "look": 9, "restyle": 2, "lesson": 6, "parameter": 16, "point_at": 6, "compare": 3}
+HARMLESS = {
+    "step": 20,
+    "rerun": 3,
+    "scrub": 4,
+    "look": 9,
+    "restyle": 2,
+    "lesson": 6,
+    "parameter": 16,
+    "point_at": 6,
+    "compare": 3,
+}
 HARMLESS |= {"present": 2, "save": 1, "export": 0.3, "kill": 1, "resize": 0.5, "wait": 3, "practise": 1, "browse": 0.5}
 OTHERS = {"draw": 12, "erase": 3, "undo": 6, "preset": 3, "data": 2, "open": 1, "lecture": 2, "remedy": 1}
+OTHERS |= {"write": 2}
+MAKING, BROWSING = ("draw", "parameter", "write"), ("lesson", "browse", "preset", "data", "open", "lecture", "step")
 
 
 class Faults(logging.Handler):
@@ -54,7 +67,7 @@ class Monkey:
         sys.excepthook = partial(catch, self.window)
         self.window.resize(1280, 720)
         self.window.panes.tool_state.rng = np.random.default_rng(seed)
-        self.actions = self.window.commands.actions
+        self.actions, self.ledger = self.window.commands.actions, Ledger(self.window, folder)
 
     @property
     def experiment(self):
@@ -62,12 +75,16 @@ class Monkey:
 
     def act(self):
         name = self.random.choices(*zip(*(HARMLESS | OTHERS).items(), strict=True))[0]
-        before = self.experiment
+        before, held = self.experiment, self.ledger.in_window()
         self.recent.append(f"{name} on {before.lesson}")
         try:
             getattr(self, name)()
         except InputError as error:  # QTest hands back what the event loop would give to the hook
             self.window.session.report(error)
+        if name in MAKING:
+            self.ledger.note(held)
+        elif name in BROWSING and not self.recent[-1].endswith("add-item"):
+            self.check(not (lost := self.ledger.lost(held)), f"lost: {lost}")
         if name in HARMLESS and before.own_data and not (name == "step" and self.window.lectures.lecture):
             self.check(self.experiment.data is before.data, "the user's points changed")
         self.pause(self.random.choice((0, 0, 0, 5, 40)))
@@ -129,16 +146,18 @@ class Monkey:
     # What it does
 
     def step(self):
-        self.trigger(
-            "forward", "forward", "back", "first", "last", "last", "play", "faster", "slower", "shuffle", "cancel"
-        )
+        usual = ("forward", "forward", "back", "first", "last", "last", "play", "faster", "slower", "cancel")
+        self.trigger(*usual, "next-round", "previous-round")
+
+    def rerun(self):
+        self.trigger("shuffle", "open-skipped", "open-skipped", "close-opened", "line-up")
 
     def scrub(self):
         slider = self.window.timeline.slider
         slider.setValue(self.random.randint(0, slider.maximum()))
 
     def look(self):
-        self.trigger("fit", "zoom-in", "zoom-out", "enlarge", "table", "explanation")
+        self.trigger("fit", "zoom-in", "zoom-out", "enlarge", "side-charts", "table", "explanation")
         self.stroke(button=RIGHT)
 
     def restyle(self):
@@ -200,7 +219,9 @@ class Monkey:
         self.trigger("add-pane", "close-pane", "close-pane", "next-pane")
 
     def present(self):
-        self.trigger("present", "present", "spotlight", "pen", "blank", "wipe", "with-formula", "with-pseudocode")
+        self.trigger(
+            "present", "present", "spotlight", "pen", "blank", "wipe", "strip", "with-formula", "with-pseudocode"
+        )
 
     def practise(self):
         practice = self.window.practice
@@ -247,7 +268,12 @@ class Monkey:
         if self.random.random() < 0.15:
             self.window.lectures.open_example(self.random.choice(list(catalogue.FAMILIES)))
         else:
-            self.trigger("add-item", "next-item", "previous-item", "close-lecture")
+            self.trigger("add-item", "add-item", "add-slide", "next-item", "previous-item", "close-lecture")
+
+    def write(self):
+        page = self.window.slide_editor.text if self.window.session.slide else self.window.outline.notes
+        if self.window.lectures.item:
+            page.appendPlainText(f"{self.random.choice(TYPED)} $x^{self.random.randrange(99)}$")
 
     def _quiet(self):
         files = self.window.files

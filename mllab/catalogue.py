@@ -44,7 +44,7 @@ ENTRIES = (
         "metrics",
         "evaluation",
         tr("Precision, recall and ROC"),
-        "confusion matrix auc f1 threshold 混淆矩阵 查准率 查全率",
+        "confusion matrix auc f1 threshold sensitivity 混淆矩阵 灵敏度 查准率 查全率",
     ),
     Entry("validation", "evaluation", tr("Cross-validation"), "hold-out k-fold leave-one-out bootstrap 留出 自助"),
     Entry("overfitting", "evaluation", tr("Overfitting"), "underfitting learning curve risk 欠拟合"),

@@ -1,3 +1,5 @@
+import re
+from pathlib import Path
 from string import Formatter
 
 import pytest
@@ -38,3 +40,29 @@ def test_a_number_reads_back_to_three_digits(value):
 def test_numbers_that_differ_look_different():
     assert apart(360.04, 360.01) == ("360.04", "360.01")
     assert (percent(0.99999), percent(1)) == ("99.9%", "100%")
+
+
+def glossary(columns):
+    text = (Path(__file__).parents[1] / "docs" / "glossary.md").read_text(encoding="utf-8")
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines() if line.startswith("|")]
+    return [row for row in rows if len(row) == columns and not "".join(row).isascii()]
+
+
+def has_word(template, words):
+    return re.search(rf"\b({words.replace(', ', '|')})", re.sub(r"\{\w+\}", "", template), re.IGNORECASE)
+
+
+def test_the_chinese_keeps_to_the_glossary():
+    slips, terms, senses = [], glossary(3), glossary(2)
+    assert len(terms) > 20 and senses
+    for template, chinese in translations("zh").items():
+        for english, term, never in terms:
+            missing = has_word(template, english) and not any(word in chinese for word in term.split(", "))
+            slips += [(term, template, chinese)] if missing or (never and never in chinese) else []
+        for term, english in senses:
+            slips += (
+                [(term, template, chinese)]
+                if re.search(f"{term}(?![据值字])", chinese) and not has_word(template, english)
+                else []
+            )
+    assert not slips, "\n".join(map(" | ".join, slips))

@@ -31,7 +31,10 @@ class Settings(LessonSettings):
     m = Number(
         "m",
         tr("m-estimate"),
-        tr("For nominal attributes: how many imaginary rows smooth the counts."),
+        tr(
+            "For nominal attributes: how many imaginary rows smooth the counts. "
+            "One for each value is Laplace smoothing."
+        ),
         1.0,
         0,
         1000,

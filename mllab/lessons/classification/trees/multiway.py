@@ -31,6 +31,10 @@ class Multiway(Growing):
         )
         return join(
             tr("The rows are shared among {count} branches.", count=split.test.branches),
-            tr("Weighted by size, the entropy goes from {old} to {new} bits.", old=old, new=new),
+            tr(
+                "Weighted by size, the entropy goes from {old} to {new} bits: the conditional entropy.",
+                old=old,
+                new=new,
+            ),
             missing if split.missing else None,
         )

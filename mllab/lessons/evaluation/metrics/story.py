@@ -84,7 +84,7 @@ class Story:
         counted: dict[str, tuple[Words, str]] = {
             "accuracy": (tr("Accuracy"), f"{tp + tn}/{len(self.y)}"),
             "precision": (tr("Precision"), f"{tp}/{tp + fp}"),
-            "recall": (tr("Recall"), f"{tp}/{tp + fn}"),
+            "recall": (tr("Recall = sensitivity"), f"{tp}/{tp + fn}"),
             "specificity": (tr("Specificity"), f"{tn}/{tn + fp}"),
             "fpr": (tr("FPR = 1 − specificity"), f"{fp}/{tn + fp}"),
             "f": (f"F (β = {number(self.beta)})", ""),

@@ -26,7 +26,7 @@ class Settings(LessonSettings):
 
 
 class Code(Pseudocode):
-    TRAIN = 0, tr("train to recall the first letter")
+    TRAIN = 0, tr("train to remember the first letter")
     EACH = 0, tr("for each letter")
     FORGET = 1, tr("forget gate: what to keep")
     INPUT = 1, tr("input gate: what to write")

@@ -5,12 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mllab.data.builtin import built_in
+from mllab.lessons.measures.normalize.about import METHODS
+from mllab.lessons.measures.pca import algorithm as pca
+from mllab.lessons.measures.wasserstein.about import two_sets
 from mllab.text import say
-from tests.helpers import final, noisy_classes, points, run
+from tests.helpers import all_columns, final, noisy_classes, points, run
 from tests.lessons.calculator import check_arithmetic
 from tests.lessons.test_contract import COARSE, check_step
 
 CLOUD = noisy_classes(3, 24)
+IRIS = all_columns(built_in("iris"))
 
 
 def mark(recording, index, panel, key):
@@ -34,6 +39,7 @@ def captions(recording):
         ("distances", "values", [4, 2, 8, 10, 11]),  # a sixth follows the exponent
         ("bregman", "forward", [4, 10, 16]),
         ("bregman", "reverse", [5, 11, 17]),
+        ("wasserstein", "values", [16, 5, 16, 5]),
     ],
 )
 def test_each_meter_fills_at_the_step_that_derives_it(lesson, panel, steps):
@@ -50,6 +56,11 @@ def test_each_meter_fills_at_the_step_that_derives_it(lesson, panel, steps):
         ("correlation", "spearman", "spearman"),
         ("distances", "distance", "distance"),
         ("bregman", "reverse", "swap"),
+        ("describe", "mean", "summary"),
+        ("normalize", "changed", "neighbours"),
+        ("wasserstein", "w1", "done"),
+        ("pca", "kept", "project"),
+        ("pca", "error", "reconstruct"),
     ],
 )
 def test_a_score_first_comes_with_its_step(lesson, name, phase):
@@ -77,6 +88,38 @@ def test_a_difference_on_one_axis_is_not_said_to_depend_on_r():
     assert "every r gives the same" in told and "costs more" not in told
 
 
+def test_pca_lists_only_the_axes_so_far():
+    recording = run("pca", IRIS)
+    steps = [i for i, phase in enumerate(phases(recording)) if phase == "axis"]
+    assert [len(recording.explain(i).table.rows) for i in steps] == [1, 2, 3, 4]
+    assert [len(mark(recording, i, "variance", "bars").x) for i in steps] == [1, 2, 3, 4]
+
+
+def test_a_wrong_share_of_variance_disagrees_with_its_work(monkeypatch):
+    monkeypatch.setattr(pca, "share_kept", lambda variances, k: variances[k:].sum() / variances.sum())
+    recording = run("pca")
+    with pytest.raises(AssertionError, match="not what the algorithm got"):
+        check_step(recording, phases(recording).index("project"))
+
+
+def test_ties_are_mentioned():
+    grid = points([[i, j] for i in range(3) for j in range(3)])
+    for k, tied in ((2, True), (4, False)):
+        assert ("just as near" in captions(run("normalize", grid, k=k, query=[(1, 1)]))) is tied
+    for x, tied in ((-1, True), (-2, False)):
+        assert ("just as short" in captions(run("wasserstein", two_sets([(0, 0)], [(1, 0), (x, 0)])))) is tied
+
+
+@pytest.mark.parametrize(("values", "apart"), [({}, True), ({"machines": 1}, False), ({"combine": False}, False)])
+def test_points_are_said_to_stay_apart_only_if_they_do(values, apart):
+    assert ("No one machine" in captions(run("mapreduce", **values))) is apart
+
+
+@pytest.mark.parametrize("fail", [True, False])
+def test_the_formula_for_traffic_counts_a_failure(fail):
+    assert run("mapreduce", fail=fail).explain(-1).symbols[0].endswith("+F") is fail
+
+
 @pytest.mark.parametrize(
     ("lesson", "data", "values"),
     [
@@ -89,6 +132,14 @@ def test_a_difference_on_one_axis_is_not_said_to_depend_on_r():
         ("distances", CLOUD, {"metric": "manhattan", "tour": False}),
         ("correlation", CLOUD, {"bins": 6}),
         ("correlation", points(CLOUD.xy.round() * (1e6, -1e-3)), {"holdout": 0.25}),
+        ("describe", IRIS, {"bins": 30}),
+        ("describe", built_in("weather"), {}),
+        *(("normalize", IRIS, {"method": method, "gain": 2, "metric": "mahalanobis"}) for method in METHODS),
+        ("wasserstein", CLOUD, {"p": 2, "shown": 8, "metric": "manhattan"}),
+        ("pca", IRIS, {"k": 2, "whiten": True, "holdout": 0.2}),
+        ("pca", points(np.random.default_rng(0).normal(size=(20, 12))), {"k": 7}),
+        ("mapreduce", IRIS, {"mode": "streaming", "machines": 6}),
+        ("mapreduce", CLOUD, {"mode": "cached", "machines": 1, "combine": False}),
     ],
 )
 def test_the_work_holds_on_other_input_whatever_is_clicked(lesson, data, values):

@@ -57,7 +57,7 @@ def test_it_is_the_normalisation_that_other_lessons_get(method):
 def test_a_constant_column_is_not_divided(method, value):
     recording = run("normalize", points([[i, 0.1] for i in range(7)]), method=method)
     assert recording.result()["transformed"]["y"] == [value] * 7
-    assert "y is constant" in captions(recording)
+    assert "“y” is constant" in captions(recording)
 
 
 def test_mahalanobis_neighbours_do_not_depend_on_units():
@@ -104,7 +104,7 @@ def test_the_dragged_direction_gets_the_variance_along_it():
     assert dict(recording.explain(step).caption.values)["kept"] == pytest.approx((X @ (0.6, 0.8)).var(ddof=1))
 
 
-@pytest.mark.parametrize(("slope", "cause"), [(0.3, "S is singular"), (0, "y is constant")])
+@pytest.mark.parametrize(("slope", "cause"), [(0.3, "S is singular"), (0, "“y” is constant")])
 def test_a_singular_covariance_is_explained(slope, cause):
     recording = run("pca", points([[0.1 * i, 0.1 * i * slope + 0.7] for i in range(11)]), k=2, whiten=True)
     found = recording.result()

@@ -3,18 +3,18 @@
 import math
 
 from mllab.scene.formula import Expression, Work
-from mllab.scene.ties import Tie
-from mllab.text import Words, number, tr
+from mllab.text import Words, number, percent, tr
 
 
 def shown(value: float) -> Words:
     return tr("undefined") if math.isnan(value) else number(value)
 
 
-def in_percent(name: str, expression: Expression, share: float, tie: Tie | None = None) -> Work:
-    """A share, with the digits that `percent` gives it in a caption. One just short of 1 never reads 100%."""
-    digits = 2 if share < 0.1 else 6 if 0.9995 <= share < 1 else 3
-    return Work(name, 100 * expression, 100 * share, r"\text{%}", tie, digits)
+def in_percent(name: str, expression: Expression, share: float) -> Work:
+    """A share that ends in the percentage which a caption gives for it, unless that would round it to 0 or 1."""
+    if 0 < share < 0.01 or 0.9995 <= share < 1:
+        return Work(name, expression, share, digits=3 if share < 0.5 else 6)
+    return Work(name, expression, share, "=" + percent(share).replace("%", r"\%"), digits=2 if share < 0.1 else 3)
 
 
 def denoised(value: float) -> float:

@@ -2,6 +2,8 @@ from functools import partial
 
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Name, Order
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.measures.describe.examples import bicycle_hire, bus_routes, two_groups
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -13,40 +15,45 @@ SCALE_NAMES = {
     "ratio": tr("ratio"),
 }
 
+
+class Settings(LessonSettings):
+    column = Name(
+        "column",
+        tr("Column to describe"),
+        tr("Its name, or its number from 1. Left empty, it is the column on the x axis."),
+        "",
+    )
+    scale = Choice(
+        "scale",
+        tr("Its type"),
+        tr("The values alone cannot tell an attribute's type, so correct the guess if it is wrong."),
+        "auto",
+        {"auto": tr("guess"), **SCALE_NAMES},
+    )
+    order = Order(
+        "order",
+        tr("Order of its values"),
+        tr("From least to greatest, such as: low, medium, high."),
+        "",
+        when={"scale": ("ordinal",)},
+    )
+    bins = Integer(
+        "bins", tr("Histogram bins"), tr("Auto takes 1 + log₂ n, by Sturges' rule."), 0, 0, 200, (0, 30), auto=True
+    )
+
+
+class Code(Pseudocode):
+    SCALE = 0, tr("name each attribute's type")
+    MISSING = 0, tr("count the missing values")
+    SCATTER = 0, tr("plot one column against another")
+    BIN = 0, tr("count the values in each bin")
+    ECDF = 0, tr("sort; step up by 1/n at each value")
+    SUMMARY = 0, tr("sum up, as far as the type allows")
+
+
 ABOUT = About(
-    own_parameters=(
-        Name(
-            "column",
-            tr("Column to describe"),
-            tr("Its name, or its number from 1. Left empty, it is the column on the x axis."),
-            "",
-        ),
-        Choice(
-            "scale",
-            tr("Its type"),
-            tr("The values alone cannot tell an attribute's type, so correct the guess if it is wrong."),
-            "auto",
-            {"auto": tr("guess"), **SCALE_NAMES},
-        ),
-        Order(
-            "order",
-            tr("Order of its values"),
-            tr("From least to greatest, such as: low, medium, high."),
-            "",
-            when={"scale": ("ordinal",)},
-        ),
-        Integer(
-            "bins", tr("Histogram bins"), tr("Auto takes 1 + log₂ n, by Sturges' rule."), 0, 0, 200, (0, 30), auto=True
-        ),
-    ),
-    pseudocode=(
-        (0, tr("name each attribute's type")),
-        (0, tr("count the missing values")),
-        (0, tr("plot one column against another")),
-        (0, tr("count the values in each bin")),
-        (0, tr("sort; step up by 1/n at each value")),
-        (0, tr("sum up, as far as the type allows")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel("table", tr("The table"), height=1.25, tailored=True),
         Panel(PLANE, leads=("scale", "missing", "scatter")),

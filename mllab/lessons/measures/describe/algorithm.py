@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.histograms import equal_bins
+from mllab.maths.history import Round
 
 # Each scale allows all that the ones before it do.
 SCALES = ("nominal", "ordinal", "interval", "ratio")
@@ -47,29 +49,39 @@ def ecdf(ordered: Floats, t: float) -> float:
     return int(np.searchsorted(ordered, t, side="right")) / len(ordered)
 
 
+class Phase(StrEnum):
+    SCALE = auto()
+    MISSING = auto()
+    SCATTER = auto()
+    BIN = auto()
+    ECDF = auto()
+    SUMMARY = auto()
+
+
 @dataclass(frozen=True)
 class State:
-    phase: str  # scale, missing, scatter, bin, ecdf or summary
+    phase: Phase
     column: int = -1  # whose scale is named
     bins: int = 0  # filled so far
     points: int = 0  # of the empirical CDF, so far
+    share: float = 0.0  # of the values: those in the latest bin, or those up to the latest point
+    round: Round = ()
 
 
-def describe(columns: Sequence[int], bins: int, n: int, scale: str) -> Iterator[State]:
+def describe(
+    columns: Sequence[int], ordered: Floats, counts: Ints, scale: str, stops: Sequence[int]
+) -> Iterator[State]:
+    """The histogram is reported after each of its bins, and the CDF after each of these many points."""
+    n, bins = len(ordered), len(counts)
     for column in columns:
-        yield State("scale", column)
-    yield State("missing")
-    yield State("scatter")
-    for filled in _stops(bins, singly=2, most=8):
-        yield State("bin", bins=filled)
-    # Without an order there is no "at most", and so no CDF.
-    for points in [0] if scale == "nominal" else _stops(n, singly=8, most=24):
-        yield State("ecdf", bins=bins, points=points)
-    yield State("summary", bins=bins, points=0 if scale == "nominal" else n)
-
-
-def _stops(total: int, singly: int, most: int) -> list[int]:
-    """Each of 1…total if they are few; otherwise the first ones, and then the rest in equal batches."""
-    if total <= most:
-        return list(range(1, total + 1))
-    return [*range(1, singly), *np.linspace(singly, total, most - singly + 1).round().astype(int).tolist()]
+        yield State(Phase.SCALE, column)
+    yield State(Phase.MISSING)
+    yield State(Phase.SCATTER)
+    for k in range(bins):
+        yield State(Phase.BIN, bins=k + 1, share=counts[k] / n)
+    if scale == "nominal":  # without an order there is no "at most", and so no CDF
+        yield State(Phase.ECDF, bins=bins)
+    else:
+        for i in stops:
+            yield State(Phase.ECDF, bins=bins, points=i, share=ecdf(ordered, ordered[i - 1]))
+    yield State(Phase.SUMMARY, bins=bins, points=0 if scale == "nominal" else n)

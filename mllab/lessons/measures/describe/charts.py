@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.lessons.measures.describe.algorithm import QUARTERS, State, histogram, sturges, summary
+from mllab.lessons.measures.describe.algorithm import QUARTERS, Phase, State, histogram, sturges, summary
 from mllab.lessons.measures.describe.attributes import Attribute
 from mllab.scene.charts import SHARE
 from mllab.scene.frame import Axis, Plot
@@ -54,12 +54,11 @@ class Distribution:
         width *= 0.96 if numeric else 0.7
         heights, filled = np.where(k < state.bins, counts, 0), k[: state.bins]
         marks: list[Mark] = [
-            Bars(key="to come", x=x, height=counts, width=width, colour=Role.FAINT, opacity=0.35),
             Bars(
                 key="bars", x=x, height=heights, width=width, colour=np.where(k >= before.bins, Role.ACCENT, Role.NONE)
             ),
         ]
-        if state.phase == "summary" and numeric:
+        if state.phase is Phase.SUMMARY and numeric:
             marks.append(Rule(key="mean", at=self.summary["mean"], vertical=True, colour=Role.WARNING, text=tr("mean")))
         if shown <= 20:
             text = [number(int(count)) for count in counts[filled]]
@@ -82,10 +81,8 @@ class Distribution:
         if self.of.scale == "nominal":
             return remark(tr("Names have no order, so no CDF."))
         ordered, n, k = self.of.ordered, self.n, state.points
-        marks: list[Mark] = [Paths(key="to come", lines=[self._stairs(0, n)], colour=Role.FAINT, opacity=0.6, width=2)]
-        if k:
-            marks.append(Paths(key="stairs", lines=[self._stairs(0, k)], width=2.6))
-        if state.phase == "ecdf":
+        marks: list[Mark] = [Paths(key="stairs", lines=[self._stairs(0, k)], width=2.6)]
+        if state.phase is Phase.ECDF:
             at = np.array([[ordered[k - 1], k / n]])
             rise = self._stairs(before.points, k)[1 : -1 if k == n else None]
             marks += [
@@ -93,7 +90,7 @@ class Distribution:
                 Points(key="now", xy=at, colour=Role.ACCENT, size=13),
                 Labels(key="share", xy=at, text=[f"{k}/{n}"], colour=Role.ACCENT, size=16, bold=True, anchor="above"),
             ]
-        if state.phase == "summary":
+        if state.phase is Phase.SUMMARY:
             corners = np.column_stack([[self.summary[name] for name in ("q1", "median", "q3")], QUARTERS])
             lines = [np.array([[self.edges[0], share], [x, share], [x, 0]]) for x, share in corners]
             text = [self.of.text(x) for x in corners[:, 0]]

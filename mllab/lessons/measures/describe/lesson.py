@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -7,37 +7,44 @@ from mllab.arrays import Ints, Rng
 from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.measures.describe import story
-from mllab.lessons.measures.describe.about import SCALE_NAMES
-from mllab.lessons.measures.describe.algorithm import State, describe, ecdf, sturges
+from mllab.lessons.measures.describe.about import SCALE_NAMES, Settings
+from mllab.lessons.measures.describe.algorithm import Phase, State, describe, ecdf, sturges
 from mllab.lessons.measures.describe.attributes import attribute
 from mllab.lessons.measures.describe.charts import Distribution, remark
-from mllab.scene.frame import PLANE, Explanation, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Matrix, Points, Regions, Role
 from mllab.text import InputError, Words, number, percent, tr
 
 MOST_COLUMNS, ROW = 6, 26  # that are shown; and the pixels for a row
+MOST_STEPS = 2000  # points of the CDF that can be stepped through singly
 HEAD = 3  # rows above the data: the name, the type and the count of gaps
 
 
 class Describe(Lesson[State]):
+    settings: Settings
+    phases = story.PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.gaps = np.isnan(job.X)
         self.column = self._chosen()
-        order = self.values["order"] if self.values["scale"] == "ordinal" else None
-        self.of = attribute(job, self.column, self.values["scale"], order)
-        self.spread = Distribution(self.of, self.values["bins"])
+        order = self.settings.order if self.settings.scale == "ordinal" else None
+        self.of = attribute(job, self.column, self.settings.scale, order)
+        self.spread = Distribution(self.of, self.settings.bins)
+        self.usual = {Phase.BIN: _stops(len(self.spread.counts), 2, 8), Phase.ECDF: _stops(self.spread.n, 8, 24)}
         job.chose("scale", self.of.scale)
-        job.chose("bins", len(self.of.categories or ()) or self.values["bins"] or sturges(self.spread.n))
+        job.chose("bins", len(self.of.categories or ()) or self.settings.bins or sturges(self.spread.n))
         shown = sorted(list(dict.fromkeys([self.column, *job.columns]))[:MOST_COLUMNS])
         self.attributes = {i: self.of if i == self.column else attribute(job, i) for i in shown}
         if len(shown) < len(job.columns):
             job.notes.append(tr("{shown} of {count} columns are shown.", shown=len(shown), count=len(job.columns)))
 
     def _chosen(self) -> int:
-        job, name = self.job, self.values["column"].strip()
+        job, name = self.job, self.settings.column.strip()
         filled = [index for index, gaps in zip(job.columns, self.gaps.T, strict=True) if not gaps.all()]
         job.offer("column", (job.data.columns[index].name for index in sorted(filled)))
         if not filled:
@@ -53,35 +60,47 @@ class Describe(Lesson[State]):
         return index
 
     def run(self, rng: Rng) -> Iterator[State]:
-        return describe(list(self.attributes), len(self.spread.counts), self.spread.n, self.of.scale)
+        spread = self.spread
+        stops = sorted({*range(1, min(spread.n, MOST_STEPS)), *self.usual[Phase.ECDF]})
+        return describe(list(self.attributes), self.of.ordered, spread.counts, self.of.scale, stops)
+
+    def pace(self) -> Pace:
+        return dict.fromkeys(self.usual, Keep())
+
+    def notable(self, state: State) -> bool:
+        reached = state.bins if state.phase is Phase.BIN else state.points
+        return not reached or reached in self.usual.get(state.phase, ())
 
     def measure(self, state: State) -> Measures:
-        if state.phase == "scale":  # these steps are about other columns too
+        if state.phase is Phase.SCALE:  # these steps are about other columns too
             return {}
-        centres = {} if self.of.categories else {name: self.spread.summary[name] for name in ("mean", "median")}
-        return {"values": self.spread.n, "missing": self.of.missing, **centres}
+        centres = ("mean", "median") if state.phase is Phase.SUMMARY and not self.of.categories else ()
+        return {"values": self.spread.n, "missing": self.of.missing, **{c: self.spread.summary[c] for c in centres}}
 
-    def explain(self, step: Step[State]) -> Explanation:
+    def tell(self, step: Step[State]) -> Telling:
         state, before = step.state, step.before
         match state.phase:
-            case "scale":
+            case Phase.SCALE:
                 return story.scale(self.attributes[state.column])
-            case "missing":
-                return story.missing(self.gaps, self.of)
-            case "scatter":
+            case Phase.MISSING:
+                return story.missing(self.gaps, self.of, 1 + list(self.attributes).index(self.column))
+            case Phase.SCATTER:
                 return story.scatter(self.job)
-            case "bin":
-                return story.bins(self.spread, before.bins, state.bins)
-            case "ecdf":
-                return story.cdf(self.spread, before.points, state.points)
-        return story.summary(self.spread)
+            case Phase.BIN:
+                return story.bins(self.spread, step)
+            case Phase.ECDF:
+                return story.cdf(self.spread, before.points, state.points, state.share)
+            case Phase.SUMMARY:
+                return story.summary(self.spread)
+            case _:
+                assert_never(state.phase)
 
     def _current(self, step: Step[State]) -> Ints:
         """The rows that this step is about."""
         state, before = step.state, step.before
-        if state.phase == "missing":
+        if state.phase is Phase.MISSING:
             return np.flatnonzero(self.gaps.any(axis=1))
-        if state.phase == "bin":
+        if state.phase is Phase.BIN:
             return self.spread.inside(before.bins, state.bins)
         return self.of.order[before.points : state.points]
 
@@ -97,33 +116,35 @@ class Describe(Lesson[State]):
         """As many as fit. From the histogram on they are sorted, and scroll to keep the current ones in sight."""
         port, phase, current = step.view.port("table"), step.state.phase, self._current(step)
         room = max(3, int(port.height / port.scale / ROW) - HEAD)
-        if phase == "missing":
+        if phase is Phase.MISSING:
             first = np.setdiff1d(np.arange(min(2 * room, len(self.gaps))), current[:room])
             return np.sort(np.concatenate([current[:room], first])[:room])
-        if phase in ("scale", "scatter"):
+        if phase in (Phase.SCALE, Phase.SCATTER):
             return np.arange(min(room, len(self.gaps)))
-        reached = {"bin": int(self.spread.counts[: step.state.bins].sum()), "ecdf": step.state.points}.get(phase, 0)
+        reached = {Phase.BIN: int(self.spread.counts[: step.state.bins].sum()), Phase.ECDF: step.state.points}.get(
+            phase, 0
+        )
         start = int(np.clip(reached + 1 - room, 0, max(self.spread.n - room, 0)))
         return self.of.order[start : start + room]
 
     def _table(self, step: Step[State]) -> Plot:
         state, rows, attributes = step.state, self._rows(step), self.attributes.values()
-        named = [state.phase != "scale" or index <= state.column for index in self.attributes]
+        named = [state.phase is not Phase.SCALE or index <= state.column for index in self.attributes]
         cells: list[list[Words]] = [
             ["#", *(a.name for a in attributes)],
             [tr("type"), *(SCALE_NAMES[a.scale] if known else "" for a, known in zip(attributes, named, strict=True))],
-            [tr("gaps"), *("" if state.phase == "scale" else number(a.missing) for a in attributes)],
+            [tr("gaps"), *("" if state.phase is Phase.SCALE else number(a.missing) for a in attributes)],
         ]
         cells += [[str(self.job.train.rows[r] + 1), *(a.text(a.values[r]) for a in attributes)] for r in rows]
         colours = np.full((len(cells), len(cells[0])), Role.PAPER)
         colours[1:HEAD] = Role.FAINT
-        focus = 1 + list(self.attributes).index(state.column if state.phase == "scale" else self.column)
-        if state.phase == "scale":
+        focus = 1 + list(self.attributes).index(state.column if state.phase is Phase.SCALE else self.column)
+        if state.phase is Phase.SCALE:
             colours[:, focus] = Role.ACCENT
-        elif state.phase != "missing":
+        elif state.phase is not Phase.MISSING:
             colours[0, focus] = Role.ACCENT
             colours[HEAD:][np.isin(rows, self._current(step)), focus] = Role.ACCENT
-        if state.phase != "scale":
+        if state.phase is not Phase.SCALE:
             colours[HEAD:, 1:][np.isnan([a.values[rows] for a in attributes]).T] = Role.WARNING
         edges = [0, *np.linspace(0.13, 1, len(attributes) + 1).tolist()]
         table = Matrix(key="rows", cells=cells, edges=edges, colour=colours, header=True, size=15.5)
@@ -137,13 +158,13 @@ class Describe(Lesson[State]):
         if not job.data.drawn:
             return remark(tr("No two numeric columns to plot."))
         current = self._current(step)
-        colours = np.full(len(job.X), Role.ACCENT if state.phase == "scatter" else Role.NONE)
-        colours[current] = Role.WARNING if state.phase == "missing" else Role.ACCENT
+        colours = np.full(len(job.X), Role.ACCENT if state.phase is Phase.SCATTER else Role.NONE)
+        colours[current] = Role.WARNING if state.phase is Phase.MISSING else Role.ACCENT
         marks: list[Mark] = [job.cloud(colours)]
-        if state.phase in ("bin", "ecdf") and self.column in job.data.drawn and self.of.categories is None:
+        if state.phase in (Phase.BIN, Phase.ECDF) and self.column in job.data.drawn and self.of.categories is None:
             axis = job.data.drawn.index(self.column)
             box = np.reshape(job.bounds.scaled(9, 9), (2, 2))
-            if state.phase == "bin":
+            if state.phase is Phase.BIN:
                 box[axis] = self.spread.edges[[step.before.bins, state.bins]]
             else:
                 box[axis, 1] = self.of.ordered[state.points - 1]
@@ -194,6 +215,13 @@ class Describe(Lesson[State]):
             "histogram": {**bins, "counts": spread.counts.tolist()},
             "ecdf": None if of.scale == "nominal" else cdf,
         }
+
+
+def _stops(total: int, singly: int, most: int) -> set[int]:
+    """Each of 1…total if they are few; otherwise the first ones, and then the rest in equal batches."""
+    if total <= most:
+        return set(range(1, total + 1))
+    return {*range(1, singly), *np.linspace(singly, total, most - singly + 1).round().astype(int).tolist()}
 
 
 LESSON = Describe

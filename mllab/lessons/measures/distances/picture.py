@@ -112,9 +112,11 @@ class Picture:
         if state.phase in AXIOMS:
             start, end = points[np.array(PAIRS).T]
             text = [number(state.d[pair]) for pair in PAIRS]
-            # The direct side's label stands on the side away from C, so that a C on the line does not hide it.
-            normal, aside = (b - a)[::-1] * (1, -1), np.zeros((3, 2))
-            aside[0] = 0.14 * normal * (1 if normal @ (points[C] - a) <= 0 else -1)
+            # Each label stands outside the triangle, where neither a point on its side nor a highlight hides it.
+            normals = (end - start)[:, ::-1] * (1, -1)
+            normals *= np.where((normals * (points[[C, B, A]] - start)).sum(axis=1) <= 0, 1, -1)[:, None]
+            sizes = np.hypot(*normals.T)[:, None]
+            aside = 0.14 * sizes.max() * normals / np.where(sizes > 0, sizes, 1)
             return [*marks, *_sides(start, end, text, np.array([Role.INK, C, C]), aside)]
         if marks:
             return marks

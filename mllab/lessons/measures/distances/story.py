@@ -247,10 +247,10 @@ class Story:
                 if suspect
                 else tr("This holds wherever you drag C, because the contours are convex."),
             )
-        side = step.picked("lengths", _side(i, via), len(PAIRS))
+        side = step.picked("sides", _side(i, via), len(PAIRS))
         first, second = (term(d[pair], tie=Tie("sides", _side(*pair))) for pair in ((i, via), (via, j)))
         work: list[Work | str] = [
-            self._work(state, *PAIRS[side], Tie("lengths", side, pick=True)),
+            self._work(state, *PAIRS[side], Tie("sides", side, pick=True)),
             compared(Work("", first + second, state.detour(i, via, j)), "<" if found else "≥", d[i, j]),
         ]
         return self._axiom(state, 3, caption, rf"d({p},{stop})+d({stop},{q})\ge d({p},{q})", work)

@@ -43,6 +43,7 @@ class Story:
     def tell(self, state: State) -> Telling:
         i, log = len(state.terms) - 1, self.log
         p, q = term(self.p[i], tie=Tie("P", i)), term(self.q[i], tie=Tie("Q", i))
+        t = term((p / q).evaluate(), tie=Tie("outcomes", -1, panel="curve"))
         match state.phase:
             case Phase.START:
                 return self._start()
@@ -55,11 +56,11 @@ class Story:
             case Phase.REVERSE_KL:
                 return self._outcome(state, q * log(q / p))
             case Phase.F_KL:
-                return self._outcome(state, q * (p / q) * log(p / q))
+                return self._outcome(state, q * t * log(t))
             case Phase.HELLINGER:
-                return self._outcome(state, q * ((sqrt(p / q) - 1) ** 2 / 2) if q.value else p / 2)
+                return self._outcome(state, q * ((sqrt(t) - 1) ** 2 / 2) if q.value else p / 2)
             case Phase.TOTAL_VARIATION:
-                return self._outcome(state, q * (abs(p / q - 1) / 2) if q.value else p / 2)
+                return self._outcome(state, q * (abs(t - 1) / 2) if q.value else p / 2)
             case Phase.COMPARE:
                 return self._compare({name: denoised(value) for name, value in state.found.items()})
             case _:
@@ -71,6 +72,9 @@ class Story:
         if np.isnan(expression.evaluate()):  # 0 log 0, or a ratio over 0: the caption gives the limit
             expression = term(added)
         work = [Work(rf"\text{{term}}_{i + 1}", expression, added, tie=bar)]
+        if name in F_DIVERGENCES and self.q[i]:
+            p, q = term(self.p[i], tie=Tie("P", i)), term(self.q[i], tie=Tie("Q", i))
+            work.insert(0, Work("t", p / q, self.p[i] / self.q[i]))
         if i:
             so_far = term(denoised(state.terms[:i].sum()), tie=Tie("terms", np.arange(i)))
             work.append(Work(r"\Sigma", so_far + term(added, tie=bar), running))

@@ -1,46 +1,53 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
 MODES = {"batch": tr("Batch (Hadoop)"), "cached": tr("Cached (Spark)"), "streaming": tr("Streaming (Storm)")}
 
+
+class Settings(LessonSettings):
+    mode = Choice(
+        "mode",
+        tr("Style"),
+        tr("Read the points anew each round, keep them in memory, or see each only once."),
+        "batch",
+        MODES,
+    )
+    machines = Integer("machines", tr("Machines"), tr("How many simulated machines share the points."), 3, 1, 6)
+    k = Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12))
+    combine = Flag("combine", tr("Combine before sending"), tr("Each machine adds up its own records first."), True)
+    fail = Flag("fail", tr("One task fails"), tr("The last machine loses its map task in round 2."), True)
+    max_rounds = Integer(
+        "max_rounds",
+        tr("Most rounds"),
+        tr("Stop after this many rounds."),
+        100,
+        1,
+        300,
+        (1, 100),
+        when={"mode": ("batch", "cached")},
+    )
+
+
+class Code(Pseudocode):
+    DEAL = 0, tr("deal the points to the machines")
+    REPEAT = 0, tr("repeat")
+    MAP = 1, tr("map: point → (centre, point)")
+    COMBINE = 1, tr("combine: add up on each machine")
+    SHUFFLE = 1, tr("shuffle: gather equal keys")
+    REDUCE = 1, tr("reduce: sum ÷ count")
+    UNTIL = 0, tr("until no centre moves, or data ends")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "mode",
-            tr("Style"),
-            tr("Read the points anew each round, keep them in memory, or see each only once."),
-            "batch",
-            MODES,
-        ),
-        Integer("machines", tr("Machines"), tr("How many simulated machines share the points."), 3, 1, 6),
-        Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12)),
-        Flag("combine", tr("Combine before sending"), tr("Each machine adds up its own records first."), True),
-        Flag("fail", tr("One task fails"), tr("The last machine loses its map task in round 2."), True),
-        Integer(
-            "max_rounds",
-            tr("Most rounds"),
-            tr("Stop after this many rounds."),
-            100,
-            1,
-            300,
-            (1, 100),
-            when={"mode": ("batch", "cached")},
-        ),
-    ),
+    settings=Settings,
     rare=("max_rounds",),
-    pseudocode=(
-        (0, tr("deal the points to the machines")),
-        (0, tr("repeat")),
-        (1, tr("map: point → (centre, point)")),
-        (1, tr("combine: add up on each machine")),
-        (1, tr("shuffle: gather equal keys")),
-        (1, tr("reduce: sum ÷ count")),
-        (0, tr("until no centre moves, or data ends")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal"),
         Panel("traffic", tr("Numbers moved so far")),

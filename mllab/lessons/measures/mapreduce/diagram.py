@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.lessons.measures.mapreduce.algorithm import Round
+from mllab.lessons.measures.mapreduce.algorithm import Pass, Phase
 from mllab.scene.frame import Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Colour, Labels, Mark, Role, Segments
@@ -16,16 +16,16 @@ def _column(x: float, count: int) -> Floats:
     return np.column_stack([np.full(count, x), 1 - (np.arange(count) + 0.5) / count])
 
 
-def machines(phase: str, done: Round, sizes: Ints) -> Plot:
+def machines(phase: Phase, done: Pass, sizes: Ints) -> Plot:
     m, k = done.sent.shape
     r = min(k, REDUCERS)
     store, mappers, reducers, out = _column(0, 1), _column(1, m), _column(2.3, r), _column(3.3, 1)
     sent = np.column_stack([done.sent[:, i::r].sum(axis=1) for i in range(r)])  # key j goes to reducer j mod r
     read = {
-        "partition": sizes,
-        "map": done.read,
-        "fail": done.read,
-        "rerun": done.mapped.sum(axis=1) * (np.arange(m) == m - 1),
+        Phase.PARTITION: sizes,
+        Phase.MAP: done.read,
+        Phase.FAIL: done.read,
+        Phase.RERUN: done.mapped.sum(axis=1) * (np.arange(m) == m - 1),
     }
     marks = [
         *_flow("read", store.repeat(m, 0), mappers, read.get(phase, np.zeros(m, int)), Role.ACCENT),
@@ -33,24 +33,26 @@ def machines(phase: str, done: Round, sizes: Ints) -> Plot:
             "sent",
             mappers.repeat(r, 0),
             np.tile(reducers, (m, 1)),
-            sent.ravel() * (phase == "shuffle"),
+            sent.ravel() * (phase is Phase.SHUFFLE),
             np.tile(np.arange(r), m),
         ),
-        *_flow("out", reducers, out.repeat(r, 0), np.bincount(np.arange(k) % r) * (phase == "reduce"), np.arange(r)),
+        *_flow(
+            "out", reducers, out.repeat(r, 0), np.bincount(np.arange(k) % r) * (phase is Phase.REDUCE), np.arange(r)
+        ),
     ]
-    holds = (done.mapped if phase in ("map", "fail", "rerun") else done.sent).sum(axis=1)
+    holds = (done.mapped if phase in (Phase.MAP, Phase.FAIL, Phase.RERUN) else done.sent).sum(axis=1)
     names: list[Words] = [
         tr("Machine {i}: {count} points", i=i + 1, count=sizes[i])
-        if phase == "partition"
+        if phase is Phase.PARTITION
         else tr("Map {i}: {count} records", i=i + 1, count=holds[i])
         for i in range(m)
     ]
     tints = (
         np.arange(m)
-        if phase == "partition"
-        else np.full(m, Role.ACCENT if phase in ("map", "combine", "fail", "rerun") else Role.MUTED)
+        if phase is Phase.PARTITION
+        else np.full(m, Role.ACCENT if phase in (Phase.MAP, Phase.COMBINE, Phase.FAIL, Phase.RERUN) else Role.MUTED)
     )
-    if phase == "fail":
+    if phase is Phase.FAIL:
         names[-1], tints[-1] = tr("Map {i}: failed", i=m), Role.WARNING
     keys = [
         tr(
@@ -70,7 +72,7 @@ def machines(phase: str, done: Round, sizes: Ints) -> Plot:
         ),
         Labels(key="mappers", xy=mappers, text=names, colour=tints, boxed=True, size=16),
         Labels(
-            key="reducers", xy=reducers, text=keys, colour=np.arange(r), boxed=True, size=16, bold=phase == "reduce"
+            key="reducers", xy=reducers, text=keys, colour=np.arange(r), boxed=True, size=16, bold=phase is Phase.REDUCE
         ),
     ]
     lines, amounts = marks[0::2], marks[1::2]

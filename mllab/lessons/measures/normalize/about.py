@@ -5,8 +5,10 @@ import numpy as np
 from mllab.data import edits
 from mllab.data.dataset import Column, Dataset
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Integer, Number, Positions
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import Words, tr
 
@@ -38,45 +40,49 @@ def thin_noise() -> Dataset:
     return Dataset.of_points(tr("Four groups"), np.column_stack([4 * labels + 0.5 * a, 0.05 * b]).round(3), labels)
 
 
+class Settings(LessonSettings):
+    method = Choice(
+        "method",
+        tr("Method"),
+        tr("How each column is rescaled. The last three squash its z-score into the range from 0 to 1."),
+        "zscore",
+        METHODS,
+    )
+    gain = Number(
+        "gain",
+        tr("Steepness a"),
+        tr("The z-score is multiplied by this before it is squashed."),
+        1.0,
+        0.01,
+        100,
+        (0.1, 10),
+        log=True,
+        when={"method": ("sigmoid", "gaussian", "bell")},
+    )
+    k = Integer("k", tr("Neighbours k"), tr("How many nearest neighbours to mark."), 6, 1, 100, (1, 20))
+    query = Positions(
+        "query",
+        tr("Point followed"),
+        tr("The point nearest to this place is followed. Drag the ring to another."),
+        (),
+    )
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    RAW = 0, tr("find a point's nearest neighbours")
+    EACH = 0, tr("for each column")
+    FIT = 1, tr("measure its offset and spread")
+    SHIFT = 1, tr("subtract the offset")
+    SCALE = 1, tr("divide by the spread")
+    SQUASH = 1, tr("squash, if the method does")
+    AGAIN = 0, tr("find the neighbours again")
+
+
 ABOUT = About(
-    own_parameters=(
-        Choice(
-            "method",
-            tr("Method"),
-            tr("How each column is rescaled. The last three squash its z-score into the range from 0 to 1."),
-            "zscore",
-            METHODS,
-        ),
-        Number(
-            "gain",
-            tr("Steepness a"),
-            tr("The z-score is multiplied by this before it is squashed."),
-            1.0,
-            0.01,
-            100,
-            (0.1, 10),
-            log=True,
-            when={"method": ("sigmoid", "gaussian", "bell")},
-        ),
-        Integer("k", tr("Neighbours k"), tr("How many nearest neighbours to mark."), 6, 1, 100, (1, 20)),
-        Positions(
-            "query",
-            tr("Point followed"),
-            tr("The point nearest to this place is followed. Drag the ring to another."),
-            (),
-        ),
-        *metric_parameters(),
-    ),
+    settings=Settings,
     rare=("metric", "r"),
-    pseudocode=(
-        (0, tr("find a point's nearest neighbours")),
-        (0, tr("for each column")),
-        (1, tr("measure its offset and spread")),
-        (1, tr("subtract the offset")),
-        (1, tr("divide by the spread")),
-        (1, tr("squash, if the method does")),
-        (0, tr("find the neighbours again")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=2),
         Panel("true", tr("To scale, as distance sees it"), aspect="equal", height=2, leads=True),

@@ -1,5 +1,4 @@
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,62 +8,53 @@ from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import USE_EUCLIDEAN, chosen_metric
+from mllab.lessonkit.telling import Telling
 from mllab.lessons.measures.copies import Copies
-from mllab.lessons.measures.normalize.about import METHODS
-from mllab.lessons.measures.normalize.algorithm import State, influence, nearest, normalise
-from mllab.lessons.measures.normalize.story import Near, Story
-from mllab.maths.distances import Metric, inverse_covariance
+from mllab.lessons.measures.normalize.about import Settings
+from mllab.lessons.measures.normalize.algorithm import Phase, State, fit, influence, normalise
+from mllab.lessons.measures.normalize.story import PHASES, Story
 from mllab.maths.scaling import standard_units
 from mllab.scene.charts import SHARE, bars
-from mllab.scene.frame import PLANE, Axis, Explanation, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Labels, Mark, Paths, Points, Regions, Role, Segments
 from mllab.text import number, tr, vector
 
 OLD, NEW = Role.WARNING, 2
-FINISHED = ("neighbours", "done")
 
 
 class Normalize(Lesson[State]):
+    settings: Settings
+    phases = PHASES
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         if len(job.X) < 2:
             raise Unsuitable(tr("One point has no spread and no neighbours. Draw some more."), LESSON_DATA)
-        if self.values["normalise"] != "none":
+        if job.preparation.normalise != "none":
             job.notes.append(tr("The Normalise setting has already rescaled this data."))
         self.metric, self.copies = chosen_metric(job), Copies(job)
         # The point nearest to the ring on screen, where both axes are about equally long.
         middle, unit = np.median(job.xy, axis=0), standard_units(job.xy)[1]
-        place = self.values["query"][0] if self.values["query"] else middle + 0.6 * unit * (1, -1)
+        place = self.settings.query[0] if self.settings.query else middle + 0.6 * unit * (1, -1)
         self.row = int(np.hypot(*((job.xy - place) / unit).T).argmin())
-
-    def _metric_for(self, Z: Floats) -> Metric | None:
-        if self.metric.precision is None:
-            return self.metric
-        precision = inverse_covariance(Z)
-        return None if precision is None else replace(self.metric, precision=precision)
+        self.scaling = fit(job.X, self.settings.method, self.settings.gain)
+        self.story = Story(job, self.row)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        X, v, scaled = self.job.X, self.values, {}
-        for method in METHODS:
-            *_, last = normalise(X, method, v["gain"])
-            Z = last.apply(X)
-            if metric := self._metric_for(Z):
-                scaled[method] = Near(*nearest(Z, self.row, v["k"], metric))
-            yield None
-        if v["method"] not in scaled:
+        try:
+            yield from normalise(self.job.X, self.scaling, self.row, self.settings.k, self.metric)
+        except np.linalg.LinAlgError:
             raise Unsuitable(
                 tr("The points lie on a line or plane, so their covariance has no inverse for Mahalanobis distance."),
                 USE_EUCLIDEAN,
-            )
-        self.story = Story(self.job, self.row, Near(*nearest(X, self.row, v["k"], self.metric)), scaled)
-        yield from normalise(X, v["method"], v["gain"])
+            ) from None
 
     def measure(self, state: State) -> Measures:
-        return {"changed": self.story.changed(state.method)}
+        return {"changed": state.changed(self.scaling.method)} if state.after else {}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return self.story.explain(step.state)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job = step.state, self.job
@@ -81,22 +71,17 @@ class Normalize(Lesson[State]):
     def _ties(self, state: State, place: Callable[[Floats], Floats]) -> list[Mark]:
         """From the followed point to its neighbours, wherever `place` puts rows."""
         X, marks = self.job.X, list[Mark]()
-        ties = [("old", self.story.raw, OLD)] + [("new", self.story.scaled[state.method], NEW)] * (
-            state.phase in FINISHED
-        )
-        for key, near, colour in ties:
-            start, end, past = (
-                place(X[[self.row] * len(near.rows)]),
-                place(X[near.rows]),
-                key == "old" and state.phase in FINISHED,
-            )
+        for key, near, colour in (("old", state.before, OLD), ("new", state.after.get(self.scaling.method), NEW)):
+            if near is None:
+                continue
+            start, end = place(X[[self.row] * len(near.rows)]), place(X[near.rows])
             marks.append(
                 Segments(
                     key=key,
                     start=start,
                     end=end,
                     colour=colour,
-                    width=1.6 if past else 2.6,
+                    width=1.6 if key == "old" and state.after else 2.6,
                     dashed=key == "old",
                     motion="glide" if key == "old" else "grow",
                 )
@@ -106,30 +91,35 @@ class Normalize(Lesson[State]):
             )
         return marks
 
-    def _box(self, state: State) -> Floats:
+    def _box(self) -> Floats:
         """The corners of the range, or of one deviation round the mean."""
-        spread = (state.scale * (np.ptp(self.job.X, axis=0) > 0))[:2]
-        (x0, y0), (x1, y1) = state.offset[:2] - spread * (state.method != "minmax"), state.offset[:2] + spread
+        spread = (self.scaling.scale * (np.ptp(self.job.X, axis=0) > 0))[:2]
+        (x0, y0), (x1, y1) = (
+            self.scaling.offset[:2] - spread * (self.scaling.method != "minmax"),
+            self.scaling.offset[:2] + spread,
+        )
         return Bounds(x0, x1, y0, y1).corners()
 
     def _plane(self, state: State) -> Plot:
         job, marks = self.job, list[Mark]()
-        if state.phase in ("fit", "shift", "scale"):
-            marks.append(Regions(key="box", polygons=[self._box(state)], colour=Role.ACCENT, fill=0.5, outline=1.5))
-            marks.append(Points(key="offset", xy=state.offset[None, :2], shape="cross", size=16, colour=Role.ACCENT))
+        if state.phase in (Phase.FIT, Phase.SHIFT, Phase.SCALE):
+            marks.append(Regions(key="box", polygons=[self._box()], colour=Role.ACCENT, fill=0.5, outline=1.5))
+            marks.append(
+                Points(key="offset", xy=self.scaling.offset[None, :2], shape="cross", size=16, colour=Role.ACCENT)
+            )
         marks += [*self._ties(state, lambda X: X[:, :2]), job.cloud(job.y, job.test.y)]
         marks.append(Points(key="query", xy=job.xy[[self.row]], shape="ring", size=36, drag=Drag("query")))
         legend = [
             Key(tr("old neighbours"), OLD, "dashes"),
-            *[Key(tr("new ones"), NEW, "line")] * (state.phase in FINISHED),
+            *[Key(tr("new ones"), NEW, "line")] * bool(state.after),
         ]
         return job.plane(marks, legend, job.bounds.scaled(1.08, 1.1))
 
     def _window(self, state: State) -> tuple[Floats, float]:
         """The centre and size of the second panel's view. It holds the origin too, unless that is far away."""
         Z = state.apply(self.copies.X)[:, :2]
-        if state.phase in ("raw", "fit", "shift"):
-            both = np.vstack([self.copies.X[:, :2], self.copies.X[:, :2] - state.offset[:2]])
+        if state.phase in (Phase.RAW, Phase.FIT, Phase.SHIFT):
+            both = np.vstack([self.copies.X[:, :2], self.copies.X[:, :2] - self.scaling.offset[:2]])
             Z = both if np.ptp(both, axis=0).max() < 2.5 * np.ptp(Z, axis=0).max() else Z
         return (Z.min(axis=0) + Z.max(axis=0)) / 2, float(np.ptp(Z, axis=0).max()) or 1.0
 
@@ -144,7 +134,7 @@ class Normalize(Lesson[State]):
         Z = state.apply(job.X)[:, :2]
         ends = np.array([Z.min(axis=0), Z.max(axis=0)])
         (x0, y0), (x1, y1) = (ends - centre) / size
-        digits = job.digits if state.phase in ("raw", "fit") else 3
+        digits = job.digits if state.phase in (Phase.RAW, Phase.FIT) else 3
         spans = [
             f"{name[:14]}: {number(low, digits)} … {number(high, digits)}"
             for name, (low, high) in zip(job.names, ends.T, strict=False)
@@ -190,7 +180,7 @@ class Normalize(Lesson[State]):
         if near is None and not (pointer.panel == PLANE and self.job.planar):
             return None
         x = pointer.xy if near is None else X[[near]]
-        new = replace(step.state, phase="done").apply(x)
+        new = self.scaling.apply(x)
         rings = {
             panel: [Points(key="probed", xy=xy, shape="ring", size=22, colour=Role.ACCENT)]
             for panel, xy in ((PLANE, x[:, :2]), ("true", place(x)))
@@ -198,13 +188,13 @@ class Normalize(Lesson[State]):
         return Probe([f"{vector(x[0], self.job.digits)} → {vector(new[0])}"], rings)
 
     def result(self, state: State) -> dict[str, Any]:
-        rows, story = self.job.train.rows, self.story
+        rows, after = self.job.train.rows, state.after.get(self.scaling.method)
         return {
-            "offset": state.offset.tolist(),
-            "scale": state.scale.tolist(),
+            "offset": self.scaling.offset.tolist(),
+            "scale": self.scaling.scale.tolist(),
             "row": int(rows[self.row]),
-            "neighbours_before": rows[story.raw.rows].tolist(),
-            "neighbours_after": rows[story.scaled[state.method].rows].tolist(),
+            "neighbours_before": rows[state.before.rows].tolist(),
+            "neighbours_after": rows[after.rows].tolist() if after else None,
             "transformed": self.copies.columns(self.job.names, state.apply),
         }
 

@@ -1,17 +1,22 @@
 """The captions of normalisation."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import assert_never
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.metric_use import DISTANCE_FORMULAS
-from mllab.lessons.measures.normalize.about import METHODS
-from mllab.lessons.measures.normalize.algorithm import State, influence
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import Words, join, number, percent, tex, tr, vector
-from mllab.text.numbers import fraction
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, distance
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.measures.normalize.about import METHODS, Code
+from mllab.lessons.measures.normalize.algorithm import Near, Phase, Scaling, State, influence
+from mllab.lessons.measures.wording import in_percent
+from mllab.scene.formula import Expression, Work, exp, sigmoid, sqrt, term, total
+from mllab.scene.frame import PLANE, Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import Words, join, number, percent, quoted, tex, tr, vector
 
 LISTED = 5
 SQUASHES = {
@@ -39,58 +44,69 @@ SQUASHES = {
 }
 
 
-@dataclass(frozen=True)
-class Near:
-    """The followed point's neighbours under one scaling."""
-
-    rows: Ints
-    distances: Floats
+PHASES: Phases = {
+    Phase.RAW: (tr("The raw data"), Code.RAW),
+    Phase.FIT: (tr("Measure each column"), Code.FIT),
+    Phase.SHIFT: (tr("Shift"), Code.SHIFT),
+    Phase.SCALE: (tr("Scale"), Code.SCALE),
+    Phase.SQUASH: (tr("Squash"), Code.SQUASH),
+    Phase.NEIGHBOURS: (tr("The new neighbours"), Code.AGAIN),
+    Phase.DONE: (tr("The result"), Code.AGAIN),
+}
+POINT, MOVED, OFFSET, BOX = Tie("query", panel=PLANE), Tie("query", panel="true"), Tie("offset"), Tie("box")
+_TIED = tr("Another row is just as near as the last of them.")
 
 
 @dataclass
 class Story:
     job: Job
     row: int
-    raw: Near
-    scaled: dict[str, Near]  # by method
 
-    def explain(self, state: State) -> Explanation:
-        tell = {
-            "raw": self._raw,
-            "fit": self._fit,
-            "shift": self._shift,
-            "scale": self._scale,
-            "squash": self._squash,
-            "neighbours": self._neighbours,
-            "done": self._done,
-        }
-        return tell[state.phase](state)
-
-    def changed(self, method: str) -> int:
-        return len(np.setdiff1d(self.scaled[method].rows, self.raw.rows))
+    def tell(self, step: Step[State]) -> Telling:
+        state = step.state
+        match state.phase:
+            case Phase.RAW:
+                return self._raw(step)
+            case Phase.FIT:
+                return self._fit(state.scaling)
+            case Phase.SHIFT:
+                return self._shift(state)
+            case Phase.SCALE:
+                return self._scale(state)
+            case Phase.SQUASH:
+                return self._squash(state)
+            case Phase.NEIGHBOURS:
+                return self._neighbours(step)
+            case Phase.DONE:
+                return self._done(state)
+            case _:
+                assert_never(state.phase)
 
     def alike(self, near: Near) -> int | None:
         """How many share the followed point's class, if it has one."""
         y = self.job.y
         return int((y[near.rows] == y[self.row]).sum()) if y[self.row] >= 0 else None
 
-    def _table(self, near: Near) -> Table:
-        job = self.job
+    def _near(self, step: Step[State], near: Near, caption: Words) -> Telling:
+        """Lists the neighbours, and works the distance to one of them."""
+        job, state = self.job, step.state
         rows = [
-            Row([job.train.rows[i] + 1, vector(job.X[i, :2], job.digits), d], int(job.y[i]), i not in self.raw.rows)
+            Row([job.train.rows[i] + 1, vector(job.X[i, :2], job.digits), d], int(job.y[i]), i not in state.before.rows)
             for i, d in zip(near.rows[:LISTED], near.distances, strict=False)
         ]
-        title = tr("The nearest") if near is self.raw else tr("The nearest; new ones are marked")
-        return Table(title, [tr("Row"), tr("Values"), "d"], rows)
+        title = tr("The nearest; new ones are marked") if state.after else tr("The nearest")
+        key = "new rings" if state.after else "old rings"
+        i = step.picked(key, 0, len(near.rows))
+        x, z = state.apply(job.X[[self.row, near.rows[i]]])
+        work = Work("d", distance(near.metric, x, z, POINT, Tie(key, i, pick=True)), near.distances[i])
+        caption, table = join(caption, _TIED if near.tied else None), Table(title, [tr("Row"), tr("Values"), "d"], rows)
+        return Telling(PHASES[state.phase][0], caption, [DISTANCE_FORMULAS[near.metric.name]], [work], table)
 
-    def _distance(self, near: Near) -> tuple[list[str], list[str]]:
-        return [DISTANCE_FORMULAS[self.job.values["metric"]]], [rf"d_{{\min}}={tex(near.distances[0])}"]
-
-    def _raw(self, state: State) -> Explanation:
+    def _raw(self, step: Step[State]) -> Telling:
         shares = influence(self.job.X)
         top = int(shares.argmax())
-        numbers = {"name": self.job.names[top], "share": percent(shares[top])}
-        if self.job.values["metric"] == "mahalanobis":
+        numbers = {"name": quoted(self.job.names[top]), "share": percent(shares[top])}
+        if step.state.before.metric.name == "mahalanobis":
             caption = tr(
                 "Mahalanobis distance already allows for each column's spread, so shifting and scaling will not change "
                 "these neighbours."
@@ -107,51 +123,64 @@ class Story:
                 "the ringed point's neighbours.",
                 **numbers,
             )
-        return Explanation(tr("The raw data"), caption, 1, *self._distance(self.raw), self._table(self.raw))
+        return self._near(step, step.state.before, caption)
 
     def _constant(self) -> Words | None:
         flat = np.flatnonzero(np.ptp(self.job.X, axis=0) == 0)
         return (
-            tr("{name} is constant, so it has no spread to divide by, and is left at 0.", name=self.job.names[flat[0]])
+            tr(
+                "{name} is constant, so it has no spread to divide by, and is left at 0.",
+                name=quoted(self.job.names[flat[0]]),
+            )
             if len(flat)
             else None
         )
 
-    def _fit(self, state: State) -> Explanation:
+    def _fit(self, scaling: Scaling) -> Telling:
         job = self.job
-        spread = state.scale * (np.ptp(job.X, axis=0) > 0)
+        spread = scaling.scale * (np.ptp(job.X, axis=0) > 0)
         rows = [
             Row([name, number(offset, job.digits), size])
-            for name, offset, size in zip(job.names[:LISTED], state.offset, spread, strict=False)
+            for name, offset, size in zip(job.names[:LISTED], scaling.offset, spread, strict=False)
         ]
-        offset, size = tex(state.offset[0], job.digits), tex(spread[0])
-        if state.method == "minmax":
+        x, n = job.X[:, 0], len(job.X)
+        if scaling.method == "minmax":
             caption = tr("Each column gets its own least value and range, drawn as the box. Just two rows decide them.")
-            header, symbols, filled = ["min", "r"], [r"r=\max x-\min x"], rf"\min x={offset},\ r={size}"
+            header, symbols = ["min", "r"], [r"r=\max x-\min x"]
+            work = [Work("r_1", x.max() - term(x.min(), tie=OFFSET), spread[0], tie=BOX)]
         else:
             caption = tr(
                 "Each column gets its own mean and standard deviation. The box reaches one deviation each way from the "
                 "mean."
             )
-            header, filled = ["μ", "σ"], rf"\mu={offset},\ \sigma={size}"
+            header = ["μ", "σ"]
+            work = [
+                Work(r"\mu_1", term(x.sum()) / n, scaling.offset[0], "", OFFSET, job.digits),
+                Work(r"\sigma_1", sqrt(term(((x - scaling.offset[0]) ** 2).sum()) / n), spread[0], tie=BOX),
+            ]
             symbols = [r"\mu=\frac{1}{n}\,\Sigma_i\,x_i", r"\sigma^2=\frac{1}{n}\,\Sigma_i\,(x_i-\mu)^2"]
         table = Table(tr("The columns"), [tr("Column"), *header], rows)
-        return Explanation(tr("Measure each column"), join(caption, self._constant()), 3, symbols, [filled], table)
+        return Telling(tr("Measure each column"), join(caption, self._constant()), symbols, work, table)
 
-    def _shift(self, state: State) -> Explanation:
+    def _shift(self, state: State) -> Telling:
         x, digits = self.job.X[self.row], self.job.digits
         caption = tr(
             "Subtracting {offset} moves every point alike, so the gaps between them stay as they were. The ringed "
             "point is now at {new}.",
-            offset=vector(state.offset, digits),
+            offset=vector(state.scaling.offset, digits),
             new=vector(state.apply(x)),
         )
-        filled = f"{tex(x[0], digits)}-({tex(state.offset[0], digits)})={tex(state.apply(x)[0])}"
-        return Explanation(tr("Shift"), caption, 4, [r"x-\min x" if state.method == "minmax" else r"x-\mu"], [filled])
+        work = self._each(state, lambda j: term(x[j], tie=POINT) - term(state.scaling.offset[j], tie=OFFSET))
+        return Telling(tr("Shift"), caption, [r"x-\min x" if state.scaling.method == "minmax" else r"x-\mu"], work)
 
-    def _scale(self, state: State) -> Explanation:
-        x, scale = self.job.X[self.row], vector(state.scale)
-        if state.method == "minmax":
+    def _each(self, state: State, expression: Callable[[int], Expression], name: str = "") -> list[Work]:
+        """Where the followed point goes, in each of the two drawn columns."""
+        new = state.apply(self.job.X[self.row])
+        return [Work(name and f"{name}_{j + 1}", expression(j), new[j], tie=MOVED) for j in (0, 1)]
+
+    def _scale(self, state: State) -> Telling:
+        x, scale = self.job.X[self.row], vector(state.scaling.scale)
+        if state.scaling.method == "minmax":
             caption, symbols = (
                 tr(
                     "Dividing by the ranges, {scale}, makes every column run from 0 to 1, whatever its unit was.",
@@ -168,23 +197,32 @@ class Story:
                 ),
                 r"z=\frac{x-\mu}{\sigma}",
             )
-        filled = [f"{fraction(x[j] - state.offset[j], state.scale[j])}={tex(state.apply(x)[j])}" for j in (0, 1)]
-        return Explanation(tr("Scale"), join(caption, self._constant()), 5, [symbols], [r",\quad ".join(filled)])
+        shifted, name = state.scaling.apply(x, Phase.SHIFT), "{x'}" if state.scaling.method == "minmax" else "z"
+        work = self._each(state, lambda j: shifted[j] / term(state.scaling.scale[j], tie=BOX), name)
+        return Telling(tr("Scale"), join(caption, self._constant()), [symbols], work)
 
-    def _squash(self, state: State) -> Explanation:
-        x, (symbols, caption) = self.job.X[self.row], SQUASHES[state.method]
-        z = replace(state, phase="scale").apply(x)
-        moved = tr("The ringed point goes to {new}.", new=vector(state.apply(x)))
-        return Explanation(
-            tr("Squash"), join(caption, moved), 6, [symbols], [rf"z={tex(z[0])}\ \to\ x'={tex(state.apply(x)[0])}"]
+    def _squash(self, state: State) -> Telling:
+        x, method = self.job.X[self.row], state.scaling.method
+        (symbols, caption), z, new = SQUASHES[method], state.scaling.apply(x, Phase.SCALE), state.apply(x)
+        az = [term(state.scaling.gain) * value for value in z[:2]]
+        work: Sequence[Work | str] = self._each(
+            state, lambda j: sigmoid(az[j]) if method == "sigmoid" else exp(-(az[j] ** 2 / 2)), "{x'}"
         )
+        if method == "gaussian":  # Φ is read from a table
+            work = [
+                Work("az_1", az[0], state.scaling.gain * z[0]),
+                rf"{{x'}}_1=\Phi({tex(az[0].evaluate())})={tex(new[0])}",
+            ]
+        moved = tr("The ringed point goes to {new}.", new=vector(new))
+        return Telling(tr("Squash"), join(caption, moved), [symbols], work)
 
-    def _neighbours(self, state: State) -> Explanation:
-        near = self.scaled[state.method]
+    def _neighbours(self, step: Step[State]) -> Telling:
+        state = step.state
+        near = state.after[state.scaling.method]
         caption = join(
             tr(
                 "Measured in the new units, {changed} of the {k} nearest neighbours are different.",
-                changed=self.changed(state.method),
+                changed=state.changed(state.scaling.method),
                 k=len(near.rows),
             ),
             None
@@ -192,14 +230,15 @@ class Story:
             else tr(
                 "Those of the ringed point's class go from {before} to {now}.",
                 now=self.alike(near),
-                before=self.alike(self.raw),
+                before=self.alike(state.before),
             ),
             tr("Drag the ring to try another point."),
         )
-        return Explanation(tr("The new neighbours"), caption, 7, *self._distance(near), self._table(near))
+        return self._near(step, near, caption)
 
-    def _done(self, state: State) -> Explanation:
-        shares, labelled = influence(state.apply(self.job.X)), self.alike(self.raw) is not None
+    def _done(self, state: State) -> Telling:
+        Z = state.apply(self.job.X)
+        shares, labelled = influence(Z), self.alike(state.before) is not None
         top = int(shares.argmax())
         if shares[top] < 1.1 / len(shares):
             balance = tr("The columns now count about equally in a distance.")
@@ -207,23 +246,24 @@ class Story:
             balance = tr(
                 "{name} now counts most, with {share} of the squared distance.",
                 share=percent(shares[top]),
-                name=self.job.names[top],
+                name=quoted(self.job.names[top]),
             )
         caption = join(
             balance if shares[top] else None,
             tr("Each method has its own idea of near, so choosing one is part of the model."),
         )
         cells: list[tuple[Words, int, Near]] = [
-            (tr("Raw"), 0, self.raw),
-            *((METHODS[m], self.changed(m), near) for m, near in self.scaled.items()),
+            (tr("Raw"), 0, state.before),
+            *((METHODS[m], state.changed(m), near) for m, near in state.after.items()),
         ]
         rows = [
-            Row([name, changed, self.alike(near) or 0][: 2 + labelled], chosen=name == METHODS[state.method])
+            Row([name, changed, self.alike(near) or 0][: 2 + labelled], chosen=name == METHODS[state.scaling.method])
             for name, changed, near in cells
         ]
         table = Table(
             tr("The neighbours by each method"), [tr("Method"), tr("Changed"), tr("Same class")][: 2 + labelled], rows
         )
-        return Explanation(
-            tr("The result"), caption, 7, [r"\text{share}_j=\sigma_j^2\,/\,\Sigma_l\,\sigma_l^2"], [tex(shares)], table
-        )
+        variances = Z.var(axis=0)
+        work = [in_percent(rf"\text{{share}}_{{{top + 1}}}", variances[top] / total(variances), shares[top])]
+        symbols = r"\text{share}_j=\sigma_j^2\,/\,\Sigma_l\,\sigma_l^2"
+        return Telling(tr("The result"), caption, [symbols], work if shares[top] else [], table)

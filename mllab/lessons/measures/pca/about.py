@@ -8,6 +8,8 @@ from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Flag, Integer, Positions
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import percent, tr
 
@@ -36,25 +38,29 @@ def iris() -> Dataset:
     return replace(built_in("iris"), features=(0, 1, 2, 3))
 
 
+class Settings(LessonSettings):
+    k = Integer("k", tr("Components kept k"), tr("How many axes to keep."), 1, 1, MAX_COLUMNS, (1, 6))
+    whiten = Flag("whiten", tr("Whiten"), tr("Scale each new coordinate to variance 1."), False)
+    direction = Positions(
+        "direction",
+        tr("Trial direction"),
+        tr("A place that the trial line passes through. Drag it on the plane."),
+        (),
+    )
+
+
+class Code(Pseudocode):
+    CENTRE = 0, tr("subtract the mean")
+    COVARIANCE = 0, tr("compute the covariance S")
+    SEEK = 0, tr("seek the direction of most variance")
+    AXES = 0, tr("take S's eigenvectors as axes")
+    PROJECT = 0, tr("project onto the first k")
+    RECONSTRUCT = 0, tr("map back, and measure the error")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer("k", tr("Components kept k"), tr("How many axes to keep."), 1, 1, MAX_COLUMNS, (1, 6)),
-        Flag("whiten", tr("Whiten"), tr("Scale each new coordinate to variance 1."), False),
-        Positions(
-            "direction",
-            tr("Trial direction"),
-            tr("A place that the trial line passes through. Drag it on the plane."),
-            (),
-        ),
-    ),
-    pseudocode=(
-        (0, tr("subtract the mean")),
-        (0, tr("compute the covariance S")),
-        (0, tr("seek the direction of most variance")),
-        (0, tr("take S's eigenvectors as axes")),
-        (0, tr("project onto the first k")),
-        (0, tr("map back, and measure the error")),
-    ),
+    settings=Settings,
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=2, width=1.25),
         Panel(

@@ -2,33 +2,57 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.history import Round
+
+
+class Phase(StrEnum):
+    DATA = auto()
+    CENTRE = auto()
+    COVARIANCE = auto()
+    TRY = auto()
+    AXIS = auto()
+    ROTATE = auto()
+    PROJECT = auto()
+    RECONSTRUCT = auto()
+    DONE = auto()
 
 
 @dataclass(frozen=True)
 class State:
-    phase: str  # data, centre, covariance, try, axis, rotate, project, reconstruct or done
+    phase: Phase
     mean: Floats
     covariance: Floats
     variances: Floats  # from the largest down
     axes: Floats  # one unit vector a row, in the same order
-    found: int = 0  # how many axes have been shown
+    found: int = 0  # how many axes have been taken
+    kept: float | None = None  # the share of the variance
+    error: float | None = None
+    round: Round = ()
 
 
-def pca(X: Floats) -> Iterator[State]:
+def pca(X: Floats, k: int) -> Iterator[State]:
     mean = X[0] + (X - X[0]).mean(axis=0)  # measuring from a row leaves a constant column at exactly 0
     centred = X - mean
     covariance = centred.T @ centred / (len(X) - 1)
-    state = State("data", mean, covariance, *principal_axes(covariance))
-    for phase in ("data", "centre", "covariance", "try"):
-        yield replace(state, phase=phase)
+    variances, axes = principal_axes(covariance)
+    for phase in (Phase.DATA, Phase.CENTRE, Phase.COVARIANCE, Phase.TRY):
+        yield (state := State(phase, mean, covariance, variances, axes))
     for j in range(X.shape[1]):
-        yield (state := replace(state, phase="axis", found=j + 1))
-    for phase in ("rotate", "project", "reconstruct", "done"):
-        yield replace(state, phase=phase)
+        yield (state := replace(state, phase=Phase.AXIS, found=j + 1))
+    yield replace(state, phase=Phase.ROTATE)
+    yield (state := replace(state, phase=Phase.PROJECT, kept=share_kept(variances, k)))
+    lost = error(X, mean, axes[:k]) if variances[k:].any() else 0.0  # not a rounding error
+    yield (state := replace(state, phase=Phase.RECONSTRUCT, error=lost))
+    yield replace(state, phase=Phase.DONE)
+
+
+def share_kept(variances: Floats, k: int) -> float:
+    return float(1 - variances[k:].sum() / variances.sum())
 
 
 def principal_axes(covariance: Floats) -> tuple[Floats, Floats]:
@@ -49,6 +73,15 @@ def variance_along(u: Floats, covariance: Floats) -> float:
 def project(X: Floats, mean: Floats, axes: Floats) -> Floats:
     """Each row's coordinates along the axes."""
     return (X - mean) @ axes.T
+
+
+def scores(X: Floats, state: State, k: int, whiten: bool) -> Floats:
+    return project(X, state.mean, state.axes[:k]) / (deviations(state)[:k] if whiten else 1)
+
+
+def deviations(state: State) -> Floats:
+    """What whitening divides by. An axis without variance is left alone."""
+    return np.sqrt(np.where(state.variances > 0, state.variances, 1))
 
 
 def reconstruct(Z: Floats, mean: Floats, axes: Floats) -> Floats:

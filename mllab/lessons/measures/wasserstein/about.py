@@ -5,8 +5,10 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.metric_choice import metric_parameters
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Integer, Numbered
+from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -54,34 +56,38 @@ def ring() -> Dataset:
     )
 
 
+class Settings(LessonSettings):
+    p = Integer(
+        "p",
+        tr("Order p"),
+        tr("A move costs its length to this power. The plan for this order is the one drawn."),
+        1,
+        1,
+        2,
+    )
+    source = Numbered(
+        "source", tr("From class"), tr("The class whose points hold the mass, counting from 1."), 1, 1, 100, (1, 6)
+    )
+    target = Numbered(
+        "target", tr("To class"), tr("The class whose points receive the mass, counting from 1."), 2, 1, 100, (1, 6)
+    )
+    shown = Integer("shown", tr("Cycles shown"), tr("How many improvements get steps of their own."), 3, 0, 50, (0, 20))
+    metric, r = METRIC, EXPONENT
+
+
+class Code(Pseudocode):
+    MASSES = 0, tr("give each set a mass of 1")
+    GREEDY = 0, tr("fill the cheapest routes first")
+    WHILE = 0, tr("while a cycle of routes saves work")
+    SHIFT = 1, tr("shift mass round it")
+    MOVE = 0, tr("move the mass by the plan")
+    ROOT = 0, tr("W is the p-th root of the work")
+
+
 ABOUT = About(
-    own_parameters=(
-        Integer(
-            "p",
-            tr("Order p"),
-            tr("A move costs its length to this power. The plan for this order is the one drawn."),
-            1,
-            1,
-            2,
-        ),
-        Numbered(
-            "source", tr("From class"), tr("The class whose points hold the mass, counting from 1."), 1, 1, 100, (1, 6)
-        ),
-        Numbered(
-            "target", tr("To class"), tr("The class whose points receive the mass, counting from 1."), 2, 1, 100, (1, 6)
-        ),
-        Integer("shown", tr("Cycles shown"), tr("How many improvements get steps of their own."), 3, 0, 50, (0, 20)),
-        *metric_parameters(),
-    ),
+    settings=Settings,
     rare=("shown", "metric", "r"),
-    pseudocode=(
-        (0, tr("give each set a mass of 1")),
-        (0, tr("fill the cheapest routes first")),
-        (0, tr("while a cycle of routes saves work")),
-        (1, tr("shift mass round it")),
-        (0, tr("move the mass by the plan")),
-        (0, tr("W is the p-th root of the work")),
-    ),
+    pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=2),
         Panel("greedy", tr("The greedy plan"), row=1, aspect="equal", needs=200),

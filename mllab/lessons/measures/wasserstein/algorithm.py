@@ -6,23 +6,63 @@ save work, open it, and shift mass round the cycle that it closes until an old r
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.history import Round
 
 Routes = dict[tuple[int, int], int]  # the grains that go from each source to each target
 
 
+class Phase(StrEnum):
+    MASSES = auto()
+    PICK = auto()
+    GREEDY = auto()
+    CYCLE = auto()
+    SHIFT = auto()
+    OPTIMAL = auto()
+    MOVE = auto()
+    DONE = auto()
+
+
 @dataclass(frozen=True)
 class Plan:
-    source: Ints
-    target: Ints
-    mass: Floats  # it sums to 1
+    """The routes at one moment. Its arrays leave out those that carry nothing."""
 
-    def work(self, cost: Floats) -> float:
-        return float(self.mass @ cost[self.source, self.target])
+    routes: tuple[tuple[int, int], ...]
+    grains: tuple[int, ...]
+    shape: tuple[int, ...]
+
+    @cached_property
+    def _used(self) -> Ints:
+        units = np.rint(np.array(self.grains) / unit(self.shape[0]))
+        return np.column_stack([np.reshape(self.routes, (-1, 2)), units]).astype(int)[units > 0]
+
+    @property
+    def source(self) -> Ints:
+        return self._used[:, 0]
+
+    @property
+    def target(self) -> Ints:
+        return self._used[:, 1]
+
+    @property
+    def mass(self) -> Floats:
+        return self._used[:, 2] / np.prod(self.shape)
+
+    def work(self, D: Floats, p: int) -> float:
+        return float(self.mass @ D[self.source, self.target] ** p)
+
+    def distance(self, D: Floats, p: int) -> float:
+        return float(self.work(D, p) ** (1 / p))
+
+    def parcels(self, start: Floats, end: Floats, t: float) -> Floats:
+        """Where each route's mass is, a share t of the way along."""
+        return start[self.source] + t * (end[self.target] - start[self.source])
 
 
 @dataclass(frozen=True)
@@ -32,6 +72,49 @@ class Cycle:
     source: Ints
     target: Ints
     mass: float
+    change: float  # in the work, for each unit of mass
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    plan: Plan
+    greedy: Plan  # as far as it has come
+    round: Round = ()
+    cycle: Cycle | None = None
+    earlier: Plan | None = None  # before the shift
+    count: int = 0  # of the cycles so far
+    moved: float = 0.0  # how far along its route the mass is
+    distances: tuple[float, ...] = ()  # W₁ and W₂
+
+
+def transport(D: Floats, p: int) -> Iterator[State | None]:
+    routes = greedy(D)
+
+    def now() -> Plan:
+        return Plan(tuple(routes), tuple(routes.values()), D.shape)
+
+    plan = first = now()
+    yield State(Phase.MASSES, empty := Plan((), (), D.shape), empty)
+    for k, grains in enumerate(first.grains, 1):
+        if 2 * grains > unit(len(D)):  # more than just extra grains
+            yield State(Phase.PICK, part := Plan(first.routes[:k], first.grains[:k], D.shape), part)
+    yield State(Phase.GREEDY, first, first)
+
+    count = 0
+    for cycle in improve(routes, D**p):
+        if cycle.mass:  # the others only trade one empty route for another
+            count, earlier, plan = count + 1, plan, now()
+            yield State(Phase.CYCLE, earlier, first, (count,), cycle)
+            yield State(Phase.SHIFT, plan, first, (count,), cycle, earlier)
+        yield None
+    yield State(Phase.OPTIMAL, plan := now(), first, count=count)
+    for moved in (0.25, 0.5, 0.75):
+        yield State(Phase.MOVE, plan, first, moved=moved)
+
+    yield from (None for _ in improve(routes, D ** (3 - p)))  # the other order has a plan of its own
+    best = {p: plan, 3 - p: now()}
+    yield State(Phase.DONE, plan, first, moved=1.0, distances=(best[1].distance(D, 1), best[2].distance(D, 2)))
 
 
 def greedy(cost: Floats) -> Routes:
@@ -58,18 +141,12 @@ def unit(n: int) -> int:
     return 2 * n + 1
 
 
-def as_plan(routes: Routes, n: int, m: int) -> Plan:
-    source, target = np.array(list(routes)).T
-    units = np.rint(np.array(list(routes.values())) / unit(n))
-    return Plan(source[units > 0], target[units > 0], units[units > 0] / (n * m))
-
-
 def improve(routes: Routes, cost: Floats) -> Iterator[Cycle]:
     """Changes the routes until they are optimal, and reports each change."""
     n, m = cost.shape
     tree = Tree(routes, cost)
     for i, j in bargains(cost, tree.price):
-        cycle = [(i, j), *tree.path(i, j)]
+        cycle, change = [(i, j), *tree.path(i, j)], cost.item(i, j) - tree.price[i] - tree.price[n + j]
         dry = min(cycle[1::2], key=routes.__getitem__)
         grains, routes[i, j] = routes[dry], 0
         for turn, route in enumerate(cycle):
@@ -77,7 +154,7 @@ def improve(routes: Routes, cost: Floats) -> Iterator[Cycle]:
         del routes[dry]
         tree.swap(dry, (i, j))
         source, target = np.array(cycle).T
-        yield Cycle(source, target, round(grains / unit(n)) / (n * m))
+        yield Cycle(source, target, round(grains / unit(n)) / (n * m), change)
 
 
 def bargains(cost: Floats, price: list[float]) -> Iterator[tuple[int, int]]:

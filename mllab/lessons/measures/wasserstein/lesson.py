@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,25 +8,28 @@ from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import chosen_metric
-from mllab.lessons.measures.wasserstein.algorithm import Cycle, Plan, as_plan, greedy, improve
-from mllab.lessons.measures.wasserstein.story import State, Story
-from mllab.scene.charts import bars
-from mllab.scene.frame import PLANE, Explanation, Key, Plot, Pointer, Probe
+from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.telling import Telling
+from mllab.lessons.measures.meters import meters
+from mllab.lessons.measures.wasserstein.about import Settings
+from mllab.lessons.measures.wasserstein.algorithm import Cycle, Phase, Plan, State, transport
+from mllab.lessons.measures.wasserstein.story import PHASES, Story
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role, Segments
-from mllab.text import Words, number, tr
+from mllab.text import Words, number, quoted, tr
 
-PICKS, STAGES = 3, (0.25, 0.5, 0.75)
-PAUSE = 100  # cycles between answers to the window
+DISTANCES = ("w1", "greedy_w1", "w2", "greedy_w2")
 FEW = 40  # points, which are then numbered
 
 
 class Wasserstein(Lesson[State]):
-    story: Story
+    settings: Settings
+    phases = PHASES
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        present, chosen = np.unique(job.y), [self.values["source"], self.values["target"]]
+        present, chosen = np.unique(job.y), [self.settings.source, self.settings.target]
         for name in ("source", "target"):
             job.offer(name, (job.data.classes[c] for c in present))
         if max(chosen) > len(present):
@@ -40,46 +42,27 @@ class Wasserstein(Lesson[State]):
         self.start, self.end = job.xy[self.sources], job.xy[self.targets]
         self.D = chosen_metric(job).between(job.X[self.sources], job.X[self.targets])
         if len(present) > 2:
-            first, second = (job.data.classes[c] for c in self.classes)
+            first, second = (quoted(job.data.classes[c]) for c in self.classes)
             job.notes.append(tr("Only {first} and {second} are compared.", first=first, second=second))
+        self.story = Story(job, self.sources, self.targets, self.D, self.settings.p)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        """Both distances are found first, so that every step shows them while a point is dragged."""
-        p, shape, routes = self.values["p"], self.D.shape, greedy(self.D)
-        plan = first = as_plan(routes, *shape)
-        cycles: list[State] = []
-        count = 0
-        for turn, cycle in enumerate(improve(routes, self.D**p)):
-            count += cycle.mass > 0  # the others only trade one empty route for another
-            if cycle.mass and count <= self.values["shown"]:
-                cycles.append(State("cycle", plan, cycle, count - 1))
-                cycles.append(State("shift", plan := as_plan(routes, *shape), cycle, count))
-            if turn % PAUSE == 0:
-                yield None
-        plan = as_plan(routes, *shape)
-        yield from (None for _ in islice(improve(routes, self.D ** (3 - p)), 0, None, PAUSE))
-        names = [[str(row + 1) for row in self.job.train.rows[side].tolist()] for side in (self.sources, self.targets)]
-        self.story = Story((names[0], names[1]), self.D, p, first, {p: plan, 3 - p: as_plan(routes, *shape)})
+        return transport(self.D, self.settings.p)
 
-        for k in range(min(PICKS, len(first.mass)) + 1):
-            yield State("pick" if k else "masses", Plan(first.source[:k], first.target[:k], first.mass[:k]))
-        yield State("greedy", first)
-        yield from cycles
-        yield State("optimal", plan, count=count)
-        yield from (State("move", plan, moved=share) for share in STAGES)
-        yield State("done", plan, moved=1.0)
+    def pace(self) -> Pace:
+        return {Phase.PICK: Keep(first=3), **dict.fromkeys((Phase.CYCLE, Phase.SHIFT), Keep(self.settings.shown))}
 
     def measure(self, state: State) -> Measures:
-        return {**self.story.distances, "work": state.plan.work(self.story.cost)}
+        return {**self.story.distances(state), "work": state.plan.work(self.D, self.settings.p)}
 
-    def explain(self, step: Step[State]) -> Explanation:
-        return self.story.explain(step.state, step.before)
+    def tell(self, step: Step[State]) -> Telling:
+        return self.story.tell(step)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, story = step.state, self.job, self.story
-        marks = [self._routes(state.plan, 0.3 if state.cycle or state.phase == "move" else 0.8)]
+        marks = [self._routes(state.plan, 0.3 if state.cycle or state.phase is Phase.MOVE else 0.8)]
         legend = [Key(job.data.classes[c], c) for c in dict.fromkeys(self.classes)]
-        if state.phase == "pick":
+        if state.phase is Phase.PICK:
             marks.append(
                 self._lines(
                     "picked",
@@ -92,9 +75,9 @@ class Wasserstein(Lesson[State]):
                 )
             )
         if state.cycle:
-            marks += self._cycle(state.cycle, state.phase == "shift")
+            marks += self._cycle(state.cycle, state.phase is Phase.SHIFT)
             legend += [Key(tr("more"), 2, "line"), Key(tr("less"), Role.WARNING, "dashes")]
-        marks.append(job.cloud(job.y, dimmed=~np.isin(job.y, self.classes[state.phase == "move" :])))
+        marks.append(job.cloud(job.y, dimmed=~np.isin(job.y, self.classes[state.phase is Phase.MOVE :])))
         marks += self._parcels(state.plan, state, 1.0)
         if len(self.start) + len(self.end) <= FEW:
             marks.append(
@@ -109,7 +92,7 @@ class Wasserstein(Lesson[State]):
         return {
             PLANE: job.plane(marks, legend, job.bounds.scaled(1, 1.08)),
             "greedy": self._greedy(state),
-            "values": self._values(),
+            "values": self._values(step.measures),
         }
 
     def _lines(self, key: str, source: Ints, target: Ints, **look: Any) -> Segments:
@@ -154,15 +137,15 @@ class Wasserstein(Lesson[State]):
 
     def _parcels(self, plan: Plan, state: State, zoom: float) -> list[Mark]:
         """A parcel's area is its mass, while there are few."""
-        if state.phase not in ("optimal", "move", "done"):
+        if state.phase not in (Phase.OPTIMAL, Phase.MOVE, Phase.DONE):
             return []
-        xy = (1 - state.moved) * self.start[plan.source] + state.moved * self.end[plan.target]
+        xy = plan.parcels(self.start, self.end, state.moved)
         size = 16 * np.sqrt(plan.mass * max(self.D.shape)) if len(xy) <= 100 else 6.0
-        zoom *= 0.6 if state.phase == "done" else 1  # so that the targets still show
+        zoom *= 0.6 if state.phase is Phase.DONE else 1  # so that the targets still show
         return [Points(key="parcels", xy=xy, colour=self.classes[0], size=zoom * size)]
 
     def _greedy(self, state: State) -> Plot:
-        plan = state.plan if state.phase in ("masses", "pick") else self.story.greedy
+        plan = state.greedy
         xy, colours = np.vstack([self.start, self.end]), np.repeat(self.classes, self.D.shape)
         dots = Points(
             key="points",
@@ -174,17 +157,17 @@ class Wasserstein(Lesson[State]):
         )
         return Plot([self._routes(plan, 0.6, 0.6), dots, *self._parcels(plan, state, 0.75)], Bounds.around(xy))
 
-    def _values(self) -> Plot:
+    def _values(self, found: Measures) -> Plot:
         names: list[Words] = ["W₁", tr("greedy"), "W₂", tr("greedy")]
-        return bars(names, np.array(list(self.story.distances.values())), np.array([Role.ACCENT, Role.NONE] * 2))
+        values = [found.get(name) for name in DISTANCES]
+        return meters(names, values, [Role.ACCENT, Role.NONE] * 2)
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         story, n = self.story, len(self.start)
         if pointer.panel == "values" or (near := pointer.nearest(np.vstack([self.start, self.end]))) is None:
             return None
-        rough = step.state.plan if step.state.phase in ("masses", "pick") else story.greedy
         marks, text = {}, []
-        for panel, plan in ((PLANE, step.state.plan), ("greedy", rough)):
+        for panel, plan in ((PLANE, step.state.plan), ("greedy", step.state.greedy)):
             own = np.flatnonzero(plan.source == near if near < n else plan.target == near - n)
             marks[panel] = [
                 self._lines("own", plan.source[own], plan.target[own], colour=Role.ACCENT, width=3, arrow=True)
@@ -206,7 +189,8 @@ class Wasserstein(Lesson[State]):
             strict=True,
         )
         return {
-            **self.story.distances,
+            **dict.fromkeys(DISTANCES),
+            **self.story.distances(state),
             "plan": [{"source": i, "target": j, "mass": mass} for i, j, mass in sorted(routes)],
         }
 

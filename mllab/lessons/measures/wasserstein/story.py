@@ -1,74 +1,87 @@
-"""The steps of the Wasserstein lesson, and their captions."""
+"""What the Wasserstein lesson says at each step."""
 
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from typing import assert_never
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.lessons.measures.wasserstein.algorithm import Cycle, Plan
-from mllab.scene.frame import Explanation, Row, Table
-from mllab.text import apart, join, percent, superscript, tex, tr, trn
+from mllab.arrays import Floats, Ints
+from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.measures.wasserstein.about import Code
+from mllab.lessons.measures.wasserstein.algorithm import Cycle, Phase, Plan, State
+from mllab.scene.formula import Expression, Work, minimum, others, sqrt, term, total
+from mllab.scene.frame import PLANE, Row, Table
+from mllab.scene.ties import Tie
+from mllab.text import apart, join, number, percent, superscript, tr, trn
 
 LISTED = 6
 WORK = r"\text{work}=\Sigma_{ij}\,\gamma_{ij}\,d_{ij}^{\,p}"
+PHASES: Phases = {
+    Phase.MASSES: (tr("Two piles of mass"), Code.MASSES),
+    Phase.PICK: (tr("Greedy"), Code.GREEDY),
+    Phase.GREEDY: (tr("The greedy plan"), Code.GREEDY),
+    Phase.CYCLE: (tr("The cycle"), Code.WHILE),
+    Phase.SHIFT: (tr("Shift the mass"), Code.SHIFT),
+    Phase.OPTIMAL: (tr("The optimal plan"), Code.WHILE),
+    Phase.MOVE: (tr("The mass moves"), Code.MOVE),
+    Phase.DONE: (tr("The result"), Code.ROOT),
+}
 
 
-@dataclass(frozen=True)
-class State:
-    phase: str  # masses, pick, greedy, cycle, shift, optimal, move or done
-    plan: Plan
-    cycle: Cycle | None = None
-    count: int = 0  # of the cycles so far
-    moved: float = 0.0  # how far along its route the mass is
-
-
-@dataclass
 class Story:
-    names: tuple[list[str], list[str]]  # of the sources and the targets
-    D: Floats
-    p: int
-    greedy: Plan
-    optimal: dict[int, Plan]  # for each order
+    def __init__(self, job: Job, sources: Ints, targets: Ints, D: Floats, p: int) -> None:
+        self.job, self.sources, self.targets, self.D, self.p = job, sources, targets, D, p
+        self.names = [[str(row + 1) for row in job.train.rows[side].tolist()] for side in (sources, targets)]
 
-    @cached_property
-    def cost(self) -> Floats:
-        return self.D**self.p
-
-    @cached_property
-    def distances(self) -> dict[str, float]:
-        plans = {
-            "w1": (self.optimal[1], 1),
-            "greedy_w1": (self.greedy, 1),
-            "w2": (self.optimal[2], 2),
-            "greedy_w2": (self.greedy, 2),
-        }
-        return {name: plan.work(self.D**p) ** (1 / p) for name, (plan, p) in plans.items()}
+    def distances(self, state: State) -> dict[str, float]:
+        """Those that are known by this step."""
+        found = {}
+        for p in () if state.phase in (Phase.MASSES, Phase.PICK) else (1, 2):
+            if state.distances:
+                found[f"w{p}"] = state.distances[p - 1]
+            found[f"greedy_w{p}"] = state.greedy.distance(self.D, p)
+        return found
 
     def route(self, i: int, j: int) -> str:
         return f"{self.names[0][i]} → {self.names[1][j]}"
 
-    def share(self, mass: float) -> str:
+    def _fraction(self, mass: float) -> Fraction:
         """Masses are whole multiples of 1/(nm)."""
-        return str(Fraction(round(mass * self.D.size), self.D.size))
+        return Fraction(round(mass * self.D.size), self.D.size)
 
-    def explain(self, state: State, before: State) -> Explanation:
-        if state.cycle:
-            return (
-                self._cycle(state, state.cycle) if state.phase == "cycle" else self._shift(state, before, state.cycle)
-            )
-        tell = {
-            "masses": self._masses,
-            "pick": self._pick,
-            "greedy": self._greedy,
-            "optimal": self._optimal,
-            "move": self._move,
-            "done": self._done,
-        }
-        return tell[state.phase](state)
+    def share(self, mass: float) -> str:
+        return str(self._fraction(mass))
 
-    def _masses(self, state: State) -> Explanation:
+    def _mass(self, mass: float, tie: Tie | None = None) -> Expression:
+        above, below = self._fraction(mass).as_integer_ratio()
+        return term(above, tie=tie) / term(below, tie=tie) if below > 1 else term(above, tie=tie)
+
+    def tell(self, step: Step[State]) -> Telling:
+        state = step.state
+        match state.phase:
+            case Phase.MASSES:
+                return self._masses()
+            case Phase.PICK:
+                return self._pick(state)
+            case Phase.GREEDY:
+                return self._greedy(step)
+            case Phase.CYCLE | Phase.SHIFT:
+                assert state.cycle
+                return (
+                    self._shift(state, state.earlier, state.cycle) if state.earlier else self._cycle(state, state.cycle)
+                )
+            case Phase.OPTIMAL:
+                return self._optimal(step)
+            case Phase.MOVE:
+                return self._move(step)
+            case Phase.DONE:
+                return self._done(step)
+            case _:
+                assert_never(state.phase)
+
+    def _masses(self) -> Telling:
         n, m = self.D.shape
         caption = join(
             tr(
@@ -79,15 +92,15 @@ class Story:
             ),
             tr("The sizes differ, so mass must be split.") if n != m else None,
         )
-        return Explanation(
-            tr("Two piles of mass"),
-            caption,
-            1,
-            [r"\Sigma_j\,\gamma_{ij}=\frac{1}{n},\quad\Sigma_i\,\gamma_{ij}=\frac{1}{m}"],
-            [f"n={n},\\ m={m}"],
-        )
+        sides = (("a_i", self.sources), ("b_j", self.targets))
+        work = [
+            Work(name, 1 / term(len(rows), tie=self.job.tie(rows)), 1 / size)
+            for (name, rows), size in zip(sides, (n, m), strict=True)
+        ]
+        symbols = r"\Sigma_j\,\gamma_{ij}=a_i,\quad\Sigma_i\,\gamma_{ij}=b_j"
+        return Telling(tr("Two piles of mass"), caption, [symbols], work)
 
-    def _pick(self, state: State) -> Explanation:
+    def _pick(self, state: State) -> Telling:
         plan, (n, m) = state.plan, self.D.shape
         i, j, mass = plan.source[-1], plan.target[-1], plan.mass[-1]
         left = 1 / n - np.bincount(plan.source[:-1], plan.mass[:-1], n)
@@ -103,43 +116,52 @@ class Story:
             mass=self.share(mass),
         )
         table = Table(tr("The shortest open routes"), [tr("Route"), "d"], rows)
-        filled = rf"\min({self.share(left[i])},\ {self.share(needed[j])})={self.share(mass)}"
-        return Explanation(
-            tr("Greedy route {k}", k=len(plan.mass)), caption, 2, [r"\gamma_{ij}=\min(a_i,\ b_j)"], [filled], table
-        )
+        if (lengths == self.D[i, j]).sum() > 1:
+            caption = join(caption, tr("Another route is just as short; the one with the earlier rows is taken."))
+        ends = self._mass(left[i], self.job.tie(self.sources[i])), self._mass(needed[j], self.job.tie(self.targets[j]))
+        work = Work(r"\gamma", minimum(*ends), mass, f"={self.share(mass)}" * bool(mass < 1), Tie("picked"))
+        heading = tr("Greedy route {k}", k=len(plan.mass))
+        return Telling(heading, caption, [r"\gamma_{ij}=\min(a_i,\ b_j)"], [work], table)
 
-    def _sum(self, plan: Plan) -> tuple[list[str], Table]:
-        """The work term by term, the dearest first."""
+    def _sum(self, step: Step[State]) -> tuple[list[Work], Table]:
+        """The work, with one route written out: the dearest, unless another is clicked."""
+        plan = step.state.plan
         lengths = self.D[plan.source, plan.target]
         works = plan.mass * lengths**self.p
         dearest = np.argsort(-works, kind="stable")[:5].tolist()
+        own = step.picked("routes", dearest[0], len(works))
         rows = [
-            Row([self.route(plan.source[k], plan.target[k]), self.share(plan.mass[k]), lengths[k], works[k]])
+            Row(
+                [self.route(plan.source[k], plan.target[k]), self.share(plan.mass[k]), lengths[k], works[k]],
+                chosen=k == own,
+            )
             for k in dearest
         ]
-        terms = "+".join(tex(works[k]) for k in dearest[:2]) + (r"+\cdots" if len(works) > 2 else "")
-        return [f"{terms}={tex(works.sum())}"], Table(
-            tr("The dearest routes"), [tr("Route"), "γ", "d", tr("Work")], rows
+        route = Tie("routes", own, pick=True, panel=PLANE)
+        length = term(lengths[own], tie=route)
+        parts = self._mass(plan.mass[own], route) * (length**2 if self.p == 2 else length)
+        work = Work(
+            r"\text{work}", parts + others(np.delete(works, own)) if len(works) > 1 else parts, step.measures["work"]
         )
+        return [work], Table(tr("The dearest routes"), [tr("Route"), "γ", "d", tr("Work")], rows)
 
-    def _greedy(self, state: State) -> Explanation:
-        plan = state.plan
+    def _greedy(self, step: Step[State]) -> Telling:
+        plan = step.state.plan
         caption = tr(
             "Going on like that delivers all the mass, for work {work}. But the last routes had no choice, and the "
             "longest is {d}.",
-            work=plan.work(self.cost),
+            work=step.measures["work"],
             d=self.D[plan.source, plan.target].max(),
         )
-        return Explanation(tr("The greedy plan"), caption, 2, [WORK], *self._sum(plan))
+        return Telling(tr("The greedy plan"), caption, [WORK], *self._sum(step))
 
-    def _cycle(self, state: State, cycle: Cycle) -> Explanation:
-        costs = self.cost[cycle.source, cycle.target]
-        more, less = costs[::2].sum(), costs[1::2].sum()
+    def _cycle(self, state: State, cycle: Cycle) -> Telling:
+        costs = self.D[cycle.source, cycle.target] ** self.p
         caption = tr(
             "Send more by {route}, and more and less by turns round this cycle: every point keeps its total. Each unit "
             "shifted saves {saving}.",
             route=self.route(cycle.source[0], cycle.target[0]),
-            saving=less - more,
+            saving=-cycle.change,
         )
         rows = [
             Row([self.route(cycle.source[k], cycle.target[k]), "+−"[k % 2], costs[k]], chosen=k == 0)
@@ -147,17 +169,15 @@ class Story:
         ]
         rows += [Row(["…", "", ""])] * (len(costs) > LISTED)
         table = Table(tr("The cycle"), [tr("Route"), "γ", "d" + superscript(self.p)], rows)
-        return Explanation(
-            tr("Cycle {k} · a saving", k=state.count + 1),
-            caption,
-            3,
-            [r"\Delta=\Sigma_{+}\,d^{\,p}-\Sigma_{-}\,d^{\,p}"],
-            [f"{tex(more)}-{tex(less)}={tex(more - less)}"],
-            table,
+        more, less = (
+            total((term(cost, tie=Tie(key, k)) for k, cost in enumerate(costs[start::2])), 3)
+            for start, key in enumerate(("more", "less"))
         )
+        symbols, work = r"\Delta=\Sigma_{+}\,d^{\,p}-\Sigma_{-}\,d^{\,p}", Work(r"\Delta", more - less, cycle.change)
+        return Telling(tr("Cycle {k} · a saving", k=state.round[0]), caption, [symbols], [work], table)
 
-    def _shift(self, state: State, before: State, cycle: Cycle) -> Explanation:
-        old, new = before.plan.work(self.cost), state.plan.work(self.cost)
+    def _shift(self, state: State, earlier: Plan, cycle: Cycle) -> Telling:
+        old, new = earlier.work(self.D, self.p), state.plan.work(self.D, self.p)
         was, now = apart(old, new)
         caption = tr(
             "A mass of {mass} goes round, which is all that the thinnest losing route carried. That route closes, and "
@@ -166,16 +186,13 @@ class Story:
             old=was,
             new=now,
         )
-        filled = rf"{tex(old)}+{self.share(cycle.mass)}\times({tex((new - old) / cycle.mass)})={tex(new)}"
-        return Explanation(
-            tr("Cycle {k} · shift", k=state.count),
-            caption,
-            4,
-            [r"\text{work}\leftarrow\text{work}+\theta\,\Delta"],
-            [filled],
-        )
+        digits = next((d for d in range(3, 10) if number(old, d) != number(new, d)), 3)
+        work = Work(r"\text{work}", old + self._mass(cycle.mass, Tie("more")) * cycle.change, new, digits=digits)
+        symbols = r"\text{work}\leftarrow\text{work}+\theta\,\Delta"
+        return Telling(tr("Cycle {k} · shift", k=state.round[0]), caption, [symbols], [work])
 
-    def _optimal(self, state: State) -> Explanation:
+    def _optimal(self, step: Step[State]) -> Telling:
+        state = step.state
         how = trn(
             "After {n} cycle, no other saves work, which proves the plan optimal.",
             "After {n} cycles, no other saves work, which proves the plan optimal.",
@@ -188,24 +205,32 @@ class Story:
                 "It uses {used} of the {all} routes, for work {work}.",
                 used=len(state.plan.mass),
                 all=self.D.size,
-                work=state.plan.work(self.cost),
+                work=step.measures["work"],
             ),
         )
-        return Explanation(tr("The optimal plan"), caption, 3, [WORK], *self._sum(state.plan))
+        return Telling(tr("The optimal plan"), caption, [WORK], *self._sum(step))
 
-    def _move(self, state: State) -> Explanation:
-        plan = state.plan
+    def _move(self, step: Step[State]) -> Telling:
+        state, plan = step.state, step.state.plan
         caption = tr(
             "Each parcel has gone {share} of its way. They travel {optimal} on average, and in the greedy plan below, "
             "{greedy}.",
             share=percent(state.moved),
-            optimal=plan.work(self.D),
-            greedy=self.greedy.work(self.D),
+            optimal=plan.work(self.D, 1),
+            greedy=state.greedy.work(self.D, 1),
         )
-        return Explanation(tr("The mass moves"), caption, 5, [r"z=(1-t)\,x_i+t\,y_j"], [f"t={tex(state.moved)}"])
+        k = step.picked("parcels", int(self.D[plan.source, plan.target].argmax()), len(plan.mass))
+        xy, t, parcel = self.job.xy, term(state.moved), Tie("parcels", k, pick=True, panel=PLANE)
+        place = plan.parcels(xy[self.sources], xy[self.targets], state.moved)[k]
+        x, y = (
+            [term(v, tie=self.job.tie(i)) for v in xy[i]]
+            for i in (self.sources[plan.source[k]], self.targets[plan.target[k]])
+        )
+        work = [Work(f"z_{j + 1}", (1 - t) * x[j] + t * y[j], place[j], "", parcel, self.job.digits) for j in (0, 1)]
+        return Telling(tr("The mass moves"), caption, [r"z=(1-t)\,x_i+t\,y_j"], work)
 
-    def _done(self, state: State) -> Explanation:
-        d, p = self.distances, self.p
+    def _done(self, step: Step[State]) -> Telling:
+        d, p = step.measures, self.p
         best, rough = d[f"w{p}"], d[f"greedy_w{p}"]
         caption = join(
             tr(
@@ -218,12 +243,7 @@ class Story:
         )
         rows = [Row([name, d[f"w{q}"], d[f"greedy_w{q}"]], chosen=q == p) for q, name in ((1, "W₁"), (2, "W₂"))]
         table = Table(tr("Optimal and greedy"), ["", tr("Optimal"), tr("Greedy")], rows)
-        filled = rf"W_2=\sqrt{{{tex(best**2)}}}={tex(best)}" if p == 2 else f"W_1={tex(best)}"
-        return Explanation(
-            tr("The result"),
-            caption,
-            6,
-            [r"W_p=\left(\min_\gamma\,\Sigma_{ij}\,\gamma_{ij}\,d_{ij}^{\,p}\right)^{1/p}"],
-            [filled],
-            table,
-        )
+        (work,), _ = self._sum(step)
+        root = Work(f"W_{p}", sqrt(work.expression) if p == 2 else work.expression, best)
+        symbols = r"W_p=\left(\min_\gamma\,\Sigma_{ij}\,\gamma_{ij}\,d_{ij}^{\,p}\right)^{1/p}"
+        return Telling(tr("The result"), caption, [symbols], [root], table)

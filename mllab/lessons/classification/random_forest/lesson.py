@@ -92,7 +92,7 @@ class RandomForest(Classifier[State]):
             Curve(tr("test"), step.curve("trees", "test_error"), Role.WARNING, dashed=True),
         ]
         title = tr("Tree {n}", n=len(state.trees) + (state.phase is Phase.BOOTSTRAP))
-        errors = chart(curves, tr("trees"), self.values["trees"], tr("Error rate"), SHARE)
+        errors = chart(curves, tr("trees"), self.settings.trees, tr("Error rate"), SHARE)
         return {PLANE: plane, "tree": picture.diagram.plot(title), "scores": errors}
 
     def _sample(self, state: State, picture: Picture) -> list[Mark]:

@@ -119,6 +119,7 @@ class Board(pg.GraphicsLayoutWidget):
         painter.save()
         try:
             Board.drawBackground(self, painter, self._area)  # without any buttons
+            painter.setBrush(Qt.BrushStyle.NoBrush)  # or pyqtgraph fills its curves with the cards' paper
             self.scene().render(painter, self._area, self._area)
         finally:
             painter.restore()

@@ -95,9 +95,11 @@ def _add_export(parser: Parser) -> None:
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
     parser.add_argument("--window", action="store_true", help="picture the whole window")
     parser.add_argument("--bare", action="store_true", help="the panels alone, without the explanation")
-    parser.add_argument("--speed", type=_within(float, 0.25, 32), default=1.0, metavar="X", help="of a film")
+    parser.add_argument(
+        "--speed", type=_within(float, 0.25, 32), metavar="X", help="of a film; by default, that of reading"
+    )
     parser.add_argument("--handout", action="store_true", help="make the PDF a handout, and not one step")
-    parser.add_argument("--most", type=_within(int, 2, 500), default=40, metavar="N", help="steps in a handout")
+    parser.add_argument("--most", type=_within(int, 2, 500), metavar="N", help="steps in a handout")
     parser.add_argument("--table", choices=("results", "steps", "data"), default="results", help="what a CSV holds")
 
 

@@ -12,10 +12,11 @@ from mllab.cli import sources
 from mllab.disk import writing
 from mllab.documents.saved import Saved
 from mllab.export.request import Request, kind_of
+from mllab.lessonkit.endings import Ending
 from mllab.runs.outline import lined_up
 from mllab.runs.recorder import Recording
 from mllab.runs.tables import export_table
-from mllab.text import InputError, Words, tr
+from mllab.text import InputError, Words, say, tr
 
 
 def export(options: Namespace) -> int:
@@ -66,14 +67,21 @@ def _draw(options: Namespace, request: Request, warnings: list[Words]) -> None:
     for done, (path, step) in enumerate(files, 1):
         one = replace(request, work=replace(saved, step=step))
         if options.window:
-            from mllab.app.portrait import window_picture
-            from mllab.export.media import encoded
-
-            with writing(path) as file:
-                file.write(encoded(window_picture(one)))
+            _window(path, one)
         else:
             jobs.export(path, one, show)
         progress.reached(done / len(files))
+
+
+def _window(path: Path, request: Request) -> None:
+    from mllab.app.portrait import window_picture
+    from mllab.export.media import encoded
+
+    with writing(path) as file:
+        picture = window_picture(request)
+        if isinstance(picture, Ending):
+            raise SystemExit(f"{picture.details}mllab: {say(picture.message, request.language)}")
+        file.write(encoded(picture))
 
 
 def _files(options: Namespace, saved: Saved, steps: int) -> list[tuple[Path, int]]:

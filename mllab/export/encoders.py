@@ -1,11 +1,14 @@
 """Pictures to GIF and MP4, through FFmpeg's libraries. Each is written as it comes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
-from typing import BinaryIO, cast
+from itertools import takewhile
+from typing import Any, BinaryIO, cast
 
 import av
 import numpy as np
+from av.container import OutputContainer
 from av.filter import Graph
 from av.filter.context import FilterContext
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
@@ -19,9 +22,56 @@ TICK = Fraction(1, RATE)
 BT709 = 1  # FFmpeg's number for the colours that players assume of a large film
 
 
+class _Handle:
+    """A file as FFmpeg opens it, with a place of its own. Errors are noted, since PyAV would print them."""
+
+    def __init__(self, file: BinaryIO, errors: list[OSError]) -> None:
+        self._file, self._errors, self._place = file, errors, 0
+
+    def seek(self, place: int, whence: int = 0) -> None:
+        self._place = place  # FFmpeg's writers count from the start
+
+    def tell(self) -> int:
+        return self._place
+
+    def read(self, size: int) -> bytes:
+        data = self._attempt(self._file.read, size) or b""
+        self._place += len(data)
+        return data
+
+    def write(self, data: bytes) -> None:
+        self._attempt(self._file.write, data)
+        self._place += len(data)
+
+    def close(self) -> None:
+        """The file is its owner's to close."""
+
+    def _attempt(self, action: Callable[[Any], Any], argument: object) -> Any:
+        try:
+            self._file.seek(self._place)
+            return action(argument)
+        except OSError as error:
+            self._errors.append(error)
+            return None
+
+
+@contextmanager
+def _film(file: BinaryIO, kind: str, shots: Shots, **options: str) -> Iterator[tuple[OutputContainer, Shots]]:
+    """The film, and those of its shots that come before a write fails."""
+    errors: list[OSError] = []
+
+    def opened(*_: object) -> Any:  # to move the index, FFmpeg opens the file again
+        return _Handle(file, errors)
+
+    with av.open(opened(), "w", kind, options, io_open=opened) as film:
+        yield film, takewhile(lambda _: not errors, shots)
+    if errors:
+        raise errors[0]
+
+
 def write_mp4(file: BinaryIO, size: Size, shots: Shots) -> None:
-    """H.264 at a constant rate, which slide programs and browsers all play."""
-    with av.open(file, "w", format="mp4") as film:
+    """H.264 at a constant rate, which slide programs and browsers all play. Its index comes first."""
+    with _film(file, "mp4", shots, movflags="+faststart") as (film, shots):
         stream = film.add_stream("libx264", RATE, {"preset": "veryfast", "crf": "20"})
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"
@@ -49,7 +99,7 @@ def write_gif(file: BinaryIO, size: Size, shots: Shots, samples: Iterable[QImage
     graph.configure()
     colours.push(_palette(size, samples))
     colours.push(None)
-    with av.open(file, "w", format="gif") as film:
+    with _film(file, "gif", shots) as (film, shots):
         stream = film.add_stream("gif", RATE)
         stream.width, stream.height = size
         stream.pix_fmt = "pal8"

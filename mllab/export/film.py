@@ -1,4 +1,4 @@
-"""A run as a film, paced and tweened as in the window. One frame is held at a time."""
+"""A run as a film, tweened as in the window. One frame is held at a time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -83,13 +83,14 @@ class Film:
         words = self._subtitle(dotted(show.title, pane.heading), pane.caption, dotted(*scores, show.place(step)))
         return Picture(self._size, still, whole.adjusted(0, whole.height() - self._strip, 0, 0), words)
 
-    def shots(self, speed: float) -> Iterator[tuple[QImage, int]]:
+    def shots(self, speed: float | None) -> Iterator[tuple[QImage, int]]:
         """Each picture, and for how many frames it stays."""
-        frames, ease = frames_a_step(speed), QEasingCurve(QEasingCurve.Type.InOutCubic)
+        ease = QEasingCurve(QEasingCurve.Type.InOutCubic)
         before: Picture | None = None
         for step in reporting(self._steps):
             now = self.picture(step)
-            moving = int(frames * MOTION_MS / STEP_MS) if before else 0
+            frames = frames_a_step(speed, self._unread(before, now))
+            moving = int(frames_a_step(speed) * MOTION_MS / STEP_MS) if before else 0
             if before:
                 for moment in _between(
                     before, now, [ease.valueForProgress((i + 1) / (moving + 1)) for i in range(moving)]
@@ -97,6 +98,14 @@ class Film:
                     yield image_of(moment.paint, self._size), 1
             yield image_of(now.paint, self._size), frames - moving + LINGER * (step == self._steps[-1])
             before = now
+
+    def _unread(self, before: Picture | None, now: Picture) -> str:
+        """The captions that have changed. One that panes share is read once."""
+        read = self._captions(before) if before else set()
+        return "".join(self._captions(now) - read)
+
+    def _captions(self, picture: Picture) -> set[str]:
+        return {self._style.say(pane.caption) for pane in picture.still.panes if not self._bare}
 
 
 def _between(old: Picture, new: Picture, times: list[float]) -> Iterator[Picture]:

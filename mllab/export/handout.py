@@ -6,14 +6,13 @@ from html import escape
 from typing import BinaryIO
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 
 from mllab import catalogue
 from mllab.documents.experiment import Experiment
 from mllab.export import pages
-from mllab.export.blocks import beside, formula_lines, paint_within, space, stacked
+from mllab.export.blocks import beside, formula_lines, space, stacked
 from mllab.export.pages import WIDTH, html_formula, html_table, tag
-from mllab.export.request import Request
+from mllab.export.request import USUAL_STEPS, Request
 from mllab.export.stills import Pane, Replay, Still, reporting
 from mllab.lessonkit.about import SEED
 from mllab.plots.sheet import Block, Sheet
@@ -22,14 +21,14 @@ from mllab.scene.marks import Role
 from mllab.text import Words, dotted, join, tr, trn
 
 GUTTER = 30
-PANEL_EM, PANEL_HEIGHTS = 13, (660, 600, 560, 720)  # on a page, for one to four panes
-ASIDE, ASIDE_EM = 330, 15
+PANEL_EM, PANEL_HEIGHTS = 18, (900, 800, 1060, 1060)  # for one to four panes; the text is 9 points, and ticks 7
+WORDS_EM = 19
 COLUMN = (WIDTH - GUTTER) // 2
 
 
 def write_handout(file: BinaryIO, suffix: str, show: Replay, steps: range, request: Request) -> None:
     style = pages.page_style(request.theme, request.language)
-    handout = Handout(show, steps, request.most, style)
+    handout = Handout(show, steps, request.most or USUAL_STEPS[suffix], style)
     if suffix == ".pdf":
         pages.pdf_into(file, show.title, style, handout.blocks())
     else:
@@ -83,7 +82,7 @@ class Handout:
         why = [experiment.about.preset(experiment.preset).why] if experiment.preset else []
         return [] if self._many else [experiment.about.card.idea, *why]
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block | None]:
         show, style = self._show, self._style
         wide, narrow = Sheet(style, WIDTH), Sheet(style, COLUMN)
         yield wide.words("title", show.title, 30, bold=True)
@@ -97,31 +96,25 @@ class Handout:
         if self._thinning():
             yield wide.words("thinning", self._thinning(), 16, bold=True)
         for step in reporting(self._steps):
-            place = wide.words("place", self._place(step), 17, bold=True, gap=6)
-            yield from self._compared(step, place, narrow) if self._many else [self._half_page(step, place)]
+            yield from self._page(step)
 
-    def _panels(self, step: int, width: int, height: int) -> Still:
-        """Fields are coarse, or each page would weigh a megabyte."""
-        return self._show.still(step, QRectF(0, 0, width, height), replace(self._style, em=PANEL_EM), fine=False)
+    def _page(self, step: int) -> list[Block | None]:
+        """The panels take the width, and as much of their height as the words below leave them on one page."""
+        show, sheet = self._show, Sheet(replace(self._style, em=WORDS_EM), COLUMN)
+        place = stacked([space(12), sheet.words("place", self._place(step), 17, bold=True, gap=6)])
 
-    def _half_page(self, step: int, place: Block) -> Block:
-        """The words stand beside the panels, as in the window."""
-        still = self._panels(step, WIDTH - ASIDE - GUTTER // 2, PANEL_HEIGHTS[0])
-        words = stacked(self._told(Sheet(replace(self._style, em=ASIDE_EM), ASIDE), still.panes[0]))
-        picture = stacked([space(12), place, pages.still_block(still)])
+        def panels(height: float) -> Still:  # fields are coarse, or each page would weigh a megabyte
+            return show.still(step, QRectF(0, 0, WIDTH, height), replace(self._style, em=PANEL_EM), fine=False)
 
-        def paint(painter: QPainter, rect: QRectF) -> None:
-            picture.paint(painter, rect)
-            paint_within(painter, words, rect.adjusted(WIDTH - ASIDE, 12 + place.height, 0, 0))
-
-        return Block("step", pages.HEIGHT // 2, paint)
-
-    def _compared(self, step: int, place: Block, sheet: Sheet) -> Iterator[Block]:
-        still = self._panels(step, WIDTH, PANEL_HEIGHTS[len(self._show.recordings) - 1])
-        told = [stacked(self._told(sheet, pane)) for pane in still.panes]
-        yield stacked([space(12), place, pages.still_block(still), space(10)])
-        for i in range(0, len(told), 2):
-            yield stacked([beside(told[i : i + 2], COLUMN, GUTTER), space(12)])
+        still = panels(usual := PANEL_HEIGHTS[len(show.recordings) - 1])
+        told = [self._told(sheet, pane) for pane in still.panes]
+        columns = [stacked(blocks) for blocks in (told if self._many else (told[0][:-1], told[0][-1:]))]
+        rows = [stacked([space(14), beside(columns[i : i + 2], COLUMN, GUTTER)]) for i in range(0, len(columns), 2)]
+        room = int(pages.HEIGHT - place.height - sum(row.height for row in rows))
+        if 0.75 * usual <= room < usual:
+            still = panels(room)
+        picture = stacked([place, pages.still_block(still)])
+        return [stacked([picture, *rows])] if still.area.height() <= room else [None, picture, *rows]
 
     def _heading(self, pane: Pane) -> Words:
         return dotted(pane.title, pane.heading) if self._many else pane.heading

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from mllab.documents.saved import LAST, Saved
-from mllab.scene.tween import STEP_MS
+from mllab.scene.tween import MOTION_MS, STEP_MS
 from mllab.text import InputError, tr
 
 Kind = Literal["picture", "film", "handout"]
@@ -15,8 +15,9 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "handout": (".html", ".pdf"),
 }
 SMALLEST, LARGEST, LARGEST_FILM = 200, 8000, 4096  # pixels on a side
-USUAL_STEPS, MOST_STEPS = 40, 500  # in a handout
+USUAL_STEPS, MOST_STEPS = {".html": 40, ".pdf": 16}, 500  # in a handout; in print, each takes a page
 RATE = 25  # frames a second; a GIF counts in hundredths of one
+LETTERS, CHARACTERS = 17, 7  # read in a second, as subtitles allow: in English, and in Chinese
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,20 @@ class Request:
     bare: bool = False  # the panels alone
     first: int = 0  # of a film or handout
     last: int = LAST
-    speed: float = 1.0
-    most: int = USUAL_STEPS
+    speed: float | None = None  # without one, each step stays until its caption is read
+    most: int | None = None
 
     def check(self) -> None:
         if self.kind == "film" and max(self.size) > LARGEST_FILM:
             raise InputError(tr("A film is at most {most} pixels on a side.", most=LARGEST_FILM))
 
 
-def frames_a_step(speed: float) -> int:
-    return max(1, round(STEP_MS / speed * RATE / 1000))
+def frames_a_step(speed: float | None, caption: str = "") -> int:
+    """`caption` is what is new to read. The eye follows the motion first."""
+    if speed:
+        return max(1, round(STEP_MS / speed * RATE / 1000))
+    reading = sum(1 / (CHARACTERS if sign > "\u2e80" else LETTERS) for sign in caption)
+    return round(RATE * max(STEP_MS / 1000, MOTION_MS / 1000 + reading))
 
 
 def kind_of(path: Path, handout: bool) -> Kind:

@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from io import BytesIO
+from itertools import islice
 
 import av
 import numpy as np
@@ -8,6 +10,9 @@ from PySide6.QtGui import QImage, QImageReader
 
 from mllab import progress
 from mllab.cli import main
+from mllab.documents.experiment import Experiment
+from mllab.runs.recorder import Recording
+from mllab.text import say
 
 
 def rgb(image):
@@ -34,6 +39,28 @@ def test_a_film_has_each_steps_caption(export):
     frames = gif_frames(export("kmeans --steps 1:3 --size 640x360 --speed 32", "a.gif"))
     strips = [frame[-40:-8, :400] for frame, _ in frames]
     assert len({strip.tobytes() for strip in strips}) == 3 and all(strip.min() < 100 for strip in strips)
+
+
+@pytest.mark.parametrize("language, a_second", [("en", 17), ("zh", 7)])
+def test_each_caption_stays_long_enough_to_read(export, language, a_second):
+    frames = gif_frames(export(f"kmeans --steps 1:3 --size 320x200 --lang {language}", "a.gif"))
+    run = Recording(Experiment.start("kmeans")).finish()
+    captions = [say(run.explain(step).caption, language) for step in range(3)]
+    rests = [delay / 1000 for _, delay in frames if delay > 40]
+    for rest, caption in zip(rests, captions, strict=True):
+        signs = sum(language == "en" or not sign.isascii() for sign in caption)
+        assert 1.3 < signs / a_second - 0.1 < rest < len(caption) / a_second + 2
+
+
+def test_a_given_speed_sets_the_time_of_every_step(export):
+    frames = gif_frames(export("kmeans --steps 1:3 --size 320x200 --speed 1", "a.gif"))
+    assert sum(delay for _, delay in frames) == 3 * 1200 + 1000
+
+
+def test_an_mp4_plays_before_it_has_all_loaded(export):
+    whole = export("kmeans --steps 1:6 --size 640x360 --speed 2", "a.mp4").read_bytes()
+    with av.open(BytesIO(whole[: len(whole) * 3 // 4])) as film:
+        assert len(list(islice(film.decode(video=0), 10))) == 10
 
 
 def test_an_mp4_of_a_comparison_is_true_to_its_colours(export):
@@ -70,13 +97,23 @@ def test_a_killed_export_changes_nothing(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the size of files as Linux does")
-@pytest.mark.parametrize("name", ["a.gif", "a.mp4"])
-def test_a_disk_that_fills_up_gets_one_plain_line(tmp_path, name):
+@pytest.mark.parametrize("name, share", [("a.gif", 0.3), ("a.mp4", 0.3), ("a.mp4", 0.99)])
+def test_a_disk_that_fills_up_gets_one_plain_line(export, tmp_path, name, share):
+    """Early, or as the index is moved to the front."""
+    line = "kmeans --steps 1:4 --size 640x360 --speed 2"
+    room = int(share * export(line, name).stat().st_size)
+    (folder := tmp_path / "full").mkdir()
     cramped = (
         "import resource, sys, mllab.cli;"
-        "resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000));"
-        "sys.exit(mllab.cli.main(['export', 'kmeans', '--size', '320x200', '--out', sys.argv[1]]))"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}));"
+        "sys.exit(mllab.cli.main(sys.argv[1:]))"
     )
-    done = subprocess.run([sys.executable, "-B", "-c", cramped, tmp_path / name], capture_output=True, text=True)
+    command = [sys.executable, "-B", "-c", cramped, "export", *line.split(), "--out", folder / name]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
-    assert "too large" in done.stderr and not list(tmp_path.iterdir())
+    assert "too large" in done.stderr and not list(folder.iterdir())
+
+
+def test_a_folder_that_is_not_there_gets_one_plain_line(export, capsys):
+    assert main(["export", "kmeans", "--out", "gone/a.mp4"]) == 2
+    assert capsys.readouterr().err.count("\n") == 1

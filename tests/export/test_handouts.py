@@ -2,6 +2,7 @@ import html
 import json
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -52,6 +53,17 @@ def test_a_long_run_is_thinned_and_says_so(export, poppler):
         shown = re.findall(rf"Step (\d+) of {steps}", text)
         assert (len(shown), shown[0], shown[-1]) == (4, "1", str(steps))
         assert f"4 of {steps} steps are shown" in text and "left out before it" in text
+
+
+@pytest.mark.parametrize("lesson", ["kmeans", "backprop", "three.mllab"])
+def test_a_printed_step_has_no_small_print(export, poppler, lesson):
+    pdf = export(f"{lesson} --handout --steps 3:3", "a.pdf")
+    page = poppler("pdftohtml", "-xml", "-stdout", "-i", "-zoom", "2", pdf).decode()
+    assert min(int(size) / 2 for size in re.findall(r'<fontspec id="\d+" size="(\d+)"', page)) >= 6.5  # points
+
+
+def test_a_long_run_takes_a_few_pages(export, poppler):
+    assert int(re.search(rb"Pages: +(\d+)", poppler("pdfinfo", export("backprop --handout", "a.pdf")))[1]) <= 17
 
 
 def test_a_comparison_explains_every_pane(export, poppler):

@@ -8,14 +8,17 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage
 
 from mllab import catalogue
+from mllab.app.runner import Runner
 from mllab.data.builtin import built_in
 from mllab.documents.experiment import Experiment
 from mllab.documents.saved import load
 from mllab.export.media import image_of
 from mllab.export.picture import compose
 from mllab.export.stills import Replay
+from mllab.lessonkit.endings import failure
 from mllab.plots.style import LIGHT, Style
 from mllab.scene.marks import Raster
+from mllab.workers.protocol import Fault, Progress, Shown
 from tests.export.conftest import NAMES
 from tests.helpers import experiment
 
@@ -102,3 +105,27 @@ def test_a_long_name_of_a_pane_takes_more_lines(qapp):
     )
     assert narrow.panes[0].header.height() == narrow.panes[1].header.height() > 1.3 * wide.panes[1].header.height()
     assert narrow.panes[1].header.bottom() < narrow.panes[1].slots["plane"].card.top()
+
+
+@pytest.mark.parametrize("kind", ["run", "frame"])
+def test_a_window_that_shows_a_failure_is_not_exported(export, tmp_path, monkeypatch, kind):
+    """The worker fails, though the same run went well in this process."""
+    take, fault = Runner._take, failure(MemoryError())
+
+    def failing(runner, reply):
+        if kind == "run" and isinstance(reply, Progress) and reply.ending:
+            reply = replace(reply, ending=fault)
+        take(runner, Fault(reply.run, fault) if kind == "frame" and isinstance(reply, Shown) else reply)
+
+    monkeypatch.setattr(Runner, "_take", failing)
+    with pytest.raises(SystemExit, match="mllab: Something went wrong"):
+        export("kmeans --window", "a.png")
+    assert not (tmp_path / "a.png").exists()
+
+
+def test_an_open_curve_is_not_filled(export):
+    """The centres' paths bend, and a fill would hide the points inside the bend."""
+    groups = ElementTree.parse(export("kmeans --bare", "a.svg")).iter(f"{SVG}g")
+    paths = ((group.get("fill"), path.get("d").split()) for group in groups for path in group.findall(f"{SVG}path"))
+    fills = {fill for fill, d in paths if len(d) > 3 and d[0][1:] != d[-1][1:] and all(p[0] in "ML" for p in d)}
+    assert fills == {"none"}

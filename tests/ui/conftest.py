@@ -47,7 +47,7 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def wait(self):
-        tasks = self.window.files.reading, self.window.files.writing, self.window.exports.task
+        tasks = self.window.files.reading, self.window.files.writing, self.window.exports.queue
         self.until(lambda: not any(task.busy for task in tasks) and self.window.session.runs.settled)
 
     def focus(self, widget):

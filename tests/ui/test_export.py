@@ -2,10 +2,11 @@ import os
 import signal
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from mllab import disk
-from mllab.export.request import Request
+from mllab.app.files.export_dialog import FORMATS
+from mllab.export.request import USUAL_STEPS, Request
 
 
 def test_the_dialog_exports_what_was_chosen(user, tmp_path):
@@ -52,3 +53,48 @@ def test_a_cancelled_or_killed_export_changes_nothing(user, tmp_path):
         user.wait()
         assert list(folder.iterdir()) == [film] and film.read_text() == "old" and not exports.strip.isVisible()
     assert "export stopped" in user.message
+
+
+def test_exports_queue_and_each_can_be_cancelled(user, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    exports, work = user.window.exports, user.window.session.snapshot()
+    exports.export(Request("film", work, speed=0.25), folder / "film.mp4")
+    for name in ("gone/lost.png", "unwanted.png", "wanted.png"):
+        exports.export(Request("picture", work, (400, 300)), folder / name)
+
+    def listed():
+        return [label.text() for label in exports.queue.list.findChildren(QLabel) if label.isVisible()]
+
+    assert "film.mp4" in exports.strip.text.text() and not user.message
+    assert listed() == [f"Waiting: “{name}.png”" for name in ("lost", "unwanted", "wanted")]
+    user.click(exports.queue.list.findChildren(QAbstractButton)[1])
+    assert listed() == [f"Waiting: “{name}.png”" for name in ("lost", "wanted")]
+    user.click(exports.strip.cancel)
+    user.wait()
+    assert [path.name for path in folder.iterdir()] == ["wanted.png"]
+    assert "no such file or folder" in user.message and "Exported “wanted.png”" in user.message
+    assert exports.queue.list is None and not exports.strip.isVisible()
+
+
+def test_closing_finishes_the_tables_that_wait(user, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    exports, work = user.window.exports, user.window.session.snapshot()
+    for name in "ab":
+        exports.export(Request("film", work), folder / f"{name}.mp4")
+    exports.export_table("steps", folder / "steps.csv")
+    exports.close()
+    assert [path.name for path in folder.iterdir()] == ["steps.csv"]
+
+
+def test_the_dialog_starts_from_the_usual_pace_and_length(user):
+    user.press("Ctrl+E")
+    dialog, formats = user.window.exports.dialog, list(FORMATS)
+    dialog.format.setCurrentIndex(formats.index(("film", ".mp4")))
+    assert dialog.request().speed is None and "about" in dialog.summary.text()
+    for suffix, usual in USUAL_STEPS.items():
+        dialog.format.setCurrentIndex(formats.index(("handout", suffix)))
+        assert dialog.most.value() == usual
+    dialog.most.setValue(7)
+    dialog.format.setCurrentIndex(formats.index(("handout", ".html")))
+    assert dialog.request().most == 7
+    dialog.reject()

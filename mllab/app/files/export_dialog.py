@@ -9,7 +9,18 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLayout, QSpinBox
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Combo, stack
 from mllab.app.player import SPEEDS
-from mllab.export.request import LARGEST, LARGEST_FILM, MOST_STEPS, RATE, SMALLEST, Kind, Request, frames_a_step
+from mllab.app.runs import Runs
+from mllab.export.request import (
+    LARGEST,
+    LARGEST_FILM,
+    MOST_STEPS,
+    RATE,
+    SMALLEST,
+    USUAL_STEPS,
+    Kind,
+    Request,
+    frames_a_step,
+)
 from mllab.text import Words, join, tr
 
 FORMATS: dict[tuple[Kind, str], Words] = {
@@ -22,27 +33,27 @@ FORMATS: dict[tuple[Kind, str], Words] = {
     ("handout", ".html"): tr("Handout: web page to step through"),
 }
 THEMES = {"light": tr("Light"), "dark": tr("Dark")}
+PACES: dict[float | None, Words] = {None: tr("Time to read each caption"), **{speed: f"{speed:g}×" for speed in SPEEDS}}
 
 
 class ExportDialog(QDialog):
     chosen = Signal(object, str)  # the request and the file's suffix
     copied = Signal(object)
 
-    def __init__(
-        self, request: Request, suffix: str, steps: int, ended: bool, appearance: Appearance, parent: QWidget
-    ) -> None:
-        """`steps` have been recorded so far."""
+    def __init__(self, request: Request, suffix: str, runs: Runs, appearance: Appearance, parent: QWidget) -> None:
         super().__init__(parent)
-        self._request, self._appearance, self._ended = request, appearance, ended
+        self._request, self._appearance, self._ended = request, appearance, runs.ending is not None
+        self._captions = {appearance.say(r.frame.explanation.caption) for r in runs.runners if r.frame}
+        self._usual, steps = USUAL_STEPS.get(suffix, MOST_STEPS), runs.steps
         appearance.word(self, windowTitle=tr("Export"))
         self.format = self._combo(list(FORMATS.values()), list(FORMATS).index((request.kind, suffix)))
         self.theme = self._combo(list(THEMES.values()), list(THEMES).index(request.theme))
-        self.speed = self._combo([f"{speed:g}×" for speed in SPEEDS], SPEEDS.index(request.speed))
+        self.speed = self._combo(list(PACES.values()), list(PACES).index(request.speed))
         self.wide = self._spin(tr("Width"), SMALLEST, LARGEST, request.size[0])
         self.tall = self._spin(tr("Height"), SMALLEST, LARGEST, request.size[1])
         self.first = self._spin(tr("First step"), 1, steps, 1)
         self.last = self._spin(tr("Last step"), 1, steps, steps)
-        self.most = self._spin(tr("Steps shown, at most"), 2, MOST_STEPS, request.most)
+        self.most = self._spin(tr("Steps shown, at most"), 2, MOST_STEPS, request.most or self._usual)
         self.words = appearance.word(QCheckBox(), text=tr("With the explanation"))
         self.words.setChecked(not request.bare)
         self.summary = appearance.label("", "muted", wrap=True)
@@ -58,6 +69,7 @@ class ExportDialog(QDialog):
         cancel.clicked.connect(self.reject)
         for combo in (self.format, self.speed):
             combo.currentIndexChanged.connect(self._follow)
+        self.words.toggled.connect(self._follow)
         for spin in (self.first, self.last, self.most):
             spin.valueChanged.connect(self._follow)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -132,8 +144,8 @@ class ExportDialog(QDialog):
             bare=not self.words.isChecked(),
             first=first,
             last=last,
-            speed=SPEEDS[self.speed.currentIndex()],
-            most=self.most.value(),
+            speed=list(PACES)[self.speed.currentIndex()],
+            most=None if self.most.value() == self._usual else self.most.value(),
         )
 
     def _follow(self) -> None:
@@ -142,6 +154,9 @@ class ExportDialog(QDialog):
             self._form.setRowVisible(widget, kind in kinds)
         for spin in (self.wide, self.tall):
             spin.setMaximum(LARGEST_FILM if kind == "film" else LARGEST)
+        if kind == "handout":  # a number that the user has not changed follows the format
+            untouched, self._usual = self.most.value() == self._usual, USUAL_STEPS[suffix]
+            self.most.setValue(self._usual if untouched else self.most.value())
         self.copy_button.setVisible(suffix == ".png")
         self._appearance.word(self.summary, text=self._summary(self.request()))
 
@@ -150,10 +165,12 @@ class ExportDialog(QDialog):
         if request.kind == "picture":
             return tr("Step {step}", step=request.work.step + 1)
         if request.kind == "film":
-            minutes, seconds = divmod(round(steps * frames_a_step(request.speed) / RATE) + 1, 60)
-            length = tr("The film lasts {time}.", time=f"{minutes}:{seconds:02}")
+            caption = "" if request.bare else "".join(self._captions)  # those on screen stand for all
+            minutes, seconds = divmod(round(steps * frames_a_step(request.speed, caption) / RATE) + 1, 60)
+            time, exact = f"{minutes}:{seconds:02}", request.speed or request.bare
+            length = tr("The film lasts {time}.", time=time) if exact else tr("The film lasts about {time}.", time=time)
         else:
-            length = tr("It shows {shown} of {steps} steps.", shown=min(steps, request.most), steps=steps)
+            length = tr("It shows {shown} of {steps} steps.", shown=min(steps, self.most.value()), steps=steps)
         return join(length, None if self._ended else tr("The run is still being recorded."))
 
     def _export(self) -> None:

@@ -12,21 +12,18 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
-from mllab.app.files.background import SMALL, BackgroundTask
+from mllab.app.files.background import SMALL
 from mllab.app.files.export_dialog import ExportDialog
+from mllab.app.files.export_queue import COPIED, ExportQueue, Job
 from mllab.app.files.filing import Files
-from mllab.app.files.progress_strip import ProgressStrip
 from mllab.app.panes.panes import Panes
 from mllab.app.practice.worksheet_dialog import WorksheetDialog
 from mllab.app.session import Message, Session
-from mllab.disk import discard_drafts
 from mllab.export.jobs import export, picture_file, worksheet_file
 from mllab.export.request import Request
 from mllab.runs.tables import export_table
 from mllab.runs.worksheet import Worksheet, practised
 from mllab.text import InputError, Words, tr
-
-DIED = tr("The export stopped unexpectedly, perhaps for lack of memory. No file was changed.")
 
 
 class Exports(QObject):
@@ -34,15 +31,13 @@ class Exports(QObject):
         super().__init__(session)
         self._session, self._files, self._panes = session, files, panes
         self._appearance, self._top = appearance, panes.window()
-        self.task = BackgroundTask(self, DIED)
-        self.strip = ProgressStrip(self.task, appearance, panes)
+        self.queue = ExportQueue(session, appearance, panes)
+        self.task, self.strip = self.queue.task, self.queue.strip
         self.dialog: ExportDialog | None = None
         self._last: Request | None = None  # the choices that the dialog starts from
         self._suffix = ".png"
         self._sheet = Worksheet(())
         self._folder: Path | None = None
-        self._target: Path | None = None
-        self.task.ended.connect(self._tidy)
 
     def ask(self) -> None:
         session, runs = self._session, self._session.runs
@@ -54,9 +49,7 @@ class Exports(QObject):
         request = replace(
             self._last or Request("picture", work, theme=style.theme.name), work=work, language=style.language
         )
-        self.dialog = ExportDialog(
-            request, self._suffix, runs.steps, runs.ending is not None, self._appearance, self._top
-        )
+        self.dialog = ExportDialog(request, self._suffix, runs, self._appearance, self._top)
         self.dialog.chosen.connect(self._chosen)
         self.dialog.copied.connect(self.copy_as)
         self.dialog.open()
@@ -107,15 +100,15 @@ class Exports(QObject):
             trim: list[QWidget] = [*(pane.header for pane in panes.panes), panes.scoreboard.viewport()]
             for widget in trim if len(panes.panes) > 1 else ():
                 widget.render(painter, widget.mapTo(panes, QPoint()), QRegion(), QWidget.RenderFlag(0))
-        self._to_clipboard(image)
+        QApplication.clipboard().setImage(image)
+        self._session.tell(Message(COPIED, calm=True, brief=True))
 
     def copy_as(self, request: Request) -> None:
         self._last, self._suffix = request, ".png"
-        self._start(partial(picture_file, request), None)
+        self.queue.add(Job(partial(picture_file, request), None, take=self._take_picture))
 
-    def _to_clipboard(self, image: QImage) -> None:
-        QApplication.clipboard().setImage(image)
-        self._tell(tr("The picture is on the clipboard."))
+    def _take_picture(self, png: bytes) -> None:
+        QApplication.clipboard().setImage(QImage.fromData(png))
 
     def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None]) -> None:
         files = self._files
@@ -123,33 +116,9 @@ class Exports(QObject):
         folder = self._folder or files.folder()
         dialogs.ask_to_write(self._top, self._appearance, title, folder / (stem + ending), chosen)
 
-    def _start(self, job: Callable[[], Any], path: Path | None, small: bool = False) -> None:
-        """With no path, the job returns a picture for the clipboard."""
-        if self.task.busy:
-            self._session.report(InputError(tr("Another file is still being written. Try again when it is done.")))
-            return
-        self._target = path
-        self._folder = path.parent if path else self._folder
-        self._session.dismiss()
-        self.task.start(job, small, partial(self._done, path), self._session.report)
-        self.strip.announce(tr("Exporting…"))
-
-    def _done(self, path: Path | None, result: Any) -> None:
-        if path:
-            self._tell(tr("Exported “{name}”.", name=path.name))
-        else:
-            self._to_clipboard(QImage.fromData(result))
-
-    def _tell(self, news: Words) -> None:
-        """Good news leaves by itself."""
-        self._session.tell(Message(news, calm=True, brief=True))
-
-    def _tidy(self) -> None:
-        if self._target:
-            discard_drafts(self._target)
+    def _start(self, work: Callable[[], Any], path: Path, small: bool = False) -> None:
+        self._folder = path.parent
+        self.queue.add(Job(work, path, small))
 
     def close(self) -> None:
-        """A table is worth the short wait. A film is not."""
-        if self._target and self._target.suffix.lower() == ".csv":
-            self.task.wait()
-        self.task.cancel()
+        self.queue.close()

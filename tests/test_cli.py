@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import subprocess
 import sys
@@ -110,3 +111,15 @@ def test_it_runs_as_a_module_with_no_display(tmp_path):
     bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and name != "QT_QPA_PLATFORM"}
     subprocess.run([sys.executable, "-m", "mllab", "export", "cart", "--out", tmp_path / "a.png"], env=bare, check=True)
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_trace_can_be_checked_with_a_calculator_and_the_fine_grain_ends_alike(cli):
+    usual, fine = (cli(f"run som --set iterations=300 --json --trace{grain}") for grain in ("", " --grain fine"))
+    assert fine["steps"] > usual["steps"] and (fine["result"], fine["metrics"]) == (usual["result"], usual["metrics"])
+    assert all(step.keys() == {"phase", "caption", "round", "formula", "work", "table"} for step in usual["trace"])
+    assert {tuple(step["round"]) for step in fine["trace"]} >= {(t,) for t in range(1, 301)}
+    sums = [work for step in usual["trace"] for work in step["work"]]
+    assert len(sums) > usual["steps"]
+    for work in sums:
+        value = eval(work["expression"], {"sqrt": math.sqrt, "exp": math.exp, "floor": math.floor})
+        assert value == pytest.approx(float(work["shown"]), rel=0.011, abs=1e-9)

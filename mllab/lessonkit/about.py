@@ -89,13 +89,11 @@ class Exercise:
     data: Callable[[Rng], Dataset] | None = None
     values: Callable[[Rng], Values] = lambda rng: {}
     pictured: bool = True  # a worksheet prints the first panel too
-    spoilers: tuple[str, ...] = ()  # panels that show the answers of later steps, and are covered in practice
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class About:
-    settings: type[LessonSettings] = LessonSettings
-    own_parameters: tuple[Parameter, ...] = ()
+    settings: type[LessonSettings]
     pseudocode: tuple[tuple[int, Text], ...]  # indentation and text
     panels: tuple[Panel, ...]
     presets: tuple[Preset, ...]
@@ -113,8 +111,9 @@ class About:
     exercise: Exercise | None = None
     rare: tuple[str, ...] = ()  # parameters that the window folds away
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "own_parameters", self.own_parameters or self.settings.parameters())
+    @cached_property
+    def own_parameters(self) -> tuple[Parameter, ...]:
+        return self.settings.parameters()
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:

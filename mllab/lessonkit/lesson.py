@@ -1,7 +1,7 @@
 """A lesson runs an algorithm, and turns each of its states into pictures and words."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
@@ -14,7 +14,8 @@ from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.pacing import Pace
 from mllab.lessonkit.telling import Phases, Telling
-from mllab.scene.frame import Explanation, Plot, Pointer, Probe, Question, View
+from mllab.maths.history import Round
+from mllab.scene.frame import Plot, Pointer, Probe, Question, View
 
 Measures = dict[str, float]
 
@@ -23,6 +24,10 @@ class State(Protocol):
     @property
     def phase(self) -> str:
         """What this step does. The last one's phase names the ending: converged, limit, diverged or done."""
+
+    @property
+    def round(self) -> Round:
+        """Where it stands, outermost first, from 1."""
 
 
 S = TypeVar("S", bound=State)
@@ -63,12 +68,11 @@ class Step(Generic[S]):
 class Lesson(ABC, Generic[S]):
     """One object a run. The constructor and `run` raise Unsuitable when the job does not suit."""
 
-    phases: ClassVar[Phases] = {}
+    phases: ClassVar[Phases]
     settings: Any  # each lesson narrows this to its own Settings
 
     def __init__(self, job: Job) -> None:
         self.job, self.settings = job, job.experiment.about.settings(job.values)
-        self.values = job.values
 
     @abstractmethod
     def run(self, rng: Rng) -> Iterator[S | None]:
@@ -89,12 +93,8 @@ class Lesson(ABC, Generic[S]):
     @abstractmethod
     def draw(self, step: Step[S]) -> Mapping[str, Plot]: ...
 
-    def tell(self, step: Step[S]) -> Telling:
-        raise NotImplementedError
-
-    def explain(self, step: Step[S]) -> Explanation:
-        """For a lesson that has no `phases` and `tell` yet."""
-        raise NotImplementedError
+    @abstractmethod
+    def tell(self, step: Step[S]) -> Telling: ...
 
     @abstractmethod
     def probe(self, step: Step[S], pointer: Pointer) -> Probe | None: ...
@@ -113,6 +113,16 @@ class Lesson(ABC, Generic[S]):
     def ending(self, state: S) -> Ending:
         """Override to add a message and remedies to an ending that needs them."""
         return Ending(state.phase if state.phase in ("converged", "limit", "diverged") else "done")
+
+
+def collected(states: Iterable[S | None]) -> Generator[None, None, list[S]]:
+    """The rest of a run, for a lesson whose colours or pace depend on how it ends."""
+    found = []
+    for state in states:
+        if state is not None:
+            found.append(state)
+        yield None
+    return found
 
 
 def load_lesson(entry: Entry) -> type[Lesson[Any]]:

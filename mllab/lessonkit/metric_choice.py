@@ -1,6 +1,6 @@
 """The distance parameter, for every lesson that measures distance."""
 
-from mllab.lessonkit.parameters import Choice, Number, Parameter
+from mllab.lessonkit.parameters import Choice, Number
 from mllab.text import tr
 
 METRICS = {
@@ -30,8 +30,3 @@ EXPONENT = Number(
     10,
     when={"metric": ("minkowski",)},
 )
-
-
-def metric_parameters(*only: str) -> tuple[Parameter, ...]:
-    metric = metric_choice(*only)
-    return (metric, EXPONENT) if "minkowski" in metric.options else (metric,)

@@ -1,13 +1,13 @@
 """What a lesson says about a step, and the pseudocode that it points at by name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Self
 
 from mllab.scene.formula import Work
 from mllab.scene.frame import Table
-from mllab.text import Text, Words
+from mllab.text import Text, Words, number, tex
 
 
 class Pseudocode(Enum):
@@ -38,3 +38,9 @@ class Telling:
     work: Sequence[Work | str] = ()  # this step's arithmetic. A line of LaTeX may state values, but works nothing out
     table: Table | None = None
     line: Pseudocode | None = None  # in place of the phase's
+
+
+def compared(work: Work, sign: str, bound: float) -> Work:
+    """With the digits that tell its result from the bound: never 0.52 > 0.52."""
+    digits = next((d for d in range(3, 10) if number(work.equals, d) != number(bound, d)), 3)
+    return replace(work, tail=f"{sign} {tex(bound, digits)}", digits=digits)

@@ -18,7 +18,6 @@ from mllab.runs.explaining import explanation
 from mllab.runs.outline import Stop
 from mllab.runs.sampling import Sampler
 from mllab.scene.frame import Explanation, Frame, Plot, Pointer, Probe, Question, View
-from mllab.scene.question import cover
 from mllab.text import Words, tr
 
 BUDGET = 512 * 2**20  # bytes of states in one run
@@ -122,8 +121,6 @@ class Recording:
         return self._explained(self.step(index), {})
 
     def _explained(self, step: Step[Any], plots: Mapping[str, Plot]) -> Explanation:
-        if not self.lesson.phases:
-            return self.lesson.explain(step)
         _, line = self.lesson.phases[step.state.phase]
         return explanation(self.lesson.tell(step), line, plots, self.experiment.data)
 
@@ -131,7 +128,7 @@ class Recording:
         """From one step on."""
         stops = []
         for state, place in zip(self.states[first:], self.places[first:], strict=True):
-            title, _ = self.lesson.phases.get(state.phase, ("", None))
+            title, _ = self.lesson.phases[state.phase]
             stops.append(Stop(str(state.phase), title, round_of(state), place))
         return stops
 
@@ -151,10 +148,7 @@ class Recording:
         frame = Frame(
             step.index, plots, told, scores, notes, sampled, race, unscored=unscored, phase=str(step.state.phase)
         )
-        if not (step.view.practice and (exercise := self.experiment.about.exercise)):
-            return frame
-        covers = dict.fromkeys(exercise.spoilers, cover(tr("Hidden during practice")))
-        return replace(frame, plots=plots | covers, question=self.ask(index, step.view))
+        return replace(frame, question=self.ask(index, step.view)) if step.view.practice else frame
 
     def _why_no(self, score: str) -> Words:
         """It never looks at later steps: a frame is the same however far the recording has come."""
@@ -183,8 +177,7 @@ class Recording:
 
 
 def round_of(state: Any) -> Round:
-    found = getattr(state, "round", ())
-    return tuple(map(int, found)) if isinstance(found, tuple) else ()
+    return tuple(map(int, state.round))
 
 
 def _with_picks(plots: dict[str, Plot], told: Explanation) -> dict[str, Plot]:

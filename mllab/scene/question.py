@@ -2,17 +2,8 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from mllab.scene.frame import Explanation, Frame, Plot, Question
-from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Labels, Role
-from mllab.text import Words, tr
-
-
-def cover(words: Words) -> Plot:
-    note = Labels(key="cover", xy=np.zeros((1, 2)), text=[words], colour=Role.MUTED, motion="cut")
-    return Plot([note], Bounds(-1, 1, -1, 1), drawable=False)
+from mllab.scene.frame import Explanation, Frame, Question
+from mllab.text import tr
 
 
 def posed(frame: Frame, question: Question) -> Frame:

@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from mllab import catalogue
-from mllab.lessonkit.lesson import load_lesson
 from mllab.lessonkit.pacing import EVERY_STEP, Stretch
 from mllab.runs.recorder import Recording
 from mllab.scene.formula import Work
@@ -27,8 +26,8 @@ from tests.lessons.released import digest
 from tests.lessons.test_conformance import about, demonstrations, some_steps
 
 RELEASED = json.loads((Path(__file__).parents[1] / "samples" / "released-runs.json").read_text(encoding="utf-8"))
-MOVED = [entry.id for entry in catalogue.ENTRIES if load_lesson(entry).phases]
-on_each = pytest.mark.parametrize("lesson", MOVED)
+LESSONS = [entry.id for entry in catalogue.ENTRIES]
+on_each = pytest.mark.parametrize("lesson", LESSONS)
 COARSE = View(fine=False)
 # A number, a sign and another number, with an equals sign and a number after them.
 TYPED_ARITHMETIC = re.compile(
@@ -52,7 +51,7 @@ def check_step(recording, index, view=None):
     assert not false_changes(say(telling.caption)), where
 
 
-@pytest.mark.parametrize("lesson", [entry.id for entry in catalogue.ENTRIES])
+@on_each
 def test_it_gives_what_it_gave_when_it_was_released(lesson):
     """Stored files name a step by its number, so the steps stay too."""
     for recording in demonstrations(lesson):
@@ -72,7 +71,7 @@ def test_phases_are_typed_and_titled_and_steps_know_their_rounds(lesson):
     assert all(say(title, language) for title, _ in phases.values() for language in LANGUAGES)
     assert all(line.line == about(lesson).pseudocode[line.number - 1] for _, line in phases.values())
     named = {phase for panel in about(lesson).panels if isinstance(panel.leads, tuple) for phase in panel.leads}
-    assert named <= set(phases) and about(lesson).settings.parameters() == about(lesson).own_parameters
+    assert named <= set(phases)
     for recording in recordings:
         assert all(isinstance(state.round, tuple) and min(state.round, default=1) >= 1 for state in recording.states)
 
@@ -93,7 +92,7 @@ def worked_share(recording):
 
 
 def test_most_steps_of_the_default_runs_show_arithmetic():
-    counts = [worked_share(demonstrations(lesson)[0])[:2] for lesson in MOVED]
+    counts = [worked_share(demonstrations(lesson)[0])[:2] for lesson in LESSONS]
     assert sum(shown for shown, _ in counts) >= 0.85 * sum(steps for _, steps in counts)
 
 
@@ -149,7 +148,7 @@ def test_the_finest_grain_gives_the_same_result(lesson):
 
 
 if __name__ == "__main__":
-    rows = [(lesson, *worked_share(demonstrations(lesson)[0])) for lesson in sys.argv[1:] or MOVED]
+    rows = [(lesson, *worked_share(demonstrations(lesson)[0])) for lesson in sys.argv[1:] or LESSONS]
     for lesson, shown, steps, bare in rows:
         print(f"{lesson:22}{shown:4} of {steps:3}   phases with none: {', '.join(bare)}")
     print(f"{sum(row[1] for row in rows)} of {sum(row[2] for row in rows)} steps show arithmetic")

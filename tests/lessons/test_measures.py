@@ -10,7 +10,7 @@ from mllab.lessons.measures.normalize.about import METHODS
 from mllab.lessons.measures.pca import algorithm as pca
 from mllab.lessons.measures.wasserstein.about import two_sets
 from mllab.text import say
-from tests.helpers import all_columns, final, noisy_classes, points, run
+from tests.helpers import all_columns, noisy_classes, points, run
 from tests.lessons.calculator import check_arithmetic
 from tests.lessons.test_contract import COARSE, check_step
 
@@ -75,12 +75,6 @@ def test_charts_hold_only_the_terms_so_far():
     assert [np.count_nonzero(mark(correlation, i, "terms", "terms").height) for i in range(7)] == [*range(6), 26]
     assert [mark(distances, i, "sweep", "curve") is not None for i in range(9)].index(True) == 7
     assert [bool(mark(run("similarity"), i, "vectors", "terms").cells[-1][-1]) for i in (13, 14)] == [False, True]
-
-
-@pytest.mark.parametrize(("measure", "random"), [("pearson", False), ("spearman", False), ("information", True)])
-def test_correlation_offers_a_seed_only_where_it_shuffles(measure, random):
-    assert run("correlation", measure=measure).decisions().random is random
-    assert (final("correlation", seed=1, measure=measure) != final("correlation", seed=2, measure=measure)) is random
 
 
 def test_a_difference_on_one_axis_is_not_said_to_depend_on_r():

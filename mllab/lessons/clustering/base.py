@@ -1,8 +1,7 @@
 """A lesson whose states label the points, with the scores, colours and tables that follow from that."""
 
 from abc import abstractmethod
-from collections.abc import Generator, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +19,7 @@ from mllab.scene.frame import PLANE, Key, Pointer, Row, Table
 from mllab.scene.geometry import convex_hull
 from mllab.scene.marks import Colour, Points, Regions, Role
 from mllab.scene.ties import Tie
-from mllab.text import Words, join, number, tex, tr, trn
+from mllab.text import Words, join, tr, trn
 
 S = TypeVar("S", bound=State)
 NOISE_KEY = Key(tr("noise"), Role.NOISE)
@@ -71,16 +70,6 @@ def row_number(job: Job, point: int) -> int:
     return int(job.train.rows[point]) + 1
 
 
-def collected(states: Iterable[S | None]) -> Generator[None, None, list[S]]:
-    """The rest of a run, for a lesson whose colours or pace depend on how it ends."""
-    found = []
-    for state in states:
-        if state is not None:
-            found.append(state)
-        yield None
-    return found
-
-
 def point_distance(
     job: Job,
     metric: Metric,
@@ -93,12 +82,6 @@ def point_distance(
     """Between two training rows. `equals` is the value that the algorithm kept, if it did."""
     found = metric.between(job.X[[a]], job.X[[b]]).item() if equals is None else equals
     return Work(name, distance(metric, job.X[a], job.X[b], job.tie(a), job.tie(b)), found, tie=tie)
-
-
-def compared(work: Work, sign: str, bound: float) -> Work:
-    """With the digits that tell its result from the bound: never 0.52 > 0.52."""
-    digits = next((d for d in range(3, 10) if number(work.equals, d) != number(bound, d)), 3)
-    return replace(work, tail=f"{sign} {tex(bound, digits)}", digits=digits)
 
 
 def tinted(labels: Ints) -> Ints:

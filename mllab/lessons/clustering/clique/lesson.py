@@ -7,10 +7,10 @@ import numpy as np
 from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.lesson import Step, collected
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.clustering.base import Clustering, collected, noise_keys
+from mllab.lessons.clustering.base import Clustering, noise_keys
 from mllab.lessons.clustering.clique.about import Settings
 from mllab.lessons.clustering.clique.algorithm import (
     MOST_CANDIDATES,

@@ -10,8 +10,8 @@ from typing import assert_never
 import numpy as np
 
 from mllab.arrays import Ints
-from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import compared, outcome
+from mllab.lessonkit.telling import Phases, Telling, compared
+from mllab.lessons.clustering.base import outcome
 from mllab.lessons.clustering.clique.about import Code
 from mllab.lessons.clustering.clique.algorithm import Box, Level, Phase, State, Unit, describe, edge, members, subspace
 from mllab.lessons.clustering.subspace import Columns

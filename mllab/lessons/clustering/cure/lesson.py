@@ -5,11 +5,11 @@ import numpy as np
 
 from mllab.arrays import Ints, Rng
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.lesson import Step, collected
 from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.clustering.base import Clustering, collected, hulls, noise_keys, tinted
+from mllab.lessons.clustering.base import Clustering, hulls, noise_keys, tinted
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.cure.about import Settings
 from mllab.lessons.clustering.cure.algorithm import Cluster, Merge, Phase, Plan, State, cure

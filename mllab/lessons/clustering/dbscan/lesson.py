@@ -6,11 +6,11 @@ import numpy as np
 
 from mllab.arrays import Ints, Rng
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.lesson import Step
+from mllab.lessonkit.lesson import Step, collected
 from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.clustering.base import Clustering, collected, membership, noise_keys
+from mllab.lessons.clustering.base import Clustering, membership, noise_keys
 from mllab.lessons.clustering.dbscan import questions
 from mllab.lessons.clustering.dbscan.about import Settings
 from mllab.lessons.clustering.dbscan.algorithm import Phase, State, dbscan

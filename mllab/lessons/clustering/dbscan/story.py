@@ -6,8 +6,8 @@ from typing import assert_never
 from mllab.arrays import Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
-from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import compared, outcome, point_distance, row_number, sizes_table
+from mllab.lessonkit.telling import Phases, Telling, compared
+from mllab.lessons.clustering.base import outcome, point_distance, row_number, sizes_table
 from mllab.lessons.clustering.dbscan.about import Code
 from mllab.lessons.clustering.dbscan.algorithm import Phase, State, Wave
 from mllab.maths.labels import NOISE

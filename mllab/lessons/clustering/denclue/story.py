@@ -8,8 +8,8 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
-from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import compared, outcome, sizes_table, tinted
+from mllab.lessonkit.telling import Phases, Telling, compared
+from mllab.lessons.clustering.base import outcome, sizes_table, tinted
 from mllab.lessons.clustering.denclue.about import Code
 from mllab.lessons.clustering.denclue.algorithm import Density, Landscape, Phase, State
 from mllab.maths.labels import NOISE

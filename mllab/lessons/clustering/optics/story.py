@@ -7,8 +7,8 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
-from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import compared, outcome, point_distance, row_number, sizes_table
+from mllab.lessonkit.telling import Phases, Telling, compared
+from mllab.lessons.clustering.base import outcome, point_distance, row_number, sizes_table
 from mllab.lessons.clustering.optics.about import Code, Settings
 from mllab.lessons.clustering.optics.algorithm import Head, Phase, State, Visit, core_distance
 from mllab.lessons.clustering.optics.valleys import steepness

@@ -8,8 +8,8 @@ import numpy as np
 from mllab.arrays import Bools, Ints
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.metric_use import distance
-from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import compared, outcome, row_number
+from mllab.lessonkit.telling import Phases, Telling, compared
+from mllab.lessons.clustering.base import outcome, row_number
 from mllab.lessons.clustering.proclus.about import Code
 from mllab.lessons.clustering.proclus.algorithm import (
     BAD,

@@ -6,8 +6,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.lessonkit.lesson import Step
-from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import compared
+from mllab.lessonkit.telling import Phases, Telling, compared
 from mllab.lessons.measures.bregman.about import NAMES, Code
 from mllab.lessons.measures.bregman.algorithm import Phase, State
 from mllab.lessons.measures.wording import denoised

@@ -40,10 +40,8 @@ class Correlation(Lesson[State]):
                 raise Unsuitable(message, LESSON_DATA)
         s = self.settings
         self.methods = list(NAMES) if s.measure == "all" else [s.measure]
-        # Only mutual information's steps shuffle y. Without them, the result's shuffles do not follow the seed.
-        shuffles = "information" in self.methods
-        job.chance.certain |= shuffles
-        self.found = Findings(job.X, s.bins, np.random.default_rng([job.experiment.seed * shuffles, 4]))
+        job.chance.certain = True  # the result has the shuffles, whichever measure is worked through
+        self.found = Findings(job.X, s.bins, np.random.default_rng([job.experiment.seed, 4]))
         if len(job.X) > pictures.MOST_RECTANGLES and s.measure != "information":
             job.notes.append(tr("All points count; {count} rectangles are drawn.", count=pictures.MOST_RECTANGLES))
         self.story = Story(job, self.found)

@@ -7,8 +7,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
-from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessons.clustering.base import compared
+from mllab.lessonkit.telling import Phases, Telling, compared
 from mllab.lessons.measures.distances.about import NAMES, Code
 from mllab.lessons.measures.distances.algorithm import (
     UNITLESS,

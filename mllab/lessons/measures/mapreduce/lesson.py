@@ -5,10 +5,10 @@ import numpy as np
 
 from mllab.arrays import Ints, Rng
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.lesson import Measures, Step, collected
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.clustering.base import Clustering, collected
+from mllab.lessons.clustering.base import Clustering
 from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.kmeans.algorithm import choose_centres

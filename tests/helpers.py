@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mllab.data.dataset import Dataset
 from mllab.data.reading.files import read_file, read_text
-from mllab.data.table_edits import with_roles
+from mllab.data.roles import with_roles
 from mllab.documents.experiment import Experiment
 from mllab.runs.recorder import Recording
 from mllab.text import say

@@ -68,8 +68,12 @@ def _add_experiment(parser: Parser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a lesson id or a .mllab file")
     parser.add_argument("--item", type=int, default=1, metavar="N", help="which item of a lecture, from 1")
     parser.add_argument("--data", metavar="FILE|NAME", help="a file, or a built-in data set")
-    parser.add_argument("--features", metavar="A,B|all", help="the columns to learn from; the first two are drawn")
+    parser.add_argument("--features", metavar="A,B|all|auto", help="the columns to learn from; the first two are drawn")
     parser.add_argument("--label", metavar="COLUMN|none")
+    parser.add_argument("--split", metavar="COLUMN|none", help="a column of train, validation and test")
+    parser.add_argument(
+        "--picture", choices=("columns", "components", "matrix", "rows"), help="how many columns are drawn"
+    )
     parser.add_argument("--preset", metavar="ID")
     parser.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
     parser.add_argument("--seed", metavar="N")
@@ -79,6 +83,7 @@ def _add_reading(parser: Parser) -> None:
     group = parser.add_argument_group("how the data file is read; each is detected unless given")
     group.add_argument("--separator", type=_separator, metavar="CHARACTER|tab|space")
     group.add_argument("--encoding", type=str.lower, choices=("utf-8", "utf-16", "gbk", "windows-1252"))
+    group.add_argument("--kind", choices=("table", "distances"))
     group.add_argument("--sheet", metavar="NAME")
     group.add_argument("--header", choices=("yes", "no"))
     group.add_argument("--decimal", choices=(".", ","), metavar=".|,")

@@ -10,9 +10,12 @@ from mllab import catalogue
 from mllab.cli import sources
 from mllab.cli.exporting import export
 from mllab.cli.worksheet import worksheet
+from mllab.data.roles import guess_target, with_all_features
 from mllab.documents.saved import SUFFIX, save
 from mllab.lessonkit.about import load_about
+from mllab.lessonkit.decisions import Used
 from mllab.lessonkit.endings import ENDINGS
+from mllab.lessonkit.job import Job
 from mllab.runs.trace import traced
 from mllab.text import InputError, number, say, tr
 
@@ -47,9 +50,13 @@ def info(options: Namespace) -> int:
     facts: dict[str, Any] = {
         "rows": len(data),
         "columns": columns,
-        "label": None if data.label is None else data.columns[data.label].name,
+        "label": data.name_of(data.label),
         "warnings": [say(warning, options.lang) for warning in report.warnings],
         "features": [data.columns[i].name for i in data.features],
+        "target": data.name_of(guess_target(data)),
+        "split": data.name_of(data.split),
+        "kind": data.kind,
+        "guessed": with_all_features(data).guessed,
         **{name: getattr(report, name) for name in ("separator", "encoding", "sheet", "header", "decimal")},
     }
     for facts_of, column in zip(columns, data.columns, strict=True):
@@ -67,6 +74,15 @@ def info(options: Namespace) -> int:
     return 0
 
 
+def _used(job: Job) -> dict[str, Any]:
+    used = job.used or Used((), None, 0)
+    return {
+        "features": list(map(job.data.name_of, used.features)),
+        "label": job.data.name_of(used.label),
+        "rows": used.rows,
+    }
+
+
 def run(options: Namespace) -> int:
     if options.save and options.save.suffix.lower() != SUFFIX:
         raise InputError(tr("The name of an experiment file must end in .mllab."))
@@ -78,8 +94,9 @@ def run(options: Namespace) -> int:
     trace = [traced(recording, i, options.lang) for i in steps]
     metrics = recording.measures[-1]
     if options.json:
-        facts = {"lesson": saved.experiment.lesson, "ending": ending.name, "steps": len(recording)}
-        _print_json({**facts, "metrics": metrics, "result": recording.result(), **({"trace": trace} if trace else {})})
+        facts: dict[str, Any] = {"lesson": saved.experiment.lesson, "ending": ending.name, "steps": len(recording)}
+        facts |= {"metrics": metrics, "result": recording.result(), "used": _used(recording.lesson.job)}
+        _print_json(facts | ({"trace": trace} if trace else {}))
         return 0
     for i, step in enumerate(trace, len(recording) - len(trace) + 1):
         print(f"{i:>4}  {step['caption']}")

@@ -6,11 +6,10 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from mllab.data import builtin
+from mllab.data import builtin, roles
 from mllab.data.dataset import Dataset
 from mllab.data.reading.files import read_file, read_prose
 from mllab.data.reading.options import Options, Reading
-from mllab.data.table_edits import with_roles
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import open_item
 from mllab.documents.saved import LAST, SUFFIX, Saved
@@ -18,7 +17,7 @@ from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.pacing import EVERY_STEP
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import Viewpoint
-from mllab.text import InputError, Words, join, listed, say, tr
+from mllab.text import InputError, Words, few, join, listed, quoted, say, tr
 
 ENCODINGS = {"utf-8": "utf_8", "utf-16": "utf_16", "gbk": "gb18030", "windows-1252": "cp1252"}
 
@@ -26,7 +25,9 @@ ENCODINGS = {"utf-8": "utf_8", "utf-16": "utf_16", "gbk": "gb18030", "windows-12
 def read(path: Path, options: Namespace) -> Reading:
     kinds = {name: kind for kind in ("numeric", "nominal") for name in getattr(options, kind)}
     header = None if options.header is None else options.header == "yes"
-    chosen = Options(options.separator, ENCODINGS.get(options.encoding), options.sheet, header, options.decimal)
+    chosen = Options(
+        options.separator, ENCODINGS.get(options.encoding), options.sheet, header, options.decimal, kind=options.kind
+    )
     reading = read_file(path, chosen)
     if kinds:
         columns = reading.data.columns
@@ -46,7 +47,9 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     if options.data and experiment.about.takes == "nothing":
         experiment, options.data = _with_text(experiment, options), None
     data, warnings = _data(options) if options.data else (experiment.data, [])
-    data = _with_columns(data, options.features, options.label)
+    data = _with_columns(data, options)
+    data = replace(data, picture=options.picture) if options.picture else data
+    warnings += _left_out(data) if options.data and options.features is None else []
     if data is not experiment.data:
         experiment, saved = experiment.with_data(data), replace(saved, viewpoint=Viewpoint())
     if options.set:
@@ -78,18 +81,34 @@ def _data(options: Namespace) -> tuple[Dataset, list[Words]]:
     return reading.data, reading.report.warnings
 
 
-def _with_columns(data: Dataset, features: str | None, label: str | None) -> Dataset:
+def _with_columns(data: Dataset, options: Namespace) -> Dataset:
+    def named(word: str | None, special: str) -> bool:
+        """A column that really has the word for its name wins."""
+        return word is not None and word.lower() == special and word not in (column.name for column in data.columns)
+
+    features, label, split = options.features, options.label, options.split
+    if split is not None:
+        data = roles.with_split(data, None if named(split, "none") else data.find(split)).with_default_features()
     if label is not None:
-        none = label.lower() == "none" and label not in (column.name for column in data.columns)
-        data = replace(data, label=None if none else data.find(label)).with_default_features()
+        data = roles.with_label(data, None if named(label, "none") else data.find(label)).with_default_features()
     if features is None:
         return data
+    if named(features, "auto"):
+        return roles.with_all_features(data)
     if features.lower() == "all":
-        return with_roles(data, data.drawn, data.label, use_all=True)
+        return roles.with_roles(data, data.drawn, data.label, use_all=True)
+    if data.kind == "distances":
+        raise InputError(tr("The data is a matrix of distances. To choose among its columns, add --kind table."))
     chosen = tuple(dict.fromkeys(data.find(name) for name in features.split(",")))
     if data.label in chosen and label is not None:
         raise InputError(tr("The label cannot also be a feature."))
-    return replace(data, features=chosen, label=None if data.label in chosen else data.label)
+    label, split = (None if role in chosen else role for role in (data.label, data.split))
+    return replace(data, features=chosen, label=label, split=split)
+
+
+def _left_out(data: Dataset) -> list[Words]:
+    names = [quoted(data.columns[i].name) for i in roles.with_all_features(data).features if i not in data.features]
+    return [tr("Left out: {names}. To use them, add --features auto.", names=few(names, 30))] if names else []
 
 
 def record(experiment: Experiment, warnings: list[Words], language: str) -> tuple[Recording, Ending]:

@@ -1,8 +1,9 @@
 """An immutable table of numeric and nominal columns, and the part that each column plays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -13,6 +14,9 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 30_000_000
 MY_POINTS = tr("My points")
+
+Kind = Literal["table", "distances"]
+Picture = Literal["auto", "columns", "components", "matrix", "rows"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,12 @@ class Column:
     def kind(self) -> str:
         return "numeric" if self.levels is None else "nominal"
 
-    @property
+    @cached_property
+    def constant(self) -> bool:
+        """It has one value, or none."""
+        return not np.fmin.reduce(self.values, initial=np.inf) < np.fmax.reduce(self.values, initial=-np.inf)
+
+    @cached_property
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
 
@@ -72,6 +81,12 @@ class Dataset:
     label: int | None = None
     # Rising numbers that follow rows through edits, so a point keeps its colour during a rerun.
     ids: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    target: int | None = None  # what a regression predicts, in place of a numeric label; others may learn from it
+    split: int | None = None  # the column that says which rows train, validate and test
+    guessed: tuple[str, ...] = ()  # of "label" and "target", those that nobody has confirmed
+    kind: Kind = "table"  # of distances, the features are a square matrix, and two further numeric columns a map
+    edges: str = ""  # TSPLIB's name for the way in which the file measures a distance
+    picture: Picture = "auto"  # how more than two columns are shown
 
     def __post_init__(self) -> None:
         if len(self.ids) != len(self):
@@ -99,6 +114,8 @@ class Dataset:
     @cached_property
     def drawn(self) -> tuple[int, ...]:
         """The two columns on the plane: features, or one feature and a numeric label. None if there are no two."""
+        if self.kind == "distances":
+            return ()
         columns = (*self.features, self.label) if len(self.features) == 1 else self.features
         numeric = [i for i in columns if i is not None and self.columns[i].levels is None]
         return tuple(numeric[:2]) if len(numeric) >= 2 else ()
@@ -134,16 +151,26 @@ class Dataset:
         message = tr("There is no column “{name}”. The columns are: {names}.", name=name, names=listed(names[:30]))
         raise InputError(message)
 
+    def name_of(self, column: int | None) -> str | None:
+        return None if column is None else self.columns[column].name
+
     @property
     def cells(self) -> int:
         return len(self) * len(self.columns)
 
     def candidates(self) -> list[int]:
-        """The columns that may be features by default: all but ids and the label."""
-        return [i for i, c in enumerate(self.columns) if not c.is_id and i != self.label]
+        """The columns that may be features by default: all but ids, the label and the split."""
+        return [i for i, c in enumerate(self.columns) if not c.is_id and i not in (self.label, self.split)]
+
+    def row_names(self, rows: Iterable[int]) -> list[str]:
+        """From the column that names the rows, or else their numbers."""
+        ids = min((c for c in self.columns if c.is_id), key=lambda c: c.levels is None, default=None)
+        return [(ids.cell(row) if ids else "") or str(row + 1) for row in rows]
 
     def with_default_features(self) -> Self:
         """The first two numeric columns; in a table without two, every column."""
+        if self.kind == "distances":
+            return self
         numeric = [i for i in self.candidates() if self.columns[i].levels is None]
         numeric.sort(key=lambda i: 0 < self.columns[i].missing == len(self))  # empty columns come last
         return replace(self, features=tuple(numeric[:2] if len(numeric) >= 2 else self.candidates()))

@@ -53,6 +53,7 @@ def _keeping_roles(data: Dataset, index: int, column: Column) -> Dataset:
     """A column that changes its kind may no longer be drawn, or may now be."""
     changed = edits.with_column(data, index, column)
     same_kind = column.kind == data.columns[index].kind
+    changed = changed if same_kind or index != data.target else replace(changed, target=None)
     return changed if same_kind or (data.drawn and index not in data.drawn) else changed.with_default_features()
 
 
@@ -87,16 +88,9 @@ def remove_column(data: Dataset, index: int) -> Dataset:
     if len(data.columns) == 1:
         raise InputError(tr("A table needs at least one column."))
     features = tuple(i - (i > index) for i in data.features if i != index)
-    label = None if data.label is None or data.label == index else data.label - (data.label > index)
+    label, target, split = (
+        None if i in (None, index) else i and i - (i > index) for i in (data.label, data.target, data.split)
+    )
     columns = data.columns[:index] + data.columns[index + 1 :]
-    narrower = replace(data, columns=columns, features=features, label=label)
+    narrower = replace(data, columns=columns, features=features, label=label, target=target, split=split)
     return narrower if narrower.drawn else narrower.with_default_features()
-
-
-def with_roles(data: Dataset, drawn: Sequence[int], label: int | None, use_all: bool) -> Dataset:
-    """The label is never a feature; if it was drawn, the next numeric column takes its place."""
-    data = replace(data, label=label)
-    numeric = [i for i in data.candidates() if data.columns[i].levels is None]
-    drawn = list(dict.fromkeys(i for i in (*drawn, *numeric) if i != label))[:2]
-    rest = data.candidates() if use_all or len(drawn) < 2 else []
-    return replace(data, features=tuple(dict.fromkeys((*drawn, *rest))))

@@ -121,14 +121,11 @@ def store(path: Path, work: Saved | Lecture) -> None:
 
 
 def _lines(lecture: Lecture) -> Iterator[bytes]:
-    """In the oldest version that holds it all, so that as many releases as possible can open it."""
-
     def text(words: Words) -> bytes:
         return msgspec.json.encode(say(words))
 
-    version = 1 + any(item.slide is not None or item.changed or item.steps for item in lecture.items)
     head = b'{\n  "format": %s,\n  "version": %d,\n  "title": %s,\n  "items": ['
-    yield head % (text(FORMAT), version, text(lecture.name))
+    yield head % (text(FORMAT), VERSION, text(lecture.name))
     for i, item in enumerate(lecture.items):
         yield b",\n    " if i else b"\n    "
         if not item.whole:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from mllab import catalogue
-from mllab.data.dataset import Column, Dataset
+from mllab.data.dataset import Column, Dataset, Kind, Picture
 from mllab.data.reading.options import check_size
 from mllab.disk import checked_file, file_errors, writing
 from mllab.documents.experiment import MOST_PANES, Experiment
@@ -23,6 +23,7 @@ from mllab.text import InputError, Text, Words, say, tr
 LAST = 2**31  # as a step: the last one, once the run has ended
 SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 2
 PRESET = "preset:"
+SELDOM = ("target", "split", "guessed", "kind", "edges", "picture")  # of a data set
 MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
 
 
@@ -61,6 +62,12 @@ class _Data(msgspec.Struct):
     label: int | None
     columns: Annotated[list[_Column], msgspec.Meta(min_length=1)]
     translate_name: bool = False
+    target: int | None = None
+    split: int | None = None
+    guessed: tuple[Literal["label", "target"], ...] = ()
+    kind: Kind = "table"
+    edges: Annotated[str, msgspec.Meta(max_length=20)] = ""
+    picture: Picture = "auto"
 
 
 class _View(msgspec.Struct):
@@ -84,6 +91,7 @@ class _Pane(msgspec.Struct):
 
 
 class _File(msgspec.Struct):
+    version: int
     lesson: str
     parameters: dict[str, Any]
     seed: int
@@ -105,11 +113,9 @@ def save(path: Path, saved: Saved) -> None:
 def lines(saved: Saved) -> Iterator[bytes]:
     """One line for each field and each column, so that people and diff tools can read it."""
     experiment, data, viewpoint = saved.experiment, saved.experiment.data, saved.viewpoint
-    # The oldest version that holds it all, so that as many releases as possible can open it.
-    newer = saved.pins is not None or viewpoint.picked or viewpoint.by_round or any(p.opened for p in experiment.panes)
     head = {
         "format": FORMAT,
-        "version": 1 + bool(newer),
+        "version": VERSION,
         "lesson": experiment.lesson,
         "parameters": dict(experiment.values),
         "seed": experiment.seed,
@@ -141,6 +147,7 @@ def lines(saved: Saved) -> Iterator[bytes]:
         "own": experiment.own_data,
         "features": data.features,
         "label": data.label,
+        **{name: value for name in SELDOM if (value := getattr(data, name)) not in (None, (), "", "table", "auto")},
     }
     yield b"{\n"
     yield from (b'  "%s": %s,\n' % (name.encode(), _json(value)) for name, value in head.items())
@@ -206,10 +213,19 @@ def _pane(pane: _Pane | _File, data: Dataset, own: bool) -> Experiment:
     return Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset, opened=opened)
 
 
+def _from_version_1(pane: Experiment) -> Experiment:
+    """Its runs left nominal columns out."""
+    nominal = any(pane.data.columns[i].levels is not None for i in pane.data.features)
+    return replace(pane, values={**pane.values, "coding": "none"}) if nominal and "coding" in pane.values else pane
+
+
 def _restore(file: _File) -> Saved:
     data, active = _dataset(file.data), min(file.pane, len(file.others))
     panes: list[_Pane | _File] = [*file.others[:active], file, *file.others[active:]]
-    experiment = Experiment.comparing([_pane(pane, data, file.data.own) for pane in panes], active)
+    experiments = [_pane(pane, data, file.data.own) for pane in panes]
+    experiment = Experiment.comparing(
+        list(map(_from_version_1, experiments)) if file.version < 2 else experiments, active
+    )
     panels = [panel.key for panel in experiment.about.panels]
     views = {key: Bounds(*box) for key, box in file.view.zoom.items() if key in panels}
     cameras = {key: b for key, b in views.items() if all(1e-200 < side < 1e200 for side in (b.width, b.height))}
@@ -222,16 +238,16 @@ def _restore(file: _File) -> Saved:
 def _dataset(data: _Data) -> Dataset:
     check_size(len(data.columns[0].values), len(data.columns))
     columns = tuple(Column(c.name, np.array(c.values, float), c.levels, c.id) for c in data.columns)
-    roles = [*data.features, *(() if data.label is None else (data.label,))]
+    roles = [*data.features, *(i for i in (data.label, data.target, data.split) if i is not None)]
     if len({len(c.values) for c in columns}) > 1:
         raise ValueError("the columns differ in length")
     if len(data.features) > 2 and len(set(data.features)) < len(data.features):  # x and y may be one column
         raise ValueError("features names a column twice")
     if not all(0 <= i < len(columns) for i in roles):
-        raise ValueError("features or label name a column that is not there")
+        raise ValueError("features, label, target or split name a column that is not there")
     for c in columns:
         codes = c.values[~np.isnan(c.values)]
         if c.levels is not None and ((codes < 0) | (codes >= len(c.levels)) | (codes % 1 != 0)).any():
             raise ValueError(f"a value of column {c.name} is not one of its levels")
     name = Text(data.name.replace("{", "{{").replace("}", "}}")) if data.translate_name else data.name
-    return Dataset(name, columns, data.features, data.label)
+    return Dataset(name, columns, data.features, data.label, **{name: getattr(data, name) for name in SELDOM})

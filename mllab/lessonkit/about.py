@@ -28,6 +28,21 @@ class Preparation(LessonSettings):
         {"none": tr("No"), "minmax": tr("Min-max"), "zscore": tr("Z-score")},
         refits=True,
     )
+    missing = Choice(
+        "missing",
+        tr("Missing values"),
+        tr("Filling gives a gap the training rows' mean, or in a nominal column their commonest value."),
+        "leave",
+        {"leave": tr("As they are"), "fill": tr("Fill in")},
+    )
+    coding = Choice(
+        "coding",
+        tr("Nominal columns"),
+        tr("A lesson that needs numbers gets a column for each value: 1 where a row has it, and otherwise 0."),
+        "indicators",
+        {"indicators": tr("As 0 and 1"), "none": tr("Leave out")},
+        refits=True,
+    )
     sample = Integer(
         "sample",
         tr("Sample size"),

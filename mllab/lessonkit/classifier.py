@@ -41,14 +41,15 @@ class Classifier(Lesson[S]):
         return None if self.job.tabular else self.job.tie(rows, pick)
 
     def regions(self, state: S, soft: bool = True) -> list[Mark]:
-        return [Field(key="classes", at=lambda xy: self.shares(state, xy), soft=soft)] if self.job.planar else []
+        field = Field(key="classes", at=lambda xy: self.shares(state, self.job.lift(xy)), soft=soft)
+        return [field] if self.job.planar else []
 
     def point_at(self, pointer: Pointer) -> Floats | None:
         """The cursor's place, or where more than two columns are used, the row nearest to it."""
         if pointer.panel != PLANE or self.job.tabular:
             return None
-        if self.job.planar:
-            return pointer.xy
+        if self.job.planar or self.job.line:
+            return self.job.lift(pointer.xy)
         row = pointer.nearest(self.job.xy)
         return None if row is None else self.job.X[[row]]
 
@@ -63,9 +64,8 @@ class Classifier(Lesson[S]):
         """The point that a lesson works through: where the user dragged it, or else between two classes."""
         X, y = self.job.X, self.job.y
         x = np.nan_to_num(np.mean([np.nanmean(X[y == c], axis=0) for c in np.unique(y)[:2]], axis=0))
-        if (placed := self.job.value(supervised.QUERY)) and len(x) > 1:
-            x[:2] = placed[0]
-        return x
+        placed = self.job.value(supervised.QUERY)
+        return self.job.projection.moved(x, np.array(placed[0])) if placed else x
 
 
 def query_mark(x: Floats, colour: int = Role.PAPER) -> Mark:

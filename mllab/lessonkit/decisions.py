@@ -8,12 +8,22 @@ from mllab.arrays import Rng
 
 
 @dataclass(frozen=True)
+class Used:
+    """The columns of the data that a run learns from and predicts."""
+
+    features: tuple[int, ...]
+    label: int | None
+    rows: int
+
+
+@dataclass(frozen=True)
 class Decisions:
     """Parameters go by name."""
 
     offered: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # what the data has for each list
     chosen: Mapping[str, Any] | None = None  # the values in force; None until the run has a step or has ended
     random: bool | None = None  # whether the seed mattered; None while that is not known
+    used: Used | None = None
 
 
 class Chance:

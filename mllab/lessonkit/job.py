@@ -1,7 +1,7 @@
-"""An experiment made ready for a lesson: the usable rows, sampled, split and normalised as asked."""
+"""An experiment made ready for a lesson: the usable rows, sampled, split, filled, coded and normalised as asked."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -9,17 +9,22 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.data.dataset import Dataset
-from mllab.lessonkit import preparation
+from mllab.data.roles import TEST, TRAIN, VALIDATION
+from mllab.lessonkit import coding, preparation
 from mllab.lessonkit.about import PREPARATION, About, Preparation
-from mllab.lessonkit.decisions import Chance
+from mllab.lessonkit.decisions import Chance, Used
+from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.parameters import Parameter, Values
+from mllab.lessonkit.projection import Projection, project
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Cloud, Colour, Mark, Role
+from mllab.scene.marks import Cloud, Colour, Field, Mark, Role, Rule
+from mllab.scene.places import Places
 from mllab.scene.ties import Tie
 from mllab.text import Words, tr
 
 T = TypeVar("T")
+FEW_ROWS, MOST_SLICED = 30, 12  # rows that can be read as a table; columns through which a slice still says something
 
 
 class Task(Protocol):
@@ -56,20 +61,35 @@ class Job:
         self.chosen: dict[str, Any] = {}
         self.offered: dict[str, tuple[Any, ...]] = {}
         self.takes = experiment.about.takes
-        self.columns, self._target = self._choose_columns() if experiment.uses_data else ((), None)
-        columns = [self.data.columns[i] for i in self.columns]
-        self.levels = tuple(column.levels for column in columns)  # None for a numeric column
-        self._all = np.column_stack([c.values for c in columns] or [np.full((len(self.data), 2), np.nan)])
+        chosen, self._target = self._choose_columns() if experiment.uses_data else ((), None)
+        self._all = np.column_stack(
+            [self.data.columns[i].values for i in chosen] or [np.full((len(self.data), 2), np.nan)]
+        )
         self._y = self.data.labels if self._target is None else self.data.columns[self._target].values
-        train = test = np.empty(0, int)
+        self._filling = self.preparation.missing == "fill" and self.takes != "anything"
+        # The rows that the lesson can answer for.
+        self._complete = np.logical_or(
+            self._filling or self.takes in ("table", "anything"), ~np.isnan(self._all).any(axis=1)
+        )
+        train = validation = test = np.empty(0, int)
         if split:
             train, test = (rows[self._complete[rows]] for rows in split)
             preparation.check_size(len(train), experiment.about.max_rows)
         elif experiment.uses_data:
-            train, test = self._choose_rows(experiment)
-        self.offset, self.scale = preparation.normalisation(self._all[train], self.preparation.normalise, self.levels)
-        self.train, self.test = self._part(train), self._part(test)
+            train, validation, test = self._choose_rows(experiment)
+        if self._filling:
+            self._all = coding.filled(self._all, train, [self.data.columns[i] for i in chosen], self.notes)
+        self.inputs = coding.inputs(self.data, chosen, self.takes, self.notes)
+        self._all = coding.coded(self._all, chosen, self.inputs)
+        self.columns = tuple(each.column for each in self.inputs)  # of the data; an indicator's is its nominal column
+        self.levels = tuple(each.levels for each in self.inputs)  # None for a column of numbers
+        self.offset, self.scale = preparation.normalisation(self._all[train], self.preparation.normalise, self.inputs)
+        self.train, self.validation, self.test = map(self._part, (train, validation, test))
         self.X, self.y = self.train.X, self.train.y
+        supervised = self.takes in ("classes", "table")
+        features = tuple(i for i in dict.fromkeys((*self.data.features, *chosen)) if i in chosen)
+        label = self.data.label if supervised else self._target
+        self.used = Used(features, label, len(train)) if experiment.uses_data else None
 
     def value(self, parameter: Parameter[T]) -> T:
         """For a helper that several lessons share, each with settings of its own."""
@@ -86,16 +106,25 @@ class Job:
         self.offered[name] = tuple(options)
 
     def _choose_columns(self) -> tuple[tuple[int, ...], int | None]:
+        data, coded = self.data, self.preparation.coding == "indicators"
+        if data.kind == "distances" and self.takes != "anything":
+            raise Unsuitable(
+                tr("The data is a matrix of distances, and this lesson needs the rows' own values."), LESSON_DATA
+            )
         if self.takes == "values":
-            return preparation.inputs_and_target(self.data, self.notes)
+            return preparation.inputs_and_target(data, coded, self.notes)
         if self.takes == "pair":
-            return preparation.drawn_pair(self.data, self.notes), None
+            return preparation.drawn_pair(data, self.notes), None
         if self.takes == "anything":
-            return tuple(dict.fromkeys((*self.data.drawn, *range(len(self.data.columns))))), None
-        choose = preparation.any_features if self.takes == "table" else preparation.numeric_features
-        return choose(self.data, self.notes), None
+            return tuple(dict.fromkeys((*data.drawn, *range(len(data.columns))))), None
+        if self.takes == "table":
+            return preparation.any_features(data), None
+        chosen = preparation.numeric_features(data, data.features, coded, self.notes)
+        if len(coding.inputs(data, chosen, self.takes, [])) < 2:
+            raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
+        return chosen, None
 
-    def _choose_rows(self, experiment: Task) -> tuple[Ints, Ints]:
+    def _choose_rows(self, experiment: Task) -> tuple[Ints, Ints, Ints]:
         data, classified, regression = self.data, self.takes in ("classes", "table"), self.takes == "values"
         usable = self._complete & ~np.isnan(self._y) if regression else self._complete
         rows = preparation.usable_rows(data, usable, classified, self.notes)
@@ -108,19 +137,18 @@ class Job:
             self.notes.append(tr("A sample of {size} of {rows} rows.", size=self.preparation.sample, rows=len(rows)))
             rows = np.sort(rows[np.argsort(tickets(1))[: self.preparation.sample]])
             self.chance.certain = True
-        strata = 0 * rows if regression else data.labels[rows]
-        held = preparation.held_out(strata, tickets(2), self.preparation.holdout)
-        self.chance.certain |= bool(held.any())
-        preparation.check_size(int((~held).sum()), experiment.about.max_rows)
+        if data.split is None:
+            strata = 0 * rows if regression else data.labels[rows]
+            parts = np.where(preparation.held_out(strata, tickets(2), self.preparation.holdout), TEST, TRAIN)
+            self.chance.certain |= bool(parts.any())
+        else:
+            parts = preparation.given_parts(data, rows, self.notes)
+        train, validation, test = (rows[parts == part] for part in (TRAIN, VALIDATION, TEST))
+        preparation.check_size(len(train), experiment.about.max_rows)
         preparation.check_range(np.column_stack([self._all[rows], self._y[rows]]) if regression else self._all[rows])
         if classified:
-            preparation.check_classes(data, rows[~held])
-        return rows[~held], rows[held]
-
-    @cached_property
-    def _complete(self) -> Bools:
-        """The rows that the lesson can answer for."""
-        return np.logical_or(self.takes in ("table", "anything"), ~np.isnan(self._all).any(axis=1))
+            preparation.check_classes(data, train)
+        return train, validation, test if len(test) else validation
 
     @property
     def has_gaps(self) -> bool:
@@ -133,7 +161,7 @@ class Job:
 
     @property
     def names(self) -> list[str]:
-        return [self.data.columns[i].name for i in self.columns]
+        return [each.name for each in self.inputs]
 
     @property
     def target_name(self) -> str:
@@ -146,30 +174,67 @@ class Job:
         return self.takes == "values" and len(self.columns) == 1
 
     @property
-    def xy(self) -> Floats:
-        """Where the training rows are on the plane."""
-        return np.column_stack([self.X, self.y]) if self.curve else self.X[:, :2]
+    def planar(self) -> bool:
+        """Whether the two drawn columns are all that the lesson sees."""
+        return self.levels == (None, None) and not self.tabular if self.columns else True
 
     @cached_property
-    def _plane_units(self) -> tuple[tuple[float, float], tuple[float, float]]:
-        """The offset and scale of the two axes. A target is never normalised."""
-        (x, y), (width, height) = [*self.offset.tolist(), 0.0][:2], [*self.scale.tolist(), 1.0][:2]
-        return (x, y), (width, height)
-
-    @property
-    def planar(self) -> bool:
-        """Whether the two drawn columns are all that the lesson sees, so that regions can be drawn."""
-        return self.X.shape[1] == 2 and not self.tabular
-
-    @property
     def tabular(self) -> bool:
-        """Whether the rows must take the plane's place."""
-        return (len(self.levels) == 1 and not self.curve) or any(levels is not None for levels in self.levels)
+        """Whether the rows take the plane's place: when asked, or where nominal values say more than a picture."""
+        numeric, picture = self.levels.count(None), self.data.picture
+        if self.takes != "table":
+            return numeric < len(self.levels)
+        small = numeric < len(self.levels) and (numeric < 2 or len(self.data) <= FEW_ROWS)
+        small |= len(self.levels) == 1
+        return picture == "rows" or not numeric or (picture == "auto" and small)
+
+    @cached_property
+    def projection(self) -> Projection:
+        if not self.columns:
+            return Projection.of_columns(np.zeros(2), (0, 1), ("x", "y"))
+        return project(self.X, self.inputs, self.data.picture)
+
+    def place(self, X: Floats) -> Floats:
+        """Where rows of inputs, or one row, are on the plane."""
+        return self.projection.place(X)
+
+    def lift(self, xy: Floats) -> Floats:
+        """The rows of inputs that places on the plane stand for: with more than two columns, a slice."""
+        return self.projection.lift(xy)
+
+    @cached_property
+    def xy(self) -> Floats:
+        """Where the training rows are on the plane."""
+        return np.column_stack([self.X, self.y]) if self.curve else self.place(self.X)
+
+    @cached_property
+    def _cloud(self) -> Cloud:
+        """Where the plane is the data's drawn pair, the window has the positions, and the tools can change them."""
+        if not self.columns:
+            return Cloud()
+        pair = list(self.projection.pair)
+        drawn = (*self.columns, self._target) if self.curve else tuple(self.columns[i] for i in pair)
+        whole = not (self._filling and any(self.data.columns[i].missing for i in self.data.drawn))
+        if len(drawn) == 2 and drawn == self.data.drawn and whole:
+            (x, y), (width, height) = [*self.offset[pair].tolist(), 0.0][:2], [*self.scale[pair].tolist(), 1.0][:2]
+            return Cloud(offset=(x, y), scale=(width, height))  # a target is never normalised
+        X = (self._all - self.offset) / self.scale
+        return Cloud(places=Places.of(np.column_stack([X, self._y]) if self.curve else self.place(X)))
+
+    def places(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Where any of the data's rows are on the plane."""
+        cloud = self._cloud
+        return ((cloud.places or self.data).xy[rows] - cloud.offset) / cloud.scale
+
+    @property
+    def line(self) -> bool:
+        """Whether the plane is a number line."""
+        return len(self.projection.pair) == 1 and not self.curve
 
     @cached_property
     def bounds(self) -> Bounds:
-        offset, scale = self._plane_units
-        return Bounds.around((self.data.xy - offset) / scale)
+        box = Bounds.around(self.places())
+        return Bounds(box.x0, box.x1, -box.width / 8, box.width / 8) if self.line else box
 
     @cached_property
     def digits(self) -> int:
@@ -184,9 +249,8 @@ class Job:
         colours[self._training] = colour
         colours[self.test.rows] = test_colour
         hollow = self._mask(self.test.rows) if len(self.test.rows) else None
-        offset, scale = self._plane_units
         faded = None if dimmed is None else self._mask(self.train.rows[dimmed])
-        return Cloud(colour=colours, hollow=hollow, dimmed=faded, offset=offset, scale=scale)
+        return replace(self._cloud, colour=colours, hollow=hollow, dimmed=faded)
 
     @cached_property
     def _training(self) -> Ints | slice:
@@ -199,8 +263,26 @@ class Job:
 
     def plane(self, marks: Sequence[Mark], legend: Sequence[Key] = (), bounds: Bounds | None = None) -> Plot:
         held_out = [Key(tr("held out"), Role.MUTED, "circle", hollow=True)] if len(self.test.rows) else []
-        x, y = [*self.names, self.target_name][:2] if self.columns else ("x", "y")
-        return Plot(marks, bounds or self.bounds, Axis(x), Axis(y), [*legend, *held_out])
+        x, y = (self.names[0], self.target_name) if self.curve else self.projection.names
+        sliced = len(self.columns) > 2 and any(isinstance(mark, Field) for mark in marks)
+        return Plot(
+            [Rule(key="number line", at=0, vertical=False, colour=Role.FAINT), *marks] if self.line else marks,
+            bounds or self.bounds,
+            Axis(x),
+            None if self.line else Axis(y),
+            [*legend, *held_out],
+            self.projection.slice if sliced else "",
+            drawable=self._cloud.places is None,
+        )
+
+    @property
+    def sliceable(self) -> bool:
+        """Whether a function of the inputs is worth drawing over the plane."""
+        return len(self.columns) <= MOST_SLICED and not self.tabular and not self.curve
+
+    def point_names(self, points: Sequence[int] | Ints) -> list[str]:
+        """Of some of the training rows."""
+        return self.data.row_names(self.train.rows[list(points)].tolist())
 
     def tie(self, rows: int | Ints | Bools, pick: bool = False) -> Tie:
         """To some of the training rows, as points of the cloud."""

@@ -6,34 +6,40 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.data.dataset import Dataset
+from mllab.data.roles import TEST, TRAIN, VALIDATION, split_parts
+from mllab.lessonkit.coding import Input
 from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.maths.scaling import offset_and_scale
-from mllab.text import Words, quoted, tr, trn
+from mllab.text import InputError, Words, few, quoted, tr, trn
 
 LARGEST, SMALLEST = 1e100, 1e-100  # beyond these, squares overflow or vanish
-MAX_CLASSES = 100
+MAX_CLASSES, MOST_LEVELS = 100, 50
 
 
-def inputs_and_target(data: Dataset, notes: list[Words]) -> tuple[tuple[int, ...], int]:
-    """A numeric label is the target. Without one, y is predicted from x."""
+def inputs_and_target(data: Dataset, coded: bool, notes: list[Words]) -> tuple[tuple[int, ...], int]:
+    """The target is the one chosen, or a numeric label. Without either, y is predicted from x."""
+    target = data.label if data.target is None else data.target
+    if target is not None and data.columns[target].levels is None and set(data.features) - {target}:
+        return numeric_features(data, [i for i in data.features if i != target], coded, notes), target
     if not data.drawn:
-        raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
-    if data.label is not None and data.columns[data.label].levels is None:
-        return data.drawn[:1] if data.label in data.drawn else numeric_features(data, notes), data.label
+        raise Unsuitable(
+            tr("This lesson needs a numeric column to predict, and another to predict it from."), LESSON_DATA
+        )
     if len(data.features) > 2:
         notes.append(tr("To use more columns, choose a numeric label to predict."))
     return data.drawn[:1], data.drawn[1]
 
 
-def numeric_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
-    if not data.drawn or data.label in data.drawn:
-        raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
-    numeric = tuple(i for i in data.features if data.columns[i].levels is None)
-    if nominal := len(data.features) - len(numeric):
-        notes.append(trn("{n} nominal column is not used.", "{n} nominal columns are not used.", nominal))
-    if len(numeric) > 2:
-        notes.append(tr("{count} columns are used; two are drawn.", count=len(numeric)))
-    return numeric
+def numeric_features(data: Dataset, features: Sequence[int], coded: bool, notes: list[Words]) -> tuple[int, ...]:
+    """For a lesson that needs numbers: the numeric columns, and then the nominal ones that are to be coded."""
+    numeric = [i for i in features if data.columns[i].levels is None]
+    nominal = [i for i in features if coded and 1 < len(data.columns[i].levels or ()) <= MOST_LEVELS]
+    if not numeric + nominal:
+        raise Unsuitable(tr("There is no column to learn from."), LESSON_DATA)
+    if left_out := [quoted(data.columns[i].name) for i in features if i not in numeric + nominal]:
+        why = tr("Not used, with one value or over {most}: {names}.", most=MOST_LEVELS, names=few(left_out))
+        notes.append(why if coded else tr("Not used, since nominal: {names}.", names=few(left_out)))
+    return (*numeric, *nominal)
 
 
 def drawn_pair(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
@@ -44,11 +50,9 @@ def drawn_pair(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
     return data.drawn
 
 
-def any_features(data: Dataset, notes: list[Words]) -> tuple[int, ...]:
+def any_features(data: Dataset) -> tuple[int, ...]:
     if not data.features:
         raise Unsuitable(tr("There is no column to learn from."), LESSON_DATA)
-    if len(data.features) > 2 and all(data.columns[i].levels is None for i in data.features):
-        return numeric_features(data, notes)
     return data.features
 
 
@@ -78,6 +82,24 @@ def held_out(labels: Ints, tickets: Floats, share: float) -> Bools:
         for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
             held[members[: min(round(share * len(members)), len(members) - 1)]] = True
     return held
+
+
+def given_parts(data: Dataset, rows: Ints, notes: list[Words]) -> Ints:
+    try:
+        parts = split_parts(data)[rows]
+    except InputError as error:
+        raise Unsuitable(error.message, LESSON_DATA) from None
+    train, validation, test = (int((parts == part).sum()) for part in (TRAIN, VALIDATION, TEST))
+    if not train:
+        raise Unsuitable(tr("The split column leaves no row to train on."), LESSON_DATA)
+    note = tr(
+        "As the split column says: {train} rows train, {validation} validate and {test} test.",
+        train=train,
+        validation=validation,
+        test=test,
+    )
+    notes.append(note)
+    return parts
 
 
 def check_size(rows: int, most: int) -> None:
@@ -116,11 +138,11 @@ def check_classes(data: Dataset, rows: Ints) -> None:
         raise Unsuitable(message, LESSON_DATA)
 
 
-def normalisation(X: Floats, method: str, levels: Sequence[object]) -> tuple[Floats, Floats]:
+def normalisation(X: Floats, method: str, inputs: Sequence[Input]) -> tuple[Floats, Floats]:
     """The offset and scale of each column, learnt from the training rows alone."""
     offset, scale = np.zeros(X.shape[1]), np.ones(X.shape[1])
-    for i in range(len(levels)) if method != "none" else ():
+    for i in range(len(inputs)) if method != "none" else ():
         values = X[~np.isnan(X[:, i]), i]
-        if levels[i] is None and len(values):
+        if inputs[i].measured and len(values):
             offset[i], scale[i] = offset_and_scale(values, method)
     return offset, scale

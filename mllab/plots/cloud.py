@@ -12,6 +12,7 @@ from mllab.data.dataset import Dataset
 from mllab.plots.glyphs import look_of, rgb_table, stamp
 from mllab.plots.surface import Lens, Surface, is_vector, polygon_of
 from mllab.scene.marks import Cloud, Role, each
+from mllab.scene.places import Places
 
 MOST_SHAPES = 6000  # on screen at once
 DIMMED = 0.22
@@ -25,8 +26,9 @@ def point_size(count: int) -> float:
 
 def paint_cloud(surface: Surface, mark: Cloud) -> None:
     lens = surface.lens.unscaled(mark.offset, mark.scale)
-    rows, pixels = on_screen(surface.data, lens)
-    colours = each(mark.colour, len(surface.data))
+    data = mark.places or surface.data
+    rows, pixels = on_screen(data, lens)
+    colours = each(mark.colour, len(data.xy))
     size = surface.style.px(point_size(len(rows)))
     if len(rows) <= MOST_SHAPES:
         hollow = False if mark.hollow is None else mark.hollow[rows]
@@ -39,7 +41,7 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
         if mark.blend is not None:
             _blend(surface, pixels, mark.blend[rows], size)
         return
-    cover = _coverage(surface.data, lens, max(1, round(size * surface.ratio)), surface.ratio)
+    cover = _coverage(data, lens, max(1, round(size * surface.ratio)), surface.ratio)
     argb = rgb_table(surface.style.theme).take(look_of(colours.take(cover.rows)))
     if mark.blend is not None:
         argb = _mixed(argb, mark.blend[cover.rows], rgb_table(surface.style.theme))
@@ -47,7 +49,7 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
         if mask is not None:
             argb = np.where(mask[cover.rows], (argb >> 2) & 0x3F3F3F3F, argb)
     if is_vector(surface.painter):
-        _dots(surface.painter, lens.to_pixels(surface.data.xy[cover.rows]), argb, size)
+        _dots(surface.painter, lens.to_pixels(data.xy[cover.rows]), argb, size)
         return
     if not np.array_equal(argb, cover.argb):  # many a step recolours nothing
         cover.canvas.reshape(-1)[cover.pixels], cover.argb[:] = argb.take(cover.owner), argb
@@ -84,7 +86,7 @@ def _mixed(argb: Ints, shares: Ints, table: Ints) -> Ints:
 
 
 @lru_cache(maxsize=2)
-def on_screen(data: Dataset, lens: Lens) -> tuple[Ints, Floats]:
+def on_screen(data: Dataset | Places, lens: Lens) -> tuple[Ints, Floats]:
     """The rows in view, and their pixels."""
     pixels = lens.to_pixels(data.xy)
     rows = np.flatnonzero(lens.sees(pixels))
@@ -103,7 +105,7 @@ class Coverage:
 
 
 @lru_cache(maxsize=2)
-def _coverage(data: Dataset, lens: Lens, diameter: int, ratio: float) -> Coverage:
+def _coverage(data: Dataset | Places, lens: Lens, diameter: int, ratio: float) -> Coverage:
     rows, pixels = on_screen(data, lens)
     width, height = int(lens.width * ratio) + 1, int(lens.height * ratio) + 1
     pad = int(21 * ratio) + diameter  # room for the points just outside

@@ -16,6 +16,7 @@ from mllab.lessonkit.pacing import Pacer
 from mllab.maths.history import Log, Round
 from mllab.runs.explaining import explanation
 from mllab.runs.outline import Stop
+from mllab.runs.picturing import pictured
 from mllab.runs.sampling import Sampler
 from mllab.scene.frame import Explanation, Frame, Plot, Pointer, Probe, Question, View
 from mllab.text import Words, tr
@@ -108,7 +109,7 @@ class Recording:
             return Decisions(chosen={}) if self.ending else None
         whole = self.ending is not None and self.ending.name not in ("unsuitable", "cancelled", "failed")
         chosen = dict(job.chosen) if self.states or self.ending else None
-        return Decisions(dict(job.offered), chosen, job.chance.drawn or (False if whole else None))
+        return Decisions(dict(job.offered), chosen, job.chance.drawn or (False if whole else None), job.used)
 
     def step(self, index: int, view: View | None = None) -> Step[Any]:
         index = range(len(self))[index]
@@ -138,7 +139,7 @@ class Recording:
     @quietly
     def frame(self, index: int, view: View | None = None) -> Frame:
         step = self.step(index, view)
-        plots, sampled = self._sampler.resolve(self.lesson.draw(step), step.view)
+        plots, sampled = self._sampler.resolve(pictured(self.lesson.job, self.lesson.draw(step)), step.view)
         declared = self.experiment.about.scores
         scores = [(s.label, s.format(step.measures[s.name])) for s in declared if s.name in step.measures]
         unscored = [(s.label, self._why_no(s.name)) for s in declared if s.name not in step.measures]

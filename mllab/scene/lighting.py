@@ -83,7 +83,7 @@ def _colours(thing: Mark | Spot, data: Dataset) -> Ints:
 
 def _places(thing: Mark | Spot, data: Dataset, items: Ints | slice = slice(None)) -> Floats | None:
     if isinstance(thing, m.Cloud):
-        return (data.xy[items] - thing.offset) / thing.scale
+        return ((thing.places or data).xy[items] - thing.offset) / thing.scale
     if isinstance(thing, m.Cells):
         return thing.sites[items]
     return thing.xy[items] if isinstance(thing, m.Points | m.Labels) else None

@@ -9,6 +9,7 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.scene.geometry import Bounds
+from mllab.scene.places import Places
 from mllab.text import Words
 
 
@@ -67,9 +68,10 @@ class Mark:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Cloud(Mark):
-    """The data set's own points, one item a row. The window already has their positions."""
+    """The data set's own points, one item a row. The window has their positions, unless `places` gives others."""
 
     key: str = "data"
+    places: Places | None = None
     hollow: Bools | None = None
     dimmed: Bools | None = None
     blend: Ints | None = None  # rows × colours: shares out of 255, mixed over `colour`

@@ -1,6 +1,6 @@
 """Words and numbers as people read them, in every language of the app."""
 
-from mllab.text.messages import LANGUAGES, InputError, Text, Words, dotted, join, listed, quoted, say, tr, trn
+from mllab.text.messages import LANGUAGES, InputError, Text, Words, dotted, few, join, listed, quoted, say, tr, trn
 from mllab.text.numbers import apart, factor, fixed, fraction, number, percent, superscript, tex, vector
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "apart",
     "dotted",
     "factor",
+    "few",
     "fixed",
     "fraction",
     "join",

@@ -1,6 +1,6 @@
 """A message is an English template plus values. It is translated only when shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from numbers import Real
@@ -59,6 +59,13 @@ def join(*sentences: Words | None) -> Text:
 
 def listed(items: Iterable[Words]) -> Joined:
     return Joined(tuple(items), (", ", "、"))
+
+
+def few(items: Sequence[Words], most: int = 4) -> Words:
+    """The first of a long list, and how many more there are."""
+    if len(items) <= most + 1:
+        return listed(items)
+    return tr("{first} and {n} more", first=listed(items[:most]), n=len(items) - most)
 
 
 def quoted(name: str) -> str:

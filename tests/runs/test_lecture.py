@@ -10,6 +10,7 @@ from mllab.documents.examples import OUTLINES, Compared, example
 from mllab.documents.lecture import open_file, store
 from mllab.runs import comparison
 from mllab.runs.recorder import Recording
+from mllab.scene.tween import same
 from mllab.text import LANGUAGES, InputError, say
 from tests.helpers import experiment, noisy_classes
 
@@ -73,7 +74,8 @@ def test_a_broken_item_spoils_no_other_and_is_written_back_whole(damage, tmp_pat
     broken, whole = (lecture := open_file(path)).items
     assert broken.work is None and say(broken.problem) and whole.work
     store(path, lecture)
-    assert json.loads(path.read_text(encoding="utf-8")) == file
+    assert json.loads(path.read_text(encoding="utf-8"))["items"][0] == file["items"][0]
+    assert same(open_file(path).items[1].work, whole.work)
 
 
 def test_format_1_opens_and_a_newer_one_is_refused(tmp_path, capsys):
@@ -97,6 +99,5 @@ def test_format_2_opens_whole(tmp_path):
     assert (item.work.pins, item.work.viewpoint.picked) == (("k", "preset:rings"), ("data", 1))
     assert (item.changed.values["max_rounds"], item.chosen_steps(9)) == (5, [0, 8])
     store(tmp_path / "a.mllab", lecture)
-    assert json.loads((tmp_path / "a.mllab").read_bytes()) == json.loads(
-        SAMPLE.with_name("lecture-2.mllab").read_bytes()
-    )
+    again = open_file(tmp_path / "a.mllab").items
+    assert again[0].slide == slide and same((again[1].work, again[1].changed), (item.work, item.changed))

@@ -35,12 +35,18 @@ class Ledger:
         lecture = self._window.lectures.whole
         return parts_of(self._window.session.experiment) | (parts_of(lecture) if lecture else set())
 
+    def look(self):
+        self._item = self._window.lectures.item and self._window.lectures.item.key
+        return self.in_window()
+
     def note(self, before):
         self.made |= self.in_window() - before
 
     def lost(self, before):
         """The kinds of what was made, was in the window, and is now nowhere."""
-        gone = (before & self.made) - self.in_window()
+        gone, lectures = (before & self.made) - self.in_window(), self._window.lectures
+        if lectures.on_item and lectures.item.key is self._item:  # a further change to an item replaces the last
+            gone = {part for part in gone if part[0] != "item"}
         if gone:
             self._window.files.autosave.wait()
             self._window.lectures.autosave.wait()

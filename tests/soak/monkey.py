@@ -75,7 +75,7 @@ class Monkey:
 
     def act(self):
         name = self.random.choices(*zip(*(HARMLESS | OTHERS).items(), strict=True))[0]
-        before, held = self.experiment, self.ledger.in_window()
+        before, held = self.experiment, self.ledger.look()
         self.recent.append(f"{name} on {before.lesson}")
         try:
             getattr(self, name)()

@@ -154,6 +154,8 @@ class Stage:
     def _updated(self, cloud: Cloud) -> Cloud:
         """Points that the frame knows keep their colours; new ones wear their class's."""
         old, new = self.plotted, self.data
+        if cloud.places:  # only the run can place them
+            return cloud
         if self.by_class or not len(old):
             return replace(cloud, colour=new.labels, hollow=None, dimmed=None, blend=None)
         if new.ids is old.ids:

@@ -16,7 +16,7 @@ from mllab.app.table.grid import Grid
 from mllab.app.table.roles import Roles
 from mllab.data.dataset import Dataset
 from mllab.data.reading.options import ENCODINGS, SEPARATORS, Options, Reading, Report
-from mllab.data.table_edits import with_roles
+from mllab.data.roles import with_roles
 from mllab.text import Words, tr
 
 CHOICES: dict[str, tuple[Words, Mapping[Any, Words]]] = {

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Combo
 from mllab.data.dataset import Dataset, no_points
-from mllab.data.table_edits import with_roles
+from mllab.data.roles import with_roles
 from mllab.text import Words, tr
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mllab.arrays import Floats
-from mllab.data.dataset import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Dataset
+from mllab.data.dataset import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Dataset, Kind
 from mllab.text import InputError, Words, tr
 
 SEPARATORS = {
@@ -28,6 +28,7 @@ class Options:
     header: bool | None = None
     decimal: str | None = None
     kinds: Mapping[str, str] = field(default_factory=dict)  # by column name: numeric or nominal
+    kind: Kind | None = None
 
 
 @dataclass

@@ -12,12 +12,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 STARTS = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a", ".mp4": b"ftyp", ".html": b"<!"}
-STARTS[".csv"] = b"\xef\xbb\xbf"
+STARTS |= {".csv": b"\xef\xbb\xbf", ".pptx": b"PK"}
 OTHERS = (
     *(f"export svm --lang zh --out step{suffix}" for suffix in (".png", ".svg", ".pdf", ".csv")),
     *(f"export kmeans --size 640x360 --out film{suffix}" for suffix in (".gif", ".mp4")),
     *(f"export id3 --handout --out handout{suffix}" for suffix in (".pdf", ".html")),
     *(f"worksheet --lang zh --out sheet{suffix}" for suffix in (".pdf", ".html")),
+    *(f"export lecture.mllab --all --out lecture{suffix}" for suffix in (".pptx", ".pdf", ".html")),
     "export cooccurrence --data 猫.txt --out words.png",
     "export kmeans --data 点.csv --set k=2 --out points.png",
     "export saved.mllab --out saved.png",
@@ -30,6 +31,7 @@ def check(program, folder):
     def call(line):
         done = subprocess.run([program, *line.split()], cwd=folder, env=clean, capture_output=True, timeout=600)
         assert done.returncode == 0 and b"Traceback" not in done.stderr and b"Cannot" not in done.stderr, (line, done)
+        assert b"is left out" not in done.stderr or "--all" not in line, done
         if "--out" in line:
             written = folder / line.split()[-1]
             assert STARTS[written.suffix] in written.read_bytes()[:12], line
@@ -38,6 +40,8 @@ def check(program, folder):
     (folder / "猫.txt").write_text("小猫喜欢吃鱼。小狗喜欢吃肉。学生喜欢看书。老师喜欢喝茶。" * 5, encoding="utf-8")
     (folder / "点.csv").write_text("密度,含糖率\n0.6,0.4\n0.7,0.3\n0.2,0.1\n0.3,0.1\n", encoding="gbk")
     call("run cart --data iris --save saved.mllab")
+    item = {"title": "CART", "notes": "Ask first.", "experiment": json.loads((folder / "saved.mllab").read_bytes())}
+    (folder / "lecture.mllab").write_text(json.dumps({"format": "mllab-lecture", "version": 1, "items": [item]}))
     lessons = json.loads(call("list --json --lang zh"))
     assert not lessons[0]["title"].isascii()
     lines = [

@@ -13,7 +13,7 @@ COMMANDS = {
     "list": "list the lessons",
     "info": "show how a data file is read",
     "run": "run a lesson and print its result",
-    "export": "write a picture, a film, a handout or a table",
+    "export": "write a picture, a film, a handout, a table or a whole lecture",
     "worksheet": "write problems to work by hand, with their answer key",
 }
 SMALLEST, LARGEST = 200, 8000  # pixels on a side
@@ -66,7 +66,7 @@ def _window() -> Parser:
 
 def _add_experiment(parser: Parser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a lesson id or a .mllab file")
-    parser.add_argument("--item", type=int, default=1, metavar="N", help="which item of a lecture, from 1")
+    parser.add_argument("--item", type=int, metavar="N", help="which item of a lecture, from 1")
     parser.add_argument("--data", metavar="FILE|NAME", help="a file, or a built-in data set")
     parser.add_argument("--features", metavar="A,B|all|auto", help="the columns to learn from; the first two are drawn")
     parser.add_argument("--label", metavar="COLUMN|none")
@@ -92,7 +92,11 @@ def _add_reading(parser: Parser) -> None:
 
 
 def _add_export(parser: Parser) -> None:
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".png .svg .pdf .gif .mp4 .html .csv")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help=".png .svg .pdf .gif .mp4 .html .csv .pptx"
+    )
+    parser.add_argument("--all", action="store_true", help="a whole lecture, as .pptx, .pdf or .html")
+    parser.add_argument("--notes", action="store_true", help="put a lecture's private notes in its PDF or HTML")
     steps = parser.add_mutually_exclusive_group()
     steps.add_argument("--step", metavar="N|last", help="from 1; by default the saved step, or the last")
     steps.add_argument("--steps", metavar="A:B", help="those of a film or handout, or one numbered picture for each")

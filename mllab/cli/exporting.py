@@ -10,16 +10,24 @@ from pathlib import Path
 from mllab import progress
 from mllab.cli import sources
 from mllab.disk import writing
-from mllab.documents.saved import Saved
-from mllab.export.request import Request, kind_of
+from mllab.documents.lecture import Lecture, open_file
+from mllab.documents.saved import SUFFIX, Saved
+from mllab.export.request import LECTURE_SUFFIXES, LectureRequest, Request, kind_of, misnamed
 from mllab.lessonkit.endings import Ending
 from mllab.runs.outline import lined_up
 from mllab.runs.recorder import Recording
 from mllab.runs.tables import export_table
 from mllab.text import InputError, Words, say, tr
 
+NOT_FOR_LECTURES = ("item", "step", "steps", "data", "features", "label", "preset", "set", "seed", "grain", "most")
+
 
 def export(options: Namespace) -> int:
+    if options.all:
+        _lecture(options)
+        return 0
+    if options.notes or options.out.suffix.lower() == ".pptx":
+        raise InputError(tr("PowerPoint files and --notes are for a whole lecture: add --all."))
     if options.out.suffix.lower() == ".csv" and not options.handout:
         _tables(options)
         return 0
@@ -36,6 +44,22 @@ def export(options: Namespace) -> int:
     with _progress_shown():
         _draw(options, request, warnings)
     return 0
+
+
+def _lecture(options: Namespace) -> None:
+    if flag := next((name for name in NOT_FOR_LECTURES if getattr(options, name) not in (None, [])), None):
+        raise InputError(tr("--all exports the items as they were saved, and takes no --{flag}.", flag=flag))
+    if options.out.suffix.lower() not in LECTURE_SUFFIXES:
+        raise misnamed(options.out, LECTURE_SUFFIXES)
+    lecture = open_file(Path(options.source)) if options.source.lower().endswith(SUFFIX) else None
+    if not isinstance(lecture, Lecture):
+        raise InputError(tr("--all needs a lecture, and “{name}” is not one.", name=options.source))
+    from mllab.export.jobs import lecture_file
+
+    with _progress_shown():
+        problems = lecture_file(options.out, LectureRequest(lecture, options.theme, options.lang, options.notes))
+    for problem in problems:
+        print(f"mllab: {say(problem, options.lang)}", file=sys.stderr)
 
 
 def _tables(options: Namespace) -> None:

@@ -40,9 +40,8 @@ def read(path: Path, options: Namespace) -> Reading:
 def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     """The experiment that the options describe, and any warnings about its data file."""
     from_file = options.source.lower().endswith(SUFFIX)
-    saved = (
-        open_item(Path(options.source), options.item) if from_file else Saved(Experiment.start(options.source), LAST)
-    )
+    item = 1 if options.item is None else options.item
+    saved = open_item(Path(options.source), item) if from_file else Saved(Experiment.start(options.source), LAST)
     experiment = saved.experiment.with_preset(options.preset) if options.preset else saved.experiment
     if options.data and experiment.about.takes == "nothing":
         experiment, options.data = _with_text(experiment, options), None

@@ -13,6 +13,14 @@ from mllab.workers.typesetter import typeset
 typeset_once = lru_cache(maxsize=64)(typeset)  # the line in symbols comes again and again
 
 
+def typeset_typed(latex: str) -> str | None:
+    """Nothing for a user's formula that cannot be typeset."""
+    try:
+        return typeset_once(latex)
+    except Exception:  # the typesetter has errors of every kind
+        return None
+
+
 def formula_lines(told: Explanation) -> list[FormulaLine]:
     return [
         FormulaLine(typeset_once(line), colours=[tie.colour for tie in told.ties])

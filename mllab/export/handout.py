@@ -116,12 +116,9 @@ class Handout:
         picture = stacked([place, pages.still_block(still)])
         return [stacked([picture, *rows])] if still.area.height() <= room else [None, picture, *rows]
 
-    def _heading(self, pane: Pane) -> Words:
-        return dotted(pane.title, pane.heading) if self._many else pane.heading
-
     def _told(self, sheet: Sheet, pane: Pane) -> list[Block]:
         blocks = [
-            sheet.words("heading", self._heading(pane), 16, Role.ACCENT, True, 2),
+            sheet.words("heading", pane.full_heading, 16, Role.ACCENT, True, 2),
             sheet.words("caption", pane.caption, 17),
         ]
         if pane.frame:
@@ -132,28 +129,34 @@ class Handout:
 
     def html(self) -> Iterator[str]:
         show, style = self._show, self._style
-        yield f"<header>{tag('h1', show.title, style)}<nav hidden>"
-        yield tag("button", tr("Step back"), style, 'id="back"')
-        name = escape(style.say(tr("Step")))
-        yield f'<input id="slider" type="range" min="0" max="{len(self._steps) - 1}" value="0" aria-label="{name}">'
-        yield tag("button", tr("Step forward"), style, 'id="forward"') + "</nav></header>"
+        yield from html_header(show.title, style)
         if self._thinning():
             yield tag("p", self._thinning(), style, 'id="thinning" class="muted"')
         for step in reporting(self._steps):
-            still = show.still(step, QRectF(0, 0, WIDTH, 760 if self._many else 680), style)
             yield f'<section id="step-{step + 1}">' + tag("h2", self._place(step), style)
-            yield pages.still_html(still, step) + "<div>"
-            for pane in still.panes:
-                yield from self._html_told(pane)
-            yield "</div></section>"
+            yield from html_step(show, step, style)
+            yield "</section>"
         yield "<footer>"
         yield from (tag("p", words, style) for words in self._introduction())
         yield from (tag("p", words, style, 'class="muted"') for words in self._settings())
         yield "</footer>"
 
-    def _html_told(self, pane: Pane) -> Iterator[str]:
-        style = self._style
-        yield "<article>" + tag("h3", self._heading(pane), style)
+
+def html_header(title: Words, style: Style, more: str = "") -> Iterator[str]:
+    """The controls that handout.js works, and perhaps more."""
+    yield f"<header>{tag('h1', title, style)}<nav hidden>{more}"
+    yield tag("button", tr("Step back"), style, 'id="back"')
+    name = escape(style.say(tr("Step")))
+    yield f'<input id="slider" type="range" min="0" value="0" aria-label="{name}">'
+    yield tag("button", tr("Step forward"), style, 'id="forward"') + "</nav></header>"
+
+
+def html_step(show: Replay, step: int, style: Style) -> Iterator[str]:
+    many = len(show.recordings) > 1
+    still = show.still(step, QRectF(0, 0, WIDTH, 760 if many else 680), style)
+    yield pages.still_html(still, step) + "<div>"
+    for pane in still.panes:
+        yield "<article>" + tag("h3", pane.full_heading, style)
         yield tag("p", pane.caption, style, 'class="caption"')
         if pane.frame:
             told = pane.frame.explanation
@@ -164,6 +167,7 @@ class Handout:
             yield html_formula(told, style)
             yield html_table(told.table, style) if told.table else ""
         yield "</article>"
+    yield "</div>"
 
 
 def _setting(pane: Experiment) -> Words:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from mllab.disk import writing
 from mllab.export.media import start_qt
-from mllab.export.request import Request
+from mllab.export.request import LectureRequest, Request
 from mllab.export.stills import Replay
 from mllab.plots.style import THEMES, Style, em_for
 from mllab.runs.worksheet import Worksheet
+from mllab.text import Words
 
 
 def export(path: Path, request: Request, show: Replay | None = None) -> None:
@@ -38,6 +39,21 @@ def picture_file(request: Request, suffix: str = ".png", show: Replay | None = N
     style = Style(THEMES[request.theme], em_for(*request.size), request.language)
     picture = compose(show, min(request.work.step, show.steps - 1), request.size, style, request.bare)
     return picture.as_file(suffix, style.say(show.title))
+
+
+def lecture_file(path: Path, request: LectureRequest) -> list[Words]:
+    """Returns what went wrong with its items."""
+    from mllab.export.lecture import Walk
+
+    if path.suffix.lower() == ".pptx":
+        from mllab.export.powerpoint import write_lecture
+    elif path.suffix.lower() == ".pdf":
+        from mllab.export.deck import write_lecture
+    else:
+        from mllab.export.website import write_lecture
+    with writing(path) as file:
+        write_lecture(file, walk := Walk(request))
+    return walk.problems
 
 
 def worksheet_file(path: Path, sheet: Worksheet) -> None:

@@ -46,6 +46,10 @@ def encoded(image: QImage, kind: str = "png", quality: int = -1) -> bytes:
     return bytes(buffer.data().data())
 
 
+def xml_safe(text: str) -> str:
+    return _NOT_XML.sub(" ", text)
+
+
 def svg_of(paint: Painting, size: Size, title: str) -> bytes:
     buffer, svg = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
     svg.setOutputDevice(buffer)
@@ -57,7 +61,7 @@ def svg_of(paint: Painting, size: Size, title: str) -> bytes:
     with QPainter(svg) as painter:
         paint(painter)
     # Qt names only our first font, which the reader may lack, and does so on every shape as well as every text.
-    text = _NOT_XML.sub(" ", bytes(buffer.data().data()).decode())
+    text = xml_safe(bytes(buffer.data().data()).decode())
     text = re.sub(r"<(?:g|text) [^>]*>", lambda tag: re.sub(r'\s*font-family="[^"]*"', "", tag[0]), text)
     for _ in range(2):  # it also leaves an empty group for each change of pen, inside another for the clip
         text = re.sub(r"<g [^>]*>\s*</g>\s*", "", text)
@@ -65,12 +69,16 @@ def svg_of(paint: Painting, size: Size, title: str) -> bytes:
     return re.sub(r'<svg width="[^"]*" height="[^"]*"', root, text, count=1).encode()
 
 
+def page_size(size: Size, dpi: int) -> QPageSize:
+    return QPageSize(QSizeF(*size) * 72 / dpi, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+
+
 @contextmanager
 def pdf_painter(buffer: QBuffer, size: Size, dpi: int, title: str) -> Iterator[tuple[QPainter, QPdfWriter]]:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = QPdfWriter(buffer)
     pdf.setResolution(dpi)
-    pdf.setPageSize(QPageSize(QSizeF(*size) * 72 / dpi, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    pdf.setPageSize(page_size(size, dpi))
     pdf.setPageMargins(QMarginsF())
     pdf.setTitle(title)
     pdf.setCreator("ML Lab")

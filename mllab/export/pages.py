@@ -108,7 +108,7 @@ def tag(name: str, words: object, style: Style, attributes: str = "") -> str:
 
 def still_html(still: Still, step: int) -> str:
     """As pixels, which need none of our fonts and weigh the same for any number of points."""
-    source = _embedded(encoded(_pixels(still), "webp", 92), "webp")
+    source = embedded(encoded(_pixels(still), "webp", 92), "webp")
     alt = escape(still.style.say(tr("Step {step}", step=step + 1)))
     size = f'width="{still.area.width():.0f}" height="{still.area.height():.0f}"'
     return f'<img class="panels" {size} alt="{alt}" src="{source}">'
@@ -116,7 +116,7 @@ def still_html(still: Still, step: int) -> str:
 
 def html_formula(told: Explanation, style: Style) -> str:
     lines = [*told.symbols, *told.filled]
-    sources = [_embedded(inked(line.inked(style), style).encode(), "svg+xml") for line in formula_lines(told)]
+    sources = [embedded(inked(line.inked(style), style).encode(), "svg+xml") for line in formula_lines(told)]
     images = (f'<img alt="{escape(line)}" src="{source}">' for line, source in zip(lines, sources, strict=True))
     return f'<div class="formula">{"".join(images)}</div>'
 
@@ -134,5 +134,5 @@ def html_table(table: Table, style: Style) -> str:
     return f'<div class="table"><table>{tag("caption", table.title, style)}{"".join(lines)}</table>{more}</div>'
 
 
-def _embedded(image: bytes, kind: str) -> str:
+def embedded(image: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{b64encode(image).decode()}"

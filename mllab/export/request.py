@@ -1,12 +1,14 @@
 """What to export, and how. It crosses to the process that does the work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mllab.documents.lecture import Lecture
 from mllab.documents.saved import LAST, Saved
 from mllab.scene.tween import MOTION_MS, STEP_MS
-from mllab.text import InputError, tr
+from mllab.text import InputError, Words, join, tr
 
 Kind = Literal["picture", "film", "handout"]
 SUFFIXES: dict[Kind, tuple[str, ...]] = {
@@ -14,6 +16,7 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "film": (".gif", ".mp4"),
     "handout": (".html", ".pdf"),
 }
+LECTURE_SUFFIXES = (".pptx", ".pdf", ".html")
 SMALLEST, LARGEST, LARGEST_FILM = 200, 8000, 4096  # pixels on a side
 USUAL_STEPS, MOST_STEPS = {".html": 40, ".pdf": 16}, 500  # in a handout; in print, each takes a page
 RATE = 25  # frames a second; a GIF counts in hundredths of one
@@ -38,6 +41,14 @@ class Request:
             raise InputError(tr("A film is at most {most} pixels on a side.", most=LARGEST_FILM))
 
 
+@dataclass(frozen=True)
+class LectureRequest:
+    lecture: Lecture
+    theme: str = "light"
+    language: str = "en"
+    notes: bool = False  # in PDF and HTML, which go to the class
+
+
 def frames_a_step(speed: float | None, caption: str = "") -> int:
     """`caption` is what is new to read. The eye follows the motion first."""
     if speed:
@@ -52,5 +63,15 @@ def kind_of(path: Path, handout: bool) -> Kind:
     for kind in kinds:
         if path.suffix.lower() in SUFFIXES[kind]:
             return kind
-    names = ", ".join(dict.fromkeys(suffix for kind in kinds for suffix in SUFFIXES[kind])) + ", .csv" * (not handout)
-    raise InputError(tr("Cannot export “{name}”: the name must end in one of {names}.", name=path.name, names=names))
+    suffixes = dict.fromkeys(suffix for kind in kinds for suffix in SUFFIXES[kind])
+    raise misnamed(path, [*suffixes, *[".csv"] * (not handout)])
+
+
+def in_brief(problems: Sequence[Words], most: int = 4) -> Words | None:
+    more = tr("{count} more", count=len(problems) - most) if len(problems) > most else None
+    return join(*problems[:most], more) if problems else None
+
+
+def misnamed(path: Path, suffixes: Sequence[str]) -> InputError:
+    names = ", ".join(suffixes)
+    return InputError(tr("Cannot export “{name}”: the name must end in one of {names}.", name=path.name, names=names))

@@ -20,7 +20,7 @@ from mllab.runs.outline import Outline, joint_outline, lined_up
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import Frame, Plot, View, Viewpoint
 from mllab.scene.geometry import Bounds
-from mllab.text import InputError, Words, listed, tr
+from mllab.text import InputError, Words, dotted, listed, tr
 
 RECORDING = 0.1  # its share of an export's progress
 Slots = Mapping[str, Slot]
@@ -51,6 +51,11 @@ class Pane:
     @property
     def heading(self) -> Words:
         return self.frame.explanation.heading if self.frame else ENDINGS[self.ending.name]
+
+    @property
+    def full_heading(self) -> Words:
+        """In a comparison, after the pane's name."""
+        return self.heading if self.header.isNull() else dotted(self.title, self.heading)
 
     @property
     def caption(self) -> Words:

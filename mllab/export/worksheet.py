@@ -13,6 +13,7 @@ from mllab.disk import writing
 from mllab.export import pages
 from mllab.export.blocks import beside, space, stacked
 from mllab.export.pages import WIDTH, tag
+from mllab.export.request import misnamed
 from mllab.export.stills import Pane, Still, fitted
 from mllab.lessonkit.endings import Ending
 from mllab.plots.layout import lay_out
@@ -23,7 +24,7 @@ from mllab.runs.worksheet import Problem, Worksheet, problems
 from mllab.scene.frame import PLANE, Facts, Question, View
 from mllab.scene.marks import Role
 from mllab.scene.question import posed
-from mllab.text import InputError, Words, dotted, join, say, tr
+from mllab.text import Words, dotted, join, say, tr
 from mllab.text.messages import Joined
 
 SUFFIXES = (".pdf", ".html")
@@ -38,10 +39,7 @@ GAP = "\u2003\u2003"
 def write_worksheet(path: Path, sheet: Worksheet) -> None:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
-        message = tr(
-            "Cannot export “{name}”: the name must end in one of {names}.", name=path.name, names=", ".join(SUFFIXES)
-        )
-        raise InputError(message)
+        raise misnamed(path, SUFFIXES)
     style = pages.page_style("light", sheet.language)
     with writing(path) as file:
         paper = Paper(sheet, style)

@@ -1,12 +1,16 @@
 import os
 import signal
 
+from pptx import Presentation
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from mllab import disk
 from mllab.app.files.export_dialog import FORMATS
+from mllab.documents.lecture import Item, Lecture
 from mllab.export.request import USUAL_STEPS, Request
+from mllab.runs.recorder import Recording
+from mllab.text import say
 
 
 def test_the_dialog_exports_what_was_chosen(user, tmp_path):
@@ -98,3 +102,27 @@ def test_the_dialog_starts_from_the_usual_pace_and_length(user):
     dialog.format.setCurrentIndex(formats.index(("handout", ".html")))
     assert dialog.request().most == 7
     dialog.reject()
+
+
+def test_the_file_menu_exports_the_lecture_as_it_stands(user, tmp_path):
+    window = user.window
+    window.commands.actions["export-lecture"].trigger()
+    assert "no lecture" in user.message
+    torn = Item("Torn", "", problem="It is damaged.", raw=b"{}")
+    window.lectures.open(Lecture("Week", (Item("First", "Say this", window.session.snapshot(), steps="2"), torn)))
+    user.wait()
+    user.enter("k", "2")
+    window.commands.actions["export-lecture"].trigger()
+    dialog = window.exports.lecture_dialog
+    assert not dialog.notes.isChecked() and "speaker notes" in dialog.summary.text()
+    user.click(dialog.export_button)
+    asking = window.findChild(QFileDialog)
+    assert asking.selectedFiles()[0].endswith("lecture.pptx")
+    asking.fileSelected.emit(str(tmp_path / "week.pptx"))
+    asking.close()
+    user.wait()
+    (slide,) = Presentation(tmp_path / "week.pptx").slides
+    assert (slide.shapes.title.text, slide.notes_slide.notes_text_frame.text) == ("First", "Say this")
+    caption = say(Recording(user.experiment).finish().explain(1).caption)
+    assert user.experiment.values["k"] == 2 and caption in [s.text for s in slide.shapes if s.has_text_frame]
+    assert "Exported “week.pptx”" in user.message and "“Torn”, is left out. It is damaged." in user.message

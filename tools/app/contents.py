@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pptx.oxml
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
 
@@ -11,11 +12,14 @@ from mllab.export.media import start_qt
 from mllab.paths import RESOURCES
 
 PACKAGE = Path(mllab.__file__).parent
-WITH_DATA = ("ziamath", "ziafont", "latex2mathml")  # fonts and symbol tables
+WITH_DATA = ("ziamath", "ziafont", "latex2mathml", "pptx")  # fonts, symbol tables and templates
 # Libraries import these if they are there, and the tests' environment has some.
 UNUSED_MODULES = [
-    *("tkinter", "matplotlib", "PIL", "pytest", "hypothesis", "sklearn", "mypy", "psutil", "setuptools", "yaml"),
+    *("tkinter", "matplotlib", "pytest", "hypothesis", "sklearn", "mypy", "psutil", "setuptools", "yaml"),
     *("PyQt5", "PyQt6", "PySide2", "OpenGL", "numba", "cupy", "h5py", "pandas", "colorcet", "pyqtgraph.examples"),
+    *(
+        f"PIL.{name}" for name in ("_avif", "_webp", "_imagingcms", "_imagingft", "_imagingtk")
+    ),  # pptx only sizes images
     "pkg_resources",  # without setuptools, it stops the app from starting
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "readline", "threadpoolctl"),
 ]
@@ -38,6 +42,11 @@ def modules() -> list[str]:
 def sources() -> list[tuple[str, str]]:
     """Students read the source in the app."""
     return [(str(path), str(path.parent.relative_to(PACKAGE.parent))) for path in PACKAGE.rglob("*.py")]
+
+
+def waypoints() -> list[tuple[str, str]]:
+    """python-pptx reaches its template for notes by way of oxml/.., so that folder must be there."""
+    return [(pptx.oxml.__file__, "pptx/oxml")]
 
 
 def trimmed(entries: list[Entry]) -> list[Entry]:

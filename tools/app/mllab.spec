@@ -16,6 +16,7 @@ found = Analysis(
     datas=[
         (str(ROOT / "resources"), "resources"),
         *contents.sources(),
+        *contents.waypoints(),
         *(file for name in contents.WITH_DATA for file in collect_data_files(name)),
     ],
     excludes=contents.UNUSED_MODULES,

@@ -1,5 +1,6 @@
 """Asks what to export, and how."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -18,6 +19,7 @@ from mllab.export.request import (
     SMALLEST,
     USUAL_STEPS,
     Kind,
+    LectureRequest,
     Request,
     frames_a_step,
 )
@@ -32,6 +34,7 @@ FORMATS: dict[tuple[Kind, str], Words] = {
     ("handout", ".pdf"): tr("Handout: PDF to print"),
     ("handout", ".html"): tr("Handout: web page to step through"),
 }
+LECTURE_FORMATS = {".pptx": tr("PowerPoint slides"), ".pdf": tr("PDF slides"), ".html": tr("Web page to step through")}
 THEMES = {"light": tr("Light"), "dark": tr("Dark")}
 PACES: dict[float | None, Words] = {None: tr("Time to read each caption"), **{speed: f"{speed:g}×" for speed in SPEEDS}}
 
@@ -46,9 +49,9 @@ class ExportDialog(QDialog):
         self._captions = {appearance.say(r.frame.explanation.caption) for r in runs.runners if r.frame}
         self._usual, steps = USUAL_STEPS.get(suffix, MOST_STEPS), runs.steps
         appearance.word(self, windowTitle=tr("Export"))
-        self.format = self._combo(list(FORMATS.values()), list(FORMATS).index((request.kind, suffix)))
-        self.theme = self._combo(list(THEMES.values()), list(THEMES).index(request.theme))
-        self.speed = self._combo(list(PACES.values()), list(PACES).index(request.speed))
+        self.format = _combo(appearance, list(FORMATS.values()), list(FORMATS).index((request.kind, suffix)))
+        self.theme = _combo(appearance, list(THEMES.values()), list(THEMES).index(request.theme))
+        self.speed = _combo(appearance, list(PACES.values()), list(PACES).index(request.speed))
         self.wide = self._spin(tr("Width"), SMALLEST, LARGEST, request.size[0])
         self.tall = self._spin(tr("Height"), SMALLEST, LARGEST, request.size[1])
         self.first = self._spin(tr("First step"), 1, steps, 1)
@@ -75,12 +78,6 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._follow()
 
-    def _combo(self, titles: list[Words], current: int) -> Combo:
-        combo = Combo()
-        combo.addItems([self._appearance.say(title) for title in titles])
-        combo.setCurrentIndex(current)
-        return combo
-
     def _spin(self, name: Words, low: int, high: int, value: int) -> QSpinBox:
         spin = self._appearance.word(QSpinBox(), accessibleName=name)
         spin.setRange(low, high)
@@ -90,7 +87,6 @@ class ExportDialog(QDialog):
         return spin
 
     def _lay_out(self, buttons: QWidget) -> None:
-        appearance, form = self._appearance, QFormLayout(self)
         size, steps = self._pair(self.wide, "×", self.tall), self._pair(self.first, "–", self.last)
         rows: list[tuple[Words, QWidget, tuple[Kind, ...]]] = [
             (tr("Format"), self.format, ("picture", "film", "handout")),
@@ -101,15 +97,7 @@ class ExportDialog(QDialog):
             (tr("Steps shown, at most"), self.most, ("handout",)),
             ("", self.words, ("picture", "film")),
         ]
-        for title, widget, _ in rows:
-            form.addRow(appearance.label(title), widget)
-        form.addRow(self.summary)
-        form.addRow(buttons)
-        form.setSpacing(round(appearance.style.px(10)))
-        form.setContentsMargins(*[appearance.style.em] * 4)
-        form.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        self.format.setMinimumWidth(round(appearance.style.px(320)))
-        self._form, self._rows = form, rows
+        self._form, self._rows = _form(self, self._appearance, [row[:2] for row in rows], self.summary, buttons), rows
         order = [
             self.format,
             self.theme,
@@ -185,3 +173,63 @@ class ExportDialog(QDialog):
             spin.interpretText()
         self.accept()
         return self.request()
+
+
+class LectureDialog(QDialog):
+    chosen = Signal(object, str)  # the request and the file's suffix
+
+    def __init__(self, request: LectureRequest, appearance: Appearance, parent: QWidget) -> None:
+        """It never remembers to include the notes."""
+        super().__init__(parent)
+        self._request, self._appearance = request, appearance
+        appearance.word(self, windowTitle=tr("Export"))
+        self.format = _combo(appearance, list(LECTURE_FORMATS.values()), 0)
+        self.theme = _combo(appearance, list(THEMES.values()), list(THEMES).index(request.theme))
+        self.notes = appearance.word(QCheckBox(), text=tr("With my private notes"))
+        self.summary = appearance.label("", "muted", wrap=True)
+        self.export_button, cancel = appearance.button(tr("Export…"), "primary"), appearance.button(tr("Cancel"))
+        rows: list[tuple[Words, QWidget]] = [(tr("Format"), self.format), (tr("Theme"), self.theme), ("", self.notes)]
+        self._form = _form(self, appearance, rows, self.summary, stack(self.export_button, cancel, across=True))
+        self.export_button.setDefault(True)
+        self.export_button.clicked.connect(self._export)
+        cancel.clicked.connect(self.reject)
+        self.format.currentIndexChanged.connect(self._follow)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._follow()
+
+    @property
+    def _suffix(self) -> str:
+        return list(LECTURE_FORMATS)[self.format.currentIndex()]
+
+    def _follow(self) -> None:
+        self._form.setRowVisible(self.notes, self._suffix != ".pptx")
+        spoken = tr("Your notes go in as speaker notes.") if self._suffix == ".pptx" else None
+        self._appearance.word(self.summary, text=join(tr("Each item shows its chosen steps."), spoken))
+
+    def _export(self) -> None:
+        notes = self.notes.isChecked() and self._suffix != ".pptx"
+        request = replace(self._request, theme=list(THEMES)[self.theme.currentIndex()], notes=notes)
+        self.accept()
+        self.chosen.emit(request, self._suffix)
+
+
+def _combo(appearance: Appearance, titles: list[Words], current: int) -> Combo:
+    combo = Combo()
+    combo.addItems([appearance.say(title) for title in titles])
+    combo.setCurrentIndex(current)
+    return combo
+
+
+def _form(
+    dialog: QDialog, appearance: Appearance, rows: Sequence[tuple[Words, QWidget]], *below: QWidget
+) -> QFormLayout:
+    form = QFormLayout(dialog)
+    for title, widget in rows:
+        form.addRow(appearance.label(title), widget)
+    for widget in below:
+        form.addRow(widget)
+    form.setSpacing(round(appearance.style.px(10)))
+    form.setContentsMargins(*[appearance.style.em] * 4)
+    form.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+    rows[0][1].setMinimumWidth(round(appearance.style.px(320)))
+    return form

@@ -13,14 +13,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
 from mllab.app.files.background import SMALL
-from mllab.app.files.export_dialog import ExportDialog
+from mllab.app.files.export_dialog import ExportDialog, LectureDialog
 from mllab.app.files.export_queue import COPIED, ExportQueue, Job
 from mllab.app.files.filing import Files
 from mllab.app.panes.panes import Panes
 from mllab.app.practice.worksheet_dialog import WorksheetDialog
 from mllab.app.session import Message, Session
-from mllab.export.jobs import export, picture_file, worksheet_file
-from mllab.export.request import Request
+from mllab.app.teaching.lectures import Lectures
+from mllab.export.jobs import export, lecture_file, picture_file, worksheet_file
+from mllab.export.request import LectureRequest, Request, in_brief
 from mllab.runs.tables import export_table
 from mllab.runs.worksheet import Worksheet, practised
 from mllab.text import InputError, Words, tr
@@ -61,6 +62,26 @@ class Exports(QObject):
 
     def export(self, request: Request, path: Path) -> None:
         self._start(partial(export, path, request), path)
+
+    def ask_lecture(self, lectures: Lectures) -> None:
+        lecture, style = lectures.snapshot(), self._appearance.style
+        if not lecture.items:
+            self._session.report(InputError(tr("There is no lecture to export. Ctrl+M adds this view to one.")))
+            return
+        self._session.player.pause()
+        self.lecture_dialog = LectureDialog(
+            LectureRequest(lecture, language=style.language), self._appearance, self._top
+        )
+        self.lecture_dialog.chosen.connect(partial(self._lecture_chosen, lectures.path))
+        self.lecture_dialog.open()
+
+    def _lecture_chosen(self, source: Path | None, request: LectureRequest, suffix: str) -> None:
+        stem, ending = source.stem if source else "lecture", "-notes" * request.notes + suffix
+        self._ask_where(tr("Export"), ending, partial(self.export_lecture, request), stem)
+
+    def export_lecture(self, request: LectureRequest, path: Path) -> None:
+        self._folder = path.parent
+        self.queue.add(Job(partial(lecture_file, path, request), path, take=in_brief))
 
     def ask_worksheet(self) -> None:
         """For the lessons on screen, or all if they have no questions."""
@@ -110,9 +131,9 @@ class Exports(QObject):
     def _take_picture(self, png: bytes) -> None:
         QApplication.clipboard().setImage(QImage.fromData(png))
 
-    def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None]) -> None:
+    def _ask_where(self, title: Words, ending: str, chosen: Callable[[Path], None], stem: str = "") -> None:
         files = self._files
-        stem = files.path.stem if files.path else self._session.experiment.lesson
+        stem = stem or (files.path.stem if files.path else self._session.experiment.lesson)
         folder = self._folder or files.folder()
         dialogs.ask_to_write(self._top, self._appearance, title, folder / (stem + ending), chosen)
 

@@ -36,6 +36,7 @@ def file_menu(commands: Commands, files: Files, exports: Exports, lectures: Lect
     menu.aboutToShow.connect(lambda: alone.setVisible(lectures.lecture is not None))
     menu.addSeparator()
     add("export", tr("Export a picture, film or handout…"), exports.ask, "Ctrl+E")
+    add("export-lecture", tr("Export the whole lecture…"), partial(exports.ask_lecture, lectures))
     add("copy-picture", tr("Copy the picture"), exports.copy, "Ctrl+Shift+C")
     add("data", tr("Export the data as CSV…"), partial(exports.ask_table, "data"))
     add("results", tr("Export this step's results as CSV…"), partial(exports.ask_table, "results"))

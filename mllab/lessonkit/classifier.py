@@ -8,6 +8,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit import supervised
 from mllab.lessonkit.lesson import Lesson, Measures, S, Step
+from mllab.maths.distances import blocks
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.formula import Work, percentage, term
 from mllab.scene.frame import PLANE, Pointer, Probe
@@ -23,7 +24,9 @@ class Classifier(Lesson[S]):
         """For each row, a share for every class of the data set."""
 
     def predict(self, state: S, X: Floats) -> Ints:
-        return best_class(self.shares(state, X))
+        """A block at a time, since a share for each of many classes can take far more room than the rows."""
+        parts = [X[block] for block in blocks(len(X), len(self.job.data.classes))] or [X]
+        return np.concatenate([best_class(self.shares(state, part)) for part in parts])
 
     def accuracies(self, state: S) -> Measures:
         return supervised.accuracies(self.job, lambda X: self.predict(state, X))

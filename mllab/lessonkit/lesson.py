@@ -107,7 +107,7 @@ class Lesson(ABC, Generic[S]):
         return None
 
     def progress(self, state: S) -> float | None:
-        """How much of the run is behind, from 0 to 1, if that can be known."""
+        """How much of the run is behind, from 0 to 1, if that can be known. It is asked of every state."""
         return None
 
     def ending(self, state: S) -> Ending:

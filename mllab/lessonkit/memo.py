@@ -30,7 +30,8 @@ class Memo(Generic[T]):
             while index == len(items):
                 if next(rest, False) is False and index == len(items):
                     return
-                yield None
+                if index == len(items):
+                    yield None
             yield items[index]
 
     def paced(

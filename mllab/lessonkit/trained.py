@@ -110,9 +110,6 @@ class Trained(Diagrammed[State[P]]):
             return {"batch_loss": state.training.loss}
         return dict(state.training.scores or self._scores(state.training))
 
-    def progress(self, state: State[P]) -> float:
-        return float((*state.training.round, 0)[0] / self.settings.epochs)
-
     def ending(self, state: State[P]) -> Ending:
         return divergence(self.settings.rate) if state.phase == Stage.DIVERGED else Ending("done")
 

@@ -1,13 +1,15 @@
 """Distances between points."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import cdist
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.similarities import dice, tanimoto
+from mllab.progress import Span, counted
 
 OVERLAPS = {"dice": dice, "tanimoto": tanimoto}  # similarities, of which 1 − s serves as a distance
 BLOCK = 1_000_000  # the most distances held at once while searching
@@ -25,17 +27,11 @@ class Metric:
             return np.nan_to_num(1 - OVERLAPS[self.name](A[:, None], B[None]), nan=0.0)
         return self._defined(cdist(A, B, **self._options()))
 
-    def among(self, X: Floats) -> Floats:
-        """The distance of each pair i < j, row after row."""
-        if self.name in OVERLAPS:
-            return self.between(X, X)[np.triu_indices(len(X), 1)]
-        return self._defined(pdist(X, **self._options()))
-
-    def nearest(self, X: Floats, centres: Floats) -> tuple[Ints, Floats]:
+    def nearest(self, X: Floats, centres: Floats, span: Span | None = None) -> tuple[Ints, Floats]:
         """For each point, its nearest centre and the distance to it."""
         index = np.empty(len(X), np.int16 if len(centres) < 2**15 else int)  # states keep these, so they are small
         distance = np.empty(len(X))
-        for block in blocks(len(X), len(centres)):
+        for block in blocks(len(X), len(centres), span):
             d = self.between(centres, X[block])  # a few long rows are much quicker than many short ones
             index[block], distance[block] = _least(d)
         return index, distance
@@ -61,9 +57,11 @@ def _least(d: Floats) -> tuple[Ints, Floats]:
     return index, least
 
 
-def blocks(rows: int, columns: int) -> list[slice]:
+def blocks(rows: int, columns: int, span: Span | None = None) -> Iterable[slice]:
+    """Going through them reports progress, if they are a `span` of the run."""
     size = max(1, BLOCK // max(columns, 1))
-    return [slice(start, start + size) for start in range(0, rows, size)]
+    found = [slice(start, start + size) for start in range(0, rows, size)]
+    return counted(found, len(found), span) if span else found
 
 
 def inverse_covariance(X: Floats) -> Floats | None:

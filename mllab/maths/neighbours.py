@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.maths.distances import Metric
+from mllab.maths.distances import Metric, blocks
+from mllab.progress import Span
 
 
 class Neighbours:
@@ -26,16 +27,23 @@ class Neighbours:
             return np.hstack([X / np.where(lengths > 0, lengths, 1), lengths == 0])
         return X
 
-    def nearest(self, X: Floats, k: int) -> tuple[Floats, Ints]:
+    def nearest(self, X: Floats, k: int, span: Span | None = None) -> tuple[Floats, Ints]:
         """For each row of X, its k neighbours from near to far: their distances and their rows."""
-        return self._query(X, list(range(1, k + 1)))
+        return self._query(X, list(range(1, k + 1)), span)
 
-    def kth_distance(self, X: Floats, k: int) -> Floats:
+    def kth_distance(self, X: Floats, k: int, span: Span | None = None) -> Floats:
         """Infinite if there are fewer than k points."""
-        return self._query(X, [k])[0][:, 0]
+        return self._query(X, [k], span)[0][:, 0]
 
-    def _query(self, X: Floats, ranks: list[int]) -> tuple[Floats, Ints]:
-        distances, rows = self.index.query(self.straightened(X), ranks, p=self.r)
+    def effort(self, k: int) -> int:
+        """Of one search, for `blocks`. With many columns the tree rules out little, and every row is measured."""
+        n, d = self.index.data.shape
+        return int(10 + 3 * k + d * min(n, 10 * 2**d) // 50)
+
+    def _query(self, X: Floats, ranks: list[int], span: Span | None) -> tuple[Floats, Ints]:
+        X, distances, rows = self.straightened(X), np.empty((len(X), len(ranks))), np.empty((len(X), len(ranks)), int)
+        for block in blocks(len(X), self.effort(max(ranks)), span):
+            distances[block], rows[block] = self.index.query(X[block], ranks, p=self.r)
         return (distances**2 / 2 if self.metric.name == "cosine" else distances), rows
 
     def within(self, X: Floats, eps: float) -> Ints:

@@ -16,6 +16,7 @@ from mllab.maths.activations import Loss, cross_entropy
 from mllab.maths.history import Round
 from mllab.maths.layers import Layer
 from mllab.maths.optimisers import Descent
+from mllab.progress import reached
 
 
 @dataclass(eq=False, slots=True)
@@ -189,6 +190,7 @@ def train(
                 yield Training(Stage.DIVERGED, now, updates, theta, batch, loss, update)
                 return
             theta, updates = moved, updates + 1
+            reached((epoch - 1 + (start + len(batch)) / len(X)) / epochs)
             yield Training(Stage.UPDATE, now, updates, theta, batch, loss, update)
         yield Training(Stage.EPOCH if epoch < epochs else Stage.DONE, (epoch,), updates, theta, batch, loss, update)
 

@@ -14,6 +14,7 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step, load_lesson
 from mllab.lessonkit.pacing import Pacer
 from mllab.maths.history import Log, Round
+from mllab.progress import followed, heard
 from mllab.runs.explaining import explanation
 from mllab.runs.outline import Stop
 from mllab.runs.picturing import pictured
@@ -33,7 +34,11 @@ class Recording:
     lesson: Lesson[Any]
 
     def __init__(
-        self, experiment: Experiment, budget: int = BUDGET, between_bands: Callable[[], None] = lambda: None
+        self,
+        experiment: Experiment,
+        budget: int = BUDGET,
+        between_bands: Callable[[], None] = lambda: None,
+        on_progress: Callable[[], None] = lambda: None,
     ) -> None:
         self.experiment = experiment
         self.states: list[Any] = []
@@ -44,7 +49,9 @@ class Recording:
         self._budget = budget
         self._locker = StateLocker()
         self._sampler = Sampler(experiment.about.panels, between_bands)
-        self._source = self._run()
+        self._share: float | None = None
+        self._on_progress = on_progress
+        self._source: Iterator[Any] = heard(self._note, self._run())
 
     def __len__(self) -> int:
         return len(self.states)
@@ -53,7 +60,8 @@ class Recording:
         self._job = job = Job(self.experiment)
         self.lesson = load_lesson(catalogue.entry(self.experiment.lesson))(job)
         # A stream of its own: with the bare seed, it would draw the very numbers that placed generated points.
-        yield from self._paced(self.lesson.run(job.chance.watch(np.random.default_rng([self.experiment.seed, 3]))))
+        states = self.lesson.run(job.chance.watch(np.random.default_rng([self.experiment.seed, 3])))
+        yield from self._paced(followed(states, self.lesson.progress))
 
     def _paced(self, states: Iterator[Any]) -> Iterator[tuple[int, Any] | None]:
         """Each state that is kept, with its place. The last always is, so the result is the same at any grain."""
@@ -101,7 +109,12 @@ class Recording:
         return self
 
     def progress(self) -> float | None:
-        return self.lesson.progress(self.states[-1]) if self.states else None
+        """The furthest that any state, kept or not, or any work between states has said the run has come."""
+        return self._share
+
+    def _note(self, share: float) -> None:
+        self._share = min(max(float(share), self._share or 0), 1)
+        self._on_progress()
 
     def decisions(self) -> Decisions | None:
         """As they stand. None before the run has begun."""

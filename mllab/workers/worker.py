@@ -1,6 +1,7 @@
 """The worker process: it records one run at a time, and puts the window's requests before recording."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -62,16 +63,17 @@ class Worker:
         self._reported_at = 0.0
         self._reported_steps = 0
         self._decisions: Decisions | None = None  # as last reported
+        self._held: deque[Request] = deque()  # requests that came in the middle of a step
 
     def listen(self) -> None:
-        while self._pipe.poll():
-            self.take(self._pipe.recv())
+        while self._held or self._pipe.poll():
+            self.take(self._held.popleft() if self._held else self._pipe.recv())
 
     def take(self, request: Request) -> None:
         if isinstance(request, Start):
             self._data = self._data if request.data is None else request.data
             experiment = Experiment(request.lesson, self._data, request.values, request.seed, opened=request.opened)
-            self._recording = Recording(experiment, between_bands=self._give_way)
+            self._recording = Recording(experiment, between_bands=self._give_way, on_progress=self._report_midway)
             self._start, self._wanted, self._ask, self._decisions = request, [], None, None
             self._report(request.run, self._recording)
         elif self._start is None or self._recording is None or request.run != self._start.run:
@@ -130,6 +132,15 @@ class Worker:
             recording.advance()
         if recording.ending or time.monotonic() - self._reported_at > REPORT_EVERY:
             self._report(start.run, recording)
+
+    def _report_midway(self) -> None:
+        """From inside a long step. Once told to stop, it keeps quiet, so that the window replaces it if it does not."""
+        if self._start is None or self._recording is None or time.monotonic() - self._reported_at < 4 * REPORT_EVERY:
+            return
+        while self._pipe.poll():
+            self._held.append(self._pipe.recv())
+        if not any(isinstance(request, Start | Cancel) for request in self._held):
+            self._report(self._start.run, self._recording)
 
     def _report(self, run: int, recording: Recording) -> None:
         if stops := recording.outline(self._reported_steps):

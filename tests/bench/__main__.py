@@ -19,7 +19,7 @@ BENCHMARKS = (
         "clustering",
         "scaling",
     ),
-    *("networks", "measures", "ants", "transport", "evolution", "films"),
+    *("networks", "measures", "ants", "transport", "evolution", "films", "limits"),
 )
 
 

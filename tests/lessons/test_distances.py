@@ -148,4 +148,4 @@ def test_zero_vectors_make_a_similarity_undefined_and_say_so():
 @pytest.mark.parametrize(("name", "scipys"), [("dice", "dice"), ("tanimoto", "jaccard")])
 def test_overlap_distances_equal_scipys_on_binary_rows(name, scipys):
     X = np.unpackbits(np.arange(1, 16, dtype=np.uint8)[:, None], axis=1)
-    assert Metric(name).among(X * 1.0) == approx(distance.pdist(X > 0, scipys))
+    assert Metric(name).between(X * 1.0, X * 1.0) == approx(distance.cdist(X > 0, X > 0, scipys))

@@ -10,6 +10,7 @@ from mllab.cli import main
 from mllab.documents.experiment import Experiment
 from mllab.lessons.language import choices
 from mllab.lessons.language.prose import sentences_of
+from mllab.maths.training import Model
 from mllab.text import InputError, say
 from tests.helpers import experiment, final, run, seeds
 
@@ -96,6 +97,16 @@ def test_a_word2vec_update_is_the_textbooks():
     errors = np.array([1, 0]) - 1 / (1 + np.exp(-u @ h))
     assert new["V"][given] == pytest.approx(h + 0.2 * errors @ u)
     assert new["U"][true] == pytest.approx(u[0] + 0.2 * errors[0] * h)
+
+
+@pytest.mark.parametrize("model", ["skip-gram", "cbow"])
+def test_word2vecs_gradient_is_the_one_that_the_tape_finds(model):
+    lesson, rng = run("word2vec", model=model, epochs=1).lesson, np.random.default_rng(0)
+    net, theta = lesson.net, lesson.net.random_weights(rng)
+    X = np.column_stack([lesson.targets[:40], rng.integers(5, size=(40, net.outputs - 1)), lesson.inputs[:40]])
+    truth = np.arange(net.outputs) == 0
+    (loss, gradient), (taped_loss, taped) = net.backward(theta, X, truth), Model.backward(net, theta, X, truth)
+    assert [loss, *gradient] == pytest.approx([taped_loss, *taped], abs=1e-14)
 
 
 @pytest.mark.parametrize("preset", [None, "chinese"])

@@ -84,6 +84,15 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, change, cause):
         load(tmp_path / "a.mllab")
 
 
+def test_a_file_that_repeats_a_feature_is_refused(tmp_path):
+    """Each mention would become a column of the lesson's table."""
+    stored = json.loads((SAMPLES / "format-1.mllab").read_bytes())
+    stored["data"]["features"] += stored["data"]["features"][:1] * 300_000
+    (tmp_path / "a.mllab").write_text(json.dumps(stored))
+    with pytest.raises(InputError, match="names a column twice"):
+        load(tmp_path / "a.mllab")
+
+
 @given(st.integers(1, 400))
 def test_a_truncated_file_is_refused(tmp_path, length):
     (tmp_path / "a.mllab").write_bytes((SAMPLES / "format-1.mllab").read_bytes()[:length])

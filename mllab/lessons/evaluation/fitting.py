@@ -15,8 +15,10 @@ from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import load_lesson
 from mllab.lessonkit.parameters import Settings, Values
+from mllab.lessonkit.room import require_room
 from mllab.maths.answers import Answers
 from mllab.maths.trees.nodes import best_class
+from mllab.progress import followed
 from mllab.scene.marks import Field, Mark
 from mllab.text import InputError, tr
 
@@ -68,6 +70,11 @@ def chosen_classifier(outer: Job, lesson: str, settings: str) -> Experiment:
     return experiment
 
 
+def require_room_for(outer: Job, models: int) -> None:
+    """Each model that is kept holds the whole table, and its own rows once or twice more."""
+    require_room(outer, lambda n, _: models * (len(outer.data) + 2 * n) * outer.X.shape[1])
+
+
 def fit(
     experiment: Experiment, train: Ints, test: Ints, rng: Rng, remedy: Remedy = USE_CART
 ) -> Generator[None, None, Fitted]:
@@ -79,7 +86,7 @@ def fit(
         if job.y.min() == job.y.max():
             return Fitted(job, None)
         lesson, last = cast(Classifier[Any], load_lesson(catalogue.entry(experiment.lesson))(job)), None
-        for state in lesson.run(rng):
+        for state in followed(lesson.run(rng), lesson.progress):
             last = state or last
             yield None
     except Unsuitable as error:  # its own remedies set parameters that the outer lesson does not have

@@ -13,7 +13,7 @@ from mllab.lessons.classification.c45.algorithm import C45, gain, split_informat
 from mllab.lessons.classification.trees import strip
 from mllab.lessons.classification.trees.arithmetic import Split, entropy_of, estimate
 from mllab.lessons.classification.trees.cutting import Abridged
-from mllab.lessons.classification.trees.growing import growth_phases, ranked
+from mllab.lessons.classification.trees.growing import growth_phases, ranked, tracked
 from mllab.lessons.classification.trees.multiway import Multiway
 from mllab.lessons.classification.trees.wording import count
 from mllab.maths.trees.growth import Candidate, Growth, Phase
@@ -52,7 +52,7 @@ class C45Lesson(Multiway):
         self.judgements = Abridged[Growth](Phase.KEEP, Phase.PRUNE, Phase.RAISE)
 
     def run(self, rng: Rng) -> Iterator[Growth | None]:
-        return self.judgements.counted(self.c45.steps(self.settings.prune))
+        return self.judgements.counted(tracked(self.c45.steps(self.settings.prune)))
 
     def pace(self) -> Pace:
         return {**super().pace(), **dict.fromkeys(OPTIONS, Keep())}

@@ -9,7 +9,7 @@ from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.id3.about import Code, Settings
 from mllab.lessons.classification.id3.algorithm import Id3
 from mllab.lessons.classification.trees.arithmetic import Split, entropy_of
-from mllab.lessons.classification.trees.growing import growth_phases, ranked
+from mllab.lessons.classification.trees.growing import growth_phases, ranked, tracked
 from mllab.lessons.classification.trees.multiway import Multiway
 from mllab.maths.impurity import entropy
 from mllab.maths.trees.growth import Candidate, Growth
@@ -31,7 +31,7 @@ class Id3Lesson(Multiway):
             job.notes.append(tr("Numeric columns are cut into {count} equal bins.", count=self.settings.bins))
 
     def run(self, rng: Rng) -> Iterator[Growth]:
-        return Id3(self.sample, self.settings.bins, self.mantaras).steps()
+        return tracked(Id3(self.sample, self.settings.bins, self.mantaras).steps())
 
     def tell_search(self, step: Step[Growth], split: Split, tie: Tie | None, heading: Words) -> Telling:
         state, candidates = step.state, ranked(step.state)

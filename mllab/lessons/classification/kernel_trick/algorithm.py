@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from math import comb
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from mllab.arrays import Floats, Ints
 from mllab.lessons.classification.svm.algorithm import Machine, svm
 from mllab.maths.history import Round
 from mllab.maths.kernels import Kernel
+from mllab.progress import reached
 
 QUADRATIC = Kernel("polynomial", degree=2)
+MOST_PAIRS = 30_000
 TURNS = 4
 
 
@@ -43,8 +46,10 @@ class State:
 
 def kernel_trick(X: Floats, labels: Ints, C: float) -> Iterator[State | None]:
     """The points are lifted only to be looked at: training never sees φ."""
-    for training in svm(X, labels, QUADRATIC, C, 30_000):
+    count = comb(len(np.unique(labels)), 2)
+    for training in svm(X, labels, QUADRATIC, C, MOST_PAIRS):
         last = training
+        reached((len(last.problem.solved) + last.now.t / MOST_PAIRS) / count)
         yield None
     machines = tuple(last.voters)
     yield from (State(phase, machines) for phase in (Phase.FLAT, Phase.LIFT))

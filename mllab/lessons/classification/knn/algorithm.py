@@ -54,7 +54,7 @@ def knn(index: Neighbours, n: int, x: Floats, points: Floats, k: int) -> Iterato
     yield State(Phase.VOTE, (1,), k, query)
 
     found = []
-    for block in blocks(len(points), 20 * points.shape[1] ** 2):
+    for block in blocks(len(points), index.effort(most), (0, 1)):
         found.append(index.nearest(points[block], most))
         yield None
     everyone = Nearest(*map(np.vstack, zip(*found, strict=True)))

@@ -11,6 +11,7 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, chosen_metric, distance
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.room import require_room
 from mllab.lessonkit.supervised import ACCURACY, accuracy_curves, class_shares, labelled, verdict
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.knn import questions
@@ -43,6 +44,8 @@ class NearestNeighbours(Classifier[State]):
         if self.k > n:
             message = tr("There are only {count} training points, too few for {k} neighbours.", count=n, k=self.k)
             raise Unsuitable(message, Remedy(tr("Set k to {k}", k=min(n, 3)), {"k": min(n, 3)}))
+        per_row = 1 + len(job.test.X) / n  # the held-out rows get their neighbours too
+        require_room(job, lambda rows, k: int(6 * per_row * rows * k), Settings.k)
         self.metric, self.weighted = chosen_metric(job), self.settings.weights == "distance"
         self.index, self.x = Neighbours(job.X, self.metric), self.query()
 

@@ -9,6 +9,7 @@ from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.room import require_room
 from mllab.lessonkit.supervised import labelled, penalties
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.logistic_regression.about import Settings
@@ -42,6 +43,8 @@ class LogisticRegression(Classifier[State]):
         if job.X.shape[1] * s.degree > MOST_FEATURES:
             message = tr("That degree makes too many features of these columns.")
             raise Unsuitable(message, Remedy(tr("Use degree 1"), {"degree": 1}))
+        d = job.X.shape[1]
+        require_room(job, lambda n, degree: n * (3 * d * degree + 5 * len(self.classes)), Settings.degree)
         self.features, self.one_hot = Features(job.X, s.degree), np.eye(len(job.data.classes))[:, self.classes]
         self.F, self.T, (self.l1, self.l2) = self.features.of(job.X), self.one_hot[job.y], penalties(job.values)
         self.safe = safe_rate(self.F, len(self.classes), self.l2)

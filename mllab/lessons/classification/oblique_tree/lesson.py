@@ -12,7 +12,7 @@ from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.oblique_tree.about import Code, Settings
 from mllab.lessons.classification.oblique_tree.algorithm import Oblique
 from mllab.lessons.classification.trees.arithmetic import Split
-from mllab.lessons.classification.trees.growing import growth_phases, ranked
+from mllab.lessons.classification.trees.growing import growth_phases, ranked, tracked
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.twoway import TwoWay
 from mllab.maths.impurity import IMPURITIES
@@ -34,7 +34,7 @@ class ObliqueTree(TwoWay):
         self.cart = Cart(self.sample, IMPURITIES[s.criterion], s.max_depth, s.min_leaf)
 
     def run(self, rng: Rng) -> Iterator[Growth]:
-        return Oblique(self.cart, self.settings.jumps, rng).steps()
+        return tracked(Oblique(self.cart, self.settings.jumps, rng).steps())
 
     def notable(self, state: Growth) -> bool:
         """The first three climbs are shown, each in at most seven steps."""

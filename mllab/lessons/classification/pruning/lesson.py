@@ -18,11 +18,12 @@ from mllab.lessons.classification.pruning.about import Code, Settings
 from mllab.lessons.classification.pruning.algorithm import Cut, Phase, Pruning
 from mllab.lessons.classification.pruning.story import Judgement
 from mllab.lessons.classification.trees.cutting import Abridged
-from mllab.lessons.classification.trees.growing import sample_of, tree_facts, tree_shape
+from mllab.lessons.classification.trees.growing import sample_of, tracked, tree_facts, tree_shape
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees import growth
 from mllab.maths.trees.nodes import Cases, Node, classify, outputs
+from mllab.progress import followed, part
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe
 from mllab.scene.marks import Role
@@ -50,11 +51,16 @@ class PruningLesson(Classifier[Cut]):
         job, sample = self.job, sample_of(self.job)
         self.aside = held_out(job.y, rng.random(len(job.y)), self.settings.share * (self.method == "reduced-error"))
         rows = np.flatnonzero(~self.aside)
-        for state in growth.grow(sample, Cart(sample, self.impurity).decide, Cases(rows, np.ones(len(rows)))):
-            if state.phase is growth.Phase.LEVEL:
-                yield None
-        self.full = state.tree
-        yield from self.judgements.counted(algorithm.steps(self.full, self._pruning(self.full)))
+        growing = growth.grow(sample, Cart(sample, self.impurity).decide, Cases(rows, np.ones(len(rows))))
+        for state in part(0, 0.7, tracked(growing)):
+            last = state
+            yield None
+        self.full = last.tree
+        cuts = followed(algorithm.steps(self.full, self._pruning(self.full)), self._cut_away)
+        yield from self.judgements.counted(cuts)
+
+    def _cut_away(self, state: Cut) -> float:
+        return 1 - 0.3 * state.tree.size / self.full.size
 
     def _pruning(self, tree: Node) -> Pruning:
         if self.method == "reduced-error":

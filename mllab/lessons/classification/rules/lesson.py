@@ -1,3 +1,4 @@
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, assert_never
@@ -16,14 +17,14 @@ from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.rules.about import Code, Settings
 from mllab.lessons.classification.rules.algorithm import Phase, Rule, State, firing, rules_from
 from mllab.lessons.classification.trees.arithmetic import estimate
-from mllab.lessons.classification.trees.growing import sample_of
+from mllab.lessons.classification.trees.growing import sample_of, tracked
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.regions import pieces
 from mllab.lessons.classification.trees.wording import Wording
 from mllab.maths.impurity import gini
-from mllab.maths.trees.growth import grown
 from mllab.maths.trees.nodes import outputs
 from mllab.maths.trees.pruning import pessimistic_errors
+from mllab.progress import part
 from mllab.scene.formula import Work, term
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
@@ -51,7 +52,8 @@ class RulesLesson(Classifier[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         sample, self.words = sample_of(job), Wording(job)
-        self.tree = grown(sample, Cart(sample, gini, self.settings.max_depth, self.settings.min_leaf).decide)
+        cart = Cart(sample, gini, self.settings.max_depth, self.settings.min_leaf)
+        self.tree = deque(part(0, 0.9, tracked(cart.steps())), maxlen=1)[0].tree
 
     def run(self, rng: Rng) -> Iterator[State]:
         return rules_from(self.tree, self.job.X, self.job.y, self.settings.confidence, self.settings.simplify)

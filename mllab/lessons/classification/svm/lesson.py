@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
-from math import ceil
+from math import ceil, comb
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.room import require_room
 from mllab.lessonkit.supervised import labelled
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.svm.about import Settings
@@ -35,6 +36,8 @@ class SupportVectorMachine(Classifier[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         s, X = self.settings, job.X
+        classes = len(np.unique(job.y))
+        require_room(job, lambda n, _: n * X.shape[1] * (classes - 1))  # a row may support each machine of its class
         gamma = job.chose("gamma", s.gamma or 1 / (X.shape[1] * (X.var() or 1)))
         self.kernel = Kernel(s.kernel, gamma, s.degree, s.coef0)
         # Moving the origin changes only a linear machine's bias, and saves precision. All that is shown is moved back.
@@ -42,6 +45,7 @@ class SupportVectorMachine(Classifier[State]):
         self.X = X - self.origin
         if not np.abs(self.kernel.diagonal(self.X)).max() < 1e100:
             raise Unsuitable(tr("The kernel's values are too large to compute with."), NORMALISE)
+        self.machines = comb(classes, 2)
         self.story = Story(self, self.kernel, self.origin)
 
     def run(self, rng: Rng) -> Iterator[State]:
@@ -49,6 +53,10 @@ class SupportVectorMachine(Classifier[State]):
 
     def pace(self) -> Pace:
         return {Phase.START: Keep(first=1), Phase.PAIR: Keep(), Phase.SOLVED: Keep(first=6)}
+
+    def progress(self, state: State) -> float:
+        """As if each machine took all the pairs that it may."""
+        return (len(state.problem.solved) + state.now.t / self.settings.max_pairs) / self.machines
 
     def notable(self, state: State) -> bool:
         now = state.now

@@ -1,7 +1,9 @@
 """The lesson that every top-down tree is: each supplies its algorithm, and what it says of a search and a split."""
 
 from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from math import log2
 from typing import Any, assert_never
 
 from mllab.arrays import Floats
@@ -21,6 +23,7 @@ from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees.growth import DEEPEST, Candidate, Growth, Phase, Sample
 from mllab.maths.trees.nodes import Node, classify, outputs
 from mllab.maths.trees.tests import Intervals, primary
+from mllab.progress import reached
 from mllab.scene.formula import Work
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Question, Row, Table
 from mllab.scene.ties import Tie
@@ -53,6 +56,25 @@ def growth_phases(
 def sample_of(job: Job) -> Sample:
     levels = [0 if names is None else max(len(names), 1) for names in job.levels]
     return Sample(job.X, job.y, 0 if job.takes == "values" else len(job.data.classes), levels, job.has_gaps)
+
+
+def tracked(states: Iterable[Growth]) -> Iterator[Growth]:
+    """Reports the rows searched, against those that would be if every waiting node were halved down to single rows."""
+
+    def effort(node: Node) -> float:
+        return node.weight * log2(max(node.weight, 1))
+
+    done = ahead = 0.0
+    for state in states:
+        if state.phase is Phase.START:
+            ahead = effort(state.tree)
+        elif state.phase is Phase.LEAF:
+            ahead -= effort(state.node)
+        elif state.phase is Phase.SPLIT:
+            node = state.node
+            done, ahead = done + node.weight, ahead - effort(node) + sum(map(effort, node.children))
+            reached(done / (done + max(ahead, 1)))
+        yield state
 
 
 def tree_shape(tree: Node) -> Measures:

@@ -11,7 +11,7 @@ from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.cart.algorithm import Cart, statistics
 from mllab.lessons.classification.trees import strip
 from mllab.lessons.classification.trees.arithmetic import Split
-from mllab.lessons.classification.trees.growing import Growing, ranked
+from mllab.lessons.classification.trees.growing import Growing, ranked, tracked
 from mllab.maths.trees.growth import Growth
 from mllab.maths.trees.tests import Backed
 from mllab.scene.frame import Plot, Row, Table
@@ -28,7 +28,7 @@ class TwoWay(Growing):
         self.curved = len(self.sample.levels) <= 2 and not any(self.sample.levels)
 
     def run(self, rng: Rng) -> Iterator[Growth]:
-        return self.cart.steps()
+        return tracked(self.cart.steps())
 
     def threshold_chart(self, state: Growth) -> Plot:
         sample, rows = self.sample, state.cases.rows

@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round
+from mllab.progress import counted, reached
 
 RIVALS = 5
 
@@ -52,7 +53,7 @@ def merge_closest(X: Floats, metric: Metric, linkage: str) -> Iterator[State]:
     for i in range(n):
         nearest[i], gap[i] = closest(table.row(i))
 
-    for m in range(n - 1):
+    for m in counted(range(n - 1), n - 1, (table_share(X), 1)):
         a = int(gap.argmin())
         b = int(nearest[a])
         pair = Pair(int(names[a]), int(names[b]), float(gap[a]))
@@ -67,6 +68,11 @@ def merge_closest(X: Floats, metric: Metric, linkage: str) -> Iterator[State]:
         nearest[bereft] = a
         for i in np.flatnonzero(bereft & (row > gap)).tolist():  # its nearest has moved away
             nearest[i], gap[i] = closest(table.row(i))
+
+
+def table_share(X: Floats) -> float:
+    """Of the time. Only measuring the distances takes longer with more columns."""
+    return float(X.shape[1] / (X.shape[1] + 100))
 
 
 def lance_williams(linkage: str, to_a: Floats, to_b: Floats, ab: float, n_a: int, n_b: int, n: Ints) -> Floats:
@@ -99,9 +105,12 @@ class DistanceTable:
     def __init__(self, X: Floats, metric: Metric) -> None:
         n = len(X)
         self.alive = np.ones(n, bool)
-        self._distances = metric.among(X)
         i = np.arange(n)
         self._start = n * i - i * (i + 1) // 2 - i - 1  # the pair i < j is at _start[i] + j
+        self._distances = np.empty(n * (n - 1) // 2)
+        for a, start in enumerate(self._start[:-1].tolist()):
+            self._distances[start + a + 1 : start + n] = metric.between(X[a : a + 1], X[a + 1 :])[0]
+            reached(table_share(X) * (start + n) / len(self._distances))
 
     def row(self, i: int) -> Floats:
         """Infinite for the cluster itself, and for those merged away."""

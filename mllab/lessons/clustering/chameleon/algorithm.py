@@ -69,7 +69,7 @@ class State:
 def knn_graph(X: Floats, k: int, metric: Metric) -> tuple[csr_array, float]:
     """Two points are joined if either is among the other's k nearest. Edges shorter than is usual weigh more."""
     n, k = len(X), min(k, len(X) - 1)
-    distances, near = Neighbours(X, metric).nearest(X, k + 1)
+    distances, near = Neighbours(X, metric).nearest(X, k + 1, (0, 0.1))
     others = near != np.arange(n)[:, None]
     usual = float(np.median(distances[distances > 0])) if distances.any() else 1.0
     similarity = 1 / (0.1 + distances[others] / usual)  # the 0.1 keeps copies of a point finite

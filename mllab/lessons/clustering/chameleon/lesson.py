@@ -11,6 +11,7 @@ from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.memo import Memo
 from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.room import require_room
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.base import Clustering, membership, noise_keys, tinted
 from mllab.lessons.clustering.chameleon import story
@@ -19,6 +20,7 @@ from mllab.lessons.clustering.chameleon.algorithm import Phase, State, chameleon
 from mllab.lessons.clustering.common import require_distinct
 from mllab.maths.history import checkpoints
 from mllab.maths.labels import NOISE, UNSEEN, from_members, survivors_first
+from mllab.progress import followed
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Colour, Mark, Role, Segments
 from mllab.text import tr
@@ -43,6 +45,7 @@ class Chameleon(Clustering[State]):
                 tr("Parts this small would number over {most}.", most=MOST_PARTS),
                 Remedy(tr("Choose the size automatically"), {"part_size": 0}),
             )
+        require_room(job, lambda n, neighbours: 30 * n * min(neighbours, n), Settings.neighbours)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         self.graph, self.usual = knn_graph(self.job.X, self.settings.neighbours, self.metric)
@@ -56,12 +59,18 @@ class Chameleon(Clustering[State]):
         yield first
         # Colours can be chosen to last only when the merges are known.
         names = ("neighbours", "part_size", "alpha", "metric", "r", *["k"] * bool(fewest))
-        rest = yield from _work.items(self.job, names, states)
+        rest = yield from _work.items(self.job, names, followed(states, self._share))
         last = finish([first, *rest][-1], self.k, self.settings.smallest)
         self.colour = survivors_first(len(last.parts), last.kept, [pair.b for pair in last.merges])
         cuts, made = sum(state.phase is Phase.BISECT for state in rest), len(last.merges)
         self._milestones = {(1, cuts), *((2, made + 1 - m) for m in checkpoints(made, 26))}
         yield from (*rest[: cuts + made], last)
+
+    def _share(self, state: State) -> float:
+        """Each halving of the parts' size costs about the same, and so does each halving of the clusters' number."""
+        if state.phase is Phase.MERGE:
+            return 1 - 0.5 * float(np.log(len(state.parts) - len(state.merges)) / np.log(len(state.parts)))
+        return 0.1 + 0.4 * min(float(np.log(len(state.parts)) / np.log(2 + 2 * self.n / self.largest)), 1)
 
     def pace(self) -> Pace:
         return {

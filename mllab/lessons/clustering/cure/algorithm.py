@@ -138,9 +138,9 @@ def without_small(
 def label(X: Floats, clusters: Sequence[Cluster], sample: Ints, s: Plan) -> Ints:
     """Each point joins its nearest representative, unless its nearest sampled point was removed as an outlier."""
     owner = np.repeat(np.arange(len(clusters)), [len(cluster.representatives) for cluster in clusters])
-    nearest = s.metric.nearest(X, np.vstack([cluster.representatives for cluster in clusters]))[0]
+    nearest = s.metric.nearest(X, np.vstack([cluster.representatives for cluster in clusters]), (0.6, 0.8))[0]
     kept = np.isin(sample, np.concatenate([cluster.members for cluster in clusters]))
-    twin = Neighbours(X[sample], s.metric).nearest(X, 1)[1][:, 0]
+    twin = Neighbours(X[sample], s.metric).nearest(X, 1, (0.8, 1))[1][:, 0]
     twin[sample] = np.arange(len(sample))
     return np.where(kept[twin], owner[nearest], NOISE)
 

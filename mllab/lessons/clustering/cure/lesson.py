@@ -15,6 +15,7 @@ from mllab.lessons.clustering.cure.about import Settings
 from mllab.lessons.clustering.cure.algorithm import Cluster, Merge, Phase, Plan, State, cure
 from mllab.lessons.clustering.cure.story import PHASES, Story, closest
 from mllab.maths.labels import NOISE, UNSEEN, from_members, survivors_first
+from mllab.progress import counted
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Points, Role, Segments
 from mllab.text import tr
@@ -41,7 +42,7 @@ class Cure(Clustering[State]):
         self.sample = np.sort(first.parts[0])
         yield first
         # Colours can be chosen to last only when the merges are known. A merge leaves a cluster's first member first.
-        rest = yield from collected(states)
+        rest = yield from collected(counted(states, 2 * len(self.sample), (0, 0.6)))
         lost = [c for state in rest for c in ([state.merges[-1].b] if state.phase is Phase.MERGE else state.dropped)]
         self.colour = survivors_first(self.n, *([c.members[0] for c in some] for some in (rest[-1].clusters, lost)))
         yield from rest

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 
 import numpy as np
 
+from mllab import progress
 from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.distances import blocks
 from mllab.maths.history import Round
@@ -46,7 +47,7 @@ class State:
 def dbscan(X: Floats, eps: float, min_points: int, index: Neighbours) -> Iterator[State | None]:
     """An ε of 0 is read from the data. Whatever no wave finds is noise."""
     kth = np.empty(len(X))
-    for block in blocks(len(X), 200):
+    for block in blocks(len(X), index.effort(min_points), (0, 0.4)):
         kth[block] = index.kth_distance(X[block], min_points)
         yield None
     eps = eps or knee_radius(kth)
@@ -54,13 +55,14 @@ def dbscan(X: Floats, eps: float, min_points: int, index: Neighbours) -> Iterato
     yield State(Phase.RADIUS, (), scan := Scan(kth, eps, core))
     yield State(Phase.CORE, (), scan)
 
-    free, cluster, waves = np.ones(len(X), bool), 0, 0
+    free, cluster, waves, taken = np.ones(len(X), bool), 0, 0, 0
     for seed in np.flatnonzero(core).tolist():
         if not free[seed]:
             continue
         frontier, t = np.array([seed]), 0
         while len(frontier) and len(found := reached(X, frontier, free, eps, index)):
             free[found], t, waves = False, t + 1, waves + 1
+            progress.reached(0.4 + 0.6 * (taken := taken + len(found)) / len(X))
             phase = Phase.SEED if t == 1 else Phase.SPREAD
             yield State(phase, (cluster + 1, t), scan, waves, Wave(cluster, frontier, found))
             frontier = found[core[found] & (found != seed)]  # border points join, but pass nothing on

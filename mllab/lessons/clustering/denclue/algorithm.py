@@ -14,7 +14,7 @@ from mllab.maths.labels import NOISE, UNSEEN
 from mllab.maths.neighbours import Neighbours
 from mllab.maths.scores import cluster_sums
 
-MOST_CUBES = 1500
+MOST_CUBES, MOST_ROUNDS = 1500, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ def summarise(X: Floats, sigma: float) -> tuple[Density, Ints]:
     return Density(cluster_sums(X, site, len(counts)) / counts[:, None], counts, sigma), site
 
 
-def climb(density: Density, X: Floats, max_rounds: int = 400) -> Iterator[Floats]:
+def climb(density: Density, X: Floats, max_rounds: int = MOST_ROUNDS) -> Iterator[Floats]:
     """Where the climbers are after each round, until none moves."""
     moving = np.arange(len(X))
     for _ in range(max_rounds):

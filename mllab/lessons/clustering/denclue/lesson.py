@@ -8,14 +8,26 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.memo import Memo
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.room import require_room
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.base import Clustering, noise_keys, tinted
 from mllab.lessons.clustering.denclue.about import Settings
-from mllab.lessons.clustering.denclue.algorithm import Phase, State, ascend, climb, flood, summarise, usual_bandwidth
+from mllab.lessons.clustering.denclue.algorithm import (
+    MOST_CUBES,
+    MOST_ROUNDS,
+    Phase,
+    State,
+    ascend,
+    climb,
+    flood,
+    summarise,
+    usual_bandwidth,
+)
 from mllab.lessons.clustering.denclue.story import PHASES, Story
 from mllab.maths.distances import Metric
 from mllab.maths.history import checkpoints
 from mllab.maths.labels import NOISE, survivors_first
+from mllab.progress import counted
 from mllab.scene.charts import SHARE
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Contours, Drag, Field, Mark, Paths, Points, Role, Rule, Segments
@@ -34,6 +46,8 @@ class Denclue(Clustering[State]):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
+        # The passes are sought at 9 places on the way from each site to 10 others.
+        require_room(job, lambda n, _: 2 * 9 * 10 * min(n, MOST_CUBES) * job.X.shape[1])
         self.sigma = job.chose("bandwidth", self.settings.bandwidth or float(f"{usual_bandwidth(job.X):.2g}"))
         self.density, self.site = summarise(job.X, self.sigma)
         self.highest = float(self.density.at(self.density.sites).max())
@@ -53,7 +67,7 @@ class Denclue(Clustering[State]):
     def run(self, rng: Rng) -> Iterator[State | None]:
         ascent = ascend(self.density)
         yield next(ascent)
-        climbs = yield from _climbs.items(self.job, ("bandwidth",), ascent)
+        climbs = yield from _climbs.items(self.job, ("bandwidth",), counted(ascent, MOST_ROUNDS))
         land = climbs[-1].land
         assert land
         self.summits, self.heights, self.hill = land.summits, land.heights, land.hill[self.site]

@@ -20,6 +20,7 @@ from mllab.lessons.clustering.divisive.algorithm import Phase, State, diana, spl
 from mllab.lessons.clustering.hierarchy import Hierarchy
 from mllab.lessons.clustering.matrix import PointDistances, name_tags
 from mllab.maths.history import checkpoints
+from mllab.progress import counted
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Regions, Role, Segments
 from mllab.text import Words, trn
@@ -42,7 +43,9 @@ class Divisive(Clustering[State]):
 
     def _laid_out(self) -> Iterator[State | None]:
         """The leaves can be put in order only when the whole tree is known."""
-        states = yield from _splits.items(self.job, ("metric", "r"), split_widest(self.job.X, self.distances.metric))
+        due = int(self.n * (3 + np.log2(self.n) / 2))  # yields, if the splits are even
+        splits = counted(split_widest(self.job.X, self.distances.metric), due)
+        states = yield from _splits.items(self.job, ("metric", "r"), splits)
         self.splits = [state.split for state in states if state.split]
         self.tree = Hierarchy(self.n, self._as_merges(), first_keeps_colour=True)
         yield from states

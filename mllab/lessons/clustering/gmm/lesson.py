@@ -9,6 +9,7 @@ from mllab.lessonkit.endings import Ending, Remedy
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.room import require_room
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.base import Clustering
 from mllab.lessons.clustering.centres import numbered_centres, placed_centres
@@ -31,6 +32,8 @@ class GaussianMixture(Clustering[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.k = self.settings.k
+        d = job.X.shape[1]
+        require_room(job, lambda n, k: k * (8 * d * d + 4 * n), Settings.k)  # covariances, and responsibilities
         require_distinct(job.X, self.k)
         self.story = Story(job, self.settings)
 
@@ -42,6 +45,9 @@ class GaussianMixture(Clustering[State]):
 
     def pace(self) -> Pace:
         return {Phase.EXPECT: Keep(first=6), Phase.MAXIMISE: Keep(first=20, growth=1.12, of=self.settings.max_rounds)}
+
+    def progress(self, state: State) -> float:
+        return max(state.round, default=0) / (self.settings.max_rounds + 1)
 
     def labels(self, state: State) -> Ints | None:
         return state.labels

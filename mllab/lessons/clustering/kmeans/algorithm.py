@@ -10,6 +10,7 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.distances import Metric
 from mllab.maths.history import Log, Round, so_far
 from mllab.maths.scores import cluster_sums
+from mllab.progress import reached
 
 
 class Phase(StrEnum):
@@ -109,4 +110,5 @@ def choose_centres(X: Floats, k: int, given: Floats, spread_out: bool, metric: M
         weights = (gap / gap.max()) ** 2 if spread_out else (gap > 0).astype(float)
         centres.append(X[rng.choice(len(X), p=weights / weights.sum() if gap.any() else None)])
         gap = np.minimum(gap, metric.between(X, centres[-1][None])[:, 0])
+        reached(0.02 * len(centres) / k)
     return np.array(centres)

@@ -41,6 +41,9 @@ class KMeans(Lesson[State]):
     def pace(self) -> Pace:
         return {Phase.ASSIGN: Keep(first=15)}
 
+    def progress(self, state: State) -> float:
+        return max(state.round, default=0) / (self.settings.max_rounds + 1)
+
     def measure(self, state: State) -> Measures:
         if state.labels is None:
             return {}

@@ -15,6 +15,8 @@ from mllab.lessons.clustering.kmedoids.about import Settings
 from mllab.lessons.clustering.kmedoids.algorithm import Phase, State, pam
 from mllab.lessons.clustering.kmedoids.story import PHASES, Story, ranked
 from mllab.lessons.clustering.matrix import PointDistances, name_tags, names
+from mllab.maths.distances import blocks
+from mllab.progress import counted
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Role, Rule, Segments
@@ -36,7 +38,8 @@ class KMedoids(Clustering[State]):
         X, s, start = self.job.X, self.settings, None
         if s.start == "random":
             start = rng.choice(np.sort(np.unique(X, axis=0, return_index=True)[1]), s.k, replace=False)
-        return pam(X, s.k, start, self.metric, s.max_swaps)
+        passes = s.k * (start is None) + s.max_swaps + 1  # at most
+        return counted(pam(X, s.k, start, self.metric, s.max_swaps), passes * (len([*blocks(len(X), len(X))]) + 1))
 
     def labels(self, state: State) -> Ints:
         return state.labels

@@ -18,6 +18,7 @@ from mllab.lessons.clustering.optics.story import PHASES, Story
 from mllab.lessons.clustering.optics.valleys import innermost, valleys
 from mllab.maths.labels import UNSEEN
 from mllab.maths.neighbours import Neighbours, knee_radius
+from mllab.progress import counted
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Role, Segments
 from mllab.scene.profiles import length_rule, profile, profile_bounds, profile_dot, profile_index
@@ -36,8 +37,10 @@ class Optics(Clustering[State]):
         super().__init__(job)
         self.n, self.m, self.metric = len(job.X), self.settings.min_points, chosen_metric(job)
         self.by_cut, self.eps = self.settings.extract == "cut", self.settings.eps or np.inf
+        self._walk_from = 0.0  # the share of the run that comes before the walk
         if self.n > UNLIMITED and self.eps == np.inf:
-            self.eps = 2 * knee_radius(Neighbours(job.X, self.metric).kth_distance(job.X, self.m))
+            self._walk_from = 0.2
+            self.eps = 2 * knee_radius(Neighbours(job.X, self.metric).kth_distance(job.X, self.m, (0, self._walk_from)))
         self.story = Story(job, self.settings, self.metric, job.chose("eps", self.eps))
         self._milestones = set(np.linspace(1, self.n, 40).round().tolist())
 
@@ -47,7 +50,8 @@ class Optics(Clustering[State]):
     def _walked(self) -> Iterator[State | None]:
         """The plot's scale and the automatic cut come from the whole walk."""
         s, names = self.settings, ("min_points", "eps", "metric", "r")
-        states = yield from _walks.items(self.job, names, walk(self.job.X, self.eps, self.m, self.metric))
+        steps = counted(walk(self.job.X, self.eps, self.m, self.metric), 2 * self.n, (self._walk_from, 1))
+        states = yield from _walks.items(self.job, names, steps)
         visits = self.story.visits = [state.visit for state in states if state.visit and state.phase is Phase.VISIT]
         self.order, self.core, self.reach, self.predecessor = map(np.array, zip(*visits, strict=True))
         self.place = np.argsort(self.order)

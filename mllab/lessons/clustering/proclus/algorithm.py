@@ -10,6 +10,7 @@ from mllab.arrays import Bools, Floats, Ints, Rng
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round
 from mllab.maths.labels import NOISE
+from mllab.progress import reached
 
 MANHATTAN = Metric("manhattan")
 SAMPLED, CANDIDATES, BAD = 30, 6, 0.1  # points for each cluster, and the share of n/k below which a medoid is bad
@@ -57,6 +58,7 @@ def proclus(X: Floats, k: int, dimensions: int, patience: int, rng: Rng) -> Iter
         for phase in (Phase.MEDOIDS, Phase.COLUMNS, Phase.ASSIGN):
             yield State(phase, (t,), candidates, trial, best)
         best, failures = (trial, 0) if best is None or trial.cost < best.cost else (best, failures + 1)
+        reached(t / (t + patience - failures + 2))  # if no later trial is better
 
     # The clusters are a better guide to the columns than the localities were.
     for again in range(1, 11):

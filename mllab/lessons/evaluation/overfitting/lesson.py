@@ -13,11 +13,12 @@ from mllab.lessonkit.preparation import held_out
 from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.evaluation.fitting import Fitted, configured, fit
+from mllab.lessons.evaluation.fitting import Fitted, configured, fit, require_room_for
 from mllab.lessons.evaluation.overfitting.about import Settings
-from mllab.lessons.evaluation.overfitting.algorithm import Phase, best, growing_samples, study
+from mllab.lessons.evaluation.overfitting.algorithm import FOLDS, Phase, best, growing_samples, study
 from mllab.lessons.evaluation.overfitting.story import COLOURS, PARTS, PHASES, State, Story
 from mllab.lessons.evaluation.validation.algorithm import Split
+from mllab.progress import part
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.legends import class_keys
@@ -26,6 +27,7 @@ from mllab.text import Words, tr
 
 USE_TREE = Remedy(tr("Use a decision tree"), {"model": "tree"})
 # The lesson that is trained, the parameter that changes, its name, and its values from simple to complex.
+SAMPLES = 9  # of growing size
 FAMILIES: dict[str, tuple[str, str, Words, tuple[int, ...]]] = {
     "tree": ("cart", "max_depth", tr("depth"), (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14)),
     "knn": ("knn", "k", "k", (150, 100, 60, 35, 21, 13, 9, 5, 3, 1)),
@@ -43,6 +45,7 @@ class Overfitting(Lesson[State]):
         self.by_rank = self.parameter == "k"
         if job.tabular and self.lesson != "cart":
             raise Unsuitable(tr("This classifier needs two or more columns, all numeric."), USE_TREE)
+        require_room_for(job, len(self.range) + SAMPLES)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         job = self.job
@@ -52,8 +55,11 @@ class Overfitting(Lesson[State]):
         self.story, middling = Story(job, self.name, self.tried), self.range[len(self.range) // 2]
         samples = [
             (self._within(middling, some), np.sort(self.train[some]))
-            for some in growing_samples(job.y[~aside], 14, 9, rng)
+            for some in growing_samples(job.y[~aside], 14, SAMPLES, rng)
         ]
+        # Progress goes by the rows trained on. The folds of one setting hold each row FOLDS - 1 times.
+        self._rows_done = 0
+        self._rows_due = len(self.train) * (1 + FOLDS * len(self.tried)) + sum(len(rows) for _, rows in samples)
         return study(partial(self._fit, rng), Split(self.train, self.test), self.tried, samples, rng)
 
     def _within(self, setting: int, rows: Ints) -> int:
@@ -62,7 +68,9 @@ class Overfitting(Lesson[State]):
 
     def _fit(self, rng: Rng, setting: int, train: Ints, test: Ints) -> Generator[None, None, Fitted]:
         experiment = configured(self.job, self.lesson, {self.parameter: max(self._within(setting, train), 1)})
-        model = yield from fit(experiment, train, test, rng, USE_TREE)
+        start, self._rows_done = self._rows_done / self._rows_due, self._rows_done + len(train)
+        training = fit(experiment, train, test, rng, USE_TREE)
+        model: Fitted = yield from part(start, self._rows_done / self._rows_due, training)
         if not len(model.job.test.y):
             raise Unsuitable(tr("There are too few rows to set any aside for a test."), LESSON_DATA)
         return model

@@ -1,5 +1,6 @@
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,12 @@ from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.evaluation.fitting import chosen_classifier, fit
+from mllab.lessons.evaluation.fitting import Fitted, chosen_classifier, fit, require_room_for
 from mllab.lessons.evaluation.validation import algorithm, story
 from mllab.lessons.evaluation.validation.about import Settings
 from mllab.lessons.evaluation.validation.algorithm import Phase, Split, validate
 from mllab.lessons.evaluation.validation.story import LISTED, State
+from mllab.progress import part
 from mllab.scene.charts import SHARE, bars
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
@@ -37,6 +39,7 @@ class Validation(Lesson[State]):
         if s.method == "kfold" and s.folds > n:
             message = tr("There are only {count} rows, too few for {k} folds.", count=n, k=s.folds)
             raise Unsuitable(message, Remedy(tr("Use {k} folds", k=n), {"folds": n}))
+        require_room_for(job, sum(number in self.pace()[Phase.TEST] for number in range(1, self.count + 1)))
 
     def _splits(self, rng: Rng) -> Iterator[Split]:
         strata = self.job.y * self.settings.stratify
@@ -51,7 +54,12 @@ class Validation(Lesson[State]):
     def run(self, rng: Rng) -> Iterator[State | None]:
         splitter, trainer = map(self.job.chance.watch, rng.spawn(2))  # so that every classifier meets the same splits
         rows, splits = self.job.train.rows, self._splits(splitter)
-        for state in validate(splits, lambda split: fit(self.classifier, rows[split.train], rows[split.test], trainer)):
+        stretches = pairwise(np.linspace(0, 1, self.count + 1))
+
+        def trained(split: Split) -> Generator[None, None, Fitted]:
+            return part(*next(stretches), fit(self.classifier, rows[split.train], rows[split.test], trainer))
+
+        for state in validate(splits, trained):
             if state and state.phase is Phase.DONE and not len(state.accuracies):
                 message = tr("Every row lacks a value in one of the chosen columns.")
                 raise Unsuitable(message, Remedy(tr("Use a decision tree"), {"classifier": "cart"}))
@@ -59,9 +67,6 @@ class Validation(Lesson[State]):
 
     def pace(self) -> Pace:
         return {Phase.SPLIT: Keep(first=5), Phase.TEST: Keep(first=5, of=self.count, spread=30)}
-
-    def progress(self, state: State) -> float:
-        return len(state.trials) / self.count
 
     def measure(self, state: State) -> Measures:
         scores = state.accuracies

@@ -12,6 +12,7 @@ from mllab.maths.activations import sigmoid
 from mllab.maths.history import Round
 from mllab.maths.layers import dot_products, look_up, weighted_sum
 from mllab.maths.training import Model, Signal, Tape, Weights, has_diverged
+from mllab.progress import reached
 
 SINGLY, BATCH = 6, 16
 ABSENT = -1
@@ -31,6 +32,20 @@ class Word2Vec(Model):
         shares = (inputs != ABSENT) / (inputs != ABSENT).sum(axis=1, keepdims=True)
         h = tape(weighted_sum, Signal(shares[:, None]), tape(look_up, w["V"], index=inputs), name="h")  # their mean
         tape(dot_products, h, tape(look_up, w["U"], index=outputs))
+
+    def backward(self, theta: Floats, X: Ints, y: Ints) -> tuple[float, Floats]:
+        """The chain rule written out, which is quicker than a tape: only the vectors of these words get a gradient."""
+        words, dimensions = self.shapes["V"]
+        rows, n = theta.reshape(-1, dimensions), self.outputs  # those of V, and then those of U
+        used = X % words
+        used[:, :n] += words
+        vectors, present = rows[used], X[:, None, n:] != ABSENT
+        shares, u = present / present.sum(axis=2, keepdims=True), vectors[:, :n]
+        h = shares @ vectors[:, n:]
+        loss, error = self.judge(h @ u.mT, y)
+        blame = np.concatenate([error.mT * h, shares.mT * (error @ u)], axis=1)
+        places = used[..., None] * dimensions + np.arange(dimensions)
+        return loss, np.bincount(places.ravel(), blame.ravel(), len(theta)).astype(float, copy=False)
 
     def example(self, theta: Floats, row: Ints) -> tuple[Floats, Ints, Floats]:
         """Its input vector, its output words, and their scores."""
@@ -109,5 +124,6 @@ def learn(
                 yield replace(state, phase=Phase.SCORE, theta=theta)
             yield state
             theta, total = moved, total + loss * len(batch)
+            reached((epoch - 1 + number / len(batches)) / epochs)
         phase = Phase.EPOCH if epoch < epochs else Phase.DONE
         yield replace(state, phase=phase, round=(epoch,), loss=total / len(X), row=None)

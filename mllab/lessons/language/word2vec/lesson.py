@@ -64,9 +64,6 @@ class Embedding(Diagrammed[Mapped]):
     def _vectors(self, state: State) -> Floats:
         return self.net.weights(state.theta)["V"]
 
-    def progress(self, state: State) -> float:
-        return (*state.round, 0)[0] / self.settings.epochs
-
     def ending(self, state: State) -> Ending:
         return divergence(self.settings.rate) if state.phase is Phase.DIVERGED else Ending("done")
 

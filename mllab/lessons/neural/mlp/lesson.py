@@ -52,9 +52,6 @@ class Perceptron(Classifier[Training]):
             Stage.EPOCH: Keep(of=self.settings.epochs, spread=60),
         }
 
-    def progress(self, state: Training) -> float:
-        return (*state.round, 0)[0] / self.settings.epochs
-
     def ending(self, state: Training) -> Ending:
         if state.phase is not Stage.DIVERGED:
             return Ending("done")

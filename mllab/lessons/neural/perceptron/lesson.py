@@ -54,6 +54,14 @@ class Perceptron(Classifier[State | Fencing]):
             Phase.EPOCH: Keep(of=self.settings.epochs, spread=30),
         }
 
+    def progress(self, state: State | Fencing) -> float:
+        if isinstance(state, Fencing):
+            return (
+                len(state.fences) / len(self.labels) / (self.settings.regions if self.settings.network == "any" else 1)
+            )
+        epoch, mistakes = (*state.round, 0, 0)[:2]
+        return max(epoch - 1 + mistakes / len(self.job.X), 0) / self.settings.epochs
+
     def scores(self, state: State | Fencing, X: Floats) -> Floats:
         scores = np.full((len(X), len(self.job.data.classes)), -1e300)
         if self.rest >= 0:

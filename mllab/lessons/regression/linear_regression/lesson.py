@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.endings import Ending, Remedy
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.room import require_room
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.regression import common
 from mllab.lessons.regression.linear_regression.about import Settings
@@ -21,8 +22,6 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Drag, Field, Mark, Paths, Points, Role, Segments
 from mllab.text import superscript, tr
 
-MOST_CELLS = 30_000_000
-
 
 class LinearRegression(Lesson[State]):
     settings: Settings
@@ -31,10 +30,8 @@ class LinearRegression(Lesson[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         degree, span = self.settings.degree, np.ptp(job.X, axis=0)
-        if degree > 1 and job.X.size * degree > MOST_CELLS:
-            raise Unsuitable(
-                tr("That degree makes too many features of these columns."), Remedy(tr("Use degree 1"), {"degree": 1})
-            )
+        d = job.X.shape[1]
+        require_room(job, lambda n, p: 3 * n * d * p + 4 * (d * p) ** 2, Settings.degree)  # features, and the Hessian
         self.features = Features(job.X.min(axis=0), np.where(span > 0, span, np.abs(job.X[0]) + 1), degree)
         self.F = self.features.of(job.X)
         (self.mean,), (self.unit,) = standard_units(job.y[:, None])
@@ -53,10 +50,13 @@ class LinearRegression(Lesson[State]):
     def pace(self) -> Pace:
         return {Phase.STEP: Keep(first=12, growth=1.15, of=self.settings.steps, last=1)}
 
+    def progress(self, state: State) -> float:
+        return state.t / self.settings.steps
+
     def ending(self, state: State) -> Ending:
         if state.phase is not Phase.DIVERGED:
             return Ending("done")
-        safe = float(f"{1 / np.linalg.eigvalsh(self.hessian)[-1]:.2g}")
+        safe = float(f"{len(self.y) / np.linalg.norm(self.F, 2) ** 2:.2g}")
         message = tr("Training diverged: a learning rate of {rate} is too large here.", rate=self.settings.rate)
         return Ending("diverged", message, (Remedy(tr("Use {rate}", rate=safe), {"rate": safe}),))
 

@@ -144,6 +144,7 @@ def view_menu(
     commands.add_switch("lessons", tr("Lessons and parameters"), columns.left.setVisible, "F9", on=True)
     commands.add_switch("explanation", tr("Explanation"), columns.right.setVisible, "F10", on=True)
     commands.add_switch("table", tr("Table"), show_table, "Ctrl+T", on=False)
+    add("columns", tr("Columns…"), panes.usage.open_chooser, "Ctrl+Shift+T")
     add("source", tr("Source code"), open_source, "Ctrl+U")
     add("full-screen", tr("Full screen"), toggle_full_screen, "F11")
     menu.addSeparator()

@@ -34,9 +34,15 @@ class Column:
         return "numeric" if self.levels is None else "nominal"
 
     @cached_property
+    def span(self) -> float:
+        return max(
+            float(np.fmax.reduce(self.values, initial=-np.inf)) - float(np.fmin.reduce(self.values, initial=np.inf)), 0
+        )
+
+    @property
     def constant(self) -> bool:
         """It has one value, or none."""
-        return not np.fmin.reduce(self.values, initial=np.inf) < np.fmax.reduce(self.values, initial=-np.inf)
+        return not self.span > 0
 
     @cached_property
     def missing(self) -> int:

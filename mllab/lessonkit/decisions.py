@@ -14,6 +14,7 @@ class Used:
     features: tuple[int, ...]
     label: int | None
     rows: int
+    tabular: bool = False  # its rows are shown in place of a picture
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class Job:
         supervised = self.takes in ("classes", "table")
         features = tuple(i for i in dict.fromkeys((*self.data.features, *chosen)) if i in chosen)
         label = self.data.label if supervised else self._target
-        self.used = Used(features, label, len(train)) if experiment.uses_data else None
+        self.used = Used(features, label, len(train), self.tabular) if experiment.uses_data else None
 
     def value(self, parameter: Parameter[T]) -> T:
         """For a helper that several lessons share, each with settings of its own."""

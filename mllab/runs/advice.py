@@ -3,8 +3,7 @@
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.endings import Remedy
 from mllab.scene.frame import PLANE
-from mllab.scene.geometry import Bounds
-from mllab.text import Words, tr
+from mllab.text import Words, quoted, tr
 
 LOPSIDED = 6
 UNUSED_DATA = tr("This lesson takes no table: its input is in its parameters. The data is kept for other lessons.")
@@ -13,15 +12,18 @@ UNUSED_DATA = tr("This lesson takes no table: its input is in its parameters. Th
 def advice(experiment: Experiment) -> tuple[Words, Remedy] | None:
     """Where distance matters the axes are equal, so columns in unlike units make a sliver."""
     data, equal = experiment.data, any(p.key == PLANE and p.aspect == "equal" for p in experiment.about.panels)
-    if not (equal and experiment.uses_data and data.drawn and experiment.values["normalise"] == "none"):
+    if not (equal and experiment.uses_data and data.kind == "table" and experiment.values["normalise"] == "none"):
         return None
-    box = Bounds.around(data.xy)
-    ratio, wide = max((box.width / box.height, data.drawn[0]), (box.height / box.width, data.drawn[1]))
-    if ratio < LOPSIDED:
+    columns = [c for i in data.features if (c := data.columns[i]).levels is None and not c.constant]
+    if len(columns) < 2:
+        return None
+    narrow, *_, wide = sorted(columns, key=lambda column: column.span)
+    if (ratio := wide.span / narrow.span) < (LOPSIDED if len(columns) == 2 else 2 * LOPSIDED):
         return None
     message = tr(
-        "“{column}” spans {ratio} times the range of the other column, so it decides nearly every distance.",
-        column=data.columns[wide].name,
+        "{column} spans {ratio} times the range of {other}, which therefore counts for next to nothing in a distance.",
+        column=quoted(wide.name),
         ratio=ratio,
+        other=quoted(narrow.name),
     )
     return message, Remedy(tr("Normalise"), {"normalise": "zscore"})

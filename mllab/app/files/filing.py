@@ -20,6 +20,7 @@ from mllab.app.session import Message, Session
 from mllab.app.teaching.lectures import Lectures, Place
 from mllab.data.builtin import PASTED
 from mllab.data.dataset import Dataset
+from mllab.data.opening import read_whole
 from mllab.data.reading.files import PROSE, WORKBOOKS, read_file, read_prose, read_text
 from mllab.data.reading.options import Options, Reading
 from mllab.documents.experiment import Experiment
@@ -92,7 +93,7 @@ class Files(QObject):
         elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:
             self._read(partial(read_prose, path), True, self._use_text, self._session.report)
         else:
-            self._take_source(Source(path.name, partial(read_file, path), small, Options()), path)
+            self._take_source(Source(path.name, partial(read_whole, partial(read_file, path)), small, Options()), path)
 
     def recover(self, path: Path, then: Callable[[], None] | None = None) -> None:
         def done(work: Saved | Lecture) -> None:
@@ -115,7 +116,8 @@ class Files(QObject):
         elif (text := mime.text()) and self._document.experiment.about.corpus:
             self._use_text(text)
         elif text:
-            self._take_source(Source(PASTED, partial(read_text, PASTED, text), len(text) < SMALL, Options()), None)
+            read = partial(read_whole, partial(read_text, PASTED, text))
+            self._take_source(Source(PASTED, read, len(text) < SMALL, Options()), None)
 
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData() or QMimeData())

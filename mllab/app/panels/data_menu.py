@@ -14,6 +14,7 @@ from mllab.data import edits
 from mllab.data.builtin import TABLES
 from mllab.data.dataset import MY_POINTS, Dataset, no_points
 from mllab.data.generators import GENERATORS
+from mllab.data.roles import with_all_features
 from mllab.documents.experiment import Experiment
 from mllab.text import tr, trn
 
@@ -56,7 +57,7 @@ class DataMenu(QMenu):
         self._document.apply(replace(now.with_data(now.about.data()), own_data=False), refit=True)
 
     def _table(self, name: str) -> None:
-        self._document.load(TABLES[name].make(), mine=False)
+        self._document.load(with_all_features(TABLES[name].make()), mine=False)
 
     def _back_to_mine(self) -> None:
         if self._document.mine is not None:

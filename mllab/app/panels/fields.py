@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from mllab import catalogue
 from mllab.documents.experiment import Experiment
-from mllab.lessonkit.about import About, load_about
+from mllab.lessonkit.about import About, Preparation, load_about
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.parameters import Case, Parameter, Positions, Settings, Values
 from mllab.text import InputError, Words, tr
@@ -64,8 +64,19 @@ def fields(experiment: Experiment) -> dict[str, Field]:
             found += _nested(parameter, values)
         elif not isinstance(parameter, Positions):
             found.append(_field(about, parameter, values))
-    found += (Field(p, values[p.name], experiment.uses_data, "preparation") for p in about.preparation)
+    found += (Field(p, values[p.name], _prepares(experiment, p), "preparation") for p in about.preparation)
     return {field.key: field for field in found}
+
+
+def _prepares(experiment: Experiment, parameter: Parameter) -> bool:
+    """Whether it has anything to do with this data."""
+    data, takes = experiment.data, experiment.about.takes
+    columns = (data.columns[i] for i in data.features)
+    if parameter is Preparation.missing:
+        return experiment.uses_data and takes != "anything" and any(column.missing for column in columns)
+    if parameter is Preparation.coding:
+        return experiment.uses_data and takes in ("points", "classes", "values") and any(c.levels for c in columns)
+    return experiment.uses_data and not (parameter is Preparation.holdout and data.split is not None)
 
 
 def _field(about: About, parameter: Parameter, values: Values, within: Settings | None = None) -> Field:

@@ -37,7 +37,7 @@ class Timeline(Card):
         self.slider.opened.connect(session.open_skipped)
         self.position = appearance.label("")
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.ending = appearance.label("", "muted")
+        self.ending = appearance.label("", "ending")
         self.ending.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.bar = QProgressBar(textVisible=False)
         self.cancel = appearance.button(tr("Cancel"))
@@ -50,9 +50,11 @@ class Timeline(Card):
         self.box.addSpacing(6)
         self.box.addWidget(self.slider, 1)
         self._add("skipped", tr("Open the skipped steps"), session.open_skipped)
-        for widget in (self.position, self.ending, self.recording, self.speed):
+        self._place = stack(self.position, self.ending, spacing=0)
+        for widget in (self._place, self.recording, self.speed):
             self.box.addWidget(widget)
         self.recording.hide()
+        self.ending.hide()
         self._slow = QTimer(self, interval=round(1000 * QUICK), singleShot=True)
         self._slow.timeout.connect(self._show_recording)
         self._said: tuple[Words, Words] = ("", "")
@@ -76,13 +78,11 @@ class Timeline(Card):
         # Fixed widths keep the slider still under the hand while the texts change.
         for widget, width in (
             (self.play, 74),
-            (self.position, 134),
             (self.bar, 42),
             (self.speed, 76),
         ):
             widget.setFixedWidth(round(style.px(width)))
-        for label in (self.position, self.ending):  # or each new text would lay the whole window out again
-            label.setFixedHeight(round(style.px(24)))
+        self._place.setFixedSize(round(style.px(134)), round(style.px(36)))  # or each text would lay the window out
         self.slider.setFixedHeight(round(style.px(36)))
         self.setMinimumWidth(round(style.px(470)))
         self._fit()
@@ -90,7 +90,6 @@ class Timeline(Card):
     def _fit(self) -> None:
         """With large text in a small window, the slider keeps its room, and lesser parts give way."""
         px = self.appearance.style.px
-        self.ending.setFixedWidth(round(px(122)) if self.width() > px(700) else 0)
         for name in ("first", "last"):
             self.buttons[name].setVisible(self.width() > px(590))
 
@@ -102,7 +101,6 @@ class Timeline(Card):
         if runs.ending:
             self._slow.stop()
             self.recording.hide()
-            self.ending.show()
         elif not self.recording.isVisible():
             if not self._slow.isActive():
                 self._slow.start()
@@ -126,7 +124,7 @@ class Timeline(Card):
         if said != self._said:
             self._said = said
             self.appearance.word(self.position, text=said[0])
-            self.appearance.word(self.ending, text=said[1])
+            self.appearance.word(self.ending, text=said[1]).setVisible(bool(said[1]))
         if self.recording.isVisible():
             self.bar.setRange(0, 0 if runs.share is None else 100)
             self.appearance.word(self.left, text=runs.time_left)
@@ -134,7 +132,6 @@ class Timeline(Card):
 
     def _show_recording(self) -> None:
         if self._runs.ending is None:
-            self.ending.hide()
             self.recording.show()
             self._show_position()
 

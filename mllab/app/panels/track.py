@@ -103,14 +103,22 @@ class Track(Slider):
         style, outline = self._appearance.style, self._outline[: self.maximum() + 1]
         painter.fillRect(self._cells(0, self.maximum() + 1), QColor(style.theme.line))
         colours = {phase: i for i, phase in enumerate(dict.fromkeys(stop.phase for stop in outline))}
-        for first, stop in _spans([stop.phase for stop in outline]):
-            box, title = self._cells(first, stop), style.say(outline[first].title)
+        spans = [(self._cells(first, stop), outline[first]) for first, stop in _spans([s.phase for s in outline])]
+
+        def tint(box: QRectF, phase: str) -> None:
             painter.fillRect(box, style.colour(Role.PAPER))
-            painter.fillRect(box, style.colour(colours[outline[first].phase], 1.9 * style.theme.tint))
-            if box.width() > min(0.85 * laid(style, title, TITLE).width, style.px(38)) + style.px(6):
-                write(painter, style, box.adjusted(3, 0, -3, 0), title, TITLE, align=Align.AlignHCenter)
+            painter.fillRect(box, style.colour(colours[phase], 1.9 * style.theme.tint))
+
+        for box, stop in spans:
+            tint(box, stop.phase)
         self._draw_rounds(painter, outline)
         self._draw_gaps(painter)
+        for box, stop in spans:  # titles go over the marks, on a clean ground
+            width = laid(style, title := style.say(stop.title), TITLE).width
+            if box.width() > min(0.85 * width, style.px(38)) + style.px(6):
+                margin = max((box.width() - width) / 2 - 2, 3)
+                tint(box.adjusted(margin, style.px(3), -margin, -style.px(3)), stop.phase)
+                write(painter, style, box.adjusted(3, 0, -3, 0), title, TITLE, align=Align.AlignHCenter)
 
     def _draw_rounds(self, painter: QPainter, outline: Outline) -> None:
         style, free = self._appearance.style, 0.0
@@ -133,7 +141,7 @@ class Track(Slider):
         for step in sorted(self._gaps):
             box = self._cells(step, step)
             if box.left() >= free:
-                sway, free = style.px(1.6), box.left() + style.px(6)
+                sway, free = style.px(1.6), box.left() + style.px(10)
                 corners = [QPointF(box.left() + (-1) ** i * sway, box.top() + i / 4 * box.height()) for i in range(5)]
                 painter.drawPolyline(corners)
 

@@ -13,6 +13,7 @@ from mllab.app.canvas.gestures import ToolState
 from mllab.app.canvas.stage import Stage
 from mllab.app.panes.pane import Pane
 from mllab.app.panes.scoreboard import Scoreboard
+from mllab.app.panes.usage import UsageBar
 from mllab.app.runner import Runner
 from mllab.app.session import Session
 from mllab.documents.experiment import Experiment
@@ -35,6 +36,7 @@ class Panes(QWidget):
         self.scoreboard = Scoreboard(appearance)
         self.screen_frame: Callable[[Pane, Frame], Frame] = lambda pane, frame: frame  # practice may hold one back
         self.panes: list[Pane] = []
+        self.usage = UsageBar(session, appearance)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         appearance.changed.connect(self._arrange)
@@ -135,10 +137,12 @@ class Panes(QWidget):
         self._canvas_appearance.change(**vars(self._style_for(len(self.panes))))
         self._grid.setSpacing(round(self.appearance.style.px(8)))
         for pane in self.panes:
-            self._grid.addWidget(pane, pane.index // 2, pane.index % 2)
+            self._grid.addWidget(pane, 1 + pane.index // 2, pane.index % 2)
             pane.header.setVisible(many)
             pane.show()
-        self._grid.addWidget(self.scoreboard, 2, 0, 1, 1 + many)
+        self._grid.addWidget(self.usage, 0, 0, 1, 1 + many)
+        self.usage.follow()
+        self._grid.addWidget(self.scoreboard, 3, 0, 1, 1 + many)
         self.scoreboard.setVisible(many)
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, int(many))

@@ -1,5 +1,7 @@
 """Chooses the columns that are drawn, the label, and whether lessons use the other columns too."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
@@ -60,4 +62,8 @@ class Roles(QWidget):
             y, x = self._data.drawn
         drawn = [i for i in (x, y) if i is not None]
         use_all = self.use_all.isChecked() and bool(self._data.drawn)
-        self.chosen.emit(with_roles(self._data, drawn, None if label < 0 else label, use_all))
+        data = with_roles(self._data, drawn, None if label < 0 else label, use_all)
+        if use_all and len(self._data.features) > 2:  # columns that were left out on purpose stay out
+            kept = {*data.drawn, *self._data.features, self._data.label}
+            data = replace(data, features=tuple(i for i in data.features if i in kept))
+        self.chosen.emit(data)

@@ -12,6 +12,7 @@ from mllab.text import InputError, quoted, tr
 
 TRAIN, VALIDATION, TEST = range(3)
 _PARTS = (r"train(ing)?|训练", r"val(id(at(e|ion))?)?|dev|验证", r"test(ing)?|测试")
+_TIME = re.compile(r"(?i)(model )?year|month|day|date|年份?|月份?")
 _TARGET = re.compile(r"(?i)y|target|response|output|目标值?|因变量")
 
 
@@ -29,13 +30,14 @@ def with_all_features(data: Dataset) -> Dataset:
 
 
 def guess_target(data: Dataset) -> int | None:
-    """A numeric label; or else a column that is named like a target, or the last numeric one."""
+    """A numeric label; or else a column that is named like a target, or the last number that is no date."""
     if data.label is not None and data.columns[data.label].levels is None:
         return data.label
     useful = [i for i in data.candidates() if not data.columns[i].constant]
     numeric = [i for i in useful if data.columns[i].levels is None]
     if data.kind != "table" or len(useful) < 2 or not numeric:
         return None
+    numeric = [i for i in numeric if not _TIME.fullmatch(data.columns[i].name)] or numeric
     coordinate = any(data.columns[i].name.lower() == "z" for i in numeric)
     return next((i for i in numeric if _TARGET.fullmatch(data.columns[i].name) and not coordinate), numeric[-1])
 

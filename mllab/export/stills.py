@@ -79,7 +79,8 @@ def fitted(
         return recording.frame(step, replace(view, ports={k: s.port(cameras.get(k)) for k, s in slots.items()}))
 
     draft = frame_in(slots_for(Content()), replace(view, fine=False))
-    slots = slots_for(Content({**draft.plots, **(draft.question.plots if draft.question else {})}, cameras))
+    plots = {**draft.plots, **(draft.question.plots if draft.question else {})}
+    slots = slots_for(Content(plots, cameras, notes=() if view.practice else draft.notes))
     return slots, frame_in(slots, view) if draft.sampled or view.practice else draft
 
 

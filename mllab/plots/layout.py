@@ -9,16 +9,17 @@ from PySide6.QtCore import QRectF
 
 from mllab.plots.style import Style
 from mllab.plots.surface import Lens
-from mllab.plots.text import laid
+from mllab.plots.text import laid, paragraph_height
 from mllab.plots.ticks import SIZE, ticks_up
 from mllab.scene.frame import PLANE, Axis, Panel, Plot, Port
 from mllab.scene.geometry import Bounds
-from mllab.text import Words, tr
+from mllab.text import Words, join, tr
 
 GAP, RADIUS, HEADER, RIM, TAB = 8, 8, 30, 4, 28
 TICK_COLUMN, TICK_ROW, AXIS_TITLE = 52, 24, 18
 LOW = 280  # a card that is lower has no line for its axis's title
 LEAST_ROOM = 90
+NOTE = 14  # text size
 OPENED = 0.3  # the share of the height that side charts get where there is room, or when the user opens one
 PARTNER = 0.6  # the least height, against the first's, of a panel that leads for a while
 Plots = Mapping[str, Plot]
@@ -31,6 +32,7 @@ class Slot:
     picture: QRectF
     scale: float
     side: bool = False  # it can be folded away
+    foot: float = 0.0  # the height of the notes under its axis
 
     def lens(self, bounds: Bounds) -> Lens:
         p = self.picture
@@ -68,6 +70,7 @@ class Content:
     plots: Plots | None = None
     cameras: Mapping[str, Bounds] = field(default_factory=dict)
     phase: str = ""
+    notes: Sequence[Words] = ()  # for the first panel
 
     def filled(self, panels: Sequence[Panel]) -> list[Panel]:
         plots = self.plots
@@ -84,8 +87,18 @@ def lay_out(panels: Sequence[Panel], area: QRectF, style: Style, content: Conten
         across = _shares([p.width for p in row], area.left(), area.width(), gap)
         for panel, (left, width) in zip(row, across, strict=True):
             card = QRectF(left, top, width, height)
-            slots[panel.key] = Slot(panel, card, _picture(panel, card, style, content or Content()), style.px(1))
+            slots[panel.key] = _slot(panel, card, style, content or Content(), first=not slots)
     return slots
+
+
+def _slot(panel: Panel, card: QRectF, style: Style, content: Content, first: bool) -> Slot:
+    """Notes that would take too much of the card lie over the picture instead."""
+    plot, foot = (content.plots or {}).get(panel.key), 0
+    if first and content.notes:
+        foot = math.ceil(paragraph_height(style, card.width() - style.px(24), style.say(join(*content.notes)), NOTE))
+        foot = foot + round(style.px(5)) if foot < card.height() / 5 else 0
+    panel = replace(panel, aspect="free") if plot and plot.stretched else panel
+    return Slot(panel, card, _picture(panel, card.adjusted(0, 0, 0, -foot), style, content), style.px(1), foot=foot)
 
 
 def arrange(
@@ -111,7 +124,7 @@ def arrange(
     roomy = min(max(OPENED * area.height(), needed), area.height() / 2)
     height = math.floor(min(roomy, spare) if spare >= needed else roomy)
     row = [replace(p, row=0) for p in shown]
-    below = lay_out(row, area.adjusted(0, area.height() - height, 0, 0), style, content)
+    below = lay_out(row, area.adjusted(0, area.height() - height, 0, 0), style, replace(content, notes=()))
     above = lay_out(main, area.adjusted(0, 0, 0, -height - gap), style, content)
     return Layout(above | {key: replace(slot, side=True) for key, slot in below.items()}, tabs)
 

@@ -12,14 +12,14 @@ from PySide6.QtGui import QPainter
 from mllab.data.dataset import Dataset
 from mllab.plots.axes import RealAxis
 from mllab.plots.layers import Layers
-from mllab.plots.layout import HEADER, Slot
+from mllab.plots.layout import HEADER, NOTE, Slot
 from mllab.plots.legend import Legend
 from mllab.plots.notes import note_box, paint_note
 from mllab.plots.sight import Sight
 from mllab.plots.stack import MarkStack
 from mllab.plots.style import Style
 from mllab.plots.surface import Lens, is_vector
-from mllab.plots.text import laid, write
+from mllab.plots.text import laid, paragraph, write
 from mllab.scene.frame import Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Role
@@ -89,18 +89,18 @@ class View(pg.ViewBox):
 
 
 class Header(pg.GraphicsObject):
-    """The title, and the notes that lie over the picture."""
+    """The title, and the notes."""
 
     def __init__(self) -> None:
         super().__init__()
         self._card, self._picture, self._style = QRectF(), QRectF(), Style()
-        self._title, self._notes, self._room = "", "", 0.0
+        self._title, self._notes, self._room, self._foot = "", "", 0.0, 0.0
 
     def display(self, slot: Slot, style: Style, title: str, room: float, notes: str) -> None:
         if (card := QRectF(QPointF(), slot.card.size())) != self._card:
             self.prepareGeometryChange()
         self._card, self._picture = card, slot.picture.translated(-slot.card.topLeft())
-        self._style, self._title, self._room, self._notes = style, title, room, notes
+        self._style, self._title, self._room, self._notes, self._foot = style, title, room, notes, slot.foot
 
     def boundingRect(self) -> QRectF:
         return self._card
@@ -110,10 +110,13 @@ class Header(pg.GraphicsObject):
         if is_vector(p):  # as an axis does, for a panel that has none
             p.setClipRect(self._card)
         write(p, style, QRectF(px(12), px(1), self._room, px(HEADER)), self._title, 15, Role.MUTED, bold=True)
-        if self._notes:
-            box = note_box(style, self._notes, self._picture.width() - px(16), 14)
+        if self._notes and self._foot:
+            box = self._card.adjusted(px(12), self._card.height() - self._foot, -px(12), 0)
+            paragraph(p, style, box, self._notes, NOTE, Role.MUTED)
+        elif self._notes:
+            box = note_box(style, self._notes, self._picture.width() - px(16), NOTE)
             box.moveBottomRight(self._picture.bottomRight() - QPointF(px(6), px(6)))
-            paint_note(p, style, box, self._notes, 14)
+            paint_note(p, style, box, self._notes, NOTE)
 
 
 class PanelItem(pg.PlotItem):
@@ -143,11 +146,11 @@ class PanelItem(pg.PlotItem):
         plot, card, picture = showing.plot or NOTHING, slot.card, slot.picture
         self.key, self.sight = slot.panel.key, None  # what the layout does to the range is not the user's doing
         self._sight = Sight.of(slot.lens(showing.camera or plot.bounds), slot.lens(plot.bounds), style)
-        left, bottom = picture.left() - card.left(), max(card.bottom() - picture.bottom(), 0)
+        left, bottom = picture.left() - card.left(), max(card.bottom() - slot.foot - picture.bottom(), 0)
         self.getAxis("left").display(plot.y, self._sight, left)
         self.getAxis("bottom").display(plot.x, self._sight, bottom)
         top, right = picture.top() - card.top(), max(card.right() - picture.right(), 0)
-        if (margins := (0 if plot.y else left, top, right, 0 if plot.x else bottom)) != self._margins:
+        if (margins := (0 if plot.y else left, top, right, slot.foot + (0 if plot.x else bottom))) != self._margins:
             self._margins = margins
             self.layout.setContentsMargins(*margins)
         fix_size(self, card.size())

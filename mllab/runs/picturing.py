@@ -12,7 +12,7 @@ from mllab.scene.marks import Cloud, Labels, Mark, Points, Regions, Role, each
 from mllab.text import number, tr
 
 NAMED = 40  # rows that are few enough to wear their names
-MOST_COLUMNS, MOST_DOTS = 5, 6000  # in a scatter matrix
+MOST_COLUMNS, MOST_DOTS = 5, 8000  # in a scatter matrix
 GAP = 0.04  # of a cell
 
 
@@ -63,4 +63,6 @@ def _scatter_matrix(job: Job, plane: Plot, cloud: Cloud) -> Plot:
         "{columns} of {all} columns, and {rows} of {n} rows", columns=n, all=len(measured), rows=len(X), n=len(job.X)
     )
     partial = n < len(measured) or stride > 1
-    return Plot(marks, Bounds(0, n, -n, 0), legend=plane.legend, title=title if partial else "", drawable=False)
+    return Plot(
+        marks, Bounds(0, n, -n, 0), legend=plane.legend, title=title if partial else "", drawable=False, stretched=True
+    )

@@ -85,6 +85,7 @@ class Plot:
     title: Words = ""  # in place of the panel's
     drawable: bool = True  # False where the plane shows something other than the points
     spots: Mapping[str, Spot] = field(default_factory=dict)
+    stretched: bool = False  # it fills its panel, even one whose axes are otherwise equal
 
 
 @dataclass(frozen=True)

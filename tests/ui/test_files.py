@@ -122,8 +122,9 @@ def test_table_and_canvas_share_their_selection(start, csv):
     user.press("Del")
     assert user.data.xy[0].tolist() == [3, 4]
     choose(user, table.roles.combos["y"], "c")
-    table.roles.use_all.click()
     assert user.data.features == (0, 2, 1)
+    table.roles.use_all.click()
+    assert user.data.features == (0, 2)
 
 
 def test_a_saved_experiment_reopens_to_the_same_picture(start, tmp_path):

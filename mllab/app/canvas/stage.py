@@ -53,7 +53,8 @@ class Stage:
 
     def arrange(self, area: QRectF, style: Style, least: float = 0) -> None:
         """The main picture keeps `least` square pixels."""
-        content = Content(None if self._awaited else self._plots, self.cameras, self.frame.phase if self.frame else "")
+        phase, notes = (self.frame.phase, self.frame.notes) if self.frame else ("", ())
+        content = Content(None if self._awaited else self._plots, self.cameras, phase, notes)
         chosen = [p for p in self.panels if p.key == self.enlarged]
         if asked := self.asked:  # a question's pictures get all the room
             chosen = [p for p in chosen if p.key in asked] or [p for p in self.panels if p.key in asked]

@@ -18,7 +18,8 @@ from mllab.scene.frame import Frame
 from mllab.scene.marks import Role
 from mllab.text import tr
 
-STEADY = ("heading", "caption", "scores", "formula", "hint")  # these never shrink within a lesson, so nothing jumps
+STEADY = ("heading", "caption", "scores", "formula", "hint")  # these keep their height within a lesson, so little jumps
+SLACK = 56  # but with no more room to spare than this
 PICK = tr("Click another in the picture to work that one.")
 
 
@@ -98,7 +99,8 @@ class StepSheet(QWidget):
                 continue
             if block.name in STEADY:
                 self._tallest[block.name] = max(block.height, self._tallest.get(block.name, 0))
-            self._blocks.append((block, self._tallest.get(block.name, block.height)))
+            steady = min(self._tallest.get(block.name, block.height), block.height + sheet.style.px(SLACK))
+            self._blocks.append((block, steady))
         height = round(sum(height for _, height in self._blocks))
         if height != self.minimumHeight() and not self._fitted:
             self.setFixedHeight(height)

@@ -18,7 +18,7 @@ from mllab.text import Text, Words, number, tr
 
 
 class Timeline(Card):
-    MARGINS = (5, 3, 5, 3)
+    MARGINS = (5, 1, 5, 2)
 
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(appearance, across=True)

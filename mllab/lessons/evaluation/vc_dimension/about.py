@@ -38,7 +38,7 @@ ABOUT = About(
     settings=Settings,
     pseudocode=Code.lines(),
     panels=(
-        Panel(PLANE, aspect="equal", height=2.2),
+        Panel(PLANE, aspect="equal", height=2.2, leads=("try", "count", "bound")),
         Panel("all", tr("Every labelling"), aspect="equal", leads=("try", "count", "structure", "done"), needs=260),
         Panel("bound", tr("The bound"), row=1, leads=("bound", "structure", "done")),
     ),

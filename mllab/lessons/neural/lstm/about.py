@@ -35,23 +35,17 @@ class Code(Pseudocode):
     ANSWER = 0, tr("answer from the state")
 
 
+GATES = ("forget", "input", "cell", "output")
+
 ABOUT = About(
     settings=Settings,
     rare=("rate", "epochs"),
     pseudocode=Code.lines(),
     panels=(
-        Panel("cell", aspect="equal", height=1.3),
-        Panel(
-            "time",
-            tr("Over time"),
-            row=1,
-            aspect="equal",
-            width=1.9,
-            leads=("forget", "input", "cell", "output", "letter", "done"),
-            needs=200,
-        ),
+        Panel("cell", aspect="equal", height=1.3, leads=("start", *GATES, "letter", "done")),
+        Panel("time", tr("Over time"), row=1, aspect="equal", width=1.9, leads=("letter", "done"), needs=200),
         Panel("accuracy", tr("Test accuracy"), row=1, width=1.5, leads=("epoch",)),
-        Panel("weights", tr("Weights"), row=1, aspect="equal", width=1.15, leads=True, needs=200),
+        Panel("weights", tr("Weights"), row=1, aspect="equal", width=1.15, leads=("start", "epoch", *GATES), needs=200),
     ),
     presets=(
         Preset(

@@ -82,8 +82,8 @@ class Timeline(Card):
             (self.speed, 76),
         ):
             widget.setFixedWidth(round(style.px(width)))
-        self._place.setFixedSize(round(style.px(134)), round(style.px(36)))  # or each text would lay the window out
-        self.slider.setFixedHeight(round(style.px(36)))
+        self._place.setFixedSize(round(style.px(134)), round(style.px(34)))  # or each text would lay the window out
+        self.slider.setFixedHeight(round(style.px(34)))
         self.setMinimumWidth(round(style.px(470)))
         self._fit()
 

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from mllab.data.dataset import MAX_COLUMNS
 from mllab.data.reading import delimited, files, options
 from mllab.data.reading.files import read_file, read_text
-from mllab.data.reading.options import Options
 from mllab.text import InputError, say
 from tests.helpers import REFERENCE, reference, reference_data
 
@@ -34,15 +33,6 @@ def european(value):
 
 def warnings_of(reading):
     return " ".join(map(say, reading.report.warnings))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="data.csv", **chosen):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_file(tmp_path / name, Options(**chosen))
-
-    return read
 
 
 CLEAN = written([HEADER, *ROWS])

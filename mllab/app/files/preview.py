@@ -25,6 +25,7 @@ CHOICES: dict[str, tuple[Words, Mapping[Any, Words]]] = {
     "sheet": (tr("Sheet"), {}),
     "header": (tr("Header"), {True: tr("Has column names"), False: tr("No column names")}),
     "decimal": (tr("Decimal mark"), {".": "1.5", ",": "1,5"}),
+    "kind": (tr("Read as"), {"table": tr("A table"), "distances": tr("A matrix of distances")}),
 }
 KINDS = {"numeric": tr("numeric"), "nominal": tr("nominal")}
 
@@ -122,7 +123,8 @@ class Preview(QDialog):
 
     def _show(self, reading: Reading) -> None:
         data, before, at = reading.data, self._data, max(0, self.column.currentIndex())
-        if before is not None and [c.name for c in before.columns] == [c.name for c in data.columns]:
+        tables = before is not None and before.kind == data.kind == "table"
+        if before is not None and tables and [c.name for c in before.columns] == [c.name for c in data.columns]:
             drawn = [i for i in before.drawn if data.columns[i].levels is None]
             data = with_roles(data, drawn, before.label, bool(before.drawn) and len(before.features) > 2)
         self._show_choices(reading.report)
@@ -134,6 +136,9 @@ class Preview(QDialog):
         self._data = data
         self.grid.cells.show(data)
         self.roles.show_data(data)
+        self.roles.setVisible(data.kind == "table")
+        for combo in (self.column, self.kind):
+            self._form.setRowVisible(combo, data.kind == "table")
         missing = sum(column.missing for column in data.columns)
         counts = {"rows": len(data), "columns": len(data.columns), "missing": missing}
         self._appearance.word(self.summary, text=tr("Rows: {rows}   Columns: {columns}   Missing: {missing}", **counts))

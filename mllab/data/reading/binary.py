@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
-from mllab.data.dataset import exact
+from mllab.data.dataset import Dataset, exact
+from mllab.data.reading.distances import find_distances
 from mllab.data.reading.layout import Row, tabulate
 from mllab.data.reading.options import Grid, Options, Report, check_size
 from mllab.text import InputError, listed, tr
 
 
-def read_workbook(path: Path, options: Options, report: Report) -> Grid:
+def read_workbook(path: Path, options: Options, report: Report) -> Grid | Dataset:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             report.sheets = book.sheet_names
@@ -32,7 +33,7 @@ def read_workbook(path: Path, options: Options, report: Report) -> Grid:
     check_size(sheet.height - 1, sheet.width)
     first = sheet.start[0] + 1 if sheet.start else 1
     rows = [Row(line, [_text(cell) for cell in cells]) for line, cells in enumerate(sheet.to_python(), first)]
-    return tabulate(rows, options.header, report)
+    return find_distances(rows, options, report) or tabulate(rows, options.header, report)
 
 
 def _text(cell: object) -> str:
@@ -59,7 +60,8 @@ def read_npy(path: Path, report: Report) -> Grid:
     if any(column.dtype.kind not in "biufUS" or column.ndim > 1 for column in columns):
         raise InputError(tr("This array holds {kind}, which is neither real numbers nor text.", kind=str(array.dtype)))
     report.header = bool(named)
-    return Grid(list(named or [""] * len(columns)), [_cells(column) for column in columns], range(1, len(array) + 1))
+    names = list(named or [""] * len(columns))
+    return Grid(names, [_cells(column) for column in columns], range(1, len(array) + 1), typed=True)
 
 
 def _cells(column: np.ndarray) -> list[str] | np.ndarray:

@@ -3,14 +3,18 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.data.dataset import Dataset
 from mllab.data.reading.cells import amount, is_number
 from mllab.data.reading.coded import Coded, numbering
 from mllab.data.reading.columns import decimal_mark
+from mllab.data.reading.distances import find_distances, may_be_matrix
 from mllab.data.reading.layout import COMMENT, SAMPLE, Row, is_footer, numeric_columns, tabulate, usual
 from mllab.data.reading.options import SEPARATORS, Grid, Options, Report, check_size
 from mllab.progress import reached
@@ -20,7 +24,7 @@ BLOCK = 20_000  # lines between reports of progress
 _OTHER_SEPARATOR = re.compile("[\t;,|，]")
 
 
-def read_delimited(text: str, options: Options, report: Report) -> Grid:
+def read_delimited(text: str, options: Options, report: Report) -> Grid | Dataset:
     lines = text.split("\n")
     if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):  # a line that Excel understands
         lines[0] = ""
@@ -29,9 +33,37 @@ def read_delimited(text: str, options: Options, report: Report) -> Grid:
     if head:
         rows = len(lines) - lines.count("")
         check_size(max(rows - 1, 1), usual([row.width for row in head]))
+        if len(head) <= SAMPLE:
+            matrix = find_distances(head, options, report) or _matrix_otherwise(lines, options, report)
+        else:
+            matrix = None
+            if _starts_matrix(head, rows):
+                matrix = find_distances(list(_rows(_counted(lines), separator)), options, report)
+        if matrix:
+            return matrix
     if len(head) > SAMPLE and (grid := _read_quickly(lines, head, options, report)):
         return grid
     return tabulate(list(_rows(_counted(lines), separator)), options.header, report)
+
+
+def _matrix_otherwise(lines: list[str], options: Options, report: Report) -> Dataset | None:
+    """A triangle's rows differ in length, so they mislead the search for the separator."""
+    for separator in () if options.separator else SEPARATORS:
+        if separator != report.separator and 2 * sum(separator in line for line in lines) > sum(map(bool, lines)):
+            trial = replace(report, separator=separator, warnings=[])
+            with suppress(InputError):
+                if matrix := find_distances(list(_rows(lines, separator)), options, trial):
+                    report.separator, report.header, report.decimal = separator, trial.header, trial.decimal
+                    report.warnings += trial.warnings
+                    return matrix
+    return None
+
+
+def _starts_matrix(head: list[Row], rows: int) -> bool:
+    """The first rows are as wide as the file is long, or each is one longer than the last."""
+    widths = [len(row.filled) for row in head[-3:]]
+    rising = widths[2] - widths[1] == widths[1] - widths[0] == 1
+    return may_be_matrix(rows, rows if rising else max(row.width for row in head[:20]))
 
 
 def _counted(lines: list[str], first: int = 0) -> Iterator[str]:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from mllab.data.dataset import Dataset
 from mllab.data.reading.arff import is_arff, read_arff
 from mllab.data.reading.binary import read_npy, read_workbook
 from mllab.data.reading.columns import make_columns
 from mllab.data.reading.delimited import read_delimited
+from mllab.data.reading.distances import NOT_A_MATRIX, distances_in
 from mllab.data.reading.options import ENCODINGS, Grid, Options, Reading, Report
 from mllab.data.reading.roles import assign_roles
 from mllab.data.reading.tsplib import is_tsplib, read_tsplib
@@ -25,9 +27,9 @@ def read_file(path: Path, options: Options | None = None) -> Reading:
     with file_errors(path):
         checked_file(path, MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES)
         if suffix in WORKBOOKS:
-            return _from_grid(path.name, read_workbook(path, options, report), options, report)
+            return _reading(path.name, read_workbook(path, options, report), options, report)
         if suffix == ".npy":
-            return _from_grid(path.name, read_npy(path, report), options, report)
+            return _reading(path.name, read_npy(path, report), options, report)
         text = _decode(path.read_bytes(), options, report)
     return read_text(path.name, text, options, report)
 
@@ -67,13 +69,23 @@ def read_text(name: Words, text: str, options: Options | None = None, report: Re
     if start.lstrip()[:2].lower() in ('{"', "[{", "[[", "<?", "<!", "<h", "{\n", "[\n"):
         raise InputError(tr("This is JSON, XML or HTML, not a table. Save it as CSV."))
     if is_arff(text):
-        return Reading(assign_roles(name, read_arff(text, options, report)), report)
-    grid = read_tsplib(text, report) if is_tsplib(text) else read_delimited(text, options, report)
-    return _from_grid(name, grid, options, report)
+        return _reading(name, assign_roles(read_arff(text, options, report)), options, report)
+    read = read_tsplib if is_tsplib(text) else read_delimited
+    return _reading(name, read(text, options, report), options, report)
 
 
-def _from_grid(name: Words, grid: Grid, options: Options, report: Report) -> Reading:
+def _reading(name: Words, found: Grid | Dataset, options: Options, report: Report) -> Reading:
+    data = _from_grid(found, options, report) if isinstance(found, Grid) else found
+    if options.kind == "distances" and data.kind != "distances":
+        raise InputError(NOT_A_MATRIX)
+    report.kind = data.kind
+    return Reading(replace(data, name=name), report)
+
+
+def _from_grid(grid: Grid, options: Options, report: Report) -> Dataset:
     columns = make_columns(grid, options, report)
+    if grid.typed and (matrix := distances_in(columns, options, report)):
+        return matrix
     if report.header and not grid.names[0] and len(columns) > 1:  # row names, as R and pandas write them
         columns[0] = replace(columns[0], is_id=True)
-    return Reading(assign_roles(name, columns), report)
+    return assign_roles(columns)

@@ -40,6 +40,7 @@ class Report:
     sheet: str | None = None
     header: bool | None = None
     decimal: str | None = None
+    kind: Kind | None = None
     sheets: Sequence[str] = ()
     warnings: list[Words] = field(default_factory=list)
 
@@ -57,6 +58,7 @@ class Grid:
     names: list[str]
     columns: list[Sequence[str] | Floats]
     lines: Sequence[int]  # where each row is in the file, from 1
+    typed: bool = False  # it comes from arrays or records, not from rows of text
 
 
 def check_size(rows: int, columns: int) -> None:

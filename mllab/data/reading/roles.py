@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.data.dataset import Column, Dataset
-from mllab.text import Words
 
 _ID = re.compile(
     r"(?i:(.*[\W_])?id|id[\W_].*|#|nr\.?|no\.?|idx|index|row ?(names?|number)?|unnamed: 0|"
@@ -23,11 +22,11 @@ _LABELS = (  # the surest names first
 MOST_CLASSES = 100
 
 
-def assign_roles(name: Words, columns: Sequence[Column]) -> Dataset:
+def assign_roles(columns: Sequence[Column]) -> Dataset:
     named = _label_by_name(columns)
     columns = [replace(c, is_id=c.is_id or (i != named and _is_id(c, columns))) for i, c in enumerate(columns)]
     label = _label_by_place(columns) if named is None else named
-    return Dataset(name, tuple(columns), (), label).with_default_features()
+    return Dataset("", tuple(columns), (), label).with_default_features()
 
 
 def _is_id(column: Column, columns: Sequence[Column]) -> bool:

@@ -4,9 +4,17 @@ import math
 import re
 from decimal import Decimal
 
+from mllab.scene.formula import Work
+from mllab.scene.worked import worked
+from mllab.text import say
+
 KEYS = {name: getattr(math, name) for name in ("sqrt", "log2", "exp", "tanh", "floor", "pi")}
 KEYS |= {"ln": math.log, "abs": abs, "min": min, "max": max, "__builtins__": {}}
 NUMBER = r"−?\d[\d,]*(?:\.\d+)?(?:e−?\d+)?"
+# A number, a sign and another number, with an equals sign and a number after them.
+TYPED_ARITHMETIC = re.compile(
+    r"(\\text\{−?\d[^}]*\}|\d)\)?\s*([-+]|\\times|\\cdot|/|\}\{)\s*\(?(\\text\{−?\d|\d)[^=,]*="
+)
 
 
 def calculate(expression):
@@ -36,3 +44,19 @@ def false_changes(caption):
     pattern = rf"\b(?:({down})|{up})\b(?: [a-z']+){{0,4}} from ({NUMBER})%? to ({NUMBER})"
     found = re.finditer(pattern, caption)
     return [m[0] for m in found if (value_of(m[3]) - value_of(m[2])) * (1 if m[1] else -1) > 0]
+
+
+def told(recording, index, view=None):
+    return recording.lesson.tell(recording.step(index, view))
+
+
+def check_step(recording, index, view=None):
+    where, telling = f"step {index + 1}, {recording.states[index].phase}", told(recording, index, view)
+    wild = recording.ending is not None and recording.ending.name == "diverged"
+    for part in telling.work:
+        if isinstance(part, Work):
+            written = worked(part)
+            assert wild or written.error < 1e-4, f"{where}: {written.lines} is not what the algorithm got"
+        else:
+            assert not TYPED_ARITHMETIC.search(re.sub(r"[_^]\{[^{}]*\}|\{\\times\}10", "", part)), f"{where}: {part}"
+    assert not false_changes(say(telling.caption)), where

@@ -33,7 +33,7 @@ from mllab.scene.tween import Tween, same
 from mllab.text import LANGUAGES, say
 from mllab.workers.typesetter import typeset
 from tests.helpers import all_columns, experiment, noisy_classes, points, run, table
-from tests.lessons.calculator import check_arithmetic
+from tests.lessons.calculator import check_arithmetic, check_step
 
 pytestmark = pytest.mark.usefixtures("qapp")
 on_data = pytest.mark.parametrize("lesson", [e.id for e in catalogue.ENTRIES if load_about(e).takes != "nothing"])
@@ -164,6 +164,7 @@ def look_at(recording):
             assert frame.plots.keys() == slots.keys()
             check_words(frame.explanation)
             check_arithmetic(frame.explanation)
+            check_step(recording, index)
             for block in Sheet(STYLE, 240).blocks(frame, recording.experiment.about.pseudocode, []):
                 block.paint(painter, QRectF(0, 0, 240, block.height))
             for key, plot in frame.plots.items():

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import re
 import sys
 from collections import defaultdict
 from dataclasses import replace
@@ -14,41 +13,21 @@ import pytest
 
 from mllab import catalogue
 from mllab.lessonkit.pacing import EVERY_STEP, Stretch
+from mllab.lessonkit.parameters import Choice, Flag, Number
 from mllab.runs.recorder import Recording
 from mllab.scene.formula import Work
 from mllab.scene.frame import View
 from mllab.scene.lighting import lit
 from mllab.scene.tween import same
-from mllab.scene.worked import worked
 from mllab.text import LANGUAGES, say
-from tests.lessons.calculator import check_arithmetic, false_changes
+from tests.lessons.calculator import check_arithmetic, check_step, told
 from tests.lessons.released import digest
-from tests.lessons.test_conformance import about, demonstrations, some_steps
+from tests.lessons.test_conformance import AWKWARD, about, demonstrations, some_steps, tried
 
 RELEASED = json.loads((Path(__file__).parents[1] / "samples" / "released-runs.json").read_text(encoding="utf-8"))
 LESSONS = [entry.id for entry in catalogue.ENTRIES]
 on_each = pytest.mark.parametrize("lesson", LESSONS)
 COARSE = View(fine=False)
-# A number, a sign and another number, with an equals sign and a number after them.
-TYPED_ARITHMETIC = re.compile(
-    r"(\\text\{−?\d[^}]*\}|\d)\)?\s*([-+]|\\times|\\cdot|/|\}\{)\s*\(?(\\text\{−?\d|\d)[^=,]*="
-)
-
-
-def told(recording, index, view=None):
-    return recording.lesson.tell(recording.step(index, view))
-
-
-def check_step(recording, index, view=None):
-    where, telling = f"step {index + 1}, {recording.states[index].phase}", told(recording, index, view)
-    wild = recording.ending is not None and recording.ending.name == "diverged"
-    for part in telling.work:
-        if isinstance(part, Work):
-            written = worked(part)
-            assert wild or written.error < 1e-4, f"{where}: {written.lines} is not what the algorithm got"
-        else:
-            assert not TYPED_ARITHMETIC.search(re.sub(r"[_^]\{[^{}]*\}|\{\\times\}10", "", part)), f"{where}: {part}"
-    assert not false_changes(say(telling.caption)), where
 
 
 @on_each
@@ -82,6 +61,20 @@ def test_all_arithmetic_holds_as_displayed_and_agrees_with_the_algorithm(lesson)
         for index in range(len(recording)):
             check_step(recording, index)
             check_arithmetic(recording.explain(index))
+
+
+@on_each
+def test_it_holds_with_every_switch_the_other_way(lesson):
+    """Presets leave most of a lesson's other formulas unused."""
+    own, values = about(lesson).own_parameters, {}
+    for p in own:
+        if isinstance(p, Choice | Flag):
+            values[p.name] = [v for v in getattr(p, "options", (True, False)) if v != p.default][-1]
+        elif isinstance(p, Number) and not (p.default or p.auto):
+            values[p.name] = min(2, p.high)
+    recording = tried(lesson, AWKWARD["mixed"] if about(lesson).takes == "table" else None, **values)
+    for index in some_steps(recording) if len(recording) else ():
+        check_step(recording, index)
 
 
 def worked_share(recording):

@@ -146,3 +146,7 @@ def test_the_work_holds_on_other_input_whatever_is_clicked(lesson, data, values)
         for tie in (tie for tie in frame.explanation.ties if tie.pick):
             for item in range(0, 50, 3):
                 check_step(recording, index, replace(COARSE, picked=(tie.key, item)))
+
+
+def test_pca_says_the_share_that_it_keeps():
+    assert "and with them 92.5% of the variance" in captions(run("pca", IRIS, k=1))

@@ -8,7 +8,7 @@ from mllab import catalogue, progress
 from mllab.lessonkit.about import load_about
 from mllab.lessonkit.parameters import Number, Numbered, Sizes
 from mllab.runs.recorder import Recording
-from tests.helpers import experiment
+from tests.helpers import experiment, noisy_classes
 
 if sys.platform != "linux":
     pytest.skip("only Linux enforces a cap on memory", allow_module_level=True)
@@ -93,8 +93,8 @@ chameleon dbscan optics denclue proclus som perceptron mlp resnet nnlm word2vec"
 @pytest.mark.sweep(one_in=8)
 @pytest.mark.parametrize("lesson", SLOW_AT_THEIR_LIMIT.split())
 def test_progress_rises_and_is_not_complete_from_the_start(lesson):
-    shares = []
-    recording = Recording(experiment(lesson, seed=81), on_progress=lambda: shares.append(recording.progress()))
+    shares, data = [], noisy_classes(0, 40_000) if lesson == "knn" else None  # a few points are searched in one go
+    recording = Recording(experiment(lesson, data, seed=81), on_progress=lambda: shares.append(recording.progress()))
     while recording.ending is None and len(set(shares)) < 20:
         recording.advance()
     assert shares == sorted(shares)

@@ -39,7 +39,7 @@ class GaussianMixture(Clustering[State]):
 
     def run(self, rng: Rng) -> Iterator[State]:
         X, s = self.job.X, self.settings
-        means = choose_centres(X, s.k, placed_centres(self.job, s.k), s.start != "random", Metric(), rng)
+        means = choose_centres(X, s.k, placed_centres(self.job, s.k), s.start != "random", Metric(), rng, share=0.005)
         self.first = first_guess(X, means, s.covariance)
         return em(X, self.first, s.covariance, s.floor, s.tolerance, s.max_rounds)
 

@@ -98,11 +98,14 @@ def refill_empty(labels: Ints, distances: Floats, k: int) -> Ints:
     return labels
 
 
-def choose_centres(X: Floats, k: int, given: Floats, spread_out: bool, metric: Metric, rng: Rng) -> Floats:
+def choose_centres(
+    X: Floats, k: int, given: Floats, spread_out: bool, metric: Metric, rng: Rng, share: float = 0
+) -> Floats:
     """Add data points to the given centres until there are k.
 
     A random start takes any point that is not yet a centre. k-means++ spreads the centres out, by
     picking each with probability proportional to its squared distance from the nearest so far.
+    `share` is how much of the run this is, for showing progress.
     """
     centres = list(given[:k]) or [X[rng.integers(len(X))]]
     gap = metric.nearest(X, np.array(centres))[1]
@@ -110,5 +113,6 @@ def choose_centres(X: Floats, k: int, given: Floats, spread_out: bool, metric: M
         weights = (gap / gap.max()) ** 2 if spread_out else (gap > 0).astype(float)
         centres.append(X[rng.choice(len(X), p=weights / weights.sum() if gap.any() else None)])
         gap = np.minimum(gap, metric.between(X, centres[-1][None])[:, 0])
-        reached(0.02 * len(centres) / k)
+        if share:
+            reached(share * len(centres) / k)
     return np.array(centres)

@@ -35,7 +35,9 @@ class KMeans(Lesson[State]):
 
     def run(self, rng: Rng) -> Iterator[State]:
         X, s = self.job.X, self.settings
-        centres = choose_centres(X, s.k, placed_centres(self.job, s.k), s.start != "random", self.metric, rng)
+        centres = choose_centres(
+            X, s.k, placed_centres(self.job, s.k), s.start != "random", self.metric, rng, share=0.02
+        )
         return kmeans(X, centres, self.metric, s.max_rounds, s.refill)
 
     def pace(self) -> Pace:

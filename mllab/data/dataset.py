@@ -178,7 +178,7 @@ class Dataset:
         if self.kind == "distances":
             return self
         numeric = [i for i in self.candidates() if self.columns[i].levels is None]
-        numeric.sort(key=lambda i: 0 < self.columns[i].missing == len(self))  # empty columns come last
+        numeric.sort(key=lambda i: (self.columns[i].constant, 0 < self.columns[i].missing == len(self)))  # come last
         return replace(self, features=tuple(numeric[:2] if len(numeric) >= 2 else self.candidates()))
 
 

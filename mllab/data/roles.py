@@ -14,6 +14,11 @@ TRAIN, VALIDATION, TEST = range(3)
 _PARTS = (r"train(ing)?|训练", r"val(id(at(e|ion))?)?|dev|验证", r"test(ing)?|测试")
 _TIME = re.compile(r"(?i)(model )?year|month|day|date|年份?|月份?")
 _TARGET = re.compile(r"(?i)y|target|response|output|目标值?|因变量")
+_OFTEN_PREDICTED = re.compile(r"(?i)(sale[\W_]?)?price|sales|mpg|medv|价格|房价|销量")
+_QUANTITY = re.compile(
+    r"(?i)(.*[\W_])?(price|sales|profit|revenue|salary|charges|cost|value|score|marks|rings|yield|demand|quantity|sold)"
+    r"([\W_].*)?"
+)
 
 
 def with_all_features(data: Dataset) -> Dataset:
@@ -22,7 +27,7 @@ def with_all_features(data: Dataset) -> Dataset:
         return data
     useful = [i for i in data.candidates() if not data.columns[i].constant]
     data = replace(data, features=tuple(useful or data.features))
-    target = guess_target(data) if data.target is None else data.target
+    target = guess_target(data)
     if target is None or target in (data.label, data.target):
         return data
     named = _TARGET.fullmatch(data.columns[target].name)
@@ -30,7 +35,9 @@ def with_all_features(data: Dataset) -> Dataset:
 
 
 def guess_target(data: Dataset) -> int | None:
-    """A numeric label; or else a column that is named like a target, or the last number that is no date."""
+    """The one declared, or a numeric label; or else one named like a target, or the last number that is no date."""
+    if data.target is not None:
+        return data.target
     if data.label is not None and data.columns[data.label].levels is None:
         return data.label
     useful = [i for i in data.candidates() if not data.columns[i].constant]
@@ -39,7 +46,14 @@ def guess_target(data: Dataset) -> int | None:
         return None
     numeric = [i for i in numeric if not _TIME.fullmatch(data.columns[i].name)] or numeric
     coordinate = any(data.columns[i].name.lower() == "z" for i in numeric)
-    return next((i for i in numeric if _TARGET.fullmatch(data.columns[i].name) and not coordinate), numeric[-1])
+    named = [i for i in numeric if _TARGET.fullmatch(data.columns[i].name) and not coordinate]
+    if len(numeric) > 3 and not named_like_target(data.columns[numeric[-1]]):
+        named += [i for i in numeric if _OFTEN_PREDICTED.fullmatch(data.columns[i].name)]
+    return named[0] if named else numeric[-1]
+
+
+def named_like_target(column: Column) -> bool:
+    return column.levels is None and any(name.fullmatch(column.name) for name in (_OFTEN_PREDICTED, _QUANTITY))
 
 
 def with_label(data: Dataset, label: int | None) -> Dataset:

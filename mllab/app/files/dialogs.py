@@ -11,7 +11,8 @@ from mllab.text import Words, tr
 
 DATA = (
     tr("Data and experiments"),
-    "*.mllab *.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.tsp *.npy",
+    "*.mllab *.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.libsvm *.svm *.svmlight "
+    "*.json *.jsonl *.ndjson *.tsp *.npy *.mat",
 )
 PROSE = (tr("Text"), "*.txt *.md")
 

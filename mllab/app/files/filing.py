@@ -21,7 +21,7 @@ from mllab.app.teaching.lectures import Lectures, Place
 from mllab.data.builtin import PASTED
 from mllab.data.dataset import Dataset
 from mllab.data.opening import read_whole
-from mllab.data.reading.files import PROSE, WORKBOOKS, read_file, read_prose, read_text
+from mllab.data.reading.files import COMPRESSED, PROSE, read_file, read_prose, read_text
 from mllab.data.reading.options import Options, Reading
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import Lecture, open_file, store
@@ -307,5 +307,4 @@ class Files(QObject):
 
 
 def _is_small(path: Path) -> bool:
-    """A workbook never is: it is compressed, so its size says little."""
-    return not path.is_file() or (path.suffix.lower() not in WORKBOOKS and path.stat().st_size < SMALL)
+    return not path.is_file() or (path.suffix.lower() not in COMPRESSED and path.stat().st_size < SMALL)

@@ -12,7 +12,11 @@ from mllab.text import InputError, tr
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_TOKEN = re.compile(rf"{_QUOTED}|%.*|[^,\s%]+|,")
+_TOKEN = re.compile(rf"{_QUOTED}|%.*|[^,\s%{{}}]+|[,{{}}]")
+_ESCAPE = re.compile(r"\\(u[0-9A-Ca-c][0-9A-Fa-f]{3}|[0-3][0-7]{2}|.)")
+# What a bare ? and the braces become, so that quoted ones are values like any other.
+_GAP, _OPEN, _CLOSE = "\0?", "\0{", "\0}"
+_MARKS = {"?": _GAP, "{": _OPEN, "}": _CLOSE}
 
 
 def is_arff(text: str) -> bool:
@@ -29,15 +33,24 @@ def read_arff(text: str, options: Options, report: Report) -> list[Column]:
         raise InputError(tr("This ARFF file lacks its @attribute lines or its @data rows. It may be cut short."))
     check_size(len(body), len(attributes))
     zeros = [kind[0] if isinstance(kind, list) and kind else "0" for _, kind in attributes]
-    rows = [_row(number, line, zeros) for number, line in body]
+    rows, weights = [], set()
+    for number, line in body:
+        tokens = _tokens(line)
+        if tokens[-3::2] == [_OPEN, _CLOSE] and len(tokens) > 3:
+            weights.add(tokens[-2])
+            del tokens[-3:]
+        rows.append(_row(number, tokens, zeros))
+    if weights - {"1", "1.0"}:
+        report.warnings.append(tr("The rows' weights are left off: every row counts once."))
     places, names = [number for number, _ in body], unique_names([name for name, _ in attributes], report)
     columns = []
     for name, (_, kind), cells in zip(names, attributes, zip(*rows, strict=True), strict=True):
-        if isinstance(kind, list) and options.kinds.get(name) != "numeric":
-            columns.append(_declared(name, kind, cells, places))
+        if kind != "numeric" and options.kinds.get(name) != "numeric":
+            levels = kind if isinstance(kind, list) else [cell for cell in dict.fromkeys(cells) if cell != _GAP]
+            columns.append(_declared(name, levels, cells, places))
         else:
-            wanted = options.kinds.get(name) or str(kind)
-            columns.append(Converter(name, cells, places, report, ".", ".").convert(wanted))
+            texts = ["?" if cell == _GAP else cell for cell in cells]
+            columns.append(Converter(name, texts, places, report, ".", ".").convert(options.kinds.get(name, "numeric")))
     return columns
 
 
@@ -48,22 +61,29 @@ def _tokens(text: str) -> list[str]:
         if token[0] == "%":
             break
         if token != ",":
-            values.append(_unquoted(token))
+            values.append(_MARKS.get(token) or _unquoted(token))
         elif after_comma:
-            values.append("?")
+            values.append(_GAP)
         after_comma = token == ","
     return values
 
 
 def _unquoted(token: str) -> str:
-    return re.sub(r"\\(.)", r"\1", token[1:-1]) if token[0] in "'\"" and token[-1] == token[0] else token
+    return _ESCAPE.sub(_unescaped, token[1:-1]) if token[0] in "'\"" and token[-1] == token[0] else token
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if len(code) > 1:
+        return chr(int(code[1:], 16) if code[0] == "u" else int(code, 8))
+    return {"t": "\t", "n": "\n", "r": "\r"}.get(code, code)
 
 
 def _attribute(number: int, line: str) -> tuple[str, str | list[str]]:
     match = _ATTRIBUTE.fullmatch(line)
     name, kind = (_unquoted(match[1]), match[2].lower()) if match else ("", "")
-    if match and kind.startswith("{") and "}" in kind:
-        return name, list(dict.fromkeys(_tokens(match[2][1 : match[2].rindex("}")])))
+    if match and kind.startswith("{") and _CLOSE in (values := _tokens(match[2])):
+        return name, list(dict.fromkeys(value for value in values[1 : values.index(_CLOSE)] if value != _GAP))
     if kind.startswith(("numeric", "real", "integer")):
         return name, "numeric"
     if kind.startswith(("string", "date")):
@@ -71,20 +91,20 @@ def _attribute(number: int, line: str) -> tuple[str, str | list[str]]:
     raise InputError(tr("Row {row} declares an attribute of a kind that ML Lab cannot read.", row=number))
 
 
-def _row(number: int, line: str, zeros: list[str]) -> list[str]:
-    cells = _tokens(line.strip("{}") if line[0] == "{" else line)
-    if line[0] == "{":  # sparse: pairs of index and value, and everything else is zero
+def _row(number: int, cells: list[str], zeros: list[str]) -> list[str]:
+    if cells[0] == _OPEN and cells[-1] == _CLOSE:  # sparse: pairs of index and value, and everything else is zero
+        cells = cells[1:-1]
         given = dict(zip(cells[::2], cells[1::2], strict=False))
         if len(cells) % 2 == 0 and all(index.isdecimal() and int(index) < len(zeros) for index in given):
             return [given.get(str(i), zero) for i, zero in enumerate(zeros)]
-    elif len(cells) == len(zeros):
+    elif len(cells) == len(zeros) and _OPEN not in cells:
         return cells
     message = tr("Row {row} has {found} values for {width} attributes.", row=number, found=len(cells), width=len(zeros))
     raise InputError(message)
 
 
 def _declared(name: str, levels: list[str], cells: Sequence[str], places: list[int]) -> Column:
-    codes = {"?": np.nan, **{level: float(i) for i, level in enumerate(levels)}}
+    codes = {_GAP: np.nan, **{level: float(i) for i, level in enumerate(levels)}}
     for cell, number in zip(cells, places, strict=True):
         if cell not in codes:
             message = tr(

@@ -6,9 +6,15 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "#n/a", "<na>"})
+import numpy as np
+
+from mllab.data.dataset import exact
+
+ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"})
+MISSING = ERRORS | {"", "?", "na", "n/a", "nan", "null", "<na>"}
+DASHES = frozenset({"-", "--", "—", "–", "~"})
 # These mean "no value" among numbers, but can be real categories.
-MISSING_NUMBER = MISSING | {"-", "--", "—", "–", ".", "none", "nil", "n.a.", "missing"}
+MISSING_NUMBER = MISSING | DASHES | {".", "none", "nil", "n.a.", "missing"}
 
 
 def _pattern(mark: str, groups: str) -> re.Pattern[str]:
@@ -39,6 +45,21 @@ class Amount(NamedTuple):
 
 def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.replace("\0", "").strip().strip("\ufeff\u200b"))
+
+
+def stored_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    text = exact(cell)
+    # A stored 1.234 is not a typed one, which might mean 1234: a fourth decimal settles it.
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text
+
+
+def array_cells(column: np.ndarray) -> list[str] | np.ndarray:
+    if column.dtype.kind == "S":
+        return [cell.decode("utf-8", "replace") for cell in column.tolist()]
+    # As text, an infinity is named like any other bad cell.
+    return list(map(stored_text, column.tolist())) if column.dtype.kind == "U" or np.isinf(column).any() else column
 
 
 def is_blank(cell: str) -> bool:

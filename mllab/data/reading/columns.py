@@ -1,8 +1,9 @@
 """Decides whether each column is numeric or nominal, and converts its cells."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -10,28 +11,34 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.data.dataset import Column
-from mllab.data.reading.cells import MISSING, Amount, amount, is_blank, tidy
+from mllab.data.reading.cells import DASHES, ERRORS, MISSING, Amount, amount, is_blank, tidy
 from mllab.data.reading.coded import Coded
 from mllab.data.reading.options import Grid, Options, Report
 from mllab.progress import reached
-from mllab.text import Words, tr
+from mllab.text import Text, Words, tr
 
 NAMED = 3  # bad cells named in a column; the rest are counted
+_CODE = re.compile(r"[A-Z][A-Za-z\d./ -]*\d[A-Z]*")
+_ANSWERS = {"no", "ok", "on", "up"}  # short, but words
+_NO_NUMBER = tr("Row {row}, column “{column}”: “{text}” is not a number, and is read as missing.")
+_AN_ERROR = tr("Row {row}, column “{column}”: “{text}” is a spreadsheet's error, and is read as missing.")
 
 
 def make_columns(grid: Grid, options: Options, report: Report) -> list[Column]:
     sample = (cell for cells in grid.columns if not isinstance(cells, np.ndarray) for cell in cells[:200])
     evidence = options.decimal or decimal_mark(filter(None, map(amount, sample)))
     report.decimal = evidence or "."
+    texts = (cells[:200] for cells in grid.columns if not isinstance(cells, np.ndarray))
+    writes_na = any("NA" in cells and any(map(amount, cells)) for cells in texts)
     made: list[Column] = []
     for name, cells in zip(unique_names(grid.names, report), grid.columns, strict=True):
         reached(0.75 + 0.25 * len(made) / len(grid.names))
-        kind = options.kinds.get(name)
+        kind = options.kinds.get(name) or grid.kinds.get(len(made))
         if isinstance(cells, np.ndarray):
             column = Column(name, np.array(cells, float))
             made.append(column.nominal if kind == "nominal" else column)
         else:
-            made.append(Converter(name, cells, grid.lines, report, evidence, options.decimal).convert(kind))
+            made.append(Converter(name, cells, grid.lines, report, evidence, options.decimal, writes_na).convert(kind))
     return made
 
 
@@ -53,6 +60,13 @@ def decimal_mark(amounts: Iterable[Amount]) -> str | None:
     return marks.most_common(1)[0][0] if marks else None
 
 
+def _are_serials(numbers: Collection[str], words: Collection[str]) -> bool:
+    """Long runs of digits, some with letters before them, as tickets have: 24160 and PC 17599."""
+    lettered = sum(bool(_CODE.fullmatch(cell.strip())) for cell in words)
+    long = 2 * sum(len(cell.strip()) >= 4 for cell in numbers) >= len(numbers)
+    return lettered >= max(2, 0.8 * len(words)) and long and all(cell.strip().isdecimal() for cell in numbers)
+
+
 @dataclass
 class Converter:
     name: str
@@ -61,12 +75,14 @@ class Converter:
     report: Report
     file_decimal: str | None = None
     chosen_decimal: str | None = None
+    writes_na: bool = False  # the file has NA for a missing number
 
     def convert(self, kind: str | None) -> Column:
         self.cells = Coded.of(self.cells)
         if kind != "nominal" and (values := self._plain_numbers()) is not None:
             return Column(self.name, values)
         counts = self.cells.counts()
+        self._name_cells({cell for cell in counts if cell[:1] == "#" and cell.casefold() in ERRORS}, _AN_ERROR)
         if kind == "nominal" or (kind is None and not self._some_numbers(counts)):
             return self._nominal(counts)
         amounts = {cell: amount(cell) for cell in counts if not is_blank(cell)}
@@ -83,7 +99,7 @@ class Converter:
             self._warn(
                 tr("Column “{column}”: the unit “{unit}” beside the numbers is left off.", column=self.name, unit=unit)
             )
-        self._name_bad_cells(bad)
+        self._name_cells(bad, _NO_NUMBER)
         decimal = self._decimal(good)
         return Column(self.name, self._spread({cell: found.value(decimal) for cell, found in good.items()}))
 
@@ -106,9 +122,11 @@ class Converter:
         return not present or 4 * sum(amount(cell) is not None for cell in present) >= len(present)
 
     def _are_categories(self, good: dict[str, Amount], bad: dict[str, int], counts: Counter[str]) -> bool:
-        """Mostly words, or a few codes beside a word that recurs, such as 0, 1, 2 and noise."""
+        """Mostly words, or a few codes beside a word that recurs, such as 0, 1, 2 and noise; or serial numbers."""
         numbers, words = sum(counts[cell] for cell in good), sum(bad.values())
         codes = len(good) <= 30 and 2 * len(good) <= numbers and all(a.value(".").is_integer() for a in good.values())
+        if 10 * words >= numbers and _are_serials(good, bad):
+            return True
         if numbers >= words and not (codes and min(bad.values()) > 1):
             return False
         if good:
@@ -122,16 +140,10 @@ class Converter:
             self._warn(message)
         return True
 
-    def _name_bad_cells(self, bad: dict[str, int]) -> None:
+    def _name_cells(self, bad: Collection[str], message: Text) -> None:
         found = [i for i, cell in enumerate(self.cells) if cell in bad] if bad else []
         for i in found[:NAMED]:
-            message = tr(
-                "Row {row}, column “{column}”: “{text}” is not a number, and is read as missing.",
-                row=self.lines[i],
-                column=self.name,
-                text=self.cells[i].strip()[:40],
-            )
-            self._warn(message)
+            self._warn(message.with_values(row=self.lines[i], column=self.name, text=self.cells[i].strip()[:40]))
         if len(found) > NAMED:
             self._warn(tr("Column “{column}” has {count} such cells in all.", column=self.name, count=len(found)))
 
@@ -156,10 +168,35 @@ class Converter:
 
     def _nominal(self, counts: Counter[str]) -> Column:
         spellings = {cell: tidy(cell) for cell in counts}
-        spellings = {cell: text for cell, text in spellings.items() if text.casefold() not in MISSING}
+        gaps = self._gaps(set(spellings.values()))
+        spellings = {cell: text for cell, text in spellings.items() if text not in gaps}
         merged = self._merge_spellings(spellings, counts)
         levels = {level: i for i, level in enumerate(dict.fromkeys(merged.values()))}
         return Column(self.name, self._spread({cell: levels[text] for cell, text in merged.items()}), tuple(levels))
+
+    def _gaps(self, texts: set[str]) -> set[str]:
+        """The texts that mean no value. Some are values in the right company."""
+        gaps = {text for text in texts if text.casefold() in MISSING}
+        if not gaps and not texts & DASHES:
+            return gaps
+        values = texts - gaps - DASHES
+        if len(values) > 1 and not any(set(value) <= set("+＋±/-") for value in values):
+            gaps |= texts & DASHES
+        for mark, code in (("NA", "[A-Z]{2,5}"), ("Na", "[A-Z][a-z]?")):  # North America or Namibia; sodium
+            if mark in gaps and not self.writes_na and all(re.fullmatch(code, value) for value in values):
+                kin = (
+                    v for v in sorted(values) if (len(v) == 2 and v.lower() not in _ANSWERS) or v in ("EMEA", "APAC")
+                )
+                if like := next(kin, None):
+                    gaps.remove(mark)
+                    message = tr(
+                        "Column “{column}”: “{text}” is read as a value like “{like}”, not as missing.",
+                        column=self.name,
+                        text=mark,
+                        like=like,
+                    )
+                    self._warn(message)
+        return gaps
 
     def _merge_spellings(self, spellings: dict[str, str], counts: Counter[str]) -> dict[str, str]:
         """Yes, yes and YES are one value. A and a, or the genotypes Aa and aa, are not."""

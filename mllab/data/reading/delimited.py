@@ -11,39 +11,54 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.data.dataset import Dataset
-from mllab.data.reading.cells import amount, is_number
+from mllab.data.reading.cells import amount, is_blank, is_number
 from mllab.data.reading.coded import Coded, numbering
 from mllab.data.reading.columns import decimal_mark
 from mllab.data.reading.distances import find_distances, may_be_matrix
 from mllab.data.reading.layout import COMMENT, SAMPLE, Row, is_footer, numeric_columns, tabulate, usual
 from mllab.data.reading.options import SEPARATORS, Grid, Options, Report, check_size
+from mllab.data.reading.orange import orange_header, with_flags
 from mllab.progress import reached
 from mllab.text import InputError, tr
 
 BLOCK = 20_000  # lines between reports of progress
 _OTHER_SEPARATOR = re.compile("[\t;,|，]")
+_QUOTED = re.compile(r'(?<![^\t\n ;,|，])"[^"]*(?:""[^"]*)*"')
+_SINGLE_QUOTED = re.compile(r"(?<!\S)'([^']*)'(?!\S)")
 
 
 def read_delimited(text: str, options: Options, report: Report) -> Grid | Dataset:
     lines = text.split("\n")
     if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):  # a line that Excel understands
         lines[0] = ""
-    separator = report.separator = options.separator or (told[1] if told else _find_separator(lines))
+    # Orange's row of roles is mostly empty, which hides its tabs from the search.
+    orange = "\t" in lines[0] and orange_header([Row(i, line.split("\t")) for i, line in enumerate(lines[:SAMPLE], 1)])
+    separator = report.separator = options.separator or (
+        told[1] if told else "\t" if orange else _find_separator(lines)
+    )
     head = list(islice(_rows(lines, separator), SAMPLE + 1))
+    if header := orange_header(head) if options.header is not False else None:
+        for number in header.lines:
+            lines[number - 1] = ""
+        head, options = list(islice(_rows(lines, separator), SAMPLE + 1)), replace(options, header=True)
     if head:
         rows = len(lines) - lines.count("")
         check_size(max(rows - 1, 1), usual([row.width for row in head]))
-        if len(head) <= SAMPLE:
-            matrix = find_distances(head, options, report) or _matrix_otherwise(lines, options, report)
-        else:
-            matrix = None
-            if _starts_matrix(head, rows):
-                matrix = find_distances(list(_rows(_counted(lines), separator)), options, report)
-        if matrix:
+        if matrix := _matrix(lines, head, rows, options, report):
             return matrix
-    if len(head) > SAMPLE and (grid := _read_quickly(lines, head, options, report)):
-        return grid
-    return tabulate(list(_rows(_counted(lines), separator)), options.header, report)
+    grid = _read_quickly(lines, head, options, report) if len(head) > SAMPLE else None
+    return with_flags(grid or tabulate(list(_rows(_counted(lines), separator)), options.header, report), header)
+
+
+def _matrix(lines: list[str], head: list[Row], rows: int, options: Options, report: Report) -> Dataset | None:
+    if len(head) <= SAMPLE:
+        return find_distances(head, options, report) or _matrix_otherwise(lines, options, report)
+    # A long one is as wide as the file is long, or has each row one longer than the last.
+    widths = [len(row.filled) for row in head[-3:]]
+    rising = widths[2] - widths[1] == widths[1] - widths[0] == 1
+    if may_be_matrix(rows, rows if rising else max(row.width for row in head[:20])):
+        return find_distances(list(_rows(_counted(lines), str(report.separator))), options, report)
+    return None
 
 
 def _matrix_otherwise(lines: list[str], options: Options, report: Report) -> Dataset | None:
@@ -59,13 +74,6 @@ def _matrix_otherwise(lines: list[str], options: Options, report: Report) -> Dat
     return None
 
 
-def _starts_matrix(head: list[Row], rows: int) -> bool:
-    """The first rows are as wide as the file is long, or each is one longer than the last."""
-    widths = [len(row.filled) for row in head[-3:]]
-    rising = widths[2] - widths[1] == widths[1] - widths[0] == 1
-    return may_be_matrix(rows, rows if rising else max(row.width for row in head[:20]))
-
-
 def _counted(lines: list[str], first: int = 0) -> Iterator[str]:
     def block(start: int) -> list[str]:
         reached(0.1 + 0.6 * start / len(lines))
@@ -74,15 +82,25 @@ def _counted(lines: list[str], first: int = 0) -> Iterator[str]:
     return chain.from_iterable(map(block, range(first, len(lines), BLOCK)))
 
 
+def _spaced(line: str) -> str:
+    """Tabs separate as spaces do, and single quotes serve as double ones."""
+    line = line.replace("\t", " ").replace("\u3000", " ").strip(" ")
+    return _SINGLE_QUOTED.sub(r'"\1"', line) if "'" in line and '"' not in line else line
+
+
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    if separator == " ":
-        lines = (line.replace("\t", " ").replace("\u3000", " ").strip(" ") for line in lines)
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
-    start = 1
+    ended, start = False, 1
+
+    def fed() -> Iterator[str]:
+        nonlocal ended
+        for line in map(_spaced, lines) if separator == " " else lines:
+            yield line + "\n"
+        ended = True
+
+    reader = csv.reader(fed(), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            # A stray quote swallows the rows after it; a line break within a real cell does not look like rows.
-            if reader.line_num > start and any(_holds_rows(cell, separator) for cell in cells):
+            if ended or (reader.line_num > start and _swallowed_rows(cells, separator)):
                 raise csv.Error
             if cells:
                 yield Row(start, cells)
@@ -93,23 +111,37 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
         ) from None
 
 
-def _holds_rows(cell: str, separator: str) -> bool:
-    later = cell.split("\n")[1:]
-    return separator != " " and any(separator in line and any(map(is_number, line.split(separator))) for line in later)
+def _swallowed_rows(cells: list[str], separator: str) -> bool:
+    """A cell may span lines. But if each line is a row like the first, two stray quotes have joined them."""
+    first, *later = (line.split(separator) for line in separator.join(cells).split("\n"))
+    alike = [row for row in later if len(row) == len(first) >= max(2, len(cells))]
+    numeric = [i for i, cell in enumerate(first) if is_number(cell)]
+    if numeric:
+        alike = [row for row in alike if all(is_number(row[i]) or is_blank(row[i]) for i in numeric)]
+    # A quote that was meant to open a cell has closed this one: it is a ditto mark, or its partner is left over.
+    stray = any("\n" in cell and (cell.rstrip(" ").endswith(separator) or cell.endswith('"')) for cell in cells)
+    return 2 * len(alike) > len(later) >= (1 if stray else 3)
+
+
+def _is_clean(cell: str) -> bool:
+    """It holds no other separator, and is not several numbers side by side."""
+    words = cell.split()
+    several = len(words) > 1 and all(is_number(word) or word == "?" for word in words)
+    return not (several or _OTHER_SEPARATOR.search(cell)) or is_number(cell)
 
 
 def _find_separator(lines: list[str]) -> str:
     """The one that cuts most lines into equally many clean cells."""
     present = (line[:100_000] for line in lines if line.strip() and not COMMENT.match(line))
-    sample = list(islice(present, 150))[-60:]
+    sample = _QUOTED.sub('"quoted"', "\n".join(islice(present, 150))).split("\n")[-60:]
     sample = sample[: max(5, 200_000 // (1 + len(sample[-1])))] if sample else []
 
     def merit(separator: str) -> float:
-        spaced = [" ".join(line.split()) for line in sample] if separator == " " else sample
+        spaced = [_spaced(line) for line in sample] if separator == " " else sample
         rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in spaced]
         width = usual([len(row) for row in rows] or [0])
         cells = [cell for row in rows if len(row) == width for cell in row[:20]]
-        clean = sum(not _OTHER_SEPARATOR.search(cell) or is_number(cell) for cell in cells)
+        clean = sum(map(_is_clean, cells))
         regular = sum(len(row) == width for row in rows) / max(len(rows), 1)
         return (0.5 + regular) * (0.25 + clean / len(cells)) if width > 1 else 0.0
 
@@ -167,6 +199,7 @@ def _load(lines: list[str], first: int, separator: str, plain: list[bool]) -> li
     except ValueError:
         return None
     quotes = any('"' in "".join(codes) for codes in words.values())  # numpy misses one that follows a space
+    quotes |= separator == " " and any(word[:1] == "'" for codes in words.values() for word in codes)
     if quotes or table.shape[1] != len(plain) or np.isinf(table).any():
         return None
     return [Coded(list(words[i]), column.astype(int)) if i in words else column for i, column in enumerate(table.T)]

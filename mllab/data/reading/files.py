@@ -1,5 +1,6 @@
 """From a file or pasted text to a data set."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,25 +8,41 @@ from charset_normalizer import from_bytes
 
 from mllab.data.dataset import Dataset
 from mllab.data.reading.arff import is_arff, read_arff
-from mllab.data.reading.binary import read_npy, read_workbook
 from mllab.data.reading.columns import make_columns
 from mllab.data.reading.delimited import read_delimited
 from mllab.data.reading.distances import NOT_A_MATRIX, distances_in
+from mllab.data.reading.libsvm import is_libsvm, read_libsvm
+from mllab.data.reading.matlab import read_matlab
+from mllab.data.reading.npy import read_npy
 from mllab.data.reading.options import ENCODINGS, Grid, Options, Reading, Report
+from mllab.data.reading.records import is_json, read_json
 from mllab.data.reading.roles import assign_roles
 from mllab.data.reading.tsplib import is_tsplib, read_tsplib
+from mllab.data.reading.workbooks import read_workbook
 from mllab.disk import checked_file, file_errors
 from mllab.text import InputError, Words, tr
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+COMPRESSED = (*WORKBOOKS, ".mat")  # their size says little of the time that they take
 PROSE = (".txt", ".md")
 MAX_BYTES, MAX_WORKBOOK_BYTES, MAX_PROSE_BYTES = 600 * 2**20, 100 * 2**20, 2**20
+# How PNG, JPEG, GIF, BMP, TIFF, WebP, HEIF and AVIF, and SVG start
+_PICTURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM.{4}\0{4}|II\*\0|MM\0\*|RIFF.{4}WEBP|.{4}ftyp(hei[cx]|mif1|avif)|(<[?!][^>]*>\s*)*<svg",
+    re.DOTALL,
+)
 
 
 def read_file(path: Path, options: Options | None = None) -> Reading:
     options, report, suffix = options or Options(), Report(), path.suffix.lower()
     with file_errors(path):
         checked_file(path, MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES)
+        with path.open("rb") as file:
+            start = file.read(1000)
+        if _PICTURE.match(start):
+            raise InputError(tr("This file is a picture, not a table of data."))
+        if suffix == ".mat" and b"\0" in start:  # save -ascii writes text
+            return _reading(path.name, read_matlab(path, report), options, report)
         if suffix in WORKBOOKS:
             return _reading(path.name, read_workbook(path, options, report), options, report)
         if suffix == ".npy":
@@ -66,12 +83,20 @@ def read_text(name: Words, text: str, options: Options | None = None, report: Re
     start = text[:4000]
     if sum(character < " " and character not in "\n\t\x1b" for character in start) > 2 + len(start) / 25:
         raise InputError(tr("This is a binary file, not a table."))
-    if start.lstrip()[:2].lower() in ('{"', "[{", "[[", "<?", "<!", "<h", "{\n", "[\n"):
-        raise InputError(tr("This is JSON, XML or HTML, not a table. Save it as CSV."))
-    if is_arff(text):
-        return _reading(name, assign_roles(read_arff(text, options, report)), options, report)
-    read = read_tsplib if is_tsplib(text) else read_delimited
-    return _reading(name, read(text, options, report), options, report)
+    if start.lstrip()[:2].lower() in ("<?", "<!", "<h"):
+        raise InputError(tr("This is XML or HTML, not a table. Save it as CSV."))
+    if start.startswith("# Created by Octave") and text.count("\n# name: ") > 1:
+        raise InputError(tr("This is Octave's text format, with several variables. Save it again with -v7."))
+    found: Grid | Dataset
+    if is_json(text):
+        found = read_json(text, options, report)
+    elif is_arff(text):
+        found = assign_roles(read_arff(text, options, report))
+    elif is_libsvm(text) and options.separator is None:
+        found = read_libsvm(text)
+    else:
+        found = (read_tsplib if is_tsplib(text) else read_delimited)(text, options, report)
+    return _reading(name, found, options, report)
 
 
 def _reading(name: Words, found: Grid | Dataset, options: Options, report: Report) -> Reading:
@@ -86,6 +111,7 @@ def _from_grid(grid: Grid, options: Options, report: Report) -> Dataset:
     columns = make_columns(grid, options, report)
     if grid.typed and (matrix := distances_in(columns, options, report)):
         return matrix
-    if report.header and not grid.names[0] and len(columns) > 1:  # row names, as R and pandas write them
-        columns[0] = replace(columns[0], is_id=True)
-    return assign_roles(columns)
+    row_names = report.header and not grid.names[0] and len(columns) > 1  # as R and pandas write them
+    for i in (*grid.ids, 0) if row_names else grid.ids:
+        columns[i] = replace(columns[i], is_id=True)
+    return assign_roles(columns, grid.outcome)

@@ -37,7 +37,7 @@ class Row(NamedTuple):
 
 def tabulate(rows: list[Row], header: bool | None, report: Report) -> Grid:
     rows = [row for row in rows if any(map(str.strip, row.cells))]
-    rows, remark = _without_comments(rows)
+    rows, remark = _without_comments(rows, report.separator)
     if not rows:
         raise InputError(tr("The file holds no data."))
     numeric = numeric_columns(rows[:SAMPLE])
@@ -76,7 +76,7 @@ def numeric_columns(rows: list[Row]) -> list[int]:
     return [i for i, cells in enumerate(columns) if cells and 2 * sum(map(is_number, cells)) >= len(cells)]
 
 
-def _without_comments(rows: list[Row]) -> tuple[list[Row], Row | None]:
+def _without_comments(rows: list[Row], separator: str | None) -> tuple[list[Row], Row | None]:
     """Also returns the comment just above the table if it could name the columns, as numpy writes it."""
     marked = [row for row in rows if COMMENT.match(row.cells[0])]
     if not marked:
@@ -100,7 +100,19 @@ def _without_comments(rows: list[Row]) -> tuple[list[Row], Row | None]:
     bare = COMMENT.sub("", first, count=1).strip()
     names = [bare or first, *rest] if bare or len(rest) < width else rest
     fits = len(names) == width and all(is_word(name) or name == first for name in names)
+    if fits and bare and separator != " " and (separator is None or _mark_is_named(first.strip(), rest, kept[:SAMPLE])):
+        names[0] = first
     return kept, Row(line, names) if fits else None
+
+
+def _mark_is_named(first: str, rest: list[str], below: list[Row]) -> bool:
+    """In "# of rooms", "#rooms" above counts and "% fat", the mark is part of the name. In numpy's "# x" it is not."""
+    if first[0] not in "#%" or first[1] == first[0]:
+        return False
+    if first[0] == "%" or first[1:].lower().split()[0] == "of" or any(name.strip()[:1] == "#" for name in rest):
+        return True
+    counts = all(row.cells[0].strip().isdecimal() or is_blank(row.cells[0]) for row in below)
+    return counts and bool(re.search(r"(?i)([^su]s|children|people)\b", first))
 
 
 def _is_data(row: Row, numeric: list[int]) -> bool:

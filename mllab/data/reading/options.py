@@ -56,9 +56,13 @@ class Grid:
     """A table's cells by column, before their kinds are known. A column may be numbers already."""
 
     names: list[str]
-    columns: list[Sequence[str] | Floats]
+    columns: Sequence[Sequence[str] | Floats]
     lines: Sequence[int]  # where each row is in the file, from 1
     typed: bool = False  # it comes from arrays or records, not from rows of text
+    # What the format itself declares, by column number
+    kinds: Mapping[int, str] = field(default_factory=dict)
+    ids: Sequence[int] = ()
+    outcome: int | None = None
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -18,6 +18,7 @@ from mllab.data.reading.distances import find_distances, may_be_matrix
 from mllab.data.reading.layout import COMMENT, SAMPLE, Row, is_footer, numeric_columns, tabulate, usual
 from mllab.data.reading.options import SEPARATORS, Grid, Options, Report, check_size
 from mllab.data.reading.orange import orange_header, with_flags
+from mllab.data.reading.triangles import may_cross_diagonal
 from mllab.progress import reached
 from mllab.text import InputError, tr
 
@@ -56,7 +57,8 @@ def _matrix(lines: list[str], head: list[Row], rows: int, options: Options, repo
     # A long one is as wide as the file is long, or has each row one longer than the last.
     widths = [len(row.filled) for row in head[-3:]]
     rising = widths[2] - widths[1] == widths[1] - widths[0] == 1
-    if may_be_matrix(rows, rows if rising else max(row.width for row in head[:20])):
+    width = max(row.width for row in head[:20])
+    if may_be_matrix(rows, rows if rising else width) and (rising or may_cross_diagonal(head[-1], width)):
         return find_distances(list(_rows(_counted(lines), str(report.separator))), options, report)
     return None
 

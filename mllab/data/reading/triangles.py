@@ -45,6 +45,11 @@ def _is_zero(cell: str) -> bool:
     return found is not None and found.value(".") == 0
 
 
+def may_cross_diagonal(row: Row, width: int) -> bool:
+    """A quick test, which spares a large square table a second reading."""
+    return len(row.filled) < width or any(_is_gap(cell) or _is_zero(cell) for cell in row.cells)
+
+
 def _square(top: list[str], side: list[str], body: list[Row]) -> Square | None:
     after_name = [row.cells[row.cells.index(next(filter(str.strip, row.cells))) + 1 :] for row in body]
     written = after_name if side else [row.cells for row in body]

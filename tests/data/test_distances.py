@@ -52,6 +52,7 @@ SQUARE = text_of(rows_of("square"))
 SPELLINGS = {
     "corner": "From/to" + SQUARE,
     "title": "Distances by road, in km\n\n" + SQUARE,
+    "notes": SQUARE + "Total,1,2,3,4,5\nSource: an atlas\n",
     "comment": "# by road\n" + SQUARE,
     "decimal commas": text_of(rows_of("lower"), ";").replace(".", ","),
     "as R prints it": text_of([row[:-1] for row in rows_of("strictly lower") if row[0] != "Oslo"], " "),
@@ -92,6 +93,7 @@ def test_a_wrong_cell_is_named(read):
     with pytest.raises(InputError, match="“Cork” to “Bern” is -22"):
         read(text_of(rows_of("lower")).replace("22", "-22"))
     assert "“Oslo” to “Bern” is missing" in warnings_of(read(SQUARE.replace("12.5", "?")))
+    assert "another order" in warnings_of(read(",b,a,c\na,2,0,3\nb,0,2,4\nc,4,3,0\n"))
 
 
 def test_the_guess_can_be_overruled(read):

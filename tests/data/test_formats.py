@@ -26,6 +26,7 @@ ORANGE = {
     "spelt": "sick\tdose\twho\tward\ndiscrete\tcontinuous\tstring\tcontinuous\nclass\t\t\tignore\n",
     "letters": "sick\tdose\twho\tward\nd\tc\ts\tc\nc\t\t\tm\n",
     "values": "sick\tdose\twho\tward\n0 1\tc\td\t\nclass\tunit=mg\tmeta\tw\n",
+    "titled": "Trial 4\n\nsick\tdose\twho\tward\nd\tc\ts\tc\nc\t\t\tm\n",
     "prefixes": "cD#sick\tC#dose\tmS#who\ti#ward\n",
 }
 
@@ -35,7 +36,8 @@ ORANGE = {
 def test_orange(read, style, copies):
     reading = read(ORANGE[style] + BODY * copies, "a.tab")
     data = reading.data
-    assert (names(data), len(data), warnings_of(reading)) == (["sick", "dose", "who", "ward"], 3 * copies, "")
+    assert (names(data), len(data)) == (["sick", "dose", "who", "ward"], 3 * copies)
+    assert len(reading.report.warnings) == (style == "titled")
     assert (data.label, data.guessed, data.columns[0].kind, data.columns[1].missing) == (0, (), "nominal", copies)
     assert [column.is_id for column in data.columns] == [False, False, True, True]
 
@@ -71,6 +73,7 @@ COLUMNS = {name: [row[name] for row in RECORDS] for name in HEADER}
 JSON = {
     "records": json.dumps(RECORDS, indent=2),
     "lines": "\n".join(map(json.dumps, RECORDS)) + "\n\n",
+    "fenced": f"```json\n// by hand\n{json.dumps(RECORDS)}\n```",
     "lists": json.dumps(COLUMNS),
     "columns": json.dumps({name: dict(enumerate(values)) for name, values in COLUMNS.items()}),
     "index": json.dumps(dict(enumerate(RECORDS))),

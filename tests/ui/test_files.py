@@ -57,6 +57,16 @@ def test_a_doubtful_file_is_previewed_and_can_be_read_another_way(user, csv):
     assert user.data.columns[1].kind == "nominal" and user.data.drawn == (2, 0)
 
 
+def test_the_preview_overrules_a_matrix_of_distances(user, tmp_path):
+    (tmp_path / "d.csv").write_text("By road\n,a,b,c\na,0,2,6\nb,2,0,5\nc,6,5,0\n")
+    user.window.files.open(tmp_path / "d.csv")
+    preview = user.window.files.preview
+    assert preview.combos["kind"].currentData() == "distances" and not preview.roles.isVisible()
+    choose(user, preview.combos["kind"], "A table")
+    user.click(preview.open_button)
+    assert (user.data.kind, len(user.data)) == ("table", 3)
+
+
 def test_a_bad_file_leaves_the_work_alone_and_offers_the_preview(user, csv):
     before = user.experiment
     user.window.files.open(csv("a,b\n1,2\n3,4,5\n6,7\n"))

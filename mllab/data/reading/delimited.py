@@ -15,7 +15,7 @@ from mllab.data.reading.cells import amount, is_blank, is_number
 from mllab.data.reading.coded import Coded, numbering
 from mllab.data.reading.columns import decimal_mark
 from mllab.data.reading.distances import find_distances, may_be_matrix
-from mllab.data.reading.layout import COMMENT, SAMPLE, Row, is_footer, numeric_columns, tabulate, usual
+from mllab.data.reading.layout import COMMENT, SAMPLE, TITLES, Row, is_footer, numeric_columns, tabulate, usual
 from mllab.data.reading.options import SEPARATORS, Grid, Options, Report, check_size
 from mllab.data.reading.orange import orange_header, with_flags
 from mllab.data.reading.triangles import may_cross_diagonal
@@ -33,7 +33,8 @@ def read_delimited(text: str, options: Options, report: Report) -> Grid | Datase
     if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):  # a line that Excel understands
         lines[0] = ""
     # Orange's row of roles is mostly empty, which hides its tabs from the search.
-    orange = "\t" in lines[0] and orange_header([Row(i, line.split("\t")) for i, line in enumerate(lines[:SAMPLE], 1)])
+    top = lines[: TITLES + 2]
+    orange = any("\t" in line for line in top) and orange_header([Row(i, s.split("\t")) for i, s in enumerate(top, 1)])
     separator = report.separator = options.separator or (
         told[1] if told else "\t" if orange else _find_separator(lines)
     )
@@ -58,7 +59,7 @@ def _matrix(lines: list[str], head: list[Row], rows: int, options: Options, repo
     widths = [len(row.filled) for row in head[-3:]]
     rising = widths[2] - widths[1] == widths[1] - widths[0] == 1
     width = max(row.width for row in head[:20])
-    if may_be_matrix(rows, rows if rising else width) and (rising or may_cross_diagonal(head[-1], width)):
+    if may_be_matrix(rows, rows if rising else width) and (rising or may_cross_diagonal(head[-1], SAMPLE, width)):
         return find_distances(list(_rows(_counted(lines), str(report.separator))), options, report)
     return None
 

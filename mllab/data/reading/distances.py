@@ -7,11 +7,11 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.data.dataset import MAX_COLUMNS, Column, Dataset, exact
-from mllab.data.reading.cells import is_number
+from mllab.data.reading.cells import amount, is_number
 from mllab.data.reading.columns import make_columns, unique_names
-from mllab.data.reading.layout import COMMENT, Row, skipped
+from mllab.data.reading.layout import COMMENT, SUMMARY, TITLES, Row, skipped
 from mllab.data.reading.options import Grid, Options, Report, check_size
-from mllab.data.reading.triangles import TITLES, Square, squares
+from mllab.data.reading.triangles import Square, squares
 from mllab.text import InputError, Words, join, quoted, tr
 
 SLACK = TITLES + 4  # by which the counts of a matrix's rows and cells may differ
@@ -31,6 +31,9 @@ def find_distances(rows: list[Row], options: Options, report: Report) -> Dataset
     rows = [row for row in rows if row.width and not _is_comment(row)]
     if not rows or not may_be_matrix(len(rows), max(row.width for row in rows)):
         return None
+    notes: list[Row] = []
+    while len(rows) > 3 and len(notes) < 3 and _is_note(rows[-1], rows):
+        notes.insert(0, rows.pop())
     chosen, doubt = options.kind == "distances", None
     for square in squares(rows, options.header, report.separator == " "):
         if not (square.agreed or _all_numbers(square)):
@@ -44,13 +47,13 @@ def find_distances(rows: list[Row], options: Options, report: Report) -> Dataset
                 raise InputError(problem)
             doubt = doubt or (problem if square.agreed or len(given) > 3 else None)
             continue
-        for row in square.titles:
+        for row in (*square.titles, *notes):
             if row.filled != [str(len(given))]:  # PHYLIP starts with the count
                 skipped(row, report)
         report.header, report.decimal = square.header, trial.decimal
         report.warnings += trial.warnings[:3]
         return distance_table(square.names, given)
-    if doubt:
+    if doubt := doubt or _mismatch(rows):
         report.warnings.append(join(doubt, tr("So the file is read as an ordinary table, not as distances.")))
     return None
 
@@ -67,6 +70,26 @@ def distances_in(columns: Sequence[Column], options: Options, report: Report) ->
 
 def _is_comment(row: Row) -> bool:
     return bool(COMMENT.match(row.cells[0])) and row.cells[0].strip() != "#"
+
+
+def _is_note(row: Row, rows: list[Row]) -> bool:
+    """A total, or a remark below a matrix: but a triangle's last row may hold only a name."""
+    first = row.filled[0]
+    if any(first in other.filled for other in rows[: min(TITLES + 1, len(rows) - 1)]) or is_number(first):
+        return False
+    above = [found.value(".") for found in map(amount, rows[-2].filled) if found]
+    tip = len(above) == 1 and above[0] != 0
+    return bool(SUMMARY.fullmatch(first)) or not (tip or any(map(is_number, row.filled)))
+
+
+def _mismatch(rows: list[Row]) -> Words | None:
+    """Each row has a zero in the column of its own name, and yet they make no matrix."""
+    places = {cell.strip(): i for i, cell in enumerate(rows[0].cells)}
+    own = [row.at([places[name]]) if (name := row.cells[0].strip()) in places else [] for row in rows[1:]]
+    zeros = len(own) > 2 and all(cell and (found := amount(cell[0])) and found.value(".") == 0 for cell in own)
+    if zeros and rows[0].filled[-len(own) :] != [row.cells[0].strip() for row in rows[1:]]:
+        return tr("The columns are named as the rows are, but in another order or with others among them.")
+    return None
 
 
 def _all_numbers(square: Square) -> bool:

@@ -11,6 +11,7 @@ from mllab.text import InputError, tr
 
 SAMPLE = 300  # rows that decide the layout
 PREAMBLE = 100  # the header is among this many
+TITLES = 6  # rows that may stand above a matrix, or above Orange's header
 COMMENT = re.compile(r"\s*(#+|%+|//|```)")
 SUMMARY = re.compile(r"(grand |sub)?totals?|sum|mean|average|avg|合计|总计|平均值?|总和|小计", re.IGNORECASE)
 

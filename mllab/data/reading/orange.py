@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 
-from mllab.data.reading.cells import tidy
-from mllab.data.reading.layout import Row
+from mllab.data.reading.cells import is_word, tidy
+from mllab.data.reading.layout import TITLES, Row
 from mllab.data.reading.options import Grid
 
 _KINDS = {"continuous": "C", "numeric": "C", "c": "C", "n": "C", "discrete": "D", "categorical": "D", "d": "D"}
@@ -20,27 +21,30 @@ class Header(NamedTuple):
 
 
 def orange_header(rows: list[Row]) -> Header | None:
+    """It may stand below a title or comments."""
+    return next(filter(None, (_header(rows[start:]) for start in range(min(TITLES, len(rows) - 2)))), None)
+
+
+def _header(rows: list[Row]) -> Header | None:
     """The row of roles may be blank, and so absent from these rows."""
-    if len(rows) < 3 or rows[1].line != rows[0].line + 1 or rows[1].width > len(rows[0].cells):
-        return None
     names, kinds = rows[0], [cell.strip() for cell in rows[1].cells]
+    if rows[1].line != names.line + 1 or not 0 < rows[1].width <= names.width or not all(map(is_word, names.filled)):
+        return None
+    if not all(not kind or kind in _KINDS or " " in kind for kind in kinds):  # with spaces, it lists the values
+        return None
     roles = [re.split(r"(?<!\\) +", cell.strip()) for cell in rows[2].cells] if rows[2].line == names.line + 2 else []
     if not all(not word or "=" in word or _ROLE.fullmatch(word) for words in roles for word in words):
         return None
-    # A kind may also be a list of values. Data can look like that, and like single letters, so more is asked of those.
-    spelt = any(len(kind) > 1 and kind in _KINDS for kind in kinds)
+    # Data can look like lists of values, and like single letters, so more is asked of those.
+    spelt = any(kind in ("continuous", "discrete", "categorical", "numeric", "string") for kind in kinds)
     marked = any(len(word) > 1 and _ROLE.fullmatch(word) for words in roles for word in words)
     sparse = not roles or len(rows[2].filled) < len(names.filled)
     lettered = sparse and len(kinds) > 1 and all(kind in _KINDS for kind in kinds)
-    below = {cell.strip() for row in rows[3:] for cell in row.cells} - {""}
-    if not all(not kind or kind in _KINDS or " " in kind for kind in kinds) or not (spelt or marked or lettered):
-        return None
-    if not (spelt or marked) and set(kinds) <= below:
+    again = all(any(row.at([i]) == [kind] for row in rows[2:]) for i, kind in enumerate(kinds))
+    if not (spelt or (marked and (sparse or not again)) or (lettered and not again)):
         return None
     flags = {}
-    for name, kind, words in zip(
-        names.cells, kinds + [""] * len(names.cells), roles + [[]] * len(names.cells), strict=False
-    ):
+    for name, kind, words in zip_longest(names.cells, kinds, roles, fillvalue=""):
         role = "".join(word[0] for word in words if _ROLE.fullmatch(word))
         flags[" ".join(tidy(name).split())] = role + _KINDS.get(kind, "D" if kind else "")
     return Header([names.line + 1, names.line + 2], flags)

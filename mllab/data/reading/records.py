@@ -13,13 +13,17 @@ from mllab.data.reading.layout import Row, tabulate
 from mllab.data.reading.options import Grid, Options, Report, check_size
 from mllab.text import InputError, quoted, tr
 
-_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[[\d\s.,eE+-]+\]\s*(\[|$))')
-_SPACE = re.compile(r"\s*")
+_START = re.compile(r'(\{\s*["}]|\[\s*[\[\]{"]|\[[\d\s.,eE+-]+\]\s*(\[|$))')
+_SPACE = re.compile(r"(?:\s+|(?://|#|```).*)*")  # with comments, and the fences around pasted code
 _NO_TABLE = tr("This JSON holds no table: neither a list of records nor columns of equal length.")
 
 
 def is_json(text: str) -> bool:
-    return bool(_START.match(text))
+    return bool(_START.match(text, _past_space(text, 0)))
+
+
+def _past_space(text: str, at: int) -> int:
+    return space.end() if (space := _SPACE.match(text, at)) else at
 
 
 def read_json(text: str, options: Options, report: Report) -> Grid:
@@ -37,8 +41,8 @@ def read_json(text: str, options: Options, report: Report) -> Grid:
 
 def _values(text: str) -> Iterator[Any]:
     decoder, at = json.JSONDecoder(parse_int=float), 0
-    while (space := _SPACE.match(text, at)) and space.end() < len(text):
-        value, at = decoder.raw_decode(text, space.end())
+    while (at := _past_space(text, at)) < len(text):
+        value, at = decoder.raw_decode(text, at)
         yield value
 
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mllab.data.reading.cells import amount, is_blank, is_number, tidy
-from mllab.data.reading.layout import Row
-
-TITLES = 6  # rows that may stand above the matrix
+from mllab.data.reading.layout import TITLES, Row
 
 
 class Square(NamedTuple):
@@ -45,9 +43,10 @@ def _is_zero(cell: str) -> bool:
     return found is not None and found.value(".") == 0
 
 
-def may_cross_diagonal(row: Row, width: int) -> bool:
+def may_cross_diagonal(row: Row, index: int, width: int) -> bool:
     """A quick test, which spares a large square table a second reading."""
-    return len(row.filled) < width or any(_is_gap(cell) or _is_zero(cell) for cell in row.cells)
+    near = row.cells[max(0, index - TITLES - 1) : index + 2]
+    return len(row.cells) < width - 1 or any(_is_gap(cell) or _is_zero(cell) for cell in near)
 
 
 def _square(top: list[str], side: list[str], body: list[Row]) -> Square | None:

@@ -35,7 +35,7 @@ def read_workbook(path: Path, options: Options, report: Report) -> Grid | Datase
                 _unmerge(cells[i - top : last_i - top + 1], slice(j - left, last_j - left + 1))
     rows = [Row(line, row) for line, row in enumerate(cells, top + 1)]
     if header := orange_header(rows[:SAMPLE]):
-        return with_flags(tabulate([rows[0], *rows[3:]], True, report), header)
+        return with_flags(tabulate([row for row in rows if row.line not in header.lines], True, report), header)
     return find_distances(rows, options, report) or with_flags(tabulate(rows, options.header, report), None)
 
 

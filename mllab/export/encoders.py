@@ -19,6 +19,8 @@ from mllab.export.request import RATE
 
 Shots = Iterable[tuple[QImage, int]]  # each picture, and for how many frames it stays
 TICK = Fraction(1, RATE)
+# Most frames repeat the last. At a fixed quality x264 need not look ahead, which halves their cost.
+H264 = {"preset": "veryfast", "qp": "21", "x264-params": "bframes=0:scenecut=0:weightp=0"}
 BT709 = 1  # FFmpeg's number for the colours that players assume of a large film
 
 
@@ -72,7 +74,7 @@ def _film(file: BinaryIO, kind: str, shots: Shots, **options: str) -> Iterator[t
 def write_mp4(file: BinaryIO, size: Size, shots: Shots) -> None:
     """H.264 at a constant rate, which slide programs and browsers all play. Its index comes first."""
     with _film(file, "mp4", shots, movflags="+faststart") as (film, shots):
-        stream = film.add_stream("libx264", RATE, {"preset": "veryfast", "crf": "20"})
+        stream = film.add_stream("libx264", RATE, H264)
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"
         codec = stream.codec_context

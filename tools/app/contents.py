@@ -15,11 +15,13 @@ PACKAGE = Path(mllab.__file__).parent
 WITH_DATA = ("ziamath", "ziafont", "latex2mathml", "pptx")  # fonts, symbol tables and templates
 # Libraries import these if they are there, and the tests' environment has some.
 UNUSED_MODULES = [
-    *("tkinter", "matplotlib", "pytest", "hypothesis", "sklearn", "mypy", "psutil", "setuptools", "yaml"),
+    *("tkinter", "matplotlib", "pytest", "hypothesis", "sklearn", "mypy", "setuptools", "yaml"),
     *("PyQt5", "PyQt6", "PySide2", "OpenGL", "numba", "cupy", "h5py", "pandas", "colorcet", "pyqtgraph.examples"),
     *(
         f"PIL.{name}" for name in ("_avif", "_webp", "_imagingcms", "_imagingft", "_imagingtk")
     ),  # pptx only sizes images
+    *(f"lxml.{name}" for name in ("objectify", "html", "isoschematron", "sax", "builder")),
+    *("ssl", "_ssl", "_hashlib"),  # OpenSSL: there is no network, and Python has hashes of its own
     "pkg_resources",  # without setuptools, it stops the app from starting
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "readline", "threadpoolctl"),
 ]

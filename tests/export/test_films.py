@@ -97,9 +97,9 @@ def test_a_killed_export_changes_nothing(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the size of files as Linux does")
-@pytest.mark.parametrize("name, share", [("a.gif", 0.3), ("a.mp4", 0.3), ("a.mp4", 0.99)])
+@pytest.mark.parametrize("name, share", [("a.gif", 0.3), ("a.mp4", 0.005), ("a.mp4", 0.3), ("a.mp4", 0.99)])
 def test_a_disk_that_fills_up_gets_one_plain_line(export, tmp_path, name, share):
-    """Early, or as the index is moved to the front."""
+    """At once, midway, or as the index is moved to the front."""
     line = "kmeans --steps 1:4 --size 640x360 --speed 2"
     room = int(share * export(line, name).stat().st_size)
     (folder := tmp_path / "full").mkdir()

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.distances import Metric, blocks
+from mllab.maths.thresholds import size_of, slack
 from mllab.progress import Span
 
 
@@ -16,7 +17,12 @@ class Neighbours:
     def __init__(self, X: Floats, metric: Metric) -> None:
         self.metric = metric
         self.r = {"manhattan": 1, "chebyshev": np.inf, "minkowski": metric.r}.get(metric.name, 2)
-        self.index = KDTree(self.straightened(X))
+        self.index = KDTree(straight := self.straightened(X))
+        self._size = size_of(straight)
+
+    def rim(self, eps: float) -> float:
+        """The farthest that a point exactly eps away can seem, after rounding."""
+        return eps + float(slack(eps, self._size))
 
     def straightened(self, X: Floats) -> Floats:
         """The tree knows only Minkowski distances, so move the points to where those give the same order."""
@@ -56,12 +62,12 @@ class Neighbours:
 
     def has_within(self, X: Floats, eps: float, k: int, kth: Floats) -> Bools:
         """Whether k rows lie within eps of each of X. Rounding could go either way on the rim, so there we count."""
-        enough, on_rim = kth <= eps, np.isclose(kth, eps, rtol=1e-12, atol=0)
+        enough, on_rim = kth <= self.rim(eps), np.isclose(kth, self.rim(eps), rtol=1e-14, atol=0)
         enough[on_rim] = self.count_within(X[on_rim], eps) >= k
         return enough
 
     def _radius(self, eps: float) -> float:
-        return float(np.sqrt(2 * eps)) if self.metric.name == "cosine" else eps
+        return float(np.sqrt(2 * self.rim(eps))) if self.metric.name == "cosine" else self.rim(eps)
 
 
 def knee_radius(kth: Floats) -> float:

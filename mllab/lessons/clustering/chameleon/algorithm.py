@@ -15,6 +15,7 @@ from mllab.maths.bisection import bisect, cut_edges
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round, so_far
 from mllab.maths.neighbours import Neighbours
+from mllab.maths.thresholds import slack
 
 
 class Edges(NamedTuple):
@@ -150,10 +151,11 @@ def finish(last: State, k: int, share: float) -> State:
     """Go back to the level with k clusters of a fair size. What is left over is noise."""
     sizes = list(map(len, last.parts))
     least = share * sum(sizes) / k
-    made = last.merges[: stopping_level(sizes, last.merges, k, least)]
+    enough = least - float(slack(least))
+    made = last.merges[: stopping_level(sizes, last.merges, k, enough)]
     state = State(Phase.FINISH, (), last.parts, merges=tuple(made), least=least)
     merged = np.bincount(state.owners(), sizes)
-    kept = np.argsort(-merged, kind="stable")[: max(k, ((merged >= least) & (merged > 0)).sum())]
+    kept = np.argsort(-merged, kind="stable")[: max(k, ((merged >= enough) & (merged > 0)).sum())]
     return replace(state, kept=tuple(kept.tolist()))
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Log, Round, so_far
 from mllab.maths.labels import NOISE
+from mllab.maths.thresholds import size_of, whole_part
 
 Unit = tuple[tuple[int, int], ...]  # an interval in each of some columns: (column, interval), by column
 Box = tuple[range, ...]  # intervals in each column of a subspace
@@ -76,8 +77,11 @@ def clique(cells: Ints, count: int, threshold: float, mdl: bool) -> Iterator[Sta
 
 
 def intervals(X: Floats, count: int) -> Ints:
+    """A value on an edge is in the interval that begins there."""
     span = np.ptp(X, axis=0)
-    return np.minimum((X - X.min(axis=0)) / np.where(span > 0, span, 1) * count, count - 1).astype(int)
+    widths = np.where(span > 0, span, 1) / count
+    found = [whole_part((x - x.min()) / w, size_of(x[:, None]) / w * 2) for x, w in zip(X.T, widths, strict=True)]
+    return np.minimum(np.column_stack(found), count - 1).astype(int)
 
 
 def edge(low: float, span: float, i: int, count: int) -> float:

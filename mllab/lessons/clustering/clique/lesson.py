@@ -26,6 +26,7 @@ from mllab.lessons.clustering.clique.algorithm import (
 )
 from mllab.lessons.clustering.clique.story import PHASES, Story
 from mllab.lessons.clustering.subspace import Columns
+from mllab.maths.thresholds import whole_part
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Paths, Points, Regions, Role
@@ -48,7 +49,8 @@ class Clique(Clustering[State]):
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         try:  # a refusal must come before the first step
-            states = yield from collected(clique(self.cells, self.xi, self.tau * self.n, self.settings.mdl))
+            most = float(whole_part(self.tau * self.n))  # points in a unit that is not dense
+            states = yield from collected(clique(self.cells, self.xi, most, self.settings.mdl))
         except TooManyCandidatesError:
             message = tr("So many units are dense that there are over {most} candidates.", most=MOST_CANDIDATES)
             raise Unsuitable(message, Remedy(tr("Double τ"), {"tau": min(1, 2 * self.tau)})) from None

@@ -111,7 +111,9 @@ class Story:
         point = self.step.picked_row(job, int(wave.found[closest_call]))
         (source,), (d,) = metric.nearest(job.X[[point]], job.X[wave.sources])
         reach = point_distance(job, metric, "d", wave.sources[source], point, d, job.tie(point, pick=True))
-        reach = compared(reach, r"\le" if point in wave.found or d <= self.scan.eps else ">", self.scan.eps)
+        reach = compared(
+            reach, r"\le" if point in wave.found or d <= self.index.rim(self.scan.eps) else ">", self.scan.eps
+        )
         return Telling(heading, caption, CORE, [reach, self._count(point)], self._counts(wave.found[:6].tolist()))
 
     def _end(self, labels: Ints) -> Telling:

@@ -12,6 +12,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric, blocks
 from mllab.maths.history import Round
+from mllab.maths.thresholds import at_most
 
 
 class Phase(StrEnum):
@@ -26,7 +27,12 @@ class Candidate(NamedTuple):
     point: int
     to_rest: float  # its mean distance to those who stay
     to_splinter: float
-    pull: float  # D(x): it leaves only if this is above 0
+    pull: float  # D(x)
+
+    @property
+    def leaves(self) -> bool:
+        """Whether the pull is above 0."""
+        return not at_most(self.to_rest, self.to_splinter)
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,7 @@ def splinter(
         keenest = highest(pull, min(5, len(X) - len(leaving)))
         table = (values[keenest].tolist() for values in (cluster.rows, to_rest, to_splinter, pull))
         candidates = tuple(map(Candidate, *table))
-        if leaving and candidates[0].pull <= 0:
+        if leaving and not candidates[0].leaves:
             return leaving, candidates
         leaving.append(point := int(keenest[0]))
         gone[point] = True

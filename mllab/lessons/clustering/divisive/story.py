@@ -101,7 +101,7 @@ def _pull(distances: PointDistances, step: Step[State], split: Split) -> list[Wo
         return [stay]
     go = Work(r"\bar d_B", distances.sum_from(point, gone) / len(gone), found.to_splinter)
     pull = term(found.to_rest, tie=job.tie(rest)) - term(found.to_splinter, tie=job.tie(gone))
-    return [stay, go, Work("D", pull, found.pull, ">0" if found.pull > 0 else r"\le 0")]
+    return [stay, go, Work("D", pull, found.pull, ">0" if found.leaves else r"\le 0")]
 
 
 def _diameter(distances: PointDistances, split: Split) -> Work:

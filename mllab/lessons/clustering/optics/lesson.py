@@ -18,6 +18,7 @@ from mllab.lessons.clustering.optics.story import PHASES, Story
 from mllab.lessons.clustering.optics.valleys import innermost, valleys
 from mllab.maths.labels import UNSEEN
 from mllab.maths.neighbours import Neighbours, knee_radius
+from mllab.maths.thresholds import size_of, slack, whole_part
 from mllab.progress import counted
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Role, Segments
@@ -59,10 +60,10 @@ class Optics(Clustering[State]):
         finite = self.reach[np.isfinite(self.reach)]
         self.top = (min(finite.max(), 5 * knee_radius(self.core)) if len(finite) else 0) or self.level
         if self.by_cut:
-            self.found = cut(self.reach, self.core, self.level)
+            self.found = cut(self.reach, self.core, self.level + float(slack(self.level, size_of(self.job.X))))
         else:
             came_from = np.where(self.predecessor < 0, -1, self.place[self.predecessor])
-            self.valleys = valleys(self.reach, came_from, s.xi, self.m, int(s.smallest * self.n))
+            self.valleys = valleys(self.reach, came_from, s.xi, self.m, int(whole_part(s.smallest * self.n)))
             self.found = innermost(self.n, self.valleys)
         yield from states
 

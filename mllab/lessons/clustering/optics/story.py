@@ -13,6 +13,7 @@ from mllab.lessons.clustering.optics.about import Code, Settings
 from mllab.lessons.clustering.optics.algorithm import Head, Phase, State, Visit, core_distance
 from mllab.lessons.clustering.optics.valleys import steepness
 from mllab.maths.distances import Metric
+from mllab.maths.thresholds import at_most, size_of
 from mllab.scene.formula import Work, maximum, term
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
@@ -41,7 +42,9 @@ class Story:
         )
         point = step.picked_row(self.job, 0)
         d = self._from(point)
-        core = self._core(point, core_distance(d[d <= self.eps], self.m), self.job.tie(point, pick=True))
+        core = self._core(
+            point, core_distance(d[at_most(d, self.eps, size_of(self.job.X))], self.m), self.job.tie(point, pick=True)
+        )
         return Telling(tr("Before the walk"), caption, [REACH], [rf"r=\infty,\ \varepsilon={tex(self.eps)}", core])
 
     def visit(self, state: State) -> Telling:
@@ -98,7 +101,7 @@ class Story:
         work = [self._core(point, core)]
         if reach < np.inf:
             d, r = self._reach(point, reach, source, pick=True)
-            work = [d, compared(r, r"\le" if reach <= level else ">", level)]
+            work = [d, compared(r, r"\le" if at_most(reach, level, size_of(self.job.X)) else ">", level)]
         symbols = [r"r(q)\leq\varepsilon'"]
         return Telling(tr("Read the valleys"), join(how, outcome(found)), symbols, work, sizes_table(found))
 
@@ -114,7 +117,7 @@ class Story:
             i = int(finite[ratios[finite].argmax()])
             high, low = (term(reach[place], tie=self.job.tie(self.visits[place].point)) for place in (i, i + 1))
             fall = Work(f"r_{{{i + 2}}}/r_{{{i + 1}}}", low / high, 1 / ratios[i])
-            work.append(compared(fall, r"\le" if fall.equals <= 1 - self.xi else ">", 1 - self.xi))
+            work.append(compared(fall, r"\le" if at_most(fall.equals, 1 - self.xi) else ">", 1 - self.xi))
         symbols = [r"r_{i+1}/r_i\leq 1-\xi"]
         return Telling(tr("Read the valleys"), join(how, outcome(found)), symbols, work, sizes_table(found))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.labels import NOISE
+from mllab.maths.thresholds import slack
 
 
 @dataclass
@@ -18,7 +19,7 @@ class Descent:
 
 def valleys(reach: Floats, came_from: Ints, xi: float, min_points: int, least: int) -> list[tuple[int, int]]:
     """Each valley's first and last place, inner ones first. `came_from` holds the place of each predecessor."""
-    r, keep = np.append(reach, np.inf), 1 - xi
+    r, keep = np.append(reach, np.inf), 1 - xi + float(slack(1 - xi))
     ratio = steepness(reach)
     up, down = ratio <= keep, ratio >= 1 / keep
     descents: list[Descent] = []

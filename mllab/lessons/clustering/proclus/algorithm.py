@@ -10,6 +10,7 @@ from mllab.arrays import Bools, Floats, Ints, Rng
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round
 from mllab.maths.labels import NOISE
+from mllab.maths.thresholds import at_least, at_most
 from mllab.progress import reached
 
 MANHATTAN = Metric("manhattan")
@@ -83,7 +84,7 @@ def spread_out(X: Floats, sample: Ints, count: int) -> Ints:
 def localities(X: Floats, medoids: Ints) -> list[Bools]:
     """The points that are no farther from a medoid than the next medoid is."""
     distances = MANHATTAN.between(X[medoids], X)
-    return list(distances <= nearest_other(distances[:, medoids])[:, None])
+    return list(at_most(distances, nearest_other(distances[:, medoids])[:, None]))
 
 
 def nearest_other(between_medoids: Floats) -> Floats:
@@ -125,7 +126,7 @@ def without_bad(best: Trial, candidates: Ints, failures: int, rng: Rng) -> Ints:
     sizes = np.bincount(best.labels, minlength=len(best.medoids))
     suspect = sizes.argsort()[failures // 2 % len(sizes) if failures % 2 else 0]
     spare = rng.permutation(np.setdiff1d(candidates, best.medoids))
-    bad = np.union1d(np.flatnonzero(sizes < BAD * sizes.mean()), [suspect])[: len(spare)]
+    bad = np.union1d(np.flatnonzero(~at_least(sizes, BAD * sizes.mean())), [suspect])[: len(spare)]
     medoids = best.medoids.copy()
     medoids[bad] = spare[: len(bad)]
     return medoids
@@ -134,4 +135,4 @@ def without_bad(best: Trial, candidates: Ints, failures: int, rng: Rng) -> Ints:
 def outliers(X: Floats, trial: Trial) -> Bools:
     """A medoid's sphere of influence reaches to the next medoid. Outliers lie outside them all."""
     distances = segmental(X, X[trial.medoids], trial.columns)
-    return (distances - nearest_other(distances[:, trial.medoids])[:, None]).min(axis=0) > 0
+    return at_most(distances, nearest_other(distances[:, trial.medoids])[:, None]).sum(axis=0) == 0

@@ -23,6 +23,7 @@ from mllab.lessons.clustering.proclus.algorithm import (
 )
 from mllab.lessons.clustering.subspace import Columns
 from mllab.maths.labels import NOISE, cluster_sizes
+from mllab.maths.thresholds import at_least
 from mllab.scene.formula import Work, term, total
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
@@ -110,13 +111,13 @@ class Story:
             )
             why = (
                 tr("A medoid that wins few points may be an outlier, or share a cluster.")
-                if count < few
+                if not at_least(count, few)
                 else tr("No medoid wins too few points, so one is changed in case that helps.")
             )
             caption = join(
                 why, tr("Medoid {j} won {count} in the best trial so far, and is replaced.", j=i + 1, count=count)
             )
-            sign = "<" if count < few else r"\ge"
+            sign = r"\ge" if at_least(count, few) else "<"
             symbols.insert(0, rf"|C_i|<{BAD}\cdot n/k")
             work += [f"|C_{{{i + 1}}}|={count}{sign} {tex(few)}", Work("", BAD * term(len(self.X)) / k, few)]
         if k > 1:

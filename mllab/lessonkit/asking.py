@@ -70,7 +70,7 @@ def use(metric: Metric) -> Words:
 
 
 def by_hand(job: Job) -> bool:
-    return job.X.shape[1] <= MOST_COLUMNS
+    return job.X.shape[1] <= MOST_COLUMNS and job.distances is None
 
 
 def digits_for(points: Floats, gap: float) -> int:
@@ -130,5 +130,7 @@ def nearest(
     digits = digits_for(points, float(np.abs(sites - x).max(axis=1).mean()))
     read = metric.between(shown(x[None], digits), shown(sites, digits))[0]
     right = highest(-exact) | highest(-read)
-    options = [Option(name, bool(ok), site[None, :2]) for name, ok, site in zip(names, right, sites, strict=True)]
+    options = [
+        Option(name, bool(ok), job.place(site[None])) for name, ok, site in zip(names, right, sites, strict=True)
+    ]
     return options, coordinates(job, ["?", *names], points, digits), distances_are(names, read)

@@ -10,7 +10,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints
 from mllab.data.dataset import Dataset
 from mllab.data.roles import TEST, TRAIN, VALIDATION
-from mllab.lessonkit import coding, preparation
+from mllab.lessonkit import coding, given, preparation
 from mllab.lessonkit.about import PREPARATION, About, Preparation
 from mllab.lessonkit.decisions import Chance, Used
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
@@ -61,10 +61,13 @@ class Job:
         self.chosen: dict[str, Any] = {}
         self.offered: dict[str, tuple[Any, ...]] = {}
         self.takes = experiment.about.takes
+        self.distances: Floats | None = None  # between all the data's rows, if it is a matrix of them
         chosen, self._target = self._choose_columns() if experiment.uses_data else ((), None)
         self._all = np.column_stack(
             [self.data.columns[i].values for i in chosen] or [np.full((len(self.data), 2), np.nan)]
         )
+        if self.distances is not None:
+            self._all = np.arange(len(self.data), dtype=float)[:, None]
         self._y = self.data.labels if self._target is None else self.data.columns[self._target].values
         self._filling = self.preparation.missing == "fill" and self.takes != "anything"
         # The rows that the lesson can answer for.
@@ -83,7 +86,8 @@ class Job:
         self._all = coding.coded(self._all, chosen, self.inputs)
         self.columns = tuple(each.column for each in self.inputs)  # of the data; an indicator's is its nominal column
         self.levels = tuple(each.levels for each in self.inputs)  # None for a column of numbers
-        self.offset, self.scale = preparation.normalisation(self._all[train], self.preparation.normalise, self.inputs)
+        rescaling = self.preparation.normalise if self.distances is None else "none"
+        self.offset, self.scale = preparation.normalisation(self._all[train], rescaling, self.inputs)
         self.train, self.validation, self.test = map(self._part, (train, validation, test))
         self.X, self.y = self.train.X, self.train.y
         supervised = self.takes in ("classes", "table")
@@ -108,9 +112,10 @@ class Job:
     def _choose_columns(self) -> tuple[tuple[int, ...], int | None]:
         data, coded = self.data, self.preparation.coding == "indicators"
         if data.kind == "distances" and self.takes != "anything":
-            raise Unsuitable(
-                tr("The data is a matrix of distances, and this lesson needs the rows' own values."), LESSON_DATA
-            )
+            if not self.experiment.about.takes_distances:
+                raise given.refusal()
+            self.distances = given.matrix_of(data)
+            return data.features[:1], None
         if self.takes == "values":
             return preparation.inputs_and_target(data, coded, self.notes)
         if self.takes == "pair":
@@ -120,7 +125,7 @@ class Job:
         if self.takes == "table":
             return preparation.any_features(data), None
         chosen = preparation.numeric_features(data, data.features, coded, self.notes)
-        if len(coding.inputs(data, chosen, self.takes, [])) < 2:
+        if len(coding.inputs(data, chosen, self.takes, [])) < self.experiment.about.least_columns:
             raise Unsuitable(tr("This lesson needs at least two numeric columns."), LESSON_DATA)
         return chosen, None
 
@@ -192,7 +197,9 @@ class Job:
     def projection(self) -> Projection:
         if not self.columns:
             return Projection.of_columns(np.zeros(2), (0, 1), ("x", "y"))
-        return project(self.X, self.inputs, self.data.picture)
+        if self.distances is not None:
+            return given.Map.of(self.data, self.distances)
+        return project(self.X, self.inputs, "columns" if self.experiment.about.by_column else self.data.picture)
 
     def place(self, X: Floats) -> Floats:
         """Where rows of inputs, or one row, are on the plane."""
@@ -231,6 +238,11 @@ class Job:
         """Whether the plane is a number line."""
         return len(self.projection.pair) == 1 and not self.curve
 
+    @property
+    def faithful(self) -> bool:
+        """Whether the plane or line hides nothing, so that any place on it is a whole row."""
+        return self.planar or (self.line and len(self.columns) == 1)
+
     @cached_property
     def bounds(self) -> Bounds:
         box = Bounds.around(self.places())
@@ -263,6 +275,8 @@ class Job:
 
     def plane(self, marks: Sequence[Mark], legend: Sequence[Key] = (), bounds: Bounds | None = None) -> Plot:
         held_out = [Key(tr("held out"), Role.MUTED, "circle", hollow=True)] if len(self.test.rows) else []
+        if self.distances is not None:
+            return Plot(marks, bounds or self.bounds, None, None, [*legend, *held_out], given.ONLY_A_MAP, False)
         x, y = (self.names[0], self.target_name) if self.curve else self.projection.names
         sliced = len(self.columns) > 2 and any(isinstance(mark, Field) for mark in marks)
         return Plot(
@@ -278,7 +292,7 @@ class Job:
     @property
     def sliceable(self) -> bool:
         """Whether a function of the inputs is worth drawing over the plane."""
-        return len(self.columns) <= MOST_SLICED and not self.tabular and not self.curve
+        return len(self.columns) <= MOST_SLICED and not self.tabular and not self.curve and self.distances is None
 
     def point_names(self, points: Sequence[int] | Ints) -> list[str]:
         """Of some of the training rows."""

@@ -52,7 +52,8 @@ class Memo(Generic[T]):
         return items
 
     def _find(self, job: Job, names: Sequence[str], source: Iterable[T | None]) -> tuple[list[T], Iterator[None]]:
-        key = (job.X.tobytes(), job.X.shape, job.experiment.seed, [job.values[name] for name in names])
+        given = None if job.distances is None else job.distances.tobytes()
+        key = (job.X.tobytes(), job.X.shape, given, job.experiment.seed, [job.values[name] for name in names])
         if key != self._key:
             self._key, self._items, self._source, self._chance = key, [], iter(source), job.chance
         job.chance.inherit(self._chance)

@@ -15,9 +15,8 @@ METRICS = {
 
 def metric_choice(*only: str) -> Choice:
     options = {name: METRICS[name] for name in only or METRICS}
-    return Choice(
-        "metric", tr("Distance"), tr("How the distance between two points is measured."), "euclidean", options
-    )
+    meaning = tr("How the distance between two points is measured.")
+    return Choice("metric", tr("Distance"), meaning, "euclidean", options, for_coordinates=True)
 
 
 METRIC = metric_choice()
@@ -29,4 +28,5 @@ EXPONENT = Number(
     1,
     10,
     when={"metric": ("minkowski",)},
+    for_coordinates=True,
 )

@@ -5,7 +5,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.metric_choice import EXPONENT, METRIC
+from mllab.lessonkit.metric_choice import EXPONENT, METRIC, METRICS
 from mllab.maths.distances import Metric, inverse_covariance
 from mllab.scene.formula import Expression, dot, maximum, sqrt, term, total
 from mllab.scene.ties import Tie
@@ -16,6 +16,10 @@ USE_EUCLIDEAN = Remedy(tr("Use Euclidean distance"), {"metric": "euclidean"})
 
 def chosen_metric(job: Job) -> Metric:
     name = job.value(METRIC)
+    if job.distances is not None:
+        if name in METRICS.keys() - {METRIC.default} or job.preparation.normalise != "none":
+            job.notes.append(tr("The distances are given, so they are neither measured nor normalised."))
+        return Metric("given", table=job.distances)
     if name == "minkowski":
         span = np.ptp(job.X, axis=0).max()
         if span > 0 and abs(np.log10(span)) * job.value(EXPONENT) > 250:
@@ -31,6 +35,7 @@ def chosen_metric(job: Job) -> Metric:
 
 
 DISTANCE_FORMULAS = {
+    "given": r"d(x_i,x_j)=d_{ij}",
     "euclidean": r"d=\sqrt{\Sigma_j(x_j-z_j)^2}",
     "manhattan": r"d=\sum_j|x_j-z_j|",
     "chebyshev": r"d=\max_j|x_j-z_j|",
@@ -42,6 +47,8 @@ DISTANCE_FORMULAS = {
 
 def distance(metric: Metric, x: Floats, z: Floats, of_x: Tie | None = None, of_z: Tie | None = None) -> Expression:
     """The arithmetic of one distance."""
+    if metric.table is not None:
+        return term(metric.between(x[None], z[None]).item(), tie=of_z)
     gaps = [term(a, tie=of_x) - term(b, tie=of_z) for a, b in zip(x, z, strict=True)]
     if metric.name == "euclidean":
         return sqrt(total((gap**2 for gap in gaps), 2))

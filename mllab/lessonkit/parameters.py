@@ -35,6 +35,7 @@ class Parameter(ABC, Generic[T]):
     implies: Values = field(default_factory=dict)  # setting it sets these too
     refits: bool = False  # it changes the plane's coordinates, so any zoom is dropped
     shared: bool = False  # it poses the problem, as data does, so the panes of a comparison share it
+    for_coordinates: bool = False  # it means nothing where the data is a matrix of distances
 
     @overload
     def __get__(self, record: Record, owner: Any = None) -> T: ...

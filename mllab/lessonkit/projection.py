@@ -52,7 +52,7 @@ def project(X: Floats, inputs: Sequence[Input], picture: Picture) -> Projection:
     nominal = [each.levels is not None for each in inputs]
     centre = np.nan_to_num([usual(x, kind) for x, kind in zip(X.T, nominal, strict=True)])
     numbers = [i for i, kind in enumerate(nominal) if not kind] or [0]
-    if len(numbers) > 2 and (picture == "components" or not any(each.measured for each in inputs)):
+    if len(numbers) > 2 and picture != "columns" and (picture == "components" or not any(i.measured for i in inputs)):
         return _components(X, centre, numbers)
     pair = numbers[:2]
     rest = [

@@ -20,9 +20,12 @@ class Metric:
     name: str = "euclidean"
     r: float = 2.0  # Minkowski's exponent
     precision: Floats | None = None  # Mahalanobis: the inverse of the covariance
+    table: Floats | None = None  # given distances: a point is then just its row's number in this
 
     def between(self, A: Floats, B: Floats) -> Floats:
         """The distance from each row of A to each row of B."""
+        if self.table is not None:
+            return self.table[np.ix_(A[:, 0].astype(int), B[:, 0].astype(int))]
         if self.name in OVERLAPS:  # two zero vectors are the same vector
             return np.nan_to_num(1 - OVERLAPS[self.name](A[:, None], B[None]), nan=0.0)
         return self._defined(cdist(A, B, **self._options()))

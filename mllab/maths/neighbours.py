@@ -1,6 +1,7 @@
 """Finding near points without measuring the distance to every one."""
 
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -17,8 +18,9 @@ class Neighbours:
     def __init__(self, X: Floats, metric: Metric) -> None:
         self.metric = metric
         self.r = {"manhattan": 1, "chebyshev": np.inf, "minkowski": metric.r}.get(metric.name, 2)
-        self.index = KDTree(straight := self.straightened(X))
-        self._size = size_of(straight)
+        X = self.straightened(X)
+        self.index = KDTree(X) if metric.table is None else _Table(X, metric)
+        self._size = size_of(X) if metric.table is None else 0.0
 
     def rim(self, eps: float) -> float:
         """The farthest that a point exactly eps away can seem, after rounding."""
@@ -68,6 +70,22 @@ class Neighbours:
 
     def _radius(self, eps: float) -> float:
         return float(np.sqrt(2 * self.rim(eps))) if self.metric.name == "cosine" else self.rim(eps)
+
+
+class _Table:
+    """Answers in a tree's place where the distances are given, and nothing can be ruled out unseen."""
+
+    def __init__(self, X: Floats, metric: Metric) -> None:
+        self.data, self.metric = X, metric
+
+    def query(self, X: Floats, ranks: list[int], p: float) -> tuple[Floats, Ints]:
+        d = np.pad(self.metric.between(X, self.data), ((0, 0), (0, 1)), constant_values=np.inf)  # for too high a rank
+        rows = np.argsort(d, kind="stable")[:, np.minimum(ranks, d.shape[1]) - 1]
+        return np.take_along_axis(d, rows, 1), rows
+
+    def query_ball_point(self, X: Floats, r: float, p: float, return_length: bool = False, **_: bool) -> Any:
+        near = self.metric.between(X, self.data) <= r
+        return near.sum(axis=1) if return_length else map(np.flatnonzero, near)
 
 
 def knee_radius(kth: Floats) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from mllab import catalogue
@@ -65,6 +65,8 @@ def fields(experiment: Experiment) -> dict[str, Field]:
         elif not isinstance(parameter, Positions):
             found.append(_field(about, parameter, values))
     found += (Field(p, values[p.name], _prepares(experiment, p), "preparation") for p in about.preparation)
+    if experiment.data.kind == "distances" and about.takes_distances:
+        found = [replace(field, applies=False) if field.parameter.for_coordinates else field for field in found]
     return {field.key: field for field in found}
 
 

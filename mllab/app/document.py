@@ -77,7 +77,7 @@ class Document(QObject):
 
     def load(self, data: Dataset, gesture: object = None, mine: bool = True) -> None:
         self.mine = data if mine else self.mine
-        self.apply(self.experiment.with_data(data), True, gesture)
+        self.apply(self.experiment.with_data(data).as_suggested(), True, gesture)
 
     def activate(self, pane: int) -> None:
         """Only where the user is working changes, so there is nothing to undo."""

@@ -73,7 +73,7 @@ class Session(QObject):
         self.show_slide(None)
         if lesson != self.experiment.lesson:
             self._note_inputs()
-            self.document.apply(self._with_inputs(self.experiment.with_lesson(lesson)), refit=True)
+            self.document.apply(self._with_inputs(self.experiment.with_lesson(lesson).as_suggested()), refit=True)
         self.lesson_picked.emit()
 
     def _note_inputs(self) -> None:

@@ -145,6 +145,11 @@ class Experiment:
     def with_data(self, data: Dataset) -> "Experiment":
         return self._in_each_pane(Experiment._unplaced).with_edit(data)
 
+    def as_suggested(self) -> "Experiment":
+        """With the values that its lesson suggests for this data."""
+        values = self.about.suggests(self.data)
+        return self.with_values(values) if values else self
+
     def _unplaced(self) -> "Experiment":
         """Places that were chosen among other points mean nothing now."""
         placed = {p.name: p.default for p in self.about.own_parameters if isinstance(p, Positions)}

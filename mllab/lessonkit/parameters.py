@@ -347,6 +347,47 @@ class Positions(Parameter[tuple[tuple[float, float], ...]]):
         return places
 
 
+@dataclass(frozen=True, eq=False)
+class TypedPositions(Positions):
+    """They have a box too, where each may have any one number of coordinates."""
+
+    kind = "positions"
+
+    def expected(self) -> Words:
+        return tr("places with equally many numbers, such as 1,2;3,4 or 1;8")
+
+    def typed(self, value: Any) -> str:
+        return ";".join(",".join(repr(v).removesuffix(".0") for v in place) for place in value)
+
+    def _convert(self, value: Any) -> Any:
+        if not isinstance(value, str):
+            value = [[place] if isinstance(place, int | float) else place for place in value]
+        places = tuple(tuple(map(_real, row)) for row in _rows(value))
+        widths = set(map(len, places))
+        if len(places) > 1000 or len(widths) > 1 or 0 in widths or any(abs(v) > 1e100 for p in places for v in p):
+            raise ValueError
+        return places
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts(Parameter[tuple[float, ...]]):
+    """A short list of positive numbers or fractions. Left empty, it lets the lesson choose."""
+
+    def expected(self) -> Words:
+        return tr("positive numbers, such as 0.5,1/4,1/4")
+
+    def typed(self, value: Any) -> str:
+        return ", ".join(repr(v).removesuffix(".0") for v in value)
+
+    def _convert(self, value: Any) -> tuple[float, ...]:
+        items = [value] if isinstance(value, int | float) else _items("" if value == "auto" else value, r"[\s,;、]+")
+        parts = [str(item).partition("/") for item in items]
+        amounts = tuple(_real(top) / (_real(bottom if bar else 1) or math.inf) for top, bar, bottom in parts)
+        if len(amounts) > 1000 or not all(1e-100 <= amount <= 1e100 for amount in amounts):
+            raise ValueError
+        return amounts
+
+
 Rows = tuple[tuple[float, ...], ...]
 
 

@@ -55,6 +55,7 @@ class Drag:
     row: int = 0  # bars are this row of a Grid
     shares: bool = False  # the other bars give way, so that the row sums to 1; it needs a notch
     column: int | None = None  # points move only sideways, and their x are this column of a Grid
+    along_line: bool = False  # on a number line, a place is its x alone
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,13 +4,17 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 
 def optimum(xy):
+    return shortest(squareform(pdist(xy)))
+
+
+def shortest(D):
     """Dantzig, Fulkerson and Johnson: two edges at each city, then forbid each subtour that turns up."""
-    n, lengths = len(xy), pdist(xy)
-    i, j = np.triu_indices(n, 1)
+    i, j = np.triu_indices(n := len(D), 1)
+    lengths = D[i, j]
     cities = np.arange(n)[:, None]
     rules = [LinearConstraint((i == cities) | (j == cities), 2, 2)]
     while True:

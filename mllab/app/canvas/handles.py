@@ -39,7 +39,7 @@ class Handle(Gesture):
         else:
             rows = self._grid()
             rows[self._item][self.binding.column] = place[0]
-        return rows
+        return [row[:1] for row in rows] if self.binding.along_line else rows
 
     def _bars(self, mark: Bars, at: Floats) -> list[list[float]]:
         binding, item, rows = self.binding, self._item, self._grid()

@@ -32,6 +32,8 @@ EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
     kinds.Choice: editors.ChoiceEditor,
     kinds.Flag: editors.FlagEditor,
     kinds.Line: editors.LineEditor,
+    kinds.TypedPositions: editors.NumbersEditor,
+    kinds.Amounts: editors.NumbersEditor,
     kinds.Name: pickers.NameEditor,
     kinds.Numbered: pickers.NumberedEditor,
     kinds.Word: pickers.WordEditor,
@@ -290,7 +292,10 @@ class Controls(Card):
 
 def extent(experiment: Experiment) -> float:
     """About how wide the points lie, in the units that the lesson sees."""
-    if experiment.values["normalise"] != "none":
+    data = experiment.data
+    if experiment.values["normalise"] != "none" and data.kind != "distances":
         return 1.0 if experiment.values["normalise"] == "minmax" else 4.0
-    box = Bounds.around(experiment.data.xy, 0)
+    if not data.drawn:  # a number line, or a matrix of distances
+        return min(max((data.columns[i].span for i in data.features), default=0) or 1.0, 1e100)
+    box = Bounds.around(data.xy, 0)
     return min(max(box.width, box.height), 1e100)

@@ -231,6 +231,14 @@ class LineEditor(TextEditor):
         return self.width()
 
 
+class NumbersEditor(TextEditor):
+    """Several numbers, which the lesson chooses while there are none."""
+
+    def refresh(self) -> None:
+        self.entry.setPlaceholderText(self.appearance.say(AUTO))
+        super().refresh()
+
+
 class NumberEditor(TextEditor):
     """A slider over the useful range, and a box for any exact value."""
 

@@ -9,7 +9,7 @@ from mllab import catalogue
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.about import About, Preparation, load_about
 from mllab.lessonkit.decisions import Decisions
-from mllab.lessonkit.parameters import Case, Parameter, Positions, Settings, Values
+from mllab.lessonkit.parameters import Case, Parameter, Positions, Settings, TypedPositions, Values
 from mllab.text import InputError, Words, tr
 
 Section = Literal["common", "rare", "preparation"]
@@ -62,7 +62,7 @@ def fields(experiment: Experiment) -> dict[str, Field]:
     for parameter in about.own_parameters:
         if isinstance(parameter, Settings):
             found += _nested(parameter, values)
-        elif not isinstance(parameter, Positions):
+        elif isinstance(parameter, TypedPositions) or not isinstance(parameter, Positions):
             found.append(_field(about, parameter, values))
     found += (Field(p, values[p.name], _prepares(experiment, p), "preparation") for p in about.preparation)
     if experiment.data.kind == "distances" and about.takes_distances:

@@ -41,8 +41,9 @@ class Clustering(Lesson[S]):
         kept = labels >= 0
         if noise := int((~kept).sum()):
             counts["noise"] = noise
-        error = sse(self.job.X[kept], labels[kept]) if noise else sse(self.job.X, labels)
-        found = {**counts, "sse": error, **agreement(self.job, labels + 1)}
+        if self.job.distances is None:  # without coordinates there are no means
+            counts["sse"] = sse(self.job.X[kept], labels[kept]) if noise else sse(self.job.X, labels)
+        found = {**counts, **agreement(self.job, labels + 1)}
         return {**found, "noise": noise} if NOISE_COUNT in self.job.experiment.about.scores else found
 
     def result(self, state: S) -> dict[str, Any]:
@@ -54,20 +55,24 @@ class Clustering(Lesson[S]):
         labels = self.labels(state)
         return np.full(len(self.job.X), Role.NONE) if labels is None else tinted(labels)
 
-    def row(self, point: int) -> int:
-        return row_number(self.job, point)
+    def row(self, point: int) -> str:
+        return point_name(self.job, point)
 
     def pointed(self, pointer: Pointer) -> int | None:
-        return pointer.nearest(self.job.X[:, :2]) if pointer.panel == PLANE else None
+        return pointer.nearest(self.job.xy) if pointer.panel == PLANE else None
 
     def rings(self, key: str, points: Ints | Sequence[int], colour: Colour = Role.ACCENT, size: float = 22) -> Points:
-        xy = self.job.X[np.asarray(points, int)[:MOST_RINGS], :2]
+        xy = self.job.xy[np.asarray(points, int)[:MOST_RINGS]]
         return Points(key=key, xy=xy, shape="ring", size=size, colour=colour, motion="fade")
 
 
 def row_number(job: Job, point: int) -> int:
     """The number that a point has in the data table."""
     return int(job.train.rows[point]) + 1
+
+
+def point_name(job: Job, point: int) -> str:
+    return job.point_names([point])[0][:24]
 
 
 def point_distance(
@@ -107,7 +112,7 @@ def outcome(labels: Ints) -> Words:
     )
 
 
-def membership(row: int, label: int) -> Words:
+def membership(row: str, label: int) -> Words:
     if label >= 0:
         return tr("Point {row} is in cluster {j}.", row=row, j=int(label) + 1)
     if label == NOISE:

@@ -7,7 +7,7 @@ from mllab.lessonkit.about import Score
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures
-from mllab.lessonkit.parameters import Choice, Integer, Numbered, Positions
+from mllab.lessonkit.parameters import Choice, Integer, Numbered, TypedPositions
 from mllab.maths.labels import cluster_sizes
 from mllab.maths.scores import adjusted_rand
 from mllab.scene.frame import Panel
@@ -50,8 +50,13 @@ START = Choice(
     "random",
     {"random": tr("Random points"), "kmeans++": "k-means++", "manual": tr("Placed by hand")},
 )
-CENTRES = Positions(
-    "centres", tr("Starting centres"), tr("The centres placed by hand."), (), implies={"start": "manual"}
+CENTRES = TypedPositions(
+    "centres",
+    tr("Starting centres"),
+    tr("Drag them, or type them: 1,2;3,4, or with one column 1;8. Any that are lacking are chosen for you."),
+    (),
+    when={"start": ("manual",)},
+    implies={"start": "manual"},
 )
 
 

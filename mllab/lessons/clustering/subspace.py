@@ -9,7 +9,7 @@ from mllab.arrays import Floats, Ints
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
-from mllab.lessons.clustering.base import membership, row_number
+from mllab.lessons.clustering.base import membership, point_name
 from mllab.lessons.clustering.common import ACROSS, UP
 from mllab.maths.labels import UNSEEN
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
@@ -106,6 +106,6 @@ class Columns:
             point = pointer.nearest(np.column_stack([np.full(len(X), column), self.heights(X)[:, column]]))
         if point is None:
             return None
-        text = membership(row_number(self.job, point), UNSEEN if labels is None else labels[point])
+        text = membership(point_name(self.job, point), UNSEEN if labels is None else labels[point])
         ring = Points(key="lit", xy=X[[point]][:, pair], shape="ring", size=22, colour=Role.ACCENT)
         return Probe([text], {PLANE: [ring], "columns": [self.lines("lit", X[[point]], np.array([Role.INK]), 3, 1)]})

@@ -37,9 +37,13 @@ class Agglomerative(Clustering[State]):
         super().__init__(job)
         s, self.n = self.settings, len(job.X)
         require_distinct(job.X, s.k)
+        average = Remedy(tr("Use average linkage"), {"linkage": "average"})
+        if s.linkage == "ward" and job.distances is not None:
+            message = tr("Ward's linkage needs the clusters' means, and a matrix of distances has no coordinates.")
+            raise Unsuitable(message, average)
         if s.linkage == "ward" and s.metric not in ("euclidean", "mahalanobis"):
             message = tr("Ward's linkage is defined by squared errors, so it needs Euclidean or Mahalanobis distance.")
-            raise Unsuitable(message, USE_EUCLIDEAN, Remedy(tr("Use average linkage"), {"linkage": "average"}))
+            raise Unsuitable(message, USE_EUCLIDEAN, average)
         self.metric = chosen_metric(job)
         self.story = Story(job, s, self.metric)
         self._milestones = set(np.geomspace(max(self.n - 12, 1), 20, 30).round())  # by clusters left
@@ -96,7 +100,7 @@ class Agglomerative(Clustering[State]):
         return {PLANE: self.job.plane(marks + name_tags(self.job)), "tree": tree, "matrix": self.story.matrix(state)}
 
     def _link(self, a: Ints, b: Ints) -> list[Mark]:
-        start, end = (ends[:, :2] for ends in self.story.measured_between(a, b))
+        start, end = map(self.job.place, self.story.measured_between(a, b))
         width, opacity = (3.5, 1.0) if len(start) == 1 else (1.4, 0.5)
         marks: list[Mark] = [Segments(key="link", start=start, end=end, width=width, opacity=opacity, motion="grow")]
         if len(start) == 1:

@@ -31,7 +31,7 @@ def ask(story: Story, tree: Hierarchy, closest: tuple[Pair, ...], plane: Plot) -
         return None
     pairs = sorted(
         closest[:4],
-        key=lambda p: job.X[tree.members(p.a), 0].min() + job.X[tree.members(p.b), 0].min(),
+        key=lambda p: job.xy[tree.members(p.a), 0].min() + job.xy[tree.members(p.b), 0].min(),
     )
     groups = [sorted((np.sort(tree.members(node)) for node in p[:2]), key=min) for p in pairs]
     exact, letters = np.array([p.distance for p in pairs]), "ABCD"[: len(pairs)]
@@ -51,7 +51,7 @@ def ask(story: Story, tree: Hierarchy, closest: tuple[Pair, ...], plane: Plot) -
         facts = [["", *letters], *map(list, zip([tr("Sizes"), tr("One end"), tr("Other end")], *cells, strict=True))]
         read = np.array(found)
     right = highest(-exact) | highest(-read)
-    plot, places = _links(plane if story.n <= LISTED else _unnamed(plane), start[:, :2], end[:, :2], letters)
+    plot, places = _links(plane if story.n <= LISTED else _unnamed(plane), job.place(start), job.place(end), letters)
     options = [Option(name, bool(ok), xy) for name, ok, xy in zip(names, right, places, strict=True)]
     prompt = join(tr("Which pair of clusters merges next?"), LINKAGES[story.linkage], use(story.metric))
     return Question(prompt, distances_are(letters, read), {PLANE: plot}, options, facts=facts)

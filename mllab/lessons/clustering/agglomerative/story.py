@@ -13,7 +13,7 @@ from mllab.lessons.clustering.agglomerative.about import Code, Settings
 from mllab.lessons.clustering.agglomerative.algorithm import Pair, Phase, State, lance_williams
 from mllab.lessons.clustering.dendrogram import tell_cut
 from mllab.lessons.clustering.hierarchy import Hierarchy
-from mllab.lessons.clustering.matrix import NO_MATRIX, PointDistances, matrix_plot, names
+from mllab.lessons.clustering.matrix import TABLED, PointDistances, matrix_plot, names, shaded_matrix
 from mllab.maths.distances import Metric, blocks
 from mllab.scene.formula import Expression, Work, maximum, minimum, sqrt, term, total
 from mllab.scene.frame import Plot, Row, Table
@@ -73,16 +73,30 @@ class Story:
 
     def matrix(self, state: State) -> Plot:
         """Between the clusters that a merge chooses from."""
-        if not self.distances.tabled:
-            return NO_MATRIX
-        if not state.pairs:
+        if not state.pairs or not (self.distances.tabled or self.metric.table is not None):
             return self.distances.plot()
-        groups = sorted(map(np.sort, self.tree.clusters(state.merges - 1)), key=min)
-        X, merging = self.job.X, self.tree.members(self.n + state.merges - 1)
-        between = np.array([[0 if a is b else self.apart(X[a], X[b]) for b in groups] for a in groups])
+        groups = sorted(map(np.sort, self.tree.clusters(state.merges - 1)), key=lambda group: group[0])
+        between, merging = self._between(groups), self.tree.members(self.n + state.merges - 1)
+        if len(groups) > TABLED:
+            return shaded_matrix(between)
         chosen = np.isin([group[0] for group in groups], merging)
         tints = np.where(np.outer(chosen, chosen) & ~np.eye(len(groups), dtype=bool), Role.ACCENT, Role.PAPER)
-        return matrix_plot([",".join(names(self.job, group)) for group in groups], between, tints)
+        return matrix_plot([self._heading(group) for group in groups], between, tints)
+
+    def _heading(self, group: Ints) -> str:
+        listed = names(self.job, group[:TABLED])
+        whole = ",".join(listed)
+        return whole if len(whole) <= 12 or len(group) == 1 else f"{listed[0][:8]}+{len(group) - 1}"
+
+    def _between(self, groups: list[Ints]) -> Floats:
+        X, sizes = self.job.X, np.array(list(map(len, groups)))
+        if self.linkage == "ward":
+            return np.array([[self.apart(X[a], X[b]) for b in groups] for a in groups])
+        X, starts = X[np.concatenate(groups)], np.cumsum(sizes) - sizes
+        gather: np.ufunc = {"single": np.minimum, "complete": np.maximum}.get(self.linkage, np.add)
+        found = gather.reduceat(gather.reduceat(self.metric.between(X, X), starts, axis=1), starts)
+        np.fill_diagonal(found, 0)
+        return found / np.outer(sizes, sizes) if self.linkage == "average" else found
 
     def tell(self, step: Step[State]) -> Telling:
         match step.state.phase:
@@ -139,6 +153,9 @@ class Story:
                 )
             summed = sum(self.metric.between(A[part], B).sum() for part in blocks(len(A), len(B)))
             return term(summed, tie=Tie("link")) / (p * q)
+        if self.metric.table is not None and 1 < len(a) * len(b) <= 6 and self.linkage != "average":
+            given = self.metric.between(self.job.X[a], self.job.X[b]).ravel()
+            return (minimum if self.linkage == "single" else maximum)(*map(term, given))
         (start,), (end,) = self.measured_between(a, b)
         if self.linkage == "ward" and len(a) * len(b) > 1:
             return sqrt(2 * p * q / (p + q)) * term(self.metric.between(start[None], end[None]).item(), tie=Tie("link"))

@@ -82,4 +82,6 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=Recipe("blobs", 400, 0.25, seed=2, groups=3).make,
     max_rows=100_000,
+    least_columns=2,
+    by_column=True,
 )

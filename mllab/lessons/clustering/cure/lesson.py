@@ -82,7 +82,7 @@ class Cure(Clustering[State]):
         legend = noise_keys(colours) + [Key(tr("not sampled"), Role.FAINT)] * bool((colours == Role.FAINT).any())
         if few:
             tints = np.repeat([self._colour(c) for c in clusters], [len(c.representatives) for c in clusters])
-            places = np.vstack([c.representatives[:, :2] for c in clusters])
+            places = self.job.place(np.vstack([c.representatives for c in clusters]))
             marks.append(Points(key="representatives", xy=places, colour=tints, size=13, outlined=True, motion="fade"))
             legend.append(Key(tr("representative"), Role.INK, "ring"))
         if state.dropped:
@@ -92,12 +92,12 @@ class Cure(Clustering[State]):
         return {PLANE: self.job.plane(marks, legend)}
 
     def _link(self, merge: Merge) -> list[Mark]:
-        ends = closest(merge, self.plan.metric)[:, :2]
+        ends = self.job.place(closest(merge, self.plan.metric))
         link = Segments(key="link", start=ends[:1], end=ends[1:], width=4, motion="grow")
         return [link, Points(key="ends", xy=ends, shape="ring", size=26, motion="fade")]
 
     def _shrinking(self, cluster: Cluster) -> list[Mark]:
-        start, end = cluster.scattered[:, :2], cluster.representatives[:, :2]
+        start, end = self.job.place(cluster.scattered), self.job.place(cluster.representatives)
         arrows = Segments(key="shrink", start=start, end=end, width=2, arrow=True, motion="grow")
         return [Points(key="scattered", xy=start, shape="ring", size=16, motion="fade"), arrows]
 
@@ -106,13 +106,16 @@ class Cure(Clustering[State]):
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         clusters = step.state.clusters
-        if not clusters or not self.job.planar:
+        if not clusters or not self.job.faithful:
             return None
         places = np.vstack([c.representatives for c in clusters])
-        (nearest,), (distance,) = self.plan.metric.nearest(pointer.xy, places)
+        (nearest,), (distance,) = self.plan.metric.nearest(self.job.lift(pointer.xy), places)
         j = self._colour(clusters[np.cumsum([len(c.representatives) for c in clusters]).searchsorted(nearest, "right")])
         text = tr("The nearest representative is {d} away, in cluster {j}.", d=distance, j=j + 1)
-        return Probe([text], {PLANE: [Segments(key="tie", start=pointer.xy, end=places[[nearest]], colour=j, width=3)]})
+        return Probe(
+            [text],
+            {PLANE: [Segments(key="tie", start=pointer.xy, end=self.job.place(places[[nearest]]), colour=j, width=3)]},
+        )
 
     def result(self, state: State) -> dict[str, Any]:
         return {**super().result(state), "representatives": [c.representatives.tolist() for c in state.clusters]}

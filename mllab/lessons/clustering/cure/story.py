@@ -137,7 +137,7 @@ class Story:
         )
         i, mean = self.step.picked("scattered", 0, len(cluster.scattered)), self.job.X[cluster.members].mean(axis=0)
         start, arrow, members, work = Tie("scattered", i, True), Tie("shrink", i), self.job.tie(cluster.members), []
-        for axis in (0, 1):
+        for axis in range(min(2, len(mean))):
             p = term(cluster.scattered[i, axis], tie=start)
             moved = p + self.plan.alpha * (term(mean[axis], tie=members) - p)
             work.append(Work(f"r_{axis + 1}", moved, cluster.representatives[i, axis], "", arrow, self.job.digits))

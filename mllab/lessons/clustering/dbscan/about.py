@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset
@@ -5,7 +7,7 @@ from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
-from mllab.lessons.clustering.common import CLUSTERS, MIN_POINTS, NOISE_COUNT, SCORES
+from mllab.lessons.clustering.common import CLUSTERS, MATRIX, MIN_POINTS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import moons_in_noise, two_scales
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -46,6 +48,7 @@ ABOUT = About(
     panels=(
         Panel(PLANE, aspect="equal", height=3),
         Panel("distances", tr("k-distance of each point, sorted"), row=1, leads=("radius",)),
+        replace(MATRIX, row=0),
     ),
     presets=(
         Preset(
@@ -83,6 +86,8 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=moons_in_noise,
     max_rows=200_000,
+    least_columns=1,
+    takes_distances=True,
     exercise=Exercise(
         ("core", "spread"), lambda rng: drills.scattered(rng, 14, 7), lambda rng: {"eps": 1.5, "min_points": 3}
     ),

@@ -16,6 +16,7 @@ from mllab.lessons.clustering.dbscan.about import Settings
 from mllab.lessons.clustering.dbscan.algorithm import Phase, State, dbscan
 from mllab.lessons.clustering.dbscan.story import PHASES, Story
 from mllab.lessons.clustering.density import balls
+from mllab.lessons.clustering.matrix import given_matrix
 from mllab.maths.labels import NOISE, UNSEEN
 from mllab.maths.neighbours import Neighbours, knee_radius
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
@@ -85,6 +86,7 @@ class Dbscan(Clustering[State]):
         bars.append(length_rule("eps", "ε", self.eps, self.top))
         return {
             PLANE: job.plane(marks, legend),
+            "matrix": given_matrix(job, self.metric, state.wave.sources if state.wave else range(self.n), self.eps),
             "distances": Plot(bars, profile_bounds(self.n, self.top), None, Axis(positive=True)),
         }
 
@@ -97,9 +99,9 @@ class Dbscan(Clustering[State]):
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         rank = profile_index(pointer, self.n) if pointer.panel != PLANE else None
         point = self.pointed(pointer) if rank is None else int(self.order[rank])
-        if point is None and not (pointer.panel == PLANE and self.job.planar):
+        if point is None and not (pointer.panel == PLANE and self.job.faithful):
             return None
-        x = pointer.xy if point is None else self.job.X[[point]]
+        x = self.job.lift(pointer.xy) if point is None else self.job.X[[point]]
         count = self.index.count_within(x, self.eps)[0]
         text = [tr("Points within ε: {count}. A core point needs {m}.", count=count, m=self.m)]
         marks = {PLANE: balls("ball", self.job, self.metric, x, self.eps, Role.ACCENT)}

@@ -92,9 +92,9 @@ def _kind(lesson: Run, point: int, kind: int) -> Question | None:
             cores=int(lesson.core[rows][d <= eps].sum()),
         ),
     )
-    plots = {PLANE: closer(job.plane([job.cloud(Role.NONE), *tags(job.X[rows], names)]), points)}
+    plots = {PLANE: closer(job.plane([job.cloud(Role.NONE), *tags(job.xy[rows], names)]), job.place(points))}
     options = [Option(name, i == kind) for i, name in enumerate(KINDS)]
-    return Question(prompt, working, plots, options, facts=facts, marks=[subject(x)])
+    return Question(prompt, working, plots, options, facts=facts, marks=[subject(job.place(x))])
 
 
 def _joins(lesson: Run, wave: Wave, t: int) -> Question | None:
@@ -137,6 +137,6 @@ def _joins(lesson: Run, wave: Wave, t: int) -> Question | None:
         motion="cut",
     )
     cloud = job.cloud(np.where(lesson.when < t, lesson.final, Role.NONE))
-    plots = {PLANE: closer(job.plane([cloud, stars]), job.X[everyone])}
+    plots = {PLANE: closer(job.plane([cloud, stars]), job.xy[everyone])}
     options = [Option(name, row in wave.found, job.xy[[row]]) for name, row in zip(names, rows, strict=True)]
-    return Question(prompt, distances_are(names, read), plots, options, facts=facts, marks=tags(job.X[rows], names))
+    return Question(prompt, distances_are(names, read), plots, options, facts=facts, marks=tags(job.xy[rows], names))

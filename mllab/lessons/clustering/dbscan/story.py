@@ -7,7 +7,7 @@ from mllab.arrays import Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.telling import Phases, Telling, compared
-from mllab.lessons.clustering.base import outcome, point_distance, row_number, sizes_table
+from mllab.lessons.clustering.base import outcome, point_distance, point_name, row_number, sizes_table
 from mllab.lessons.clustering.dbscan.about import Code
 from mllab.lessons.clustering.dbscan.algorithm import Phase, State, Wave
 from mllab.maths.labels import NOISE
@@ -83,7 +83,7 @@ class Story:
         counts = self.index.count_within(self.job.X[points], self.scan.eps)
         shown = 2 if self.step.state.phase is Phase.RADIUS else 3  # the verdict comes in the next step
         rows = [
-            Row([row_number(self.job, p), count, tr("core") if self.scan.core[p] else tr("not core")][:shown])
+            Row([point_name(self.job, p), count, tr("core") if self.scan.core[p] else tr("not core")][:shown])
             for p, count in zip(points, counts, strict=True)
         ]
         header: list[Words] = [tr("Point"), tr("Within ε"), ""]
@@ -96,7 +96,7 @@ class Story:
             caption = tr(
                 "Point {row} is a core point that no cluster has reached. It starts a new one with the free points "
                 "within ε, which are directly density-reachable from it: {count}.",
-                row=row_number(job, wave.sources[0]),
+                row=point_name(job, wave.sources[0]),
                 count=len(wave.found),
             )
         else:

@@ -57,12 +57,13 @@ class Denclue(Clustering[State]):
         )
 
     def _on_grid(self, xy: Floats) -> Floats:
-        """A Gaussian is a product of one factor for x and one for y, so a whole grid takes one matrix product."""
-        (xs, column), (ys, row) = (np.unique(values, return_inverse=True) for values in xy.T)
-        across, up = (
-            np.exp(-(((at[:, None] - self.density.sites[:, i]) / self.sigma) ** 2) / 2) for i, at in enumerate((xs, ys))
-        )
-        return ((up * self.density.counts) @ across.T)[row, column]
+        """A Gaussian is a product of factors for x, for y and for the rest, so a grid takes one matrix product."""
+        job, sites = self.job, self.density.sites
+        places = job.place(sites)
+        (xs, column), (ys, row) = (np.unique(values, return_inverse=True) for values in (xy * (1, not job.line)).T)
+        across, up = (np.exp(-(((at[:, None] - places[:, i]) / self.sigma) ** 2) / 2) for i, at in enumerate((xs, ys)))
+        off_plane = np.exp(-(((sites - job.lift(places)) / self.sigma) ** 2).sum(axis=1) / 2)
+        return ((up * (self.density.counts * off_plane)) @ across.T)[row, column]
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         ascent = ascend(self.density)
@@ -96,29 +97,29 @@ class Denclue(Clustering[State]):
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, colours = step.state, self.job, self.colours(step.state)
-        marks: list[Mark] = [self.ground] * job.planar
+        marks: list[Mark] = [self.ground] * job.sliceable
         legend = noise_keys(colours)
         if state.phase in (Phase.CLIMB, Phase.ATTRACTORS):
             stops = [places for t, places in enumerate(state.trail) if t in CLIMBS or t == len(state.trail) - 1]
-            trails = np.array([places[:: len(places) // MOST_TRAILS + 1, :2] for places in stops])
+            trails = np.array([job.place(places[:: len(places) // MOST_TRAILS + 1]) for places in stops])
             marks.append(Paths(key="trails", lines=list(trails.swapaxes(0, 1)), colour=Role.MUTED, width=0))
         marks.append(job.cloud(colours, dimmed=np.full(len(colours), state.phase is Phase.CLIMB)))
         if (clusters := self._clusters(state)) is None:
             begun = bool(state.round)
             marks.append(
-                Points(key="climbers", xy=state.trail[-1][:, :2], colour=Role.WARNING, size=8, opacity=begun * 1.0)
+                Points(key="climbers", xy=job.place(state.trail[-1]), colour=Role.WARNING, size=8, opacity=begun * 1.0)
             )
             legend += [Key(tr("climber"), Role.WARNING, "circle")] * begun
             return {PLANE: job.plane(marks, legend), "summits": Plot([], profile_bounds(8, 1), None, SHARE)}
         tints = tinted(clusters)
         high = tints != Role.NOISE
-        if state.phase is not Phase.ATTRACTORS and job.planar:
+        if state.phase is not Phase.ATTRACTORS and job.sliceable:
             marks.append(self.shore)
             legend.append(Key("f = ξ · max f", Role.ACCENT, "line"))
         marks.append(
             Points(
                 key="summits",
-                xy=self.summits[high, :2],
+                xy=job.place(self.summits[high]),
                 colour=tints[high],
                 shape="star",
                 size=24,
@@ -128,7 +129,7 @@ class Denclue(Clustering[State]):
         )
         legend.append(Key(tr("attractor"), Role.INK, "star"))
         if way := state.way:
-            start, end = self.summits[[way.a, way.b], :2], np.tile(way.at[:2], (2, 1))
+            start, end = job.place(self.summits[[way.a, way.b]]), np.tile(job.place(way.at), (2, 1))
             marks += [
                 Segments(key="way", start=start, end=end, width=3, motion="grow"),
                 Points(key="pass", xy=end[:1], shape="diamond", size=15, motion="fade"),
@@ -157,13 +158,15 @@ class Denclue(Clustering[State]):
                 return None
             text = tr("Attractor {j} has density {f}.", j=j + 1, f=self.heights[j])
             return Probe([text], {PLANE: [self.rings("hill", np.flatnonzero(self.hill == j))]})
-        if not self.job.planar:
+        if not self.job.faithful:
             return None
-        trail = np.vstack([pointer.xy, *climb(self.density, pointer.xy, 100)])
+        x = self.job.lift(pointer.xy)
+        trail = np.vstack([x, *climb(self.density, x, 100)])
+        path = self.job.place(trail)
         here, there = self.density.at(trail[[0, -1]])
         text = tr("The density here is {f}. A climb leads up to {top}.", f=here, top=there)
         marks: dict[str, list[Mark]] = {
-            PLANE: [Paths(key="climb", lines=[trail], width=3), Points(key="top", xy=trail[-1:], shape="ring", size=26)]
+            PLANE: [Paths(key="climb", lines=[path], width=3), Points(key="top", xy=path[-1:], shape="ring", size=26)]
         }
         if step.state.cluster is not None:
             j = int(Metric().nearest(trail[-1:], self.summits)[0][0])

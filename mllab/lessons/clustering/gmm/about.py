@@ -4,7 +4,7 @@ from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.parameters import Amounts, Choice, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CENTRES, CLUSTERS, SCORES, START
@@ -27,6 +27,18 @@ class Settings(LessonSettings):
     )
     start = START
     centres = CENTRES
+    start_weights = Amounts(
+        "start_weights",
+        tr("Starting weights"),
+        tr("One for each component; they are scaled to add up to 1. Auto makes them equal."),
+        (),
+    )
+    start_variances = Amounts(
+        "start_variances",
+        tr("Starting variances"),
+        tr("One for each component, or one for all: its covariance starts as this times the identity."),
+        (),
+    )
     floor = Number(
         "floor",
         tr("Variance floor"),
@@ -60,7 +72,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
-    rare=("floor", "tolerance", "max_rounds"),
+    rare=("start_weights", "start_variances", "floor", "tolerance", "max_rounds"),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=4),
@@ -109,4 +121,5 @@ ABOUT = About(
     scores=(Score("log_likelihood", tr("Log-likelihood")), CLUSTERS, *SCORES),
     data=Recipe("stretched", 300, 0.45).make,
     max_rows=1_000_000,
+    least_columns=1,
 )

@@ -1,6 +1,6 @@
 """A mixture of Gaussians, fitted by expectation-maximisation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -57,7 +57,10 @@ def em(X: Floats, mixture: Mixture, shape: str, floor: float, tolerance: float, 
 
 def expect(X: Floats, mixture: Mixture) -> tuple[Floats, Floats]:
     """How much of each point each component owns (k × n), and each point's log density."""
-    joint = log_joint(X, mixture)
+    return shared_out(log_joint(X, mixture))
+
+
+def shared_out(joint: Floats) -> tuple[Floats, Floats]:
     largest = joint.max(axis=0)  # taken out first, or the exponentials would underflow
     joint = np.exp(joint - largest)
     total = joint.sum(axis=0)
@@ -92,10 +95,12 @@ def restricted(covariance: Floats, shape: str) -> Floats:
     return np.diag(covariance.diagonal()) if shape == "diagonal" else covariance
 
 
-def first_guess(X: Floats, means: Floats, shape: str) -> Mixture:
-    k = len(means)
-    covariance = restricted(np.diag(column_variances(X)) / k, shape)
-    return Mixture(np.full(k, 1 / k), means, np.repeat(covariance[None], k, axis=0))
+def first_guess(X: Floats, means: Floats, shape: str, weights: Sequence[float], variances: Sequence[float]) -> Mixture:
+    """Unless they are given, the weights are equal and each component has a share of the data's variance."""
+    k, d = means.shape
+    shares = np.resize(weights or 1.0, k)
+    shapes = [v * np.eye(d) for v in variances] or [restricted(np.diag(column_variances(X)) / k, shape)]
+    return Mixture(shares / shares.sum(), means, np.resize(shapes, (k, d, d)))
 
 
 def column_variances(X: Floats) -> Floats:

@@ -9,7 +9,7 @@ from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import chosen_metric
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, numbered_centres, placed_centres
+from mllab.lessons.clustering.centres import dragged_centres, nearest_probe, nearest_regions, placed_centres
 from mllab.lessons.clustering.common import agreement, cluster_count, require_distinct
 from mllab.lessons.clustering.kmeans import questions
 from mllab.lessons.clustering.kmeans.about import Settings
@@ -19,7 +19,7 @@ from mllab.maths.scores import sse
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Drag, Mark, Paths, Points, Role, Segments
+from mllab.scene.marks import Mark, Paths, Points, Role, Segments
 from mllab.text import tr
 
 
@@ -70,12 +70,14 @@ class KMeans(Lesson[State]):
         marks += [
             *self._changes(state, step.before),
             *self._trails(state),
-            numbered_centres(state.centres, Drag("centres", rewind=True)),
+            dragged_centres(self.job, state.centres),
         ]
         legend = [Key(tr("centre"), Role.INK, "ring"), Key(tr("its path"), Role.MUTED, "line")]
         bounds = self.job.bounds
         if self.settings.start == "manual":
-            bounds = Bounds.around(np.vstack([bounds.scaled(0.92, 0.92).corners(), state.trail[0][:, :2]]), 0.05)
+            bounds = Bounds.around(
+                np.vstack([bounds.scaled(0.92, 0.92).corners(), self.job.place(state.trail[0])]), 0.05
+            )
         plain = self.metric.name == "euclidean"
         curve = Curve("", step.curve("rounds", "sse" if plain else "cost"))
         title = "" if plain else tr("Cost")
@@ -88,9 +90,9 @@ class KMeans(Lesson[State]):
         changed = np.flatnonzero(state.labels != (-1 if before.labels is None else before.labels))
         if len(changed) > 400:
             return []
-        xy, labels = self.job.X[changed, :2], state.labels[changed]
+        xy, labels = self.job.xy[changed], state.labels[changed]
         opacity = 0.8 if len(changed) < 40 else 0.35
-        end = state.centres[labels, :2]
+        end = self.job.place(state.centres)[labels]
         ties = Segments(key="ties", start=xy, end=end, colour=labels, width=1.2, opacity=opacity, motion="grow")
         rings = Points(key="changed", xy=xy, shape="ring", size=20, motion="fade")
         return [ties, rings] if len(changed) < 60 and before.labels is not None else [ties]
@@ -98,7 +100,7 @@ class KMeans(Lesson[State]):
     def _trails(self, state: State) -> list[Mark]:
         if len(state.trail) < 2:
             return []
-        trail = np.array(list(state.trail))[:, :, :2]
+        trail = self.job.place(np.array(list(state.trail)))
         return [
             Paths(
                 key="trails",

@@ -30,7 +30,7 @@ def ask(job: Job, metric: Metric, state: State, before: State) -> Question | Non
     if state.labels is None or state.round[0] > ROUNDS or not by_hand(job):
         return None
     cloud = job.cloud(Role.NONE if before.labels is None else before.labels)
-    plots = {PLANE: job.plane([cloud, numbered_centres(before.centres)])}
+    plots = {PLANE: job.plane([cloud, numbered_centres(job.place(before.centres))])}
     if state.phase is Phase.ASSIGN and len(state.centres) > 1:
         changed = np.flatnonzero(state.labels != (-1 if before.labels is None else before.labels))
         return _assign(job, metric, state.centres, changed[:2000], plots)
@@ -48,7 +48,7 @@ def _assign(job: Job, metric: Metric, centres: Floats, changed: Ints, plots: dic
     names = [tr("centre {j}", j=int(j) + 1) for j in rivals]
     options, facts, working = nearest(job, metric, x, centres[rivals], names)
     prompt = join(tr("Which centre does the point “?” join?"), use(metric))
-    return Question(prompt, working, plots, options, facts=facts, marks=[subject(x)])
+    return Question(prompt, working, plots, options, facts=facts, marks=[subject(job.place(x))])
 
 
 def _move(job: Job, median: bool, j: int, rows: Ints, centre: Floats, plots: dict[str, Plot]) -> Question | None:

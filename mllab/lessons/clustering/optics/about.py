@@ -6,7 +6,7 @@ from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
-from mllab.lessons.clustering.common import CLUSTERS, MIN_POINTS, NOISE_COUNT, SCORES
+from mllab.lessons.clustering.common import CLUSTERS, MATRIX, MIN_POINTS, NOISE_COUNT, SCORES
 from mllab.lessons.clustering.examples import two_scales
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
@@ -84,6 +84,7 @@ ABOUT = About(
     panels=(
         Panel(PLANE, aspect="equal", height=2),
         Panel("reach", tr("Reachability, in the order visited"), row=1, leads=True),
+        replace(MATRIX, row=0),
     ),
     presets=(
         Preset(
@@ -121,5 +122,7 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=Recipe("blobs", 105, 0.35, seed=2, groups=3).make,
     max_rows=100_000,
+    least_columns=1,
+    takes_distances=True,
     shared_source=("mllab.lessons.clustering.optics.valleys",),
 )

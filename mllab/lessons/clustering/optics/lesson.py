@@ -12,6 +12,7 @@ from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.base import Clustering, noise_keys
 from mllab.lessons.clustering.density import balls
+from mllab.lessons.clustering.matrix import given_matrix
 from mllab.lessons.clustering.optics.about import Settings
 from mllab.lessons.clustering.optics.algorithm import Phase, State, cut, optics, walk
 from mllab.lessons.clustering.optics.story import PHASES, Story
@@ -81,7 +82,8 @@ class Optics(Clustering[State]):
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, t, colours = step.state, self.job, step.state.visited, self.colours(step.state)
         if not t:
-            return {PLANE: job.plane([job.cloud(colours)]), "reach": Plot([], profile_bounds(self.n, 1))}
+            nothing = Plot([], profile_bounds(self.n, 1))
+            return {PLANE: job.plane([job.cloud(colours)]), "reach": nothing, "matrix": given_matrix(job, self.metric)}
         if self.labels(state) is None:
             colours[self.order[:t]] = Role.ACCENT
         marks: list[Mark] = []
@@ -109,6 +111,7 @@ class Optics(Clustering[State]):
             bars.append(self._brackets())
         return {
             PLANE: job.plane(marks, legend),
+            "matrix": given_matrix(job, self.metric, [state.visit.point] if state.visit else [], self.core[t - 1]),
             "reach": Plot(bars, profile_bounds(self.n, self.top), None, Axis(positive=True)),
         }
 

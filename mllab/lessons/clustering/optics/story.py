@@ -8,7 +8,7 @@ from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.telling import Phases, Telling, compared
-from mllab.lessons.clustering.base import outcome, point_distance, row_number, sizes_table
+from mllab.lessons.clustering.base import outcome, point_distance, point_name, row_number, sizes_table
 from mllab.lessons.clustering.optics.about import Code, Settings
 from mllab.lessons.clustering.optics.algorithm import Head, Phase, State, Visit, core_distance
 from mllab.lessons.clustering.optics.valleys import steepness
@@ -52,14 +52,14 @@ class Story:
         caption = tr(
             "Point {row} heads the queue, with reachability {reach}, and that becomes its bar. Bars stay low inside a "
             "cluster, and jump on leaving it.",
-            row=row_number(self.job, point),
+            row=point_name(self.job, point),
             reach=reach,
         )
         if reach == np.inf:
             caption = tr(
                 "The queue is empty, so the walk starts afresh at point {row}. Its reachability is undefined, and its "
                 "bar has no top.",
-                row=row_number(self.job, point),
+                row=point_name(self.job, point),
             )
         work: Sequence[Work | str] = (
             self._reach(point, reach, source) if reach < np.inf else [r"r=\infty", self._core(point, core)]
@@ -72,13 +72,13 @@ class Story:
         caption = tr(
             "Point {row} has core distance {core}. It offers each waiting neighbour the larger of that and their "
             "distance, and each keeps its best offer.",
-            row=row_number(self.job, point),
+            row=point_name(self.job, point),
             core=core,
         )
         if core == np.inf:
             caption = tr(
                 "Point {row} has fewer than {m} points within ε, so nothing can be reached from it.",
-                row=row_number(self.job, point),
+                row=point_name(self.job, point),
                 m=self.m,
             )
         work = [self._core(point, core)]
@@ -138,7 +138,7 @@ class Story:
 
     def _queue(self, head: Head) -> Table | None:
         rows = [
-            Row([row_number(self.job, point), reach, row_number(self.job, source)], chosen=i == 0)
+            Row([point_name(self.job, point), reach, point_name(self.job, source)], chosen=i == 0)
             for i, (point, reach, source) in enumerate(zip(*head, strict=True))
         ]
         return Table(tr("The priority queue"), [tr("Point"), tr("Reachability"), tr("From")], rows) if rows else None

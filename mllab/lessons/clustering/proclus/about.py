@@ -90,4 +90,6 @@ ABOUT = About(
     scores=(Score("cost", tr("Cost")), CLUSTERS, NOISE_COUNT, *SCORES),
     data=Recipe("subspaces", 450, 0.5, seed=1).make,
     max_rows=100_000,
+    least_columns=2,
+    by_column=True,
 )

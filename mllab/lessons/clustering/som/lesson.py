@@ -72,7 +72,7 @@ class SelfOrganisingMap(Lesson[State]):
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job = step.state, self.job
-        xy, learning = state.weights[:, :2], bool(state.round)
+        xy, learning = job.place(state.weights), bool(state.round)
         h = neighbourhood(self.apart[state.winner], state.radius) if learning else np.zeros(len(xy))
         size = 8 if len(xy) <= 200 else 5
         marks: list[Mark] = [
@@ -82,7 +82,7 @@ class SelfOrganisingMap(Lesson[State]):
         ]
         legend = [Key(tr("unit"), Role.INK, "circle")]
         if learning:
-            x = job.X[[state.sample], :2]
+            x = job.xy[[state.sample]]
             marks.append(
                 Segments(key="pull", start=xy[[state.winner]], end=x, colour=Role.WARNING, width=2.5, arrow=True)
             )
@@ -118,8 +118,8 @@ class SelfOrganisingMap(Lesson[State]):
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         weights = step.state.weights
-        if pointer.panel == PLANE and self.job.planar:
-            distances = self.metric.between(pointer.xy, weights)[0]
+        if pointer.panel == PLANE and self.job.faithful:
+            distances = self.metric.between(self.job.lift(pointer.xy), weights)[0]
             unit = int(distances.argmin())
             text = tr("A point here is won by unit {unit}, at distance {d}.", unit=unit + 1, d=distances[unit])
         elif pointer.panel == "map" and (cell := pointer.nearest(self.cells, 100)) is not None:
@@ -127,7 +127,7 @@ class SelfOrganisingMap(Lesson[State]):
             text = tr("Unit {unit} is {d} from its neighbours on average.", unit=unit + 1, d=gap)
         else:
             return None
-        places = {PLANE: weights[[unit], :2], "map": self.cells[[unit]]}
+        places = {PLANE: self.job.place(weights[[unit]]), "map": self.cells[[unit]]}
         rings = {
             key: [Points(key="ring", xy=xy, shape="ring", size=24, colour=Role.ACCENT)] for key, xy in places.items()
         }

@@ -22,9 +22,13 @@ def ask(job: Job, metric: Metric, state: State, before: State, net: Plot) -> Que
         units = np.sort(ranked[:4] if len(ranked) < 10 else ranked[[0, 2, 5, 9]])  # some way apart, so as to be clicked
         sites = state.weights[units]
         options, facts, working = nearest(job, metric, x, sites, [tr("unit {j}", j=int(j) + 1) for j in units])
-        marked = replace(net, marks=[*net.marks, *tags(sites, [str(j + 1) for j in units]), subject(x)])
+        marked = replace(
+            net, marks=[*net.marks, *tags(job.place(sites), [str(j + 1) for j in units]), subject(job.xy[state.sample])]
+        )
         prompt = join(tr("The point “?” is picked. Which of these units wins it?"), use(metric))
-        return Question(prompt, working, {PLANE: closer(marked, np.vstack([x, sites]))}, options, facts=facts)
+        return Question(
+            prompt, working, {PLANE: closer(marked, job.place(np.vstack([x, sites])))}, options, facts=facts
+        )
     if state.phase is not Phase.ADAPT or before.phase is not Phase.COMPETE:
         return None
     digits, unit, old = job.digits, state.winner + 1, before.weights[state.winner]
@@ -37,5 +41,5 @@ def ask(job: Job, metric: Metric, state: State, before: State, net: Plot) -> Que
     facts = coordinates(job, ["?", "w"], np.array([x, old]), digits)
     working = f"{vector(w, digits)} + {number(rate)} × {vector(point - w, digits + 1)}"
     blanks = list(map(blank, job.names, state.weights[state.winner], w + rate * (point - w), w))
-    marked = replace(net, marks=[*net.marks, *tags(old[None], [str(unit)]), subject(x)])
+    marked = replace(net, marks=[*net.marks, *tags(job.place(old[None]), [str(unit)]), subject(job.xy[state.sample])])
     return Question(prompt, working, {PLANE: marked}, blanks=blanks, facts=facts)

@@ -122,6 +122,7 @@ ABOUT = About(
     ),
     data=bicycle_hire,
     max_rows=200_000,
+    by_column=True,
     takes="anything",
     shared_source=("mllab.maths.histograms",),
 )

@@ -13,11 +13,12 @@ from mllab.lessons.clustering.centres import nearest_probe, nearest_regions, num
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.kmeans.algorithm import choose_centres
 from mllab.lessons.measures.mapreduce.about import MODES, Settings
-from mllab.lessons.measures.mapreduce.algorithm import Phase, State, mapreduce
+from mllab.lessons.measures.mapreduce.algorithm import WINDOWS, Phase, State, mapreduce
 from mllab.lessons.measures.mapreduce.diagram import machines
 from mllab.lessons.measures.mapreduce.story import PHASES, Story
 from mllab.maths.distances import Metric
 from mllab.maths.labels import from_members
+from mllab.progress import followed
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Role
@@ -37,10 +38,15 @@ class MapReduce(Clustering[State]):
         centres = choose_centres(X, s.k, X[:0], False, Metric(), rng)
         self.parts = np.array_split(rng.permutation(len(X)), min(s.machines, len(X)))
         self.others: dict[str, Ints] = {}  # the other styles' traffic, for comparison
-        for mode in (mode for mode in MODES if mode != s.mode):
-            states = yield from collected(mapreduce(X, self.parts, centres, mode, s.combine, s.fail, s.max_rounds))
-            self.others[mode] = states[-1].traffic
-        yield from mapreduce(X, self.parts, centres, s.mode, s.combine, s.fail, s.max_rounds)
+
+        def style(mode: str, place: int) -> Iterator[State]:
+            rounds = WINDOWS if mode == "streaming" else s.max_rounds
+            states = mapreduce(X, self.parts, centres, mode, s.combine, s.fail, s.max_rounds)
+            return followed(states, lambda state: (place + state.done.number / rounds) / len(MODES))
+
+        for place, mode in enumerate(mode for mode in MODES if mode != s.mode):
+            self.others[mode] = (yield from collected(style(mode, place)))[-1].traffic
+        yield from style(s.mode, len(MODES) - 1)
 
     def pace(self) -> Pace:
         return dict.fromkeys((Phase.MAP, Phase.COMBINE, Phase.SHUFFLE), Keep(first=2))
@@ -69,7 +75,11 @@ class MapReduce(Clustering[State]):
             if state.phase is Phase.FAIL:
                 colours[self.parts[-1]] = Role.NONE
             marks, legend = (
-                [*nearest_regions(self.job, centres, Metric()), self.job.cloud(colours), numbered_centres(centres)],
+                [
+                    *nearest_regions(self.job, centres, Metric()),
+                    self.job.cloud(colours),
+                    numbered_centres(self.job.place(centres)),
+                ],
                 [],
             )
         curves = [

@@ -156,13 +156,14 @@ class Story:
         if self.settings.mode == "streaming" and done.number > 1:
             earlier = step.state.passes[-2]
             sums, counts = (
-                [term(earlier.sums[j, a]) + done.partial[:, j, a].sum() for a in (0, 1)],
+                [term(earlier.sums[j, a]) + done.partial[:, j, a].sum() for a in range(len(sums))],
                 term(earlier.counts[j]) + done.mapped[:, j].sum(),
             )
             caption = join(caption, tr("The sum and count go on from the earlier rounds."))
         centre = Tie("centres", j, pick=True)
         work = [
-            Work(rf"\mu_{{{j + 1},{a + 1}}}", sums[a] / counts, done.moved_to[j, a], "", centre, digits) for a in (0, 1)
+            Work(rf"\mu_{{{j + 1},{a + 1}}}", sums[a] / counts, done.moved_to[j, a], "", centre, digits)
+            for a in range(len(sums))
         ]
         rows = [Row([i + 1, done.counts[i], vector(done.moved_to[i], digits)], i, i == j) for i in range(k)]
         table = Table(tr("New centres"), [tr("Key"), tr("Points"), tr("Position")], rows)

@@ -12,6 +12,7 @@ from mllab.maths.activations import sigmoid
 from mllab.maths.distances import Metric, inverse_covariance
 from mllab.maths.history import Round
 from mllab.maths.scaling import offset_and_scale
+from mllab.progress import counted
 
 # These begin with the z-score. ndtr is Φ, the share of a Gaussian that lies below z.
 SQUASHES: dict[str, Callable[[Floats], Floats]] = {
@@ -91,7 +92,7 @@ class State:
 
 def normalise(X: Floats, scaling: Scaling, row: int, k: int, metric: Metric) -> Iterator[State | None]:
     """Follows one row's neighbours, and at the end compares every method."""
-    before, after = (nearest(Z, row, k, metric) for Z in (X, scaling.apply(X)))
+    before, after = (nearest(Z, row, k, metric) for Z in counted((X, scaling.apply(X)), 2, (0, 0.2)))
     if before is None or after is None:
         raise np.linalg.LinAlgError
     for phase in (Phase.RAW, Phase.FIT, Phase.SHIFT, Phase.SCALE):
@@ -100,7 +101,7 @@ def normalise(X: Floats, scaling: Scaling, row: int, k: int, metric: Metric) -> 
         yield State(Phase.SQUASH, scaling, before)
     yield State(Phase.NEIGHBOURS, scaling, before, {scaling.method: after})
     compared = {}
-    for method in ("minmax", "zscore", *SQUASHES):
+    for method in counted(("minmax", "zscore", *SQUASHES), 2 + len(SQUASHES), (0.2, 1)):
         if near := nearest(fit(X, method, scaling.gain).apply(X), row, k, metric):
             compared[method] = near
         yield None

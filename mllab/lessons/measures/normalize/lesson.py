@@ -64,7 +64,7 @@ class Normalize(Lesson[State]):
             PLANE: self._plane(state),
             "true": self._to_scale(state),
             "x": self._curve(state, 0),
-            "y": self._curve(state, 1),
+            "y": Plot([], job.bounds) if job.line else self._curve(state, 1),
             "influence": bars([job.names[j][:14] for j in largest], shares[largest], Role.ACCENT, SHARE),
         }
 
@@ -93,21 +93,22 @@ class Normalize(Lesson[State]):
 
     def _box(self) -> Floats:
         """The corners of the range, or of one deviation round the mean."""
-        spread = (self.scaling.scale * (np.ptp(self.job.X, axis=0) > 0))[:2]
-        (x0, y0), (x1, y1) = (
-            self.scaling.offset[:2] - spread * (self.scaling.method != "minmax"),
-            self.scaling.offset[:2] + spread,
-        )
-        return Bounds(x0, x1, y0, y1).corners()
+        job, offset = self.job, self.scaling.offset
+        spread = self.scaling.scale * (np.ptp(job.X, axis=0) > 0)
+        (x0, y0), (x1, y1) = job.place(np.array([offset - spread * (self.scaling.method != "minmax"), offset + spread]))
+        band = job.bounds.height / 4 * job.line
+        return Bounds(x0, x1, y0 - band, y1 + band).corners()
 
     def _plane(self, state: State) -> Plot:
         job, marks = self.job, list[Mark]()
         if state.phase in (Phase.FIT, Phase.SHIFT, Phase.SCALE):
             marks.append(Regions(key="box", polygons=[self._box()], colour=Role.ACCENT, fill=0.5, outline=1.5))
             marks.append(
-                Points(key="offset", xy=self.scaling.offset[None, :2], shape="cross", size=16, colour=Role.ACCENT)
+                Points(
+                    key="offset", xy=job.place(self.scaling.offset[None]), shape="cross", size=16, colour=Role.ACCENT
+                )
             )
-        marks += [*self._ties(state, lambda X: X[:, :2]), job.cloud(job.y, job.test.y)]
+        marks += [*self._ties(state, job.place), job.cloud(job.y, job.test.y)]
         marks.append(Points(key="query", xy=job.xy[[self.row]], shape="ring", size=36, drag=Drag("query")))
         legend = [
             Key(tr("old neighbours"), OLD, "dashes"),
@@ -117,21 +118,21 @@ class Normalize(Lesson[State]):
 
     def _window(self, state: State) -> tuple[Floats, float]:
         """The centre and size of the second panel's view. It holds the origin too, unless that is far away."""
-        Z = state.apply(self.copies.X)[:, :2]
+        Z = self.job.place(state.apply(self.copies.X))
         if state.phase in (Phase.RAW, Phase.FIT, Phase.SHIFT):
-            both = np.vstack([self.copies.X[:, :2], self.copies.X[:, :2] - self.scaling.offset[:2]])
+            both = self.job.place(np.vstack([self.copies.X, self.copies.X - self.scaling.offset]))
             Z = both if np.ptp(both, axis=0).max() < 2.5 * np.ptp(Z, axis=0).max() else Z
         return (Z.min(axis=0) + Z.max(axis=0)) / 2, float(np.ptp(Z, axis=0).max()) or 1.0
 
     def _placer(self, state: State) -> Callable[[Floats], Floats]:
         """Every step fills the same square, so that the cloud changes shape smoothly even if its size leaps."""
         centre, size = self._window(state)
-        return lambda X: (state.apply(X)[:, :2] - centre) / size
+        return lambda X: (self.job.place(state.apply(X)) - centre) / size
 
     def _to_scale(self, state: State) -> Plot:
         (centre, size), place, job = self._window(state), self._placer(state), self.job
         zero = np.clip(-centre / size, -3, 3)
-        Z = state.apply(job.X)[:, :2]
+        Z = job.place(state.apply(job.X))
         ends = np.array([Z.min(axis=0), Z.max(axis=0)])
         (x0, y0), (x1, y1) = (ends - centre) / size
         digits = job.digits if state.phase in (Phase.RAW, Phase.FIT) else 3
@@ -153,7 +154,11 @@ class Normalize(Lesson[State]):
                 key="x span", xy=np.array([[(x0 + x1) / 2, y0 - 0.03]]), text=[f"↔ {spans[0]}"], anchor="below", size=15
             ),
             Labels(
-                key="y span", xy=np.array([[(x0 + x1) / 2, y1 + 0.03]]), text=[f"↕ {spans[1]}"], anchor="above", size=15
+                key="y span",
+                xy=np.array([[(x0 + x1) / 2, y1 + 0.03]]),
+                text=["" if job.line else f"↕ {spans[1]}"],
+                anchor="above",
+                size=15,
             ),
         ]
         return Plot(marks, Bounds(-0.57, 0.57, -0.64, 0.64))
@@ -176,14 +181,14 @@ class Normalize(Lesson[State]):
         if pointer.panel not in (PLANE, "true"):
             return None
         X, place = self.copies.X, self._placer(step.state)
-        near = pointer.nearest(X[:, :2] if pointer.panel == PLANE else place(X))
-        if near is None and not (pointer.panel == PLANE and self.job.planar):
+        near = pointer.nearest(self.job.place(X) if pointer.panel == PLANE else place(X))
+        if near is None and not (pointer.panel == PLANE and self.job.faithful):
             return None
-        x = pointer.xy if near is None else X[[near]]
+        x = self.job.lift(pointer.xy) if near is None else X[[near]]
         new = self.scaling.apply(x)
         rings = {
             panel: [Points(key="probed", xy=xy, shape="ring", size=22, colour=Role.ACCENT)]
-            for panel, xy in ((PLANE, x[:, :2]), ("true", place(x)))
+            for panel, xy in ((PLANE, self.job.place(x)), ("true", place(x)))
         }
         return Probe([f"{vector(x[0], self.job.digits)} → {vector(new[0])}"], rings)
 

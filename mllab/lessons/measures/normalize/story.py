@@ -106,7 +106,9 @@ class Story:
         shares = influence(self.job.X)
         top = int(shares.argmax())
         numbers = {"name": quoted(self.job.names[top]), "share": percent(shares[top])}
-        if step.state.before.metric.name == "mahalanobis":
+        if self.job.line:
+            caption = tr("With one column, shifting and scaling change every distance alike, and so no neighbour.")
+        elif step.state.before.metric.name == "mahalanobis":
             caption = tr(
                 "Mahalanobis distance already allows for each column's spread, so shifting and scaling will not change "
                 "these neighbours."
@@ -176,7 +178,7 @@ class Story:
     def _each(self, state: State, expression: Callable[[int], Expression], name: str = "") -> list[Work]:
         """Where the followed point goes, in each of the two drawn columns."""
         new = state.apply(self.job.X[self.row])
-        return [Work(name and f"{name}_{j + 1}", expression(j), new[j], tie=MOVED) for j in (0, 1)]
+        return [Work(name and f"{name}_{j + 1}", expression(j), new[j], tie=MOVED) for j in range(min(2, len(new)))]
 
     def _scale(self, state: State) -> Telling:
         x, scale = self.job.X[self.row], vector(state.scaling.scale)
@@ -249,7 +251,7 @@ class Story:
                 name=quoted(self.job.names[top]),
             )
         caption = join(
-            balance if shares[top] else None,
+            balance if shares[top] and len(shares) > 1 else None,
             tr("Each method has its own idea of near, so choosing one is part of the model."),
         )
         cells: list[tuple[Words, int, Near]] = [

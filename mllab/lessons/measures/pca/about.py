@@ -136,4 +136,5 @@ ABOUT = About(
     scores=(Score("kept", tr("Variance kept"), percent), Score("error", tr("Reconstruction error"))),
     data=tilted,
     max_rows=1_000_000,
+    least_columns=2,
 )

@@ -51,18 +51,18 @@ def variance_chart(state: State, job: Job, k: int, trial: Floats) -> Plot:
         return bars(
             [f"PC{j + 1}" for j in range(len(variances))], variances, colours, title=tr("Variance along each axis")
         )
-    return _by_direction(state, trial)
+    return _by_direction(state, trial, job.projection.axes)
 
 
-def _by_direction(state: State, trial: Floats) -> Plot:
-    S, degrees = state.covariance[:2, :2], np.linspace(0, 180, 91)
+def _by_direction(state: State, trial: Floats, flat: Floats) -> Plot:
+    S, degrees = flat.T @ state.covariance @ flat, np.linspace(0, 180, 91)
     curve = np.array(
         [
             (a, variance_along(np.array([np.cos(t), np.sin(t)]), S))
             for a, t in zip(degrees, np.radians(degrees), strict=True)
         ]
     )
-    ways = trial[None, :2] if state.phase is Phase.TRY else state.axes[: state.found]
+    ways = trial[None] @ flat if state.phase is Phase.TRY else state.axes[: state.found]
     xy = np.array([(np.degrees(np.arctan2(u[1], u[0])) % 180, variance_along(u, S)) for u in ways])
     colour = TRIAL if state.phase is Phase.TRY else np.array(AXES[: state.found])
     marks = [

@@ -62,11 +62,11 @@ class Pca(Lesson[State]):
         return self.story.tell(step.state, step.picked_row(self.job, self.example), self._trial(step.state))
 
     def _trial(self, state: State) -> Floats:
-        """The user's direction, in the plane of the two drawn columns."""
-        u, places = np.zeros(len(state.mean)), self.settings.direction
-        u[:2] = np.array(places[0]) - state.mean[:2] if places else (0.8, -0.6)
-        u[0] += not u.any()
-        return u / np.hypot(*u[:2])
+        """The user's direction, in the plane that is drawn."""
+        places = self.settings.direction
+        way = np.array(places[0]) - self.job.place(state.mean) if places else np.array([0.8, -0.6])
+        way[0] += not way.any()
+        return self.job.projection.axes @ way / np.hypot(*way)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state
@@ -78,11 +78,12 @@ class Pca(Lesson[State]):
         }
 
     def _plane(self, state: State) -> Plot:
-        job, phase, mean = self.job, state.phase, state.mean[None, :2]
+        job, phase, mean = self.job, state.phase, self.job.place(state.mean[None])
+        flat = job.projection.axes
         marks: list[Mark] = []
         legend = [Key(tr("mean"), Role.INK, "cross")]
         if phase in (Phase.COVARIANCE, Phase.AXIS, Phase.ROTATE):
-            marks.append(_ellipse(mean, state.covariance[:2, :2]))
+            marks.append(_ellipse(mean, flat.T @ state.covariance @ flat))
         onto = self._trial(state)[None] if phase is Phase.TRY else state.axes[: self.k]
         flattened = phase in (Phase.TRY, Phase.RECONSTRUCT, Phase.DONE)
         if phase in (Phase.TRY, Phase.PROJECT, Phase.RECONSTRUCT, Phase.DONE):
@@ -90,17 +91,17 @@ class Pca(Lesson[State]):
         marks.append(job.cloud(job.y, job.test.y, np.full(len(job.X), phase in TURNED[1:])))
         if phase in TURNED[1:]:  # copies take over, and leave the points behind
             xy = reconstruct(project(self.copies.X, state.mean, onto), state.mean, onto) if flattened else self.copies.X
-            marks += self.copies.marks(xy[:, :2])
+            marks += self.copies.marks(job.place(xy))
         if phase in (Phase.TRY, Phase.RECONSTRUCT, Phase.DONE):
             legend.append(Key(tr("lost"), LOST, "line"))
-        marks += self._axes(state, mean, state.axes[:, :2] * np.sqrt(state.variances)[:, None])
+        marks += self._axes(state, mean, state.axes @ flat * np.sqrt(state.variances)[:, None])
         marks.append(Points(key="mean", xy=mean, shape="cross", size=17))
         if phase is Phase.TRY:
             reach = 0.36 * min(job.bounds.width, job.bounds.height)
             marks.append(
                 Points(
                     key="handle",
-                    xy=mean + reach * onto[:, :2],
+                    xy=mean + reach * onto @ flat,
                     colour=TRIAL,
                     size=24,
                     outlined=True,
@@ -112,9 +113,11 @@ class Pca(Lesson[State]):
     def _shadows(self, state: State, onto: Floats, flattened: bool) -> list[Mark]:
         """The line that the points fall on, and each one's way there."""
         X, marks = self.job.X[:TIED], list[Mark]()
-        feet = reconstruct(project(X, state.mean, onto), state.mean, onto)[:, :2]
+        feet = self.job.place(reconstruct(project(X, state.mean, onto), state.mean, onto))
         if len(onto) == 1:
-            ends = state.mean[:2] + np.outer([-3, 3], onto[0, :2]) * max(self.job.bounds.width, self.job.bounds.height)
+            ends = self.job.place(
+                state.mean + np.outer([-3, 3], onto[0]) * max(self.job.bounds.width, self.job.bounds.height)
+            )
             marks.append(
                 Paths(key="line", lines=[ends], colour=TRIAL if state.phase is Phase.TRY else AXES[0], width=2)
             )
@@ -122,7 +125,7 @@ class Pca(Lesson[State]):
             marks.append(
                 Segments(
                     key="lost",
-                    start=X[:, :2],
+                    start=self.job.xy[:TIED],
                     end=feet,
                     colour=LOST,
                     opacity=0.6 if len(X) <= 100 else 0.3,
@@ -195,7 +198,7 @@ class Pca(Lesson[State]):
         if pointer.panel not in (PLANE, "new"):
             return None
         (origin, basis), X, kept = self._view(state), self.copies.X, state.axes[: self.k]
-        near = pointer.nearest(X[:, :2] if pointer.panel == PLANE else (X - origin) @ basis)
+        near = pointer.nearest(self.job.place(X) if pointer.panel == PLANE else (X - origin) @ basis)
         if near is None and not (pointer.panel == PLANE and self.job.planar):
             return None
         x = pointer.xy if near is None else X[[near]]
@@ -205,8 +208,9 @@ class Pca(Lesson[State]):
             f"z = {vector(scores(x, state, self.k, self.settings.whiten)[0])}",
             tr("Its reconstruction is {d} away.", d=np.linalg.norm(x - back) if self.k < x.size else 0),
         ]
-        way = Segments(key="way", start=x[:, :2], end=back[:, :2], colour=LOST, width=2.5, arrow=True)
-        return Probe(text, {PLANE: [way, _ring(x[:, :2])], "new": [_ring((x - origin) @ basis)]})
+        start, end = self.job.place(x), self.job.place(back)
+        way = Segments(key="way", start=start, end=end, colour=LOST, width=2.5, arrow=True)
+        return Probe(text, {PLANE: [way, _ring(start)], "new": [_ring((x - origin) @ basis)]})
 
     def result(self, state: State) -> dict[str, Any]:
         names = [f"PC{j + 1}" for j in range(self.k)]

@@ -5,6 +5,7 @@ from typing import assert_never
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.lessonkit.asking import tidy
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.measures.pca.about import Code, Settings
@@ -97,7 +98,8 @@ class Story:
             mean=vector(state.mean, digits),
         )
         work = [
-            Work(rf"\mu_{j + 1}", term(self.job.X[:, j].sum()) / n, state.mean[j], "", MEAN, digits) for j in (0, 1)
+            Work(rf"\mu_{j + 1}", term(tidy(x.sum(), x)) / n, tidy(state.mean[j], x / n), "", MEAN, digits)
+            for j, x in enumerate(self.job.X.T[:2])
         ]
         return Telling(tr("The mean"), caption, [r"\mu=\frac{1}{n}\,\Sigma_i\,x_i"], work)
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from mllab.data.dataset import Dataset
@@ -60,7 +62,8 @@ class Settings(LessonSettings):
     iterations = Integer(
         "iterations", tr("Iterations"), tr("Stop after this many iterations."), 600, 1, 5000, (1, 1000)
     )
-    metric, r = METRIC, EXPONENT
+    metric = replace(METRIC, options={**METRIC.options, "file": tr("The file's own (TSPLIB)")})
+    r = EXPONENT
 
 
 class Code(Pseudocode):
@@ -155,4 +158,7 @@ ABOUT = About(
     ),
     data=cities,
     max_rows=500,
+    least_columns=1,
+    takes_distances=True,
+    suggests=lambda data: {"metric": "file"} if data.edges else {},
 )

@@ -3,6 +3,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
@@ -14,6 +15,8 @@ from mllab.lessonkit.telling import Telling
 from mllab.lessons.optimisation.aco.about import Settings
 from mllab.lessons.optimisation.aco.algorithm import Phase, Rules, State, colony, greedy_length
 from mllab.lessons.optimisation.aco.story import PHASES, Story, drawn, walked
+from mllab.lessons.optimisation.aco.tsplib import WEIGHTS
+from mllab.maths.distances import Metric
 from mllab.maths.history import Round
 from mllab.scene.charts import Curve, bars, chart
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
@@ -35,10 +38,12 @@ class AntColony(Lesson[State]):
             raise Unsuitable(tr("A round trip needs at least three cities. Draw some more."), LESSON_DATA)
         if not np.ptp(job.X, axis=0).any():
             raise Unsuitable(tr("All the cities are in one place, so every tour has length 0."), LESSON_DATA)
-        self.D = chosen_metric(job).between(job.X, job.X)
+        self.D = _distances(job)
         np.fill_diagonal(self.D, 0)
+        if (job.distances is not None or self.settings.metric == "file") and connected_components(self.D == 0)[0] == 1:
+            raise Unsuitable(tr("Distances of 0 link all the cities, so a tour may have no length."), LESSON_DATA)
         greedy, s = greedy_length(self.D), self.settings
-        if greedy < (1e-9 if s.metric == "cosine" else 1e-150):
+        if greedy < (1e-9 if s.metric == "cosine" and job.distances is None else 1e-150):
             raise Unsuitable(tr("By this distance, all the cities are in one place."), USE_EUCLIDEAN)
         Q = job.chose("q", max(s.q or greedy, 1e-150))
         self.rules = Rules(
@@ -89,9 +94,9 @@ class AntColony(Lesson[State]):
         if len(job.xy) <= NUMBERED:
             marks.append(
                 Labels(
-                    key="numbers",
+                    key="names",
                     xy=job.xy,
-                    text=list(map(str, self.story.numbers)),
+                    text=self.story.names,
                     anchor="below",
                     colour=Role.MUTED,
                     size=13,
@@ -196,21 +201,21 @@ class AntColony(Lesson[State]):
         state = step.state
         city = walked(state)[-1] if state.phase is Phase.CHOOSE else step.picked_row(self.job, 0)
         order = np.argsort(self.D[city], kind="stable")
-        near, numbers = order[order != city][:NEAREST], self.story.numbers
+        near, names = order[order != city][:NEAREST], self.story.names
         top = float(max(scale[city, near].max(), state.tau[city, near].max()))
-        title = tr("Pheromone from city {i} to its nearest", i=numbers[city])
-        plot = bars(list(map(str, numbers[near])), state.tau[city, near], TRAIL, title=title)
+        title = tr("Pheromone from city {i} to its nearest", i=names[city])
+        plot = bars([names[j][:8] for j in near], state.tau[city, near], TRAIL, title=title)
         return replace(plot, bounds=plot.bounds._replace(y0=-0.36 * top, y1=1.4 * top)) if top > 1e-100 else plot
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
-        xy, numbers = self.job.xy, self.story.numbers
+        xy, names = self.job.xy, self.story.names
         if pointer.panel != PLANE or (city := pointer.nearest(xy, 60)) is None:
             return None
         tau, p = step.state.tau, self.story.chances(step.state.tau, np.array([city]))
         likely = np.argsort(-p)[: min(4, len(p) - 1)]
-        text = [tr("An ant that starts at city {i} goes:", i=numbers[city])]
+        text = [tr("An ant that starts at city {i} goes:", i=names[city])]
         text += [
-            tr("to {j}: {p} (τ = {tau}, d = {d})", j=numbers[j], p=percent(p[j]), tau=tau[city, j], d=self.D[city, j])
+            tr("to {j}: {p} (τ = {tau}, d = {d})", j=names[j], p=percent(p[j]), tau=tau[city, j], d=self.D[city, j])
             for j in likely
         ]
         return Probe(
@@ -235,6 +240,24 @@ class AntColony(Lesson[State]):
             "length": state.best_length,
             "evaluations": _measured(state) * self.rules.ants,
         }
+
+
+def _distances(job: Job) -> Floats:
+    data = job.data
+    if job.value(Settings.metric) != "file" or job.distances is not None:
+        return chosen_metric(job).between(job.X, job.X)
+    if not data.edges:
+        job.notes.append(tr("This data has no distances of its own, so they are Euclidean."))
+        return Metric().between(job.X, job.X)
+    if data.edges not in WEIGHTS:
+        raise Unsuitable(tr("ML Lab cannot measure distance as {kind}.", kind=data.edges), USE_EUCLIDEAN)
+    # As the file has them, whichever are drawn and however they are scaled.
+    axes = [c.values[job.train.rows] for c in data.columns if not c.is_id and c.levels is None]
+    axes = axes[: 3 if data.edges.endswith("3D") else 2]
+    if len(axes) < 2 or not (np.abs(axes) < 1e100).all():
+        raise Unsuitable(tr("The file's own distances need all the coordinates of every city."), USE_EUCLIDEAN)
+    job.notes.append(tr("Distances are TSPLIB's {kind}, in whole numbers.", kind=data.edges))
+    return WEIGHTS[data.edges](np.column_stack(axes))
 
 
 def _measured(state: State) -> int:

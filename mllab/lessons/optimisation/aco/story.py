@@ -58,7 +58,8 @@ def drawn(state: State) -> int:
 class Story:
     def __init__(self, job: Job, D: Floats, rules: Rules) -> None:
         self.job, self.D, self.rules, self.eta, self.greedy = job, D, rules, closeness(D), greedy_length(D)
-        self.numbers = job.train.rows + 1  # a city is known by its row
+        self.numbers = job.train.rows + 1  # in a formula, a city is known by its row
+        self.names = [name[:24] for name in job.point_names(range(len(D)))]
 
     def chances(self, tau: Floats, path: Ints) -> Floats:
         return chances(appeal(tau, self.eta, self.rules), path)
@@ -163,15 +164,13 @@ class Story:
         j = step.picked_row(self.job, chosen, free)
         order = np.argsort(-p, kind="stable")[: free.sum()]
         shown = order[np.isin(order, [*order[: LISTED - 1], chosen, j])]
-        rows = [
-            Row([self.numbers[k], state.tau[here, k], self.D[here, k], percent(p[k])], chosen=k == j) for k in shown
-        ]
+        rows = [Row([self.names[k], state.tau[here, k], self.D[here, k], percent(p[k])], chosen=k == j) for k in shown]
         caption = join(
             tr(
                 "At city {here}, the ant weighs each unvisited city by pheromone and closeness, and draws city "
                 "{there}, whose chance was {p}.",
-                here=self.numbers[here],
-                there=self.numbers[chosen],
+                here=self.names[here],
+                there=self.names[chosen],
                 p=percent(p[chosen]),
             ),
             tr("That was not the likeliest: chance keeps the colony exploring.") if p[chosen] < p.max() else None,
@@ -227,8 +226,8 @@ class Story:
             "Every edge loses {share} of its pheromone, so the colony forgets what it does not use. Edge {i}–{j} falls "
             "from {old} to {new}.",
             share=percent(rho),
-            i=self.numbers[i],
-            j=self.numbers[j],
+            i=self.names[i],
+            j=self.names[j],
             old=old.value,
             new=state.tau[i, j],
         )
@@ -258,8 +257,8 @@ class Story:
             caption = tr(
                 "Each ant lays Q/L on the edges of its tour, so shorter tours lay more. Edge {i}–{j} is in {count} of "
                 "the tours, and rises to {new}.",
-                i=self.numbers[i],
-                j=self.numbers[j],
+                i=self.names[i],
+                j=self.names[j],
                 count=users,
                 new=state.tau[i, j],
             )

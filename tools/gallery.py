@@ -117,7 +117,7 @@ def section(entry: Entry) -> list[str]:
         "Cost": _plain(card.cost),
         "Origin": _plain(card.origin),
     }
-    presets = [[f"`{p.id}`", f"**{_plain(p.title)}.** {_plain(p.why)}"] for p in about.presets]
+    presets = [[f"`{p.id}`", f"**{_plain(p.title)}.** {_plain(p.note)}"] for p in about.presets]
     return [
         f"## {entry.id}",
         f"**{_plain(entry.title)}** · {_plain(entry.title, 'zh')}",

@@ -68,10 +68,13 @@ class Session(QObject):
     def experiment(self) -> Experiment:
         return self.document.experiment
 
-    def open_lesson(self, lesson: str) -> None:
+    def open_lesson(self, lesson: str, preset: str | None = None) -> None:
         self.finish_typing()
         self.show_slide(None)
-        if lesson != self.experiment.lesson:
+        if preset:
+            self._note_inputs()
+            self.document.apply(self.experiment.with_lesson(lesson).with_preset(preset), refit=True)
+        elif lesson != self.experiment.lesson:
             self._note_inputs()
             self.document.apply(self._with_inputs(self.experiment.with_lesson(lesson).as_suggested()), refit=True)
         self.lesson_picked.emit()

@@ -79,7 +79,7 @@ class Handout:
 
     def _introduction(self) -> list[Words]:
         experiment = self._show.experiment
-        why = [experiment.about.preset(experiment.preset).why] if experiment.preset else []
+        why = [experiment.about.preset(experiment.preset).note] if experiment.preset else []
         return [] if self._many else [experiment.about.card.idea, *why]
 
     def blocks(self) -> Iterator[Block | None]:

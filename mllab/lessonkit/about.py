@@ -9,10 +9,11 @@ from typing import Literal
 from mllab.arrays import Rng
 from mllab.catalogue import Entry
 from mllab.data.dataset import MAX_ROWS, Dataset, no_points
+from mllab.data.textbooks import Book
 from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Parameter, Values
 from mllab.lessonkit.settings import LessonSettings
 from mllab.scene.frame import Panel
-from mllab.text import InputError, Text, Words, listed, number, tr
+from mllab.text import InputError, Text, Words, join, listed, number, tr
 
 SEED = Integer("seed", tr("Seed"), tr("The same seed gives the same run."), 0, 0, 2**32 - 1)
 
@@ -77,6 +78,11 @@ class Preset:
     data: Callable[[], Dataset] | None = None  # None: the lesson's default
     seed: int | None = None
     fails: bool = False  # it shows the method failing or misleading
+    book: Book | None = None  # whose worked example it is; its title then starts with the author and the place
+
+    @property
+    def note(self) -> Words:
+        return join(self.why, tr("From {book}.", book=self.book.credit)) if self.book else self.why
 
 
 @dataclass(frozen=True)

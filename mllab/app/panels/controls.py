@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mllab.app.appearance import Appearance
 from mllab.app.panels import editors, inputs, pickers
+from mllab.app.panels.book_menu import BookMenu
 from mllab.app.panels.editors import Editor, NumberEditor, TextEditor
 from mllab.app.panels.fields import Field, Section, fields
 from mllab.app.panels.widgets import Card, scrolling, stack, tab_after, with_arrow
@@ -139,6 +140,8 @@ class Controls(Card):
         self.box.addWidget(self._area, 1)
         self.box.addWidget(appearance.label(tr("Try this"), "section"))
         self.box.addLayout(self._preset_list)
+        self.books = BookMenu(session, appearance)
+        self._preset_list.addWidget(self.books)
         self._follow(None)
         self._document.changed.connect(self._follow)
         self._runs.progressed.connect(self._hear)
@@ -175,7 +178,7 @@ class Controls(Card):
             self._area.verticalScrollBar().setValue(0)
             for fold in self._folds.values():
                 fold.button.setChecked(False)
-            self._list_presets(now.about.presets)
+            self._list_presets([preset for preset in now.about.presets if not preset.book])
         kept = {
             key: old
             for key, old in shown.items()
@@ -192,6 +195,7 @@ class Controls(Card):
             self.seed.show_value(now.seed)
         for name, button in self.presets.items():
             button.setChecked(name == now.preset)
+        self.books.follow()
         if rebuilt:
             self._order_tabs()
         self._hear()  # another pane's run may have ended long ago
@@ -203,7 +207,7 @@ class Controls(Card):
         }
         for key, field in self._fields.items():
             stops[field.section].append(self.editors[key])
-        tab_after(self._area, *chain(*stops.values()), self.seed, *(button for button, _ in self._buttons))
+        tab_after(self._area, *chain(*stops.values()), self.seed, *(button for button, _ in self._buttons), self.books)
 
     def _build(self, kept: dict[str, Field]) -> None:
         """Editors that stay are left in place, with the focus if they have it."""
@@ -269,7 +273,7 @@ class Controls(Card):
             button = plain_button("preset")
             button.clicked.connect(partial(self._try, index))
             self._buttons.append((button, Caption(button, self.appearance, margin=9)))
-            self._preset_list.addWidget(button)
+            self._preset_list.insertWidget(index, button)
         self.presets = {}
         for preset, (button, caption) in zip(presets, self._buttons, strict=False):
             caption.say(preset.title)

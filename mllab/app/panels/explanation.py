@@ -206,7 +206,7 @@ class ExplanationPanel(Card):
         about = experiment.about
         self.why.setVisible(experiment.preset is not None)
         if experiment.preset:
-            self.appearance.word(self.why, text=about.preset(experiment.preset).why)
+            self.appearance.word(self.why, text=about.preset(experiment.preset).note)
         if experiment.lesson != self._lesson:
             self._lesson = experiment.lesson
             self.appearance.word(self.title, text=catalogue.entry(experiment.lesson).title)

@@ -19,15 +19,18 @@ from PySide6.QtWidgets import (
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
+from mllab.app.panels.book_menu import FROM_TEXTBOOKS
 from mllab.app.panels.widgets import stack
 from mllab.app.session import Session
 from mllab.lessonkit.about import load_about
+from mllab.lessonkit.book_search import begins_a_lesson, book_examples
 from mllab.paths import THUMBNAILS
 from mllab.plots.text import Align, write
 from mllab.scene.marks import Role
 from mllab.text import tr
 
 ID = Qt.ItemDataRole.UserRole  # a family's heading has none
+PRESET = ID + 1  # of an example from a textbook
 TILE, CAPTION, HEADING, PAD = 225, 28, 40, 7  # pixels at 16-pixel text; a tile is at least so wide
 SHAPE = 440 / 600  # of a picture
 Index = QModelIndex | QPersistentModelIndex
@@ -60,6 +63,7 @@ class Gallery(QDialog):
         self.tiles.setItemDelegate(Tile(self.tiles, appearance, thumbnail))
         self.headings: dict[str, QListWidgetItem] = {}
         self.items: dict[str, QListWidgetItem] = {}
+        self.examples: list[QListWidgetItem] = []  # from the textbooks that a search names, after their heading
         for family in catalogue.FAMILIES:
             self.headings[family] = QListWidgetItem(self.tiles)
             self.headings[family].setFlags(Qt.ItemFlag.NoItemFlags)
@@ -125,20 +129,41 @@ class Gallery(QDialog):
             self.items[entry.id].setHidden(entry not in found)
         for family, heading in self.headings.items():
             heading.setHidden(all(entry.family != family for entry in found))
-        self.tiles.setCurrentRow(self.tiles.row(self.items[found[0].id]) if found else -1)
-        if not found:
+        self._list_examples(query)
+        if self.examples and not begins_a_lesson(query):
+            self.tiles.setCurrentItem(self.examples[1])
+        else:
+            self.tiles.setCurrentRow(self.tiles.row(self.items[found[0].id]) if found else -1)
+        if not found and not self.examples:
             self._appearance.word(self.idea, text=tr("No lesson matches."))
+
+    def _list_examples(self, query: str) -> None:
+        for item in self.examples:
+            self.tiles.takeItem(self.tiles.row(item))
+        self.examples = []
+        for entry, preset in book_examples(query):
+            self.examples.append(item := QListWidgetItem(self._appearance.say(preset.title)))
+            item.setData(ID, entry.id)
+            item.setData(PRESET, preset.id)
+        if self.examples:
+            self.examples.insert(0, heading := QListWidgetItem(self._appearance.say(FROM_TEXTBOOKS)))
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        for row, item in enumerate(self.examples):
+            self.tiles.insertItem(row, item)
 
     def _describe(self, item: QListWidgetItem | None) -> None:
         if item and (lesson := item.data(ID)):
             entry = catalogue.entry(lesson)
-            said = tr("{name}: {value}", name=entry.title, value=load_about(entry).card.idea)
+            about, preset = load_about(entry), item.data(PRESET)
+            said = tr(
+                "{name}: {value}", name=entry.title, value=about.preset(preset).note if preset else about.card.idea
+            )
             self._appearance.word(self.idea, text=said)
 
     def _pick(self, item: QListWidgetItem | None) -> None:
         if item and (lesson := item.data(ID)):
             self.accept()
-            self._session.open_lesson(lesson)
+            self._session.open_lesson(lesson, item.data(PRESET))
 
 
 class Tile(QStyledItemDelegate):

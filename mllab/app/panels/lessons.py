@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QTreeWidget, QTreeWidgetIt
 from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.icons import icon
-from mllab.app.panels.gallery import Gallery
+from mllab.app.panels.book_menu import FROM_TEXTBOOKS
+from mllab.app.panels.gallery import PRESET, Gallery
 from mllab.app.panels.widgets import Card, stack
 from mllab.app.session import Session
 from mllab.documents.experiment import Experiment
+from mllab.lessonkit.book_search import begins_a_lesson, book_examples
 from mllab.text import tr
 
 ID = Qt.ItemDataRole.UserRole
@@ -41,7 +43,10 @@ class LessonList(Card):
         self.items = {entry.id: QTreeWidgetItem(self._families[entry.family]) for entry in catalogue.ENTRIES}
         for name, item in self.items.items():
             item.setData(0, ID, name)
-        for family in self._families.values():
+        self.examples = QTreeWidgetItem()  # from the textbooks that a search names
+        self.tree.insertTopLevelItem(0, self.examples)
+        self.examples.setHidden(True)
+        for family in (*self._families.values(), self.examples):
             family.setFlags(Qt.ItemFlag.ItemIsEnabled)
         self.tree.expandAll()
         self.nothing = appearance.label(tr("No lesson matches."), "muted")
@@ -108,20 +113,39 @@ class LessonList(Card):
         for name, family in self._families.items():
             family.setHidden(all(self.items[e.id].isHidden() for e in catalogue.ENTRIES if e.family == name))
             family.setExpanded(True)
+        self._list_examples(query)
         self.nothing.setVisible(not self._visible())
 
+    def _list_examples(self, query: str) -> None:
+        say = self.appearance.say
+        self.examples.takeChildren()
+        for entry, preset in book_examples(query):
+            item = QTreeWidgetItem(self.examples, [say(preset.title)])
+            item.setData(0, ID, entry.id)
+            item.setData(0, PRESET, preset.id)
+            item.setToolTip(0, say(tr("{name}: {value}", name=entry.title, value=preset.title)))
+        self.examples.setText(0, say(FROM_TEXTBOOKS))
+        self.examples.setFont(0, self.appearance.style.font(15, bold=True))
+        self.examples.setHidden(not self.examples.childCount())
+        self.examples.setExpanded(True)
+
     def _visible(self) -> list[QTreeWidgetItem]:
-        return [item for item in self.items.values() if not item.isHidden()]
+        examples = map(self.examples.child, range(self.examples.childCount()))
+        return [item for item in (*examples, *self.items.values()) if item and not item.isHidden()]
 
     def _pick_first(self) -> None:
-        if found := catalogue.search(self.search.text()):
+        query = self.search.text()
+        if self.examples.childCount() and not begins_a_lesson(query):
+            self._pick(self.examples.child(0))
+        elif found := catalogue.search(query):
             self._pick(self.items[found[0].id])
 
     def _pick(self, item: QTreeWidgetItem | None) -> None:
         if item is None:
             return
         if lesson := item.data(0, ID):
+            preset = item.data(0, PRESET)
             self.search.clear()
-            self._session.open_lesson(lesson)
+            self._session.open_lesson(lesson, preset)
         else:
             item.setExpanded(not item.isExpanded())

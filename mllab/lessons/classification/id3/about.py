@@ -1,3 +1,4 @@
+from mllab.data import textbooks
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
@@ -59,6 +60,15 @@ ABOUT = About(
             {"bins": 4},
             Recipe("diagonal", 200, 0.0).make,
             fails=True,
+        ),
+        Preset(
+            "zhou",
+            tr("Zhou 4.2: information gain"),
+            tr(
+                "Of the six attributes, 纹理 (texture) gains most. One branch gets no melon, and answers as its parent."
+            ),
+            data=textbooks.WATERMELON_2,
+            book=textbooks.ZHOU,
         ),
     ),
     card=Card(

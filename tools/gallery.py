@@ -36,7 +36,7 @@ PHASES = {
 }
 NOTICE = "<!-- Written by `make gallery` from each lesson's about.py. Edit that, not this. -->"
 TAKES = {
-    "points": "Points with two or more numeric columns",
+    "points": "Points",
     "pair": "The two drawn columns",
     "anything": "Any table",
     "classes": "Points with classes",
@@ -133,7 +133,9 @@ def _input(about: About) -> str:
     if about.takes == "nothing":
         return "Its parameters alone, within the ranges below."
     needs = "".join(f" Used only with `{name}={value}`." for name, value in about.uses_data_with.items())
-    return f"{TAKES[about.takes]}; at most {number(about.max_rows)} training rows.{needs}"
+    wide = " with two or more numeric columns" * (about.takes == "points" and about.least_columns > 1)
+    matrix = ", or a matrix of distances" * about.takes_distances
+    return f"{TAKES[about.takes]}{wide}{matrix}; at most {number(about.max_rows)} training rows.{needs}"
 
 
 def _parameters(parameters: Iterable[Parameter]) -> str:

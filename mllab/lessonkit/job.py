@@ -90,6 +90,8 @@ class Job:
         self.offset, self.scale = preparation.normalisation(self._all[train], rescaling, self.inputs)
         self.train, self.validation, self.test = map(self._part, (train, validation, test))
         self.X, self.y = self.train.X, self.train.y
+        if experiment.about.by_column and self.data.picture == "components":
+            self.notes.append(tr("This lesson works column by column, so it draws columns and not components."))
         supervised = self.takes in ("classes", "table")
         features = tuple(i for i in dict.fromkeys((*self.data.features, *chosen)) if i in chosen)
         label = self.data.label if supervised else self._target

@@ -124,3 +124,14 @@ def test_a_frame_of_a_wide_mixture_factors_no_covariance(monkeypatch, qapp):
     recording = run("gmm", points(RNG.normal(size=(30, 220))), k=2)
     monkeypatch.setattr(np.linalg, "cholesky", None)
     look_at(recording)
+
+
+def test_the_textbooks_examples_give_the_books_numbers():
+    mixture = final("gmm", preset="zhou", max_rounds=1)
+    np.testing.assert_allclose(mixture["weights"], [0.361, 0.323, 0.316], atol=5e-4)
+    np.testing.assert_allclose(mixture["means"], [[0.491, 0.251], [0.571, 0.281], [0.534, 0.295]], atol=5e-4)
+    assert final("kmeans", preset="han")["sse"] == pytest.approx(196)
+    assert final("kmeans", preset="han", centres="3;14")["sse"] == pytest.approx(77.5)
+    assert [merge[2] for merge in final("agglomerative", preset="tan")["merges"]] == [0.11, 0.14, 0.22, 0.34, 0.39]
+    parted = final("divisive", preset="kaufman")
+    assert [merge[2] for merge in parted["merges"]] == [2, 3, 5, 10] and parted["labels"] == [1, 1, 0, 0, 0]

@@ -2,7 +2,7 @@ from functools import partial
 
 import numpy as np
 
-from mllab.data import edits
+from mllab.data import edits, textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
@@ -77,6 +77,14 @@ ABOUT = About(
             {"k": 2, "linkage": "single"},
             _bridged,
             fails=True,
+        ),
+        Preset(
+            "tan",
+            tr("Tan: complete link on six points"),
+            tr("Only the distances are given. Each merge keeps the larger of two, and the matrix loses a row."),
+            {"k": 2, "linkage": "complete"},
+            textbooks.BookTable(tr("Six points' distances (Tan)"), "six-points.csv"),
+            book=textbooks.TAN,
         ),
     ),
     card=Card(

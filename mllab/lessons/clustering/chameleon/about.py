@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
-from mllab.lessons.clustering.common import CLUSTERS, NOISE_COUNT, SCORES
+from mllab.lessons.clustering.common import CLUSTERS, MATRIX, NOISE_COUNT, SCORES
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -57,7 +59,7 @@ ABOUT = About(
     settings=Settings,
     rare=("part_size", "smallest", "metric", "r"),
     pseudocode=Code.lines(),
-    panels=(Panel(PLANE, aspect="equal"),),
+    panels=(Panel(PLANE, aspect="equal", width=2), replace(MATRIX, row=0, height=1, leads=False)),
     presets=(
         Preset(
             "densities",

@@ -18,6 +18,7 @@ from mllab.lessons.clustering.chameleon import story
 from mllab.lessons.clustering.chameleon.about import Settings
 from mllab.lessons.clustering.chameleon.algorithm import Phase, State, chameleon, finish, knn_graph
 from mllab.lessons.clustering.common import require_distinct
+from mllab.lessons.clustering.matrix import given_matrix
 from mllab.maths.history import checkpoints
 from mllab.maths.labels import NOISE, UNSEEN, from_members, survivors_first
 from mllab.progress import followed
@@ -119,7 +120,8 @@ class Chameleon(Clustering[State]):
             self._edges("own", inside & ~dimmed[self.ends[0]], tints, 1, 0.5),
             self._edges("border", border, Role.INK, 2, 1),
         ]
-        return {PLANE: self.job.plane([*marks, self.job.cloud(colours, dimmed=dimmed)], legend)}
+        plane = self.job.plane([*marks, self.job.cloud(colours, dimmed=dimmed)], legend)
+        return {PLANE: plane, "matrix": given_matrix(self.job, self.metric)}
 
     def tell(self, step: Step[State]) -> Telling:
         state = step.state

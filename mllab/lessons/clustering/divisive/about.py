@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 
+from mllab.data import textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
@@ -68,6 +69,14 @@ ABOUT = About(
             {"k": 2},
             Recipe("moons", 100, 0.15).make,
             fails=True,
+        ),
+        Preset(
+            "kaufman",
+            tr("Kaufman 6: five objects"),
+            tr("Object a is the outsider, and only b follows it. Every mean can be read from the matrix."),
+            {"k": 2},
+            textbooks.BookTable(tr("Five objects (Kaufman)"), "five-objects.csv"),
+            book=textbooks.KAUFMAN,
         ),
     ),
     card=Card(

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mllab.data import edits
+from mllab.data import edits, textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
@@ -103,6 +103,14 @@ ABOUT = About(
             {"floor": 0, "centres": ((0, 2), (0, -2), (5, 2))},
             _copies,
             fails=True,
+        ),
+        Preset(
+            "zhou",
+            tr("Zhou 9.4.3: a Gaussian mixture"),
+            tr("The means start on melons 6, 22 and 27, each with variance 0.1. Check round 1 against the book."),
+            {"centres": ((0.403, 0.237), (0.714, 0.346), (0.532, 0.472)), "start_variances": (0.1, 0.1, 0.1)},
+            textbooks.BookTable(tr("Watermelons 4.0 (Zhou)"), "unlabelled-watermelon.csv"),
+            book=textbooks.ZHOU,
         ),
     ),
     card=Card(

@@ -1,3 +1,4 @@
+from mllab.data import textbooks
 from mllab.data.dataset import MAX_ROWS
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
@@ -74,6 +75,14 @@ ABOUT = About(
                 "the worst-served point."
             ),
             {"centres": ((2.0, 2.0), (-2.0, 2.0), (-1.0, -1.0), (-7.0, 4.5))},
+        ),
+        Preset(
+            "han",
+            tr("Han 10.2: an outlier on a line"),
+            tr("The value 25 drags its centre beyond 8, 9 and 10. Start at 3 and 14 instead, and it ends up alone."),
+            {"k": 2, "centres": ((1,), (8,))},
+            textbooks.BookTable(tr("Seven values (Han)"), "outlying-value.csv"),
+            book=textbooks.HAN,
         ),
     ),
     card=Card(

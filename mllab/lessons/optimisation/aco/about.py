@@ -9,6 +9,7 @@ from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
+from mllab.lessons.clustering.common import MATRIX
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import number, tr
 
@@ -83,7 +84,8 @@ ABOUT = About(
     rare=("q", "patience", "two_opt", "iterations", "metric", "r"),
     pseudocode=Code.lines(),
     panels=(
-        Panel(PLANE, aspect="equal", height=2.7),
+        Panel(PLANE, aspect="equal", height=2.7, width=1.5),
+        replace(MATRIX, row=0),
         Panel("progress", tr("Tour length"), row=1, width=1.1),
         Panel("edges", tr("Pheromone"), row=1),
     ),

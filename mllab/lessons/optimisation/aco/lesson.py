@@ -12,6 +12,7 @@ from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
+from mllab.lessons.clustering.matrix import NO_MATRIX, PointDistances
 from mllab.lessons.optimisation.aco.about import Settings
 from mllab.lessons.optimisation.aco.algorithm import Phase, Rules, State, colony, greedy_length
 from mllab.lessons.optimisation.aco.story import PHASES, Story, drawn, walked
@@ -111,7 +112,14 @@ class AntColony(Lesson[State]):
             PLANE: job.plane(marks, [Key(tr("pheromone"), TRAIL, "line"), *legend], job.bounds.scaled(1, 1.06)),
             "progress": chart([best, mean], tr("iteration"), min(20, self.rules.iterations), from_zero=False),
             "edges": self._edges(step, scale),
+            "matrix": self._matrix(state.best),
         }
+
+    def _matrix(self, tour: Ints) -> Plot:
+        """Where it is the data, with the tour's edges tinted."""
+        if self.job.distances is None:
+            return NO_MATRIX
+        return PointDistances(self.job, Metric("given", table=self.job.distances)).plot(tour, np.roll(tour, -1), BEST)
 
     def _trails(self, tau: Floats, scale: Floats, opacity: float) -> list[Mark]:
         """Full width is a tour that holds all the pheromone. Edges too thin to draw are paler instead."""

@@ -119,7 +119,7 @@ class Story:
 
     def _covariance(self, state: State, row: int, point: Tie) -> Telling:
         S, n, names = state.covariance, len(self.job.X), list(map(quoted, self.job.names))
-        r = S[0, 1] / np.sqrt(S[0, 0]) / np.sqrt(S[1, 1])
+        r = S[0, 1] / np.sqrt(S[0, 0] or 1) / np.sqrt(S[1, 1] or 1)
         if flat := np.flatnonzero(np.diag(S) == 0).tolist():
             remark = tr("{name} is constant, so its row and column are 0.", name=names[flat[0]])
         elif abs(r) < 0.15:

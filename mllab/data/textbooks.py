@@ -49,3 +49,12 @@ class BookTable:
 
 _LOOKS = ("色泽", "根蒂", "敲声", "纹理", "脐部", "触感")
 WATERMELON_2 = BookTable(tr("Watermelons 2.0 (Zhou)"), "watermelon.csv", _LOOKS, "好瓜")
+# 脐部 and 色泽 tie at the root of the training rows. The book takes 脐部, so it comes first.
+WATERMELON_2_SPLIT = replace(WATERMELON_2, features=tuple(dict.fromkeys(("脐部", *_LOOKS))), split="划分")
+WATERMELON_3 = BookTable(tr("Watermelons 3.0 (Zhou)"), "watermelon.csv", (*_LOOKS, "密度", "含糖率"), "好瓜")
+LOANS = BookTable(tr("Loan applications (Li)"), "loans.csv", label="类别")
+FIFTEEN_CASES = BookTable(tr("Fifteen cases (Li)"), "fifteen-cases.csv", ("X1", "X2"), "Y", kinds={"X1": "nominal"})
+THREE_POINTS = BookTable(tr("Three points (Li)"), "three-points.csv", ("x1", "x2"), "y")
+COMPUTER_BUYERS = BookTable(tr("Computer buyers (Han)"), "computer-buyers.csv", label="buys_computer")
+TEN_NEIGHBOURS = BookTable(tr("Ten values (Tan)"), "ten-neighbours.csv", ("x",), "y")
+TEN_SCORES = BookTable(tr("Ten scores (Tan)"), "ten-scores.csv", ("score",), "class")

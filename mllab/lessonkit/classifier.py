@@ -45,13 +45,13 @@ class Classifier(Lesson[S]):
 
     def regions(self, state: S, soft: bool = True) -> list[Mark]:
         field = Field(key="classes", at=lambda xy: self.shares(state, self.job.lift(xy)), soft=soft)
-        return [field] if self.job.planar else []
+        return [field] if self.job.sliceable else []
 
     def point_at(self, pointer: Pointer) -> Floats | None:
         """The cursor's place, or where more than two columns are used, the row nearest to it."""
         if pointer.panel != PLANE or self.job.tabular:
             return None
-        if self.job.planar or self.job.line:
+        if self.job.faithful:
             return self.job.lift(pointer.xy)
         row = pointer.nearest(self.job.xy)
         return None if row is None else self.job.X[[row]]
@@ -67,9 +67,10 @@ class Classifier(Lesson[S]):
         """The point that a lesson works through: where the user dragged it, or else between two classes."""
         X, y = self.job.X, self.job.y
         x = np.nan_to_num(np.mean([np.nanmean(X[y == c], axis=0) for c in np.unique(y)[:2]], axis=0))
+        x = np.where([levels is None for levels in self.job.levels], x, self.job.projection.centre)
         placed = self.job.value(supervised.QUERY)
         return self.job.projection.moved(x, np.array(placed[0])) if placed else x
 
 
-def query_mark(x: Floats, colour: int = Role.PAPER) -> Mark:
-    return Points(key="query", xy=x[None, :2], colour=colour, size=27, outlined=True, text=["?"], drag=Drag("query"))
+def query_mark(xy: Floats, colour: int = Role.PAPER) -> Mark:
+    return Points(key="query", xy=xy[None], colour=colour, size=27, outlined=True, text=["?"], drag=Drag("query"))

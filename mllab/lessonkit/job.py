@@ -166,6 +166,11 @@ class Job:
         X.flags.writeable = False
         return Part(rows, X, self._y[rows])
 
+    def inputs_from(self, raw: Floats, columns: Sequence[int]) -> Floats:
+        """Rows that have values for these columns of the data, coded and normalised as X is."""
+        ours = list(dict.fromkeys(self.columns))
+        return (coding.coded(raw[:, [columns.index(i) for i in ours]], ours, self.inputs) - self.offset) / self.scale
+
     @property
     def names(self) -> list[str]:
         return [each.name for each in self.inputs]
@@ -192,7 +197,6 @@ class Job:
         if self.takes != "table":
             return numeric < len(self.levels)
         small = numeric < len(self.levels) and (numeric < 2 or len(self.data) <= FEW_ROWS)
-        small |= len(self.levels) == 1
         return picture == "rows" or not numeric or (picture == "auto" and small)
 
     @cached_property
@@ -275,12 +279,15 @@ class Job:
         mask[rows] = True
         return mask
 
-    def plane(self, marks: Sequence[Mark], legend: Sequence[Key] = (), bounds: Bounds | None = None) -> Plot:
+    def plane(
+        self, marks: Sequence[Mark], legend: Sequence[Key] = (), bounds: Bounds | None = None, sliced: bool = False
+    ) -> Plot:
+        """`sliced` says that some mark, other than a Field, shows a function of the inputs."""
         held_out = [Key(tr("held out"), Role.MUTED, "circle", hollow=True)] if len(self.test.rows) else []
         if self.distances is not None:
             return Plot(marks, bounds or self.bounds, None, None, [*legend, *held_out], given.ONLY_A_MAP, False)
         x, y = (self.names[0], self.target_name) if self.curve else self.projection.names
-        sliced = len(self.columns) > 2 and any(isinstance(mark, Field) for mark in marks)
+        sliced = not self.faithful and (sliced or any(isinstance(mark, Field) for mark in marks))
         return Plot(
             [Rule(key="number line", at=0, vertical=False, colour=Role.FAINT), *marks] if self.line else marks,
             bounds or self.bounds,

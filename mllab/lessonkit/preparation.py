@@ -118,6 +118,13 @@ def check_range(X: Floats) -> None:
         raise Unsuitable(message, LESSON_DATA)
 
 
+def check_powers(X: Floats, degree: int) -> None:
+    """For a model that is given powers of the columns without their being rescaled."""
+    if np.abs(X).max() > 1e40 ** (1 / degree):
+        message = tr("These values are too large to use without standardising.")
+        raise Unsuitable(message, Remedy(tr("Standardise inputs"), {"standardise": True}))
+
+
 def check_classes(data: Dataset, rows: Ints) -> None:
     add_class = Remedy(tr("Draw another class"), action="new-class")
     present = np.unique(data.labels[rows])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,6 +42,11 @@ class Projection:
         X = np.array(X, float)
         X[..., list(self.pair)] = xy[..., : len(self.pair)]
         return X
+
+    @cached_property
+    def origin(self) -> Floats:
+        """The row at the place (0, 0)."""
+        return self.lift(np.zeros(2))
 
     def lift(self, xy: Floats) -> Floats:
         whole = self.pair == (0, 1) and len(self.centre) == 2

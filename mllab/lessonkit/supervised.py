@@ -9,7 +9,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessonkit.parameters import Choice, Number, Positions, Values
+from mllab.lessonkit.parameters import Case, Choice, Number, Positions, Values
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import Plot
 from mllab.scene.marks import Cloud, Role
@@ -57,7 +57,18 @@ def class_shares(job: Job, shares: Floats) -> list[Words]:
     ]
 
 
-QUERY = Positions("query", tr("Query point"), tr("The point to classify. Drag it on the plane."), ())
+QUERY = Positions(
+    "query", tr("Query point"), tr("The point to classify. Drag it on the plane."), (), implies={"case": ""}
+)
+CASE = Case("case", tr("Case to classify"), tr("A value for each column, with commas between."), "")
+
+
+def signed(job: Job) -> tuple[int, int] | None:
+    """The positive class and the negative, where the labels say which is which: 1 and −1, 1 and 0, or + and −."""
+    present = np.unique(job.y).tolist()
+    names = {job.data.classes[c].replace("−", "-").replace("+1", "1"): c for c in present}
+    pairs = (pair for pair in (("1", "-1"), ("1", "0"), ("+", "-")) if names.keys() == set(pair) and len(present) == 2)
+    return next(((names[plus], names[minus]) for plus, minus in pairs), None)
 
 
 def penalty_parameters(strength: float) -> tuple[Choice, Number]:

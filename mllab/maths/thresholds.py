@@ -1,5 +1,7 @@
 """Comparing with a threshold as one does by hand: 1.3 − 1.0 is 0.3, though the machine makes it 0.30000000000000004."""
 
+from math import floor, log10
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -30,3 +32,9 @@ def whole_part(value: ArrayLike, size: float = 0.0) -> Floats:
 def size_of(X: Floats) -> float:
     """The `size` for distances between rows of X."""
     return float(np.maximum(X.max(axis=0, initial=0), -X.min(axis=0, initial=0)).sum())
+
+
+def in_decimals(cut: float, low: float, high: float) -> float:
+    """A cut that was worked out between two values, as it would be written: midway from 0.1 to 0.7 is 0.4."""
+    written = round(cut, 14 - floor(log10(max(abs(low), abs(high)))))
+    return written if abs(written - cut) <= MOST * (high - low) else cut

@@ -61,7 +61,7 @@ def fields(experiment: Experiment) -> dict[str, Field]:
     found: list[Field] = []
     for parameter in about.own_parameters:
         if isinstance(parameter, Settings):
-            found += _nested(parameter, values)
+            found += _nested(parameter, values) if parameter.applies(values) else ()
         elif isinstance(parameter, TypedPositions) or not isinstance(parameter, Positions):
             found.append(_field(about, parameter, values))
     found += (Field(p, values[p.name], _prepares(experiment, p), "preparation") for p in about.preparation)

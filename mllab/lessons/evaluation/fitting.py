@@ -11,7 +11,7 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.about import load_about
 from mllab.lessonkit.classifier import Classifier
-from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import load_lesson
 from mllab.lessonkit.parameters import Settings, Values
@@ -48,26 +48,25 @@ class Fitted:
 
     def shares_on(self, outer: Job, xy: Floats) -> Floats:
         """At places on the plane of the lesson that asked for it."""
-        return self.shares((xy * outer.scale + outer.offset - self.job.offset) / self.job.scale)
+        return self.shares(self.job.inputs_from(outer.lift(xy) * outer.scale + outer.offset, outer.columns))
 
     def regions(self, outer: Job) -> list[Mark]:
-        return [Field(key="classes", at=lambda xy: self.shares_on(outer, xy))] if outer.planar else []
+        return [Field(key="classes", at=lambda xy: self.shares_on(outer, xy))] if outer.sliceable else []
 
 
 def configured(outer: Job, lesson: str, values: Values) -> Experiment:
     about = load_about(catalogue.entry(lesson))
-    defaults = {**about.defaults(), "normalise": outer.preparation.normalise}
+    defaults = about.defaults() | {
+        name: getattr(outer.preparation, name) for name in ("normalise", "missing", "coding")
+    }
     return Experiment(lesson, outer.data, defaults, outer.experiment.seed).with_values(values)
 
 
 def chosen_classifier(outer: Job, lesson: str, settings: str) -> Experiment:
     try:
-        experiment = configured(outer, lesson, Settings.pairs(settings))
+        return configured(outer, lesson, Settings.pairs(settings))
     except InputError as error:
         raise Unsuitable(error.message, Remedy(tr("Clear the settings"), {"settings": ""})) from None
-    if experiment.about.takes != "table" and outer.tabular:
-        raise Unsuitable(tr("This classifier needs two or more columns, all numeric."), USE_CART, LESSON_DATA)
-    return experiment
 
 
 def require_room_for(outer: Job, models: int) -> None:

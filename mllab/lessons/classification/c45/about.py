@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from mllab.data import textbooks
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
@@ -20,6 +21,13 @@ class Settings(LessonSettings):
         tr("How attributes are compared."),
         "ratio",
         {"ratio": tr("Gain ratio"), "gain": tr("Information gain")},
+    )
+    convention = Choice(
+        "convention",
+        tr("Convention"),
+        tr("Release 8 cuts at a value of the table, and charges for the choice. Textbooks cut midway, for free."),
+        "weka",
+        {"weka": tr("Release 8 (Weka)"), "textbook": tr("Textbook")},
     )
     min_leaf = Integer(
         "min_leaf",
@@ -47,7 +55,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
-    rare=("raising",),
+    rare=("convention", "raising"),
     pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
@@ -78,6 +86,17 @@ ABOUT = About(
             ),
             {"confidence": 0.1},
             Recipe("moons", 600, 1.0, seed=1).make,
+        ),
+        Preset(
+            "zhou",
+            tr("Zhou 4.4: continuous values"),
+            tr(
+                "Each numeric attribute tries the midpoints between its values, and then competes "
+                "with the nominal ones by plain gain."
+            ),
+            {"convention": "textbook", "measure": "gain", "prune": False, "min_leaf": 1},
+            textbooks.WATERMELON_3,
+            book=textbooks.ZHOU,
         ),
     ),
     card=Card(

@@ -9,6 +9,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.impurity import entropy
+from mllab.maths.thresholds import in_decimals
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Phase, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node, Path, divide
 from mllab.maths.trees.pruning import pessimistic_errors
@@ -24,12 +25,13 @@ class C45:
     by_ratio: bool = True
     confidence: float = 0.25
     raising: bool = True
+    textbook: bool = False  # as it is taught, without release 8's refinements
 
     def steps(self, prune: bool) -> Iterator[Growth]:
         for state in grow(self.sample, self.decide):
             if state.phase is not Phase.DONE:
                 yield state
-        tree = self.collapse(state.tree)
+        tree = state.tree if self.textbook else self.collapse(state.tree)
         if tree.size < state.tree.size:
             yield state._replace(phase=Phase.COLLAPSE, tree=tree)
         if prune:
@@ -55,7 +57,7 @@ class C45:
 
     def average_gain(self, candidates: Sequence[Candidate]) -> float:
         """An attribute with nearly as many values as there are rows would inflate it, and is left out."""
-        modest = [n < 0.3 * len(self.sample.X) - TINY for n in self.sample.levels]
+        modest = [self.textbook or n < 0.3 * len(self.sample.X) - TINY for n in self.sample.levels]
         gains = [c.gain for c in candidates if modest[cast(Intervals | Levels, c.test).attribute] or not any(modest)]
         return float(np.mean(gains)) if gains else np.nan
 
@@ -73,6 +75,9 @@ class C45:
         rows = float(cases.weights.sum())
         gains = gain(splits, rows)
         i = int((gains > gains.max() - TINY).argmax())
+        if self.textbook:
+            midpoint = in_decimals(float(lows[i] + highs[i]) / 2, lows[i], highs[i])
+            return self.candidate(Intervals(attribute, (midpoint,)), float(gains[i]), splits[i], rows)
         # Choosing among many thresholds costs bits, which are taken off the gain.
         earned = float(gains[i] - np.log2(len(gains)) / rows)
         if earned < TINY:
@@ -91,10 +96,9 @@ class C45:
         values, weights, classes = values[order], cases.weights[order], self.sample.classes
         left = ((self.sample.y[cases.rows[order], None] == np.arange(classes)) * weights[:, None]).cumsum(axis=0)
         splits = np.stack([left, left[-1:] - left], axis=1)[:-1]
-        least = max(self.min_leaf, min(25, 0.1 * weights.sum() / classes))
-        allowed = (values[:-1] + self.resolution[attribute] < values[1:]) & (
-            splits.sum(axis=2).min(axis=1) > least - TINY
-        )
+        least = self.min_leaf if self.textbook else max(self.min_leaf, min(25, 0.1 * weights.sum() / classes))
+        gap = 2 * np.spacing(np.abs(values[:-1])) if self.textbook else self.resolution[attribute]
+        allowed = (values[:-1] + gap < values[1:]) & (splits.sum(axis=2).min(axis=1) > least - TINY)
         return values[:-1][allowed], values[1:][allowed], splits[allowed]
 
     @cached_property

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from mllab.lessons.classification.c45.algorithm import C45, gain, split_informat
 from mllab.lessons.classification.trees import strip
 from mllab.lessons.classification.trees.arithmetic import Split, entropy_of, estimate
 from mllab.lessons.classification.trees.cutting import Abridged
-from mllab.lessons.classification.trees.growing import growth_phases, ranked, tracked
+from mllab.lessons.classification.trees.growing import growth_phases, ranked, root_scores, tracked
 from mllab.lessons.classification.trees.multiway import Multiway
 from mllab.lessons.classification.trees.wording import count
 from mllab.maths.trees.growth import Candidate, Growth, Phase
@@ -46,13 +47,21 @@ class C45Lesson(Multiway):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        s, self.curved = self.settings, job.planar
-        self.c45 = C45(self.sample, s.min_leaf, s.measure == "ratio", s.confidence, s.raising)
+        s, self.curved = self.settings, job.faithful
+        self.c45 = C45(
+            self.sample, s.min_leaf, s.measure == "ratio", s.confidence, s.raising, s.convention == "textbook"
+        )
+        if self.c45.textbook and len(self.sample.numeric):
+            job.notes.append(tr("As in textbooks, a threshold is a midpoint, and nothing is taken off its gain."))
         self.score_name = tr("Gain ratio") if self.c45.by_ratio else tr("Gain")
         self.judgements = Abridged[Growth](Phase.KEEP, Phase.PRUNE, Phase.RAISE)
 
     def run(self, rng: Rng) -> Iterator[Growth | None]:
         return self.judgements.counted(tracked(self.c45.steps(self.settings.prune)))
+
+    def result(self, state: Growth) -> dict[str, Any]:
+        scores = root_scores(self.job, self.sample, self.c45.decide, lambda candidate: candidate.score)
+        return {**super().result(state), "candidates": scores}
 
     def pace(self) -> Pace:
         return {**super().pace(), **dict.fromkeys(OPTIONS, Keep())}
@@ -63,8 +72,9 @@ class C45Lesson(Multiway):
     def threshold_chart(self, state: Growth) -> Plot:
         curves = {}
         for test in (c.test for c in state.decision.candidates if isinstance(c.test, Intervals)):
-            lows, _, splits = self.c45.cuts(test.attribute, state.cases)
-            curves[test.attribute] = np.column_stack([lows, gain(splits, float(state.cases.weights.sum()))])
+            lows, highs, splits = self.c45.cuts(test.attribute, state.cases)
+            cuts = (lows + highs) / 2 if self.c45.textbook else lows
+            curves[test.attribute] = np.column_stack([cuts, gain(splits, float(state.cases.weights.sum()))])
         return strip.thresholds(self.words, ranked(state)[0].test, curves, "H − H′")
 
     def tell_search(self, step: Step[Growth], split: Split, tie: Tie | None, heading: Words) -> Telling:

@@ -1,3 +1,4 @@
+from mllab.data import textbooks
 from mllab.data.builtin import TABLES
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
@@ -53,6 +54,14 @@ ABOUT = About(
             tr("Nominal values, in subsets"),
             tr("CART always splits in two, so it tries every way to part an attribute's values into two groups."),
             data=TABLES["weather"].make,
+        ),
+        Preset(
+            "li",
+            tr("Li 5.4: the Gini index"),
+            tr("The book lists G′, the Gini index after each attribute's best split. Owning a house leaves the least."),
+            {},
+            textbooks.LOANS,
+            book=textbooks.LI,
         ),
     ),
     card=Card(

@@ -7,6 +7,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.impurity import classification_error
+from mllab.maths.thresholds import at_least, in_decimals
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node
 from mllab.maths.trees.tests import Backed, Intervals, Levels, Surrogate
@@ -40,7 +41,7 @@ class Cart:
             return Decision(None, "exhausted")
         # Even a gain of 0 is taken, unless the user asks for more: the next split may pay for it, as in XOR.
         best = max(candidates, key=lambda candidate: candidate.score)
-        if best.score < self.min_gain:
+        if self.min_gain and not at_least(best.score, self.min_gain):
             return Decision(None, "useless", candidates)
         return Decision(self.backed(best, rows) if self.sample.gaps else best.test, "", candidates)
 
@@ -137,5 +138,5 @@ def all_subsets(n: int) -> Ints:
 
 
 def between(low: float, high: float) -> float:
-    middle = (low + high) / 2
+    middle = in_decimals((low + high) / 2, low, high)
     return middle if middle < high else low

@@ -70,6 +70,22 @@ ABOUT = About(
             data=textbooks.WATERMELON_2,
             book=textbooks.ZHOU,
         ),
+        Preset(
+            "han",
+            tr("Han 8.1: who buys a computer"),
+            tr("Age gains most. Its middle branch is pure, and the other two need one more question each."),
+            {},
+            textbooks.COMPUTER_BUYERS,
+            book=textbooks.HAN,
+        ),
+        Preset(
+            "li",
+            tr("Li 5.3: loan applications"),
+            tr("Owning a house gains most. For the rest, having a job settles it."),
+            {},
+            textbooks.LOANS,
+            book=textbooks.LI,
+        ),
     ),
     card=Card(
         idea=tr("Split on the attribute that removes most uncertainty about the class, with a branch for each value."),

@@ -8,6 +8,7 @@ from math import log
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.thresholds import in_decimals
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node
 from mllab.maths.trees.tests import Intervals, Levels
@@ -18,6 +19,7 @@ class Id3:
     sample: Sample
     bins: int
     mantaras: bool = False
+    tie: float = 0.0  # scores that differ by no more are equal, and the first attribute wins
 
     @cached_property
     def tests(self) -> list[Intervals | Levels]:
@@ -28,7 +30,8 @@ class Id3:
             if levels:
                 tests.append(Levels(a, tuple(range(levels))))
             elif low < high:
-                tests.append(Intervals(a, tuple(np.linspace(low, high, self.bins + 1)[1:-1].tolist())))
+                cuts = np.linspace(low, high, self.bins + 1)[1:-1].tolist()
+                tests.append(Intervals(a, tuple(in_decimals(cut, low, high) for cut in cuts)))
         return tests
 
     def steps(self) -> Iterator[Growth]:
@@ -45,7 +48,8 @@ class Id3:
         )
         if not candidates:
             return Decision(None, "exhausted")
-        best = max(candidates, key=lambda candidate: candidate.score)
+        highest = max(candidate.score for candidate in candidates)
+        best = next(candidate for candidate in candidates if candidate.score >= highest - self.tie)
         return Decision(best.test, "", candidates) if best.gain > 1e-6 else Decision(None, "useless", candidates)
 
     def judge(self, test: Intervals | Levels, counts: Floats, rows: float) -> Candidate:

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.id3.about import Code, Settings
 from mllab.lessons.classification.id3.algorithm import Id3
 from mllab.lessons.classification.trees.arithmetic import Split, entropy_of
-from mllab.lessons.classification.trees.growing import growth_phases, ranked, tracked
+from mllab.lessons.classification.trees.growing import growth_phases, ranked, root_scores, tracked
 from mllab.lessons.classification.trees.multiway import Multiway
 from mllab.maths.impurity import entropy
 from mllab.maths.trees.growth import Candidate, Growth
@@ -26,12 +27,17 @@ class Id3Lesson(Multiway):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.mantaras = self.settings.measure == "mantaras"
+        self.id3 = Id3(self.sample, self.settings.bins, self.mantaras)
         self.score_name = tr("1 − distance") if self.mantaras else tr("Gain")
         if len(self.sample.numeric):
             job.notes.append(tr("Numeric columns are cut into {count} equal bins.", count=self.settings.bins))
 
     def run(self, rng: Rng) -> Iterator[Growth]:
-        return tracked(Id3(self.sample, self.settings.bins, self.mantaras).steps())
+        return tracked(self.id3.steps())
+
+    def result(self, state: Growth) -> dict[str, Any]:
+        scores = root_scores(self.job, self.sample, self.id3.decide, lambda candidate: candidate.score)
+        return {**super().result(state), "candidates": scores}
 
     def tell_search(self, step: Step[Growth], split: Split, tie: Tie | None, heading: Words) -> Telling:
         state, candidates = step.state, ranked(step.state)

@@ -67,5 +67,7 @@ ABOUT = About(
     data=Recipe("rings", 160).make,
     max_rows=3000,
     takes="classes",
+    least_columns=2,
+    by_column=True,
     shared_source=("mllab.lessons.classification.svm.algorithm",),
 )

@@ -96,7 +96,9 @@ class KernelTrick(Classifier[State]):
         if pointer.panel != PLANE:
             return None
         state, image = step.state, lift(pointer.xy - self.origin)[0]
-        answer = class_shares(self.job, self.shares(state, pointer.xy)[0])[:1] if state.phase in CUT else []
+        answer = (
+            class_shares(self.job, self.shares(state, self.job.lift(pointer.xy))[0])[:1] if state.phase in CUT else []
+        )
         ghost = Points(key="ghost", xy=self._place(state, pointer.xy), shape="star", size=22, colour=Role.ACCENT)
         return Probe([f"φ = {vector(image)}", *answer], {"lifted": [ghost]})
 

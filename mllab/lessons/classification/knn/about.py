@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from mllab.data import edits
+from mllab.data import edits, textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills, supervised
@@ -31,6 +31,7 @@ class Settings(LessonSettings):
         {"uniform": tr("One each"), "distance": tr("1 / distance")},
     )
     metric, r = METRIC, EXPONENT
+    case = supervised.CASE
     query = supervised.QUERY
 
 
@@ -43,6 +44,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
+    rare=("case",),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3),
@@ -79,6 +81,14 @@ ABOUT = About(
             _stretched_x,
             fails=True,
         ),
+        Preset(
+            "tan",
+            tr("Tan: ten values on a line"),
+            tr("Classify x = 5 with k = 1, 3, 5 and 9: the answer keeps changing. Then weigh the votes by distance."),
+            {"k": 3, "case": "5.0"},
+            textbooks.TEN_NEIGHBOURS,
+            book=textbooks.TAN,
+        ),
     ),
     card=Card(
         idea=tr("A new point takes the class that is commonest among the k training points nearest to it."),
@@ -92,6 +102,7 @@ ABOUT = About(
     shared_source=("mllab.maths.neighbours",),
     max_rows=50_000,
     takes="classes",
+    least_columns=1,
     exercise=Exercise(
         ("measure",),
         lambda rng: drills.two_classes(rng, 8, 4),

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import assert_never
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.room import require_room
 from mllab.lessonkit.supervised import ACCURACY, accuracy_curves, class_shares, labelled, verdict
 from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessonkit.typed import typed_case
 from mllab.lessons.classification.knn import questions
 from mllab.lessons.classification.knn.about import Code, Settings
 from mllab.lessons.classification.knn.algorithm import Nearest, Phase, State, knn, vote, weights
@@ -47,7 +48,8 @@ class NearestNeighbours(Classifier[State]):
         per_row = 1 + len(job.test.X) / n  # the held-out rows get their neighbours too
         require_room(job, lambda rows, k: int(6 * per_row * rows * k), Settings.k)
         self.metric, self.weighted = chosen_metric(job), self.settings.weights == "distance"
-        self.index, self.x = Neighbours(job.X, self.metric), self.query()
+        case = typed_case(job, self.settings.case)
+        self.index, self.x = Neighbours(job.X, self.metric), self.query() if case is None else case
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         return knn(self.index, len(self.job.X), self.x, np.vstack([self.job.X, self.job.test.X]), self.k)
@@ -77,6 +79,11 @@ class NearestNeighbours(Classifier[State]):
             found["loo_accuracy"] = (self.votes(*state.everyone.others(n, k)).argmax(axis=1) == job.y).mean()
         return found
 
+    def result(self, state: State) -> dict[str, Any]:
+        nearest, job = state.query.first(self.k), self.job
+        answer = job.data.classes[self.votes(*nearest).argmax()]
+        return {**super().result(state), "answer": answer, "neighbours": job.train.rows[nearest.rows[0]].tolist()}
+
     def _right(self, everyone: Nearest, k: int) -> Bools:
         return self.votes(*everyone.first(k)).argmax(axis=1) == np.concatenate([self.job.y, self.job.test.y])
 
@@ -91,7 +98,7 @@ class NearestNeighbours(Classifier[State]):
             *(self.regions(state) if sweeping else []),
             *self._reach(state),
             labelled(job),
-            query_mark(self.x, answer),
+            query_mark(job.place(self.x), answer),
         ]
         shown, ranks = np.unique(job.y[near] if self.classes > 6 else job.y)[:8], np.arange(len(near))
         if sweeping:
@@ -109,7 +116,7 @@ class NearestNeighbours(Classifier[State]):
         }
 
     def _ties(self, x: Floats, rows: Ints, width: float) -> Mark:
-        start = x[None, :2].repeat(len(rows), axis=0)
+        start = self.job.place(x[None]).repeat(len(rows), axis=0)
         return Segments(
             key="ties", start=start, end=self.job.xy[rows], colour=self.job.y[rows], width=width, motion="cut"
         )
@@ -122,11 +129,14 @@ class NearestNeighbours(Classifier[State]):
             self._ties(self.x, rows, 2.6),
             Points(key="near", xy=self.job.xy[rows], shape="ring", size=23, motion="cut"),
         ]
-        if self.job.planar:
+        if self.job.faithful:
             radius = state.query.distances[0, [state.k - 1]]
             marks.append(
                 Contours(
-                    key="ball", at=lambda xy: self.metric.between(xy, self.x[None])[:, 0], levels=radius, dashed=True
+                    key="ball",
+                    at=lambda xy: self.metric.between(self.job.lift(xy), self.x[None])[:, 0],
+                    levels=radius,
+                    dashed=True,
                 )
             )
         return marks

@@ -55,17 +55,17 @@ def ask(lesson: Search, state: State) -> Question | None:
     if not by_hand(job):
         return None
     if state.phase is Phase.MEASURE:
-        return _class_of(lesson, lesson.x, lesson.k, query_mark(lesson.x)) or _nearest_to(lesson, state)
+        return _class_of(lesson, lesson.x, lesson.k, query_mark(job.place(lesson.x))) or _nearest_to(lesson, state)
     if state.phase is not Phase.SWEEP or k > 5 or k % 2 == 0:
         return None
     i = k * 7919 % len(job.X)
     others = job.X[job.y != job.y[i]]
     x = 0.6 * job.X[i] + 0.4 * others[lesson.metric.between(job.X[[i]], others).argmin()]  # near a border
-    return _class_of(lesson, x, k, subject(x), keep=True)
+    return _class_of(lesson, x, k, subject(job.place(x)), keep=True)
 
 
 def _plane(job: Job, marks: list[Mark], points: Floats) -> dict[str, Plot]:
-    return {PLANE: closer(job.plane([labelled(job), *marks], class_keys(job.data)), points)}
+    return {PLANE: closer(job.plane([labelled(job), *marks], class_keys(job.data)), job.place(points))}
 
 
 def _class_of(lesson: Search, x: Floats, k: int, mark: Mark, keep: bool = False) -> Question | None:
@@ -104,7 +104,7 @@ def _class_of(lesson: Search, x: Floats, k: int, mark: Mark, keep: bool = False)
         [tr("Class"), "", *(job.data.classes[c] for c in y)],
     ]
     options = [Option(label, bool(right[c])) for label, c in zip(labels, classes, strict=True)]
-    plots = _plane(job, tags(job.X[rows], names) + [mark] * (not keep), points)
+    plots = _plane(job, tags(job.xy[rows], names) + [mark] * (not keep), points)
     return Question(prompt, working, plots, options, facts=facts, marks=[mark] * keep)
 
 
@@ -113,5 +113,7 @@ def _nearest_to(lesson: Search, state: State) -> Question:
     names = row_names(job, rows)
     options, facts, working = nearest(job, lesson.metric, lesson.x, job.X[rows], names)
     prompt = join(tr("Which of these is nearest to the point “?”?"), use(lesson.metric))
-    plots = _plane(job, [*tags(job.X[rows], names), query_mark(lesson.x)], np.vstack([lesson.x, job.X[rows]]))
+    plots = _plane(
+        job, [*tags(job.xy[rows], names), query_mark(job.place(lesson.x))], np.vstack([lesson.x, job.X[rows]])
+    )
     return Question(prompt, working, plots, options, facts=facts)

@@ -1,7 +1,7 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.parameters import Flag, Integer, Number
+from mllab.lessonkit.parameters import Flag, Integer, Number, TypedPositions
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
@@ -15,10 +15,10 @@ class Settings(LessonSettings):
     penalty, strength = supervised.penalty_parameters(0.02)
     rate = Number(
         "rate",
-        tr("Rate factor s"),
-        tr("The learning rate is η = s·η₀, where η₀ is the largest that can never overshoot."),
+        tr("Rate: s or η"),
+        tr("On standardised columns, a factor s: η = s·η₀, where η₀ can never overshoot. Otherwise η itself."),
         1.0,
-        1e-4,
+        1e-12,
         1000,
         (0.01, 100),
         log=True,
@@ -27,10 +27,18 @@ class Settings(LessonSettings):
         "momentum", tr("Momentum"), tr("Look ahead along the last step, which needs far fewer steps."), True
     )
     steps = Integer("steps", tr("Most steps"), tr("Stop after this many steps."), 1000, 1, 100_000, (1, 5000), log=True)
+    standardise = Flag(
+        "standardise",
+        tr("Standardise inputs"),
+        tr("Without it, the weights and the rate are in the data's own units, as in an exercise."),
+        True,
+        implies={"start": ()},
+    )
+    start = TypedPositions("start", tr("Start"), tr("The first weights, with the bias first. Empty starts from 0."), ())
 
 
 class Code(Pseudocode):
-    START = 0, tr("start with all weights at 0")
+    START = 0, tr("start with any weights")
     REPEAT = 0, tr("repeat")
     STEP = 1, tr("look ahead; step against the gradient")
     UNTIL = 0, tr("until the weights stop moving")
@@ -38,11 +46,11 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
-    rare=("momentum", "steps"),
+    rare=("momentum", "steps", "standardise", "start"),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=3),
-        Panel("weights", tr("Weights of the standardised features"), row=1, width=1.3),
+        Panel("weights", tr("Weights"), row=1, width=1.3),
         Panel("loss", tr("Loss"), row=1),
     ),
     presets=(
@@ -89,5 +97,6 @@ ABOUT = About(
     data=Recipe("moons", 160, 0.8).make,
     max_rows=100_000,
     takes="classes",
+    least_columns=1,
     shared_source=("mllab.maths.activations",),
 )

@@ -47,11 +47,13 @@ def safe_rate(F: Floats, classes: int, l2: float) -> float:
     return float(1 / (np.linalg.eigvalsh(F.T @ F / len(F))[-1] / (4 if classes == 2 else 2) + l2))
 
 
-def descend(F: Floats, T: Floats, rate: float, l1: float, l2: float, momentum: bool, most: int) -> Iterator[State]:
+def descend(
+    F: Floats, T: Floats, W: Floats, rate: float, l1: float, l2: float, momentum: bool, most: int
+) -> Iterator[State]:
     """F holds the features after a column of ones, and T the classes, one-hot."""
-    W = before = np.zeros((F.shape[1], 1 if T.shape[1] == 2 else T.shape[1]))
+    before = W
     penalised = np.arange(len(W))[:, None] > 0  # the bias is free
-    yield State(Phase.START, 0, W, (W, W), 0, W, W)
+    yield State(Phase.START, 0, W, (W, W), 0, W, 0 * W)
 
     run = 0
     for t in range(1, most + 1):
@@ -78,11 +80,11 @@ def shrink(W: Floats, by: Floats) -> Floats:
 
 
 class Features:
-    """A column of ones, then powers of the inputs. All are standardised, so that one rate and one penalty suit them."""
+    """A column of ones, then powers of the inputs. Standardised, one rate and one penalty suit them all."""
 
-    def __init__(self, X: Floats, degree: int) -> None:
-        self.exponents, self.inputs = powers(X.shape[1], degree), standard_units(X)
-        self.terms = standard_units(self._expanded(X))
+    def __init__(self, X: Floats, degree: int, standardise: bool = True) -> None:
+        self.exponents, self.inputs = powers(X.shape[1], degree), standard_units(X if standardise else 0 * X)
+        self.terms = standard_units(self._expanded(X) if standardise else np.zeros((1, len(self.exponents))))
 
     def _expanded(self, X: Floats) -> Floats:
         Z = (X - self.inputs[0]) / self.inputs[1]

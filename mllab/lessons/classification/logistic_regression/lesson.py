@@ -9,9 +9,11 @@ from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.preparation import check_powers
 from mllab.lessonkit.room import require_room
-from mllab.lessonkit.supervised import labelled, penalties
+from mllab.lessonkit.supervised import labelled, penalties, signed
 from mllab.lessonkit.telling import Telling
+from mllab.lessonkit.typed import typed_weights
 from mllab.lessons.classification.logistic_regression.about import Settings
 from mllab.lessons.classification.logistic_regression.algorithm import (
     Features,
@@ -40,25 +42,36 @@ class LogisticRegression(Classifier[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         s, self.classes = self.settings, np.unique(job.y)
+        if not s.standardise:
+            check_powers(job.X, s.degree)
+            self.classes = np.array(pair[::-1]) if (pair := signed(job)) else self.classes
         if job.X.shape[1] * s.degree > MOST_FEATURES:
             message = tr("That degree makes too many features of these columns.")
             raise Unsuitable(message, Remedy(tr("Use degree 1"), {"degree": 1}))
         d = job.X.shape[1]
         require_room(job, lambda n, degree: n * (3 * d * degree + 5 * len(self.classes)), Settings.degree)
-        self.features, self.one_hot = Features(job.X, s.degree), np.eye(len(job.data.classes))[:, self.classes]
+        self.features, self.one_hot = (
+            Features(job.X, s.degree, s.standardise),
+            np.eye(len(job.data.classes))[:, self.classes],
+        )
         self.F, self.T, (self.l1, self.l2) = self.features.of(job.X), self.one_hot[job.y], penalties(job.values)
-        self.safe = safe_rate(self.F, len(self.classes), self.l2)
+        self.safe = safe_rate(self.F, len(self.classes), self.l2) if s.standardise else 1.0
         self.rate = s.rate * self.safe
         self.names = [
             " ".join(n + superscript(p) for n, p in zip(job.names, e, strict=True) if p)
             for e in self.features.exponents
         ]
         again = tr("Powers are taken of those, and standardised in turn.") if s.degree > 1 else None
-        job.notes.append(join(tr("The weights apply to standardised columns."), again))
+        standard = join(tr("The weights apply to standardised columns."), again)
+        job.notes.append(standard if s.standardise else tr("The weights and η apply to the columns as they are."))
+        units, names = 1 if len(self.classes) == 2 else len(self.classes), ["b", *self.names]
+        self.start = typed_weights(s.start, names, units).T if s.start else np.zeros((len(names), units))
         self.story = Story(self)
 
     def run(self, rng: Rng) -> Iterator[State]:
-        return descend(self.F, self.T, self.rate, self.l1, self.l2, self.settings.momentum, self.settings.steps)
+        return descend(
+            self.F, self.T, self.start, self.rate, self.l1, self.l2, self.settings.momentum, self.settings.steps
+        )
 
     def pace(self) -> Pace:
         return {Phase.STEP: Keep(first=10, growth=1.2, of=self.settings.steps)}
@@ -80,12 +93,16 @@ class LogisticRegression(Classifier[State]):
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, W = step.state, self.job, step.state.W[1:]
-        marks = self.regions(state) if state.t else []
+        marks = self.regions(state) if state.W.any() else []
         if marks:
             sure = np.array([0.75, 0.95])
             marks.append(
                 Contours(
-                    key="sure", at=lambda xy: self.shares(state, xy).max(axis=1), levels=sure, colour=Role.NONE, width=0
+                    key="sure",
+                    at=lambda xy: self.shares(state, job.lift(xy)).max(axis=1),
+                    levels=sure,
+                    colour=Role.NONE,
+                    width=0,
                 )
             )
         term, score = np.indices(W.shape).reshape(2, -1)[:, :MOST_BARS]

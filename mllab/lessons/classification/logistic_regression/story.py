@@ -64,6 +64,8 @@ class Story:
                 assert_never(step.state.phase)
 
     def _start(self, step: Step[State]) -> Telling:
+        if self.run.settings.start or not self.run.settings.standardise:
+            return self._typed_start(step)
         run, job, (mean, unit), i = self.run, self.job, self.run.features.inputs, step.picked_row(self.job, 0)
         caption = tr(
             "With all weights at 0, each of the {count} classes is equally likely. Each column is first standardised. "
@@ -81,6 +83,13 @@ class Story:
         return Telling(
             tr("No opinion yet"), caption, [self.model, LOSS + r",\ \ x\leftarrow(x-\mu)/\sigma"], work, table
         )
+
+    def _typed_start(self, step: Step[State]) -> Telling:
+        caption = join(
+            tr("The first weights give each row a score z, and so a probability."),
+            tr("The learning rate is η = {rate}.", rate=self.run.rate),
+        )
+        return self._model(step, tr("A first guess"), caption)
 
     def _step(self, step: Step[State]) -> Telling:
         state, run = step.state, self.run
@@ -129,7 +138,8 @@ class Story:
         one = Work("g_i", pull, errors(run.F[[i]], run.T[[i]], ahead)[0, c] * x[i], tie=point)
         return [*([] if run.l1 else [one]), Work("g", mean + term(run.l2) * v if run.l2 else mean, g)]
 
-    def _fitted(self, step: Step[State]) -> Telling:
+    def _model(self, step: Step[State], heading: Words, caption: Words) -> Telling:
+        """With one row's probability worked."""
         state, run, W = step.state, self.run, denoised(step.state.W)
         Z = scores(run.F, state.W)
         losses = -(run.T * log_softmax(Z)).sum(axis=1)
@@ -142,6 +152,10 @@ class Story:
             Work("p", p, softmax(Z[i])[c], tie=point),
             Work("L", others(losses) / len(Z), step.measures["train_loss"]),
         ]
+        return Telling(heading, caption, [self.model, LOSS], work, self._table(state, c % W.shape[1]))
+
+    def _fitted(self, step: Step[State]) -> Telling:
+        state, W = step.state, denoised(step.state.W)
         settled = tr("The weights have all but stopped moving, so the loss is as low as it gets.")
         moving = tr(
             "After {n} steps the weights are still moving; the largest is {w}.", n=state.t, w=np.abs(W[1:]).max()
@@ -149,7 +163,7 @@ class Story:
         caption = join(
             settled if state.phase is Phase.CONVERGED else moving, self._sparse(state), verdict(step.measures)
         )
-        return Telling(tr("The fitted model"), caption, [self.model, LOSS], work, self._table(state, c % W.shape[1]))
+        return self._model(step, tr("The fitted model"), caption)
 
     def _sparse(self, state: State) -> Words | None:
         zeros = int((state.W[1:] == 0).sum()) if self.run.l1 else 0

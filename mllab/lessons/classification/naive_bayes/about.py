@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 
-from mllab.data import edits
+from mllab.data import edits, textbooks
 from mllab.data.builtin import TABLES
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills, supervised
 from mllab.lessonkit.about import About, Card, Exercise, Preset
-from mllab.lessonkit.parameters import Case, Choice, Number
+from mllab.lessonkit.parameters import Choice, Flag, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
@@ -28,6 +30,13 @@ class Settings(LessonSettings):
         "map",
         {"map": "MAP", "ml": "ML"},
     )
+    smoothing = Choice(
+        "smoothing",
+        tr("Smoothing"),
+        tr("What is added to the counts of a nominal attribute, so that no chance is 0."),
+        "m-estimate",
+        {"m-estimate": tr("m-estimate"), "laplace": tr("Laplace"), "none": tr("None")},
+    )
     m = Number(
         "m",
         tr("m-estimate"),
@@ -39,13 +48,17 @@ class Settings(LessonSettings):
         0,
         1000,
         (0, 10),
+        when={"smoothing": ("m-estimate",)},
     )
-    case = Case(
-        "case",
-        tr("Case to classify"),
-        tr("For tables: a value for each column, with commas between; ? if unknown."),
-        "",
+    smooth_prior = Flag("smooth_prior", tr("Smooth the prior"), tr("Add 1 to the count of each class."), False)
+    variance = Choice(
+        "variance",
+        tr("Variance"),
+        tr("What a class's sum of squares is divided by."),
+        "n",
+        {"n": "÷ n", "n-1": "÷ (n − 1)"},
     )
+    case = replace(supervised.CASE, help=tr("A value for each column, with commas between; ? if unknown."))
     query = supervised.QUERY
 
 
@@ -59,6 +72,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
+    rare=("smooth_prior", "variance"),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=2.6, tailored=True),
@@ -96,6 +110,33 @@ ABOUT = About(
             ),
             data=Recipe("xor", 400).make,
             fails=True,
+        ),
+        Preset(
+            "zhou",
+            tr("Zhou 7.3: is it a good melon?"),
+            tr(
+                "Counts are not smoothed, and variances are divided by n − 1. The table gives P(凹陷 | "
+                "是) = 5/8, which some printings miscount."
+            ),
+            {"smoothing": "none", "variance": "n-1", "case": "青绿, 蜷缩, 浊响, 清晰, 凹陷, 硬滑, 0.697, 0.460"},
+            textbooks.WATERMELON_3,
+            book=textbooks.ZHOU,
+        ),
+        Preset(
+            "li",
+            tr("Li 4.2: Laplace smoothing"),
+            tr("Every count gets 1 more, and so does each class in the prior."),
+            {"smoothing": "laplace", "smooth_prior": True, "case": "2, S"},
+            textbooks.FIFTEEN_CASES,
+            book=textbooks.LI,
+        ),
+        Preset(
+            "han",
+            tr("Han 8.4: who buys a computer"),
+            tr("A young student with a medium income and fair credit. Every chance is a plain count."),
+            {"smoothing": "none", "case": "youth, medium, yes, fair"},
+            textbooks.COMPUTER_BUYERS,
+            book=textbooks.HAN,
         ),
     ),
     card=Card(

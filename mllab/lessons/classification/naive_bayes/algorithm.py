@@ -88,23 +88,37 @@ def steps(model: Model) -> Iterator[State]:
     yield from map(State, (Phase.LIKELIHOOD, Phase.POSTERIOR, Phase.DONE))
 
 
-def fit(X: Floats, y: Ints, classes: int, levels: Sequence[int], m: float) -> Model:
+@dataclass(frozen=True)
+class Conventions:
+    """Where the textbooks differ."""
+
+    m: float = 1.0
+    laplace: bool = False  # one imaginary row for each value, in place of m
+    smooth_prior: bool = False  # and one for each class
+    unbiased: bool = False  # a variance is divided by n − 1
+
+
+def fit(X: Floats, y: Ints, classes: int, levels: Sequence[int], how: Conventions) -> Model:
     attributes: list[Gaussian | Counts] = []
     for column, count in zip(X.T, levels, strict=True):
         known = ~np.isnan(column)
         values, labels = column[known], y[known]
         if count:
             cells = np.bincount(values.astype(int) * classes + labels, minlength=count * classes)
-            attributes.append(Counts(cells.reshape(count, classes), m))
+            attributes.append(Counts(cells.reshape(count, classes), count if how.laplace else how.m))
         else:
-            attributes.append(fit_gaussian(values, labels, classes))
-    return Model(np.bincount(y, minlength=classes) / len(y), tuple(attributes))
+            attributes.append(fit_gaussian(values, labels, classes, how.unbiased))
+    sizes = np.bincount(y, minlength=classes)
+    sizes += (sizes > 0) * how.smooth_prior
+    return Model(sizes / sizes.sum(), tuple(attributes))
 
 
-def fit_gaussian(values: Floats, y: Ints, classes: int) -> Gaussian:
+def fit_gaussian(values: Floats, y: Ints, classes: int, unbiased: bool) -> Gaussian:
     if not len(values) or not np.ptp(values):  # it cannot tell the classes apart
         return Gaussian(np.full(classes, values[0] if len(values) else 0.0), np.ones(classes))
     n = np.bincount(y, minlength=classes)
     mean = np.where(n > 0, np.bincount(y, values, classes) / n, values.mean())
-    variance = np.where(n > 0, np.bincount(y, (values - mean[y]) ** 2, classes) / n, values.var())
+    variance = np.where(
+        n > 0, np.bincount(y, (values - mean[y]) ** 2, classes) / np.maximum(n - unbiased, 1), values.var()
+    )
     return Gaussian(mean, variance + 1e-9 * values.var())  # a class of one point has no spread of its own

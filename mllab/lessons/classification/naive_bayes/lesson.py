@@ -4,9 +4,8 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.data.reading.cells import amount, is_blank
 from mllab.lessonkit.classifier import Classifier, query_mark
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
@@ -14,18 +13,17 @@ from mllab.lessonkit.parameters import Case
 from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessonkit.telling import Telling
+from mllab.lessonkit.typed import typed_case
 from mllab.lessons.classification.naive_bayes import questions
 from mllab.lessons.classification.naive_bayes.about import Settings
-from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, Phase, State, fit, steps
+from mllab.lessons.classification.naive_bayes.algorithm import Conventions, Counts, Gaussian, Phase, State, fit, steps
 from mllab.lessons.classification.naive_bayes.story import PHASES, Story
 from mllab.scene.charts import SHARE, bars
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Contours, Ellipses, Labels, Mark, Paths, Role, Rule
-from mllab.text import listed, tr
-
-CLEAR_CASE = Remedy(tr("Clear the case"), {"case": ""})
+from mllab.text import join, tr
 
 
 class NaiveBayes(Classifier[State]):
@@ -35,41 +33,27 @@ class NaiveBayes(Classifier[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         levels = [0 if names is None else max(len(names), 1) for names in job.levels]
-        self.model = fit(job.X, job.y, len(job.data.classes), levels, self.settings.m)
-        self.with_prior = self.settings.decision == "map"
-        self.x = self._case() if job.tabular else self.query()
-        self.story = Story(self, self.model, self.x, self.with_prior)
+        s = self.settings
+        how = Conventions(s.m * (s.smoothing != "none"), s.smoothing == "laplace", s.smooth_prior, s.variance == "n-1")
+        self.model = fit(job.X, job.y, len(job.data.classes), levels, how)
+        self.with_prior, self.x = s.decision == "map", self._case()
+        self.story = Story(self, self.model, self.x, self.with_prior, how)
 
     def _case(self) -> Floats:
-        job, typed = self.job, self.settings.case
-        columns = list(zip(job.names, job.levels, strict=True))
-        job.offer("case", columns)
-        if not typed.strip():
-            part = job.test if len(job.test.X) else job.train
-            job.chose("case", Case.written([job.data.columns[i].cell(part.rows[0]) or "?" for i in job.columns]))
-            return part.X[0]
-        cells = Case.cells(typed, columns)
-        if len(cells) != len(job.names):
-            raise Unsuitable(
-                tr("The case needs one value for each of: {names}.", names=listed(job.names[:20])), CLEAR_CASE
-            )
-        return (np.array([self._value(a, cell) for a, cell in enumerate(cells)]) - job.offset) / job.scale
-
-    def _value(self, attribute: int, cell: str) -> float:
-        levels, name = self.job.levels[attribute] or (), self.job.data.columns[self.job.columns[attribute]].name
-        matches = [i for i, level in enumerate(levels) if level == cell] or [
-            i for i, level in enumerate(levels) if level.casefold() == cell.casefold()
-        ]
-        if matches or is_blank(cell):
-            return matches[0] if matches else np.nan
-        if levels:
-            self.job.notes.append(
-                tr("“{value}” never occurs in {column}, so that attribute is skipped.", value=cell, column=name)
-            )
-            return np.nan
-        if (found := amount(cell)) is None or abs(found.value(".")) > 1e100:
-            raise Unsuitable(tr("“{value}” is not a number, as {column} needs.", value=cell, column=name), CLEAR_CASE)
-        return found.value(".")
+        """The one that was typed, or else the dragged point, or else a row of the table."""
+        job = self.job
+        try:
+            if (typed := typed_case(job, self.settings.case)) is not None:
+                return typed
+        except Unsuitable as error:
+            if not job.planar:
+                raise
+            job.notes.append(join(error.message, tr("The point marked ? is used instead.")))  # it was for other data
+        if not job.tabular and (self.settings.query or (len(job.columns) > 1 and not any(job.levels))):
+            return self.query()
+        part = job.test if len(job.test.X) else job.train
+        job.chose("case", Case.written([job.data.columns[i].cell(part.rows[0]) or "?" for i in job.columns]))
+        return part.X[0]
 
     def run(self, rng: Rng) -> Iterator[State]:
         return steps(self.model)
@@ -85,7 +69,9 @@ class NaiveBayes(Classifier[State]):
 
     def result(self, state: State) -> dict[str, Any]:
         posterior = dict(zip(self.job.data.classes, self.model.posterior(self.x[None])[0].tolist(), strict=True))
-        return {**super().result(state), "posterior": posterior}
+        products = self.model.prior * np.exp(self.story.log_likelihood)
+        joint = dict(zip(self.job.data.classes, products.tolist(), strict=True))
+        return {**super().result(state), "posterior": posterior, "joint": joint}
 
     def tell(self, step: Step[State]) -> Telling:
         return self.story.tell(step)
@@ -117,32 +103,42 @@ class NaiveBayes(Classifier[State]):
         }
 
     def _plane(self, state: State) -> Plot:
-        job, legend, shown = self.job, class_keys(self.job.data), self.story.present
+        job, legend = self.job, class_keys(self.job.data)
         marks = self.regions(state) if state.phase is Phase.DONE else []
         if marks:
             marks.append(
                 Contours(
                     key="other",
-                    at=lambda xy: self.model.posterior(xy, not self.with_prior),
+                    at=lambda xy: self.model.posterior(job.lift(xy), not self.with_prior),
                     colour=Role.WARNING,
                     dashed=True,
                 )
             )
             legend.append(Key("ML" if self.with_prior else "MAP", Role.WARNING, "dashes"))
         marks.append(labelled(job))
-        bells = [bell for bell in self.model.attributes[:2] if isinstance(bell, Gaussian)]
         if state.phase is not Phase.PRIOR:
-            spreads = np.sqrt([bell.variance[shown] for bell in bells]).T * (1, state != State(Phase.FIT))
-            centres = np.array([bell.mean[shown] for bell in bells]).T
-            marks.append(
-                Ellipses(
-                    key="bells", centres=centres, axes=2 * spreads[:, None, :] * np.eye(2), colour=shown, width=2.6
-                )
-            )
+            marks.append(self._bells(state))
         answer = (
             int(self.predict(state, self.x[None])[0]) if state.phase in (Phase.POSTERIOR, Phase.DONE) else Role.PAPER
         )
-        return job.plane([*marks, query_mark(self.x, answer)], legend)
+        place = job.place(self.x)
+        return job.plane(marks + [query_mark(place, answer)] * bool(np.isfinite(place).all()), legend)
+
+    def _bells(self, state: State) -> Mark:
+        """Two deviations round each class's mean, in the attributes that have been fitted, as the plane shows them."""
+        shown, plane = self.story.present, self.job.projection
+        means, variances = np.tile(plane.centre, (len(shown), 1)), np.zeros((len(shown), len(plane.centre)))
+        for a, bell in enumerate(self.model.attributes):
+            if isinstance(bell, Gaussian):
+                means[:, a] = bell.mean[shown]
+                variances[:, a] = bell.variance[shown] * (state.phase is not Phase.FIT or a <= state.attribute)
+        covariances = np.einsum("ai,ca,aj->cij", plane.axes, variances, plane.axes)
+        if plane.pair:
+            axes = np.sqrt(covariances)
+        else:
+            values, vectors = np.linalg.eigh(covariances)
+            axes = vectors * np.sqrt(values.clip(0))[:, None] @ vectors.swapaxes(1, 2)
+        return Ellipses(key="bells", centres=plane.place(means), axes=2 * axes, colour=shown, width=2.6)
 
     def _attribute(self, a: int, shown: Floats) -> Plot:
         fitted, title = self.model.attributes[a], tr("P({name} | class)", name=self.job.names[a])

@@ -6,7 +6,7 @@ from mllab.lessonkit.asking import blank, digits_for, highest, pairs, products, 
 from mllab.lessons.classification.naive_bayes.algorithm import Counts, Phase, State
 from mllab.lessons.classification.naive_bayes.story import Story
 from mllab.scene.frame import Option, Plot, Question
-from mllab.text import Words, number, tr
+from mllab.text import Words, join, number, tr
 
 MOST_CLASSES, MOST_FACTORS = 5, 6
 
@@ -23,13 +23,18 @@ def ask(story: Story, state: State, with_prior: bool, plots: dict[str, Plot]) ->
 
 def _prior(story: Story, plots: dict[str, Plot]) -> Question:
     n, prior = len(story.job.X), story.model.prior
-    c, sizes = int(prior.argmax()), np.rint(prior * n).astype(int)
+    c, sizes = int(prior.argmax()), np.bincount(story.job.y, minlength=len(prior))
     prompt = tr(
         "The classes have these many rows: {list}. What is the prior of class {name}?",
         list=pairs([story.said[c] for c in story.present], sizes[story.present]),
         name=story.said[c],
     )
-    return Question(prompt, f"P(c) = {sizes[c]}/{n}", plots, blanks=[blank("P(c)", prior[c], sizes[c] / n)])
+    size, working = sizes[c], f"P(c) = {sizes[c]}/{n}"
+    if story.how.smooth_prior:
+        k = len(story.present)
+        prompt = join(prompt, tr("Laplace smoothing adds 1 to each of the K = {k} classes.", k=k))
+        size, n, working = size + 1, n + k, f"P(c) = ({size} + 1)/({n} + {k})"
+    return Question(prompt, working, plots, blanks=[blank("P(c)", prior[c], size / n)])
 
 
 def _likelihood(story: Story, a: int, plots: dict[str, Plot]) -> Question:

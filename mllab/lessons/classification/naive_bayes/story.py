@@ -10,7 +10,7 @@ from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.supervised import ACCURACY, verdict
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.naive_bayes.about import Code
-from mllab.lessons.classification.naive_bayes.algorithm import Counts, Gaussian, Model, Phase, State
+from mllab.lessons.classification.naive_bayes.algorithm import Conventions, Counts, Gaussian, Model, Phase, State
 from mllab.maths.scaling import denoised
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.formula import PI, Work, dot, exp, percentage, product, sqrt, term
@@ -29,7 +29,8 @@ Columns = dict[Words, list[Words | float]]
 
 
 class Story:
-    def __init__(self, lesson: Classifier[State], model: Model, x: Floats, with_prior: bool) -> None:
+    def __init__(self, lesson: Classifier[State], model: Model, x: Floats, with_prior: bool, how: Conventions) -> None:
+        self.how = how
         self.lesson, self.job, self.model, self.x, self.with_prior = lesson, lesson.job, model, x, with_prior
         self.names, self.present = self.job.data.classes, np.flatnonzero(model.prior)
         self.said, self.shown = [quoted(name) for name in self.names], self.present[:8]  # those have bars
@@ -94,9 +95,14 @@ class Story:
             count=sizes[c],
             n=len(y),
         )
-        work = Work("P(c)", percentage(term(sizes[c], tie=self.lesson.tie(y == c)), len(y)), prior[c], tie=bar)
+        size, symbols = term(sizes[c], tie=self.lesson.tie(y == c)), "P(c)=n_c/n"
+        share = percentage(size, len(y))
+        if self.how.smooth_prior:
+            share, symbols = percentage(size + 1, term(len(y)) + len(self.present)), r"P(c)=\frac{n_c+1}{n+K}"
+            caption = join(caption, tr("Laplace smoothing adds 1 to each of the K = {k} classes.", k=len(self.present)))
+        work = Work("P(c)", share, prior[c], tie=bar)
         table = self._table(tr("Prior"), {tr("Points"): sizes.tolist(), "P(c)": list(map(percent, prior))}, c)
-        return Telling(tr("Prior"), caption, ["P(c)=n_c/n"], [work], table)
+        return Telling(tr("Prior"), caption, [symbols], [work], table)
 
     def _fit(self, step: Step[State], a: int) -> Telling:
         fitted, name, factor, known = (
@@ -113,6 +119,11 @@ class Story:
                 tr("Count each value of {name} within each class.", name=name),
                 r"P(v\mid c)=\frac{n_{v,c}+m/V}{n_c+m}",
             )
+            if self.how.laplace:
+                how = join(how, tr("Laplace smoothing adds 1 to each of its V = {v} values.", v=len(fitted.counts)))
+                symbols = r"P(v\mid c)=\frac{n_{v,c}+1}{n_c+V}"
+            elif not fitted.m:
+                how, symbols = join(how, tr("The counts are not smoothed.")), r"P(v\mid c)=\frac{n_{v,c}}{n_c}"
             counts = zip(fitted.counts[int(self.x[a]) if known else 0], fitted.counts.sum(axis=0), strict=True)
             columns = {
                 tr("Count"): [tr("{part} of {whole}", part=hits, whole=n) if known else "" for hits, n in counts]
@@ -120,6 +131,7 @@ class Story:
             work = [self._chance(fitted, a, c, bar)] if known else []
         else:
             how = tr("Within each class, {name} is given a bell curve with that class's mean and deviation.", name=name)
+            how = join(how, tr("The variance is divided by n − 1.") if self.how.unbiased else None)
             symbols, spread = (
                 r"p(x\mid c)=\frac{\exp(-z^2/2)}{\sigma\sqrt{2\pi}},\ \ z=\frac{x-\mu}{\sigma}",
                 np.sqrt(fitted.variance),
@@ -140,9 +152,11 @@ class Story:
     def _chance(self, fitted: Counts, a: int, c: int, bar: Tie) -> Work:
         values, m, V = self.job.X[self.job.y == c, a], term(fitted.m), len(fitted.counts)
         hits, n = term((values == self.x[a]).sum()), int((~np.isnan(values)).sum())
-        return Work(
-            r"P(v\mid c)", (hits + m / V) / (n + m) if n + fitted.m else term(1) / V, self.factor(a)[c], tie=bar
-        )
+        if self.how.laplace:
+            chance = (hits + 1) / (term(n) + V)
+        else:
+            chance = (hits + m / V) / (n + m) if fitted.m else hits / n if n else term(1) / V
+        return Work(r"P(v\mid c)", chance, self.factor(a)[c], tie=bar)
 
     def _bell(self, fitted: Gaussian, a: int, c: int, bar: Tie) -> list[Work]:
         own = (self.job.y == c) & ~np.isnan(self.job.X[:, a])
@@ -153,9 +167,12 @@ class Story:
             if own.any()
             else []
         )
-        if own.any() and values.var() > 0.99999 * fitted.variance[c]:  # or else it has been given a spread
+        n = term(len(values)) - 1 if self.how.unbiased else term(len(values))
+        if (
+            len(values) > 1 and values.var(ddof=self.how.unbiased) > 0.99999 * fitted.variance[c]
+        ):  # or else it has been given a spread
             squares = term(((values - mean) ** 2).sum(), tie=members, under=r"\Sigma(x-\mu)^2")
-            work.append(Work(r"\sigma", sqrt(squares / len(values)), sigma))
+            work.append(Work(r"\sigma", sqrt(squares / n), sigma))
         if not np.isnan(self.x[a]):
             z = float(denoised((self.x[a] - mean) / sigma))
             work.append(Work("z", (term(self.x[a], tie=Tie("case")) - mean) / sigma, z))

@@ -72,7 +72,7 @@ class ObliqueTree(TwoWay):
                 tr("By move {n}, the gain has risen from {old} to {new}.", n=len(climb) - 1, old=old, new=new),
             )
         rows = [Row([self.words.question(c.test), split.shown(c.gain)], chosen=c is climb[0]) for c in climb[:5]]
-        work = [split.mixture.work(split.known), *split.work(Tie("cut0") if self.job.planar else None)]
+        work = [split.mixture.work(split.known), *split.work(Tie("cut0") if self.job.faithful else None)]
         table = Table(tr("The climb"), [tr("Test"), tr("Gain")], rows)
         return Telling(heading, caption, [r"w_1x_1+\ldots+w_dx_d\le t", split.symbols], work, table)
 

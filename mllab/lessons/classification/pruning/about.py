@@ -1,12 +1,13 @@
 from dataclasses import replace
 
+from mllab.data import textbooks
 from mllab.data.generators import Recipe
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Preset, Score
 from mllab.lessonkit.parameters import Choice, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
-from mllab.text import tr
+from mllab.text import percent, tr
 
 _NOISY = Recipe("moons", 500, 1.0, seed=1).make
 
@@ -22,16 +23,24 @@ class Settings(LessonSettings):
             "pessimistic": tr("Pessimistic"),
             "cost-complexity": tr("Cost-complexity"),
             "early": tr("Early stopping"),
+            "pre": tr("Pre-pruning"),
         },
+    )
+    tree = Choice(
+        "tree",
+        tr("Tree"),
+        tr("CART splits two ways. ID3 makes a branch for each value, by information gain."),
+        "cart",
+        {"cart": "CART", "id3": "ID3"},
     )
     share = Number(
         "share",
         tr("Pruning share"),
-        tr("The share of the training rows set aside to judge the cuts."),
+        tr("The share of the training rows set aside to judge the cuts, unless a split column names validation rows."),
         0.33,
         0.05,
         0.9,
-        when={"method": ("reduced-error",)},
+        when={"method": ("reduced-error", "pre")},
     )
     alpha = Number(
         "alpha",
@@ -52,6 +61,7 @@ class Code(Pseudocode):
     EACH = 0, tr("for each subtree in turn")
     CUT = 1, tr("if a leaf would do as well, cut it")
     KEEP = 1, tr("otherwise keep it")
+    ASK = 0, tr("or split only where validation gains")
     ANSWER = 0, tr("each leaf answers for its rows")
 
 
@@ -82,6 +92,25 @@ ABOUT = About(
             Recipe("xor", 400, 0.1).make,
             fails=True,
         ),
+        Preset(
+            "zhou-pre",
+            tr("Zhou 4.3.1: pre-pruning"),
+            tr("Only the first split raises the accuracy on the seven validation melons, so the tree stays a stump."),
+            {"tree": "id3", "method": "pre"},
+            textbooks.WATERMELON_2_SPLIT,
+            book=textbooks.ZHOU,
+        ),
+        Preset(
+            "zhou-post",
+            tr("Zhou 4.3.2: post-pruning"),
+            tr(
+                "Where a cut changes nothing, the book keeps the subtree. Here it goes, so the tree "
+                "is smaller, and as accurate."
+            ),
+            {"tree": "id3"},
+            textbooks.WATERMELON_2_SPLIT,
+            book=textbooks.ZHOU,
+        ),
     ),
     card=Card(
         idea=tr("Grow a tree too large, then cut back the subtrees that fit only noise."),
@@ -90,7 +119,7 @@ ABOUT = About(
         cost=tr("Little, beside growing the tree."),
         origin=tr("Breiman, Friedman, Olshen and Stone (1984); Quinlan (1987)."),
     ),
-    scores=choices.SCORES,
+    scores=(Score("validation_accuracy", tr("Validation accuracy"), percent), *choices.SCORES),
     data=Recipe("moons", 240, 0.9, seed=3).make,
     max_rows=20_000,
     takes="table",

@@ -1,5 +1,6 @@
-"""Four ways to keep a tree small."""
+"""Five ways to keep a tree small."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from enum import StrEnum, auto
 from functools import cache
@@ -11,6 +12,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.thresholds import at_least, at_most
 from mllab.maths.trees.nodes import Cases, Node, Path, route
 
 
@@ -46,12 +48,37 @@ def steps(full: Node, pruning: Pruning) -> Iterator[Cut]:
         yield Cut(Phase.DONE, end.value)
 
 
-def reduced_error(tree: Node, X: Floats, y: Ints) -> Pruning:
-    """From the leaves up, cut wherever a leaf makes no more errors on rows that the tree did not grow from."""
-    wrong = {
+def leaf_errors(tree: Node, X: Floats, y: Ints) -> dict[Path, float]:
+    """What each node that these rows reach would get wrong, if it were a leaf."""
+    return {
         path: float(weights @ (y[rows] != node.label))
         for path, node, (rows, weights) in route(tree, X, Cases.all(len(X)))
     }
+
+
+def pre_pruning(full: Node, X: Floats, y: Ints) -> Pruning:
+    """From the root down, try each split that growth would make. It stays if it gets more of these rows right."""
+    wrong, tree = leaf_errors(full, X, y), full.as_leaf()
+    waiting: deque[Path] = deque([()])
+    errors = wrong.get((), 0.0)  # of the tree so far
+    while waiting:
+        node = full.at(path := waiting.popleft())
+        if not node.children:
+            continue
+        branches = [(*path, i) for i in range(len(node.children))]
+        as_leaf, as_split = wrong.get(path, 0.0), sum(wrong.get(branch, 0.0) for branch in branches)
+        tried = tree.grafted(path, node.split(node.test, tuple(child.as_leaf() for child in node.children)))
+        better = not at_most(as_leaf, as_split)
+        yield Cut(Phase.KEEP if better else Phase.PRUNE, tried, path, as_leaf, as_split, errors)
+        if better:
+            tree, errors = tried, errors - as_leaf + as_split
+            waiting.extend(branches)
+    return tree
+
+
+def reduced_error(tree: Node, X: Floats, y: Ints) -> Pruning:
+    """From the leaves up, cut wherever a leaf makes no more errors on rows that the tree did not grow from."""
+    wrong = leaf_errors(tree, X, y)
     least: dict[Path, float] = {}
     for path, node in list(tree.walk()):
         as_leaf = wrong.get(path, 0.0)
@@ -102,7 +129,7 @@ def cost_complexity(tree: Node, impurity: Impurity, alpha: float) -> Pruning:
         node = tree.at(path)
         yield Cut(Phase.PRUNE, tree, path, risk(node), weakest(node)[2], gain)
         tree = tree.grafted(path, node.as_leaf())
-        chosen = tree if gain <= alpha else chosen
+        chosen = tree if at_most(gain, alpha) else chosen
     return chosen
 
 
@@ -113,7 +140,8 @@ def early_stopping(tree: Node, impurity: Impurity, min_gain: float, path: Path =
         return tree
     before = float(impurity(node.counts))
     after = sum(child.weight / node.weight * float(impurity(child.counts)) for child in node.children)
-    if (gain := before - after) < min_gain:
+    gain = before - after
+    if not at_least(gain, min_gain):
         yield Cut(Phase.PRUNE, tree, path, before, after, gain)
         return tree.grafted(path, node.as_leaf())
     yield Cut(Phase.KEEP, tree, path, before, after, gain)

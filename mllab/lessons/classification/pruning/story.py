@@ -1,21 +1,25 @@
 """How each way of pruning explains its judgement on a subtree."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mllab.arrays import Ints
+from mllab.lessonkit.job import Part
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.classification.pruning.about import Settings
+from mllab.lessons.classification.pruning.about import Code, Settings
 from mllab.lessons.classification.pruning.algorithm import Cut, Phase
 from mllab.lessons.classification.trees.arithmetic import LETTERS, impurity_of
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import count
 from mllab.maths.impurity import IMPURITIES
+from mllab.maths.thresholds import at_most
 from mllab.maths.trees.nodes import Node, Path, reaching, route
-from mllab.scene.formula import Expression, Work, maximum, sqrt, term, total
+from mllab.scene.formula import Expression, Work, maximum, percentage, sqrt, term, total
 from mllab.scene.frame import Row, Table
-from mllab.text import Words, join, number, tex, tr
+from mllab.scene.ties import Tie
+from mllab.text import Words, join, number, percent, tex, tr
 
 
 class Judgement:
@@ -29,16 +33,18 @@ class Judgement:
         self.outcome = tr("The subtree is cut.") if self.pruned else tr("The subtree is better, and stays.")
         self.sign = r"\le " if self.pruned else ">"
 
-    def tell(self, aside: Ints) -> Telling:
+    def tell(self, judges: Part) -> Telling:
+        if self.settings.method == "pre":
+            return self._pre(judges)
         if self.settings.method == "reduced-error":
-            return self._reduced_error(aside)
+            return self._reduced_error(judges)
         ways = {"pessimistic": self._pessimistic, "cost-complexity": self._cost_complexity, "early": self._early}
         return ways[self.settings.method]()
 
     def _told(
         self, caption: Words, symbols: Sequence[str], work: Sequence[Work], measure: Words, counts: bool
     ) -> Telling:
-        cut, write, early = self.cut, count if counts else number, self.settings.method == "early"
+        cut, write, early = self.cut, count if counts else number, self.settings.method in ("early", "pre")
         kept = (tr("this split"), len(self.node.children)) if early else (tr("the subtree"), self.node.leaves)
         rows = [
             Row([tr("a leaf"), 1, write(cut.as_leaf)], chosen=self.pruned),
@@ -47,17 +53,41 @@ class Judgement:
         heading = tr("Prune {place}?", place=self.picture.words.place(cut.tree, cut.path))
         return Telling(heading, caption, symbols, work, Table(tr("Options"), ["", tr("Leaves"), measure], rows))
 
-    def _reduced_error(self, aside: Ints) -> Telling:
-        cut, X, y = self.cut, self.picture.job.X[aside], self.picture.job.y[aside]
+    def _tie(self, rows: Ints) -> Tie | None:
+        """To rows of the data. A table lists only the training rows."""
+        job = self.picture.job
+        if not job.tabular:
+            return Tie("data", rows)
+        return self.picture.tie(np.searchsorted(job.train.rows, rows)) if not len(job.validation.rows) else None
+
+    def _pre(self, judges: Part) -> Telling:
+        cut, n = self.cut, len(judges.y)
+        right = max(n - cut.other, 0)
+        old, new = right / n, max(right + cut.as_leaf - cut.as_is, 0) / n
+        after = percentage(term(right) + term(cut.as_leaf, tie=self.here) - cut.as_is, n)
+        work = [Work("A_v", percentage(right, n), old), Work(r"A_v^\prime", after, new, f"{self.sign}A_v")]
+        why = tr(
+            "With this split, the accuracy on the validation rows goes from {old} to {new}.",
+            old=percent(old),
+            new=percent(new),
+        )
+        outcome = tr("That is no gain, so the node stays a leaf.") if self.pruned else tr("The split stays.")
+        symbols = r"A_v=\frac{r}{n},\quad A_v^\prime=\frac{r+e(t)-e(T)}{n}"
+        told = self._told(join(why, outcome), [symbols], work, tr("Errors"), counts=True)
+        heading = tr("Split {place}?", place=self.picture.words.place(cut.tree, cut.path))
+        return replace(told, heading=heading, line=Code.ASK)
+
+    def _reduced_error(self, judges: Part) -> Telling:
+        cut, X, y = self.cut, judges.X, judges.y
         rows, weights = cases = reaching(cut.tree, X, cut.path)
-        n = term(weights.sum(), tie=self.picture.tie(aside[rows]))
+        n = term(weights.sum(), tie=self._tie(judges.rows[rows]))
         as_leaf = y[rows] == self.node.label
         below = sum(w @ (y[r] == leaf.label) for _, leaf, (r, w) in route(self.node, X, cases) if not leaf.children)
         work = [
             Work("e(T)", n - below, cut.as_is),
             Work(
                 "e(t)",
-                n - term(weights @ as_leaf, tie=self.picture.tie(aside[rows[as_leaf]])),
+                n - term(weights @ as_leaf, tie=self._tie(judges.rows[rows[as_leaf]])),
                 cut.as_leaf,
                 f"{self.sign}e(T)",
                 self.here,
@@ -109,7 +139,7 @@ class Judgement:
             "That is more than α = {alpha}, so this cut only traces the rest of the path.", alpha=self.settings.alpha
         )
         symbols = rf"R=\Sigma\frac{{n}}{{N}}{LETTERS[self.settings.criterion]},\quad g=\frac{{R(t)-R(T)}}{{|T|-1}}"
-        caption = join(why, self.outcome if cut.other <= self.settings.alpha else beyond)
+        caption = join(why, self.outcome if at_most(cut.other, self.settings.alpha) else beyond)
         return self._told(caption, [symbols], work, "R", counts=False)
 
     def _early(self) -> Telling:

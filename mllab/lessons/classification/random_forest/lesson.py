@@ -86,7 +86,7 @@ class RandomForest(Classifier[State]):
             plane = Rows(job, step.view.port(PLANE), state.drawn > 0 if alone else None).plot()
         else:
             marks = self._sample(state, picture) if alone else [*self.regions(state), labelled(job)]
-            plane = job.plane(marks, class_keys(job.data))
+            plane = job.plane(marks, class_keys(job.data), sliced=job.sliceable and state.phase is Phase.GROW)
         curves = [
             Curve(tr("out of bag"), step.curve("trees", "oob_error")),
             Curve(tr("test"), step.curve("trees", "test_error"), Role.WARNING, dashed=True),
@@ -97,7 +97,7 @@ class RandomForest(Classifier[State]):
 
     def _sample(self, state: State, picture: Picture) -> list[Mark]:
         job, again = self.job, np.flatnonzero(state.drawn > 1)[:400]
-        marks = picture.partition() if state.phase is Phase.GROW and job.planar else []
+        marks = picture.partition() if state.phase is Phase.GROW and job.sliceable else []
         size = 8 + 5.0 * np.minimum(state.drawn[again], 4)
         large = Points(key="again", xy=job.xy[again], colour=job.y[again], shape="class", size=size, motion="fade")
         return [*marks, labelled(job, state.drawn == 0), large]
@@ -116,7 +116,7 @@ class RandomForest(Classifier[State]):
                 return self._grow(state)
             case Phase.VOTE:
                 voting = tr("Trees voting: {count}.", count=len(state.trees))
-                pales = tr("The colour pales where they disagree.") if self.job.planar else None
+                pales = tr("The colour pales where they disagree.") if self.job.sliceable else None
                 return self._vote(step, tr("Tree {n} · vote", n=len(state.trees)), join(voting, pales))
             case Phase.DONE:
                 return self._vote(step, tr("The finished forest"), verdict(step.measures))

@@ -98,10 +98,10 @@ class RulesLesson(Classifier[State]):
 
     def _boxes(self, rules: list[Rule], box: Bounds) -> list[Mark]:
         polygons = []
-        for rule in rules if self.job.planar else ():
+        for rule in rules if self.job.sliceable else ():
             polygon = box.corners().tolist()
             for test, branch in rule.conditions:
-                polygon = pieces(polygon, test)[branch]
+                polygon = pieces(polygon, test, self.job.projection)[branch]
             polygons.append(np.reshape(polygon, (-1, 2)))
         colours = np.array([rule.label for rule in rules[: len(polygons)]], int)
         return [Regions(key="boxes", polygons=polygons, colour=colours, fill=0.4, outline=2.5)]

@@ -1,3 +1,4 @@
+from mllab.data import textbooks
 from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
@@ -116,6 +117,14 @@ ABOUT = About(
             Recipe("moons", 100).make,
             fails=True,
         ),
+        Preset(
+            "li",
+            tr("Li 7.1: the widest margin"),
+            tr("A large C stands for the hard margin. Two of the three points are support vectors."),
+            {"C": 1000},
+            textbooks.THREE_POINTS,
+            book=textbooks.LI,
+        ),
     ),
     card=Card(
         idea=tr("Of all the borders that part two classes, take the one with the widest margin."),
@@ -128,5 +137,6 @@ ABOUT = About(
     data=Recipe("blobs", 60, 0.7, seed=3, groups=2).make,
     max_rows=10_000,
     takes="classes",
+    least_columns=1,
     shared_source=("mllab.maths.kernels",),
 )

@@ -150,10 +150,13 @@ class State:
         return float(self.now.beta @ (self.problem.y - self.now.wanted))
 
 
-def svm(X: Floats, labels: Ints, kernel: Kernel, C: float, max_pairs: int) -> Iterator[State]:
+def svm(
+    X: Floats, labels: Ints, kernel: Kernel, C: float, max_pairs: int, order: Sequence[int] | None = None
+) -> Iterator[State]:
+    """Of each two classes, the first in `order` is +1."""
     solved: list[Machine] = []
     dual, support, optimal = 0.0, np.empty(0, int), True
-    for m, classes in enumerate(combinations(np.unique(labels).tolist(), 2), 1):
+    for m, classes in enumerate(combinations(order or np.unique(labels).tolist(), 2), 1):
         rows = np.flatnonzero(np.isin(labels, classes))
         y = np.where(labels[rows] == classes[0], 1.0, -1.0)
         problem = Problem(classes, rows, X[rows], y, C, so_far(solved), dual, support)

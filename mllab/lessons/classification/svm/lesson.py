@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from math import ceil, comb
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.room import require_room
-from mllab.lessonkit.supervised import labelled
+from mllab.lessonkit.supervised import labelled, signed
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.svm.about import Settings
 from mllab.lessons.classification.svm.algorithm import Phase, State, shares_of, svm, votes
@@ -49,7 +50,7 @@ class SupportVectorMachine(Classifier[State]):
         self.story = Story(self, self.kernel, self.origin)
 
     def run(self, rng: Rng) -> Iterator[State]:
-        return svm(self.X, self.job.y, self.kernel, self.settings.C, self.settings.max_pairs)
+        return svm(self.X, self.job.y, self.kernel, self.settings.C, self.settings.max_pairs, signed(self.job))
 
     def pace(self) -> Pace:
         return {Phase.START: Keep(first=1), Phase.PAIR: Keep(), Phase.SOLVED: Keep(first=6)}
@@ -79,6 +80,16 @@ class SupportVectorMachine(Classifier[State]):
         if state.phase in (Phase.START, Phase.PAIR) and state.round[0] == 1:
             found |= {"pairs": state.now.t, "first_dual": state.dual}
         return found | self.accuracies(state) if state.phase in (Phase.CONVERGED, Phase.LIMIT) else found
+
+    def result(self, state: State) -> dict[str, Any]:
+        found = super().result(state)
+        if self.machines == 1:
+            found["positive"] = self.job.data.classes[state.problem.classes[0]]
+            found["alphas"] = self.job.per_row(np.abs(state.now.beta))
+            if self.kernel.name == "linear":
+                w, b = self.story.weights(state)
+                found |= {"weights": w.tolist(), "bias": b}
+        return found
 
     def tell(self, step: Step[State]) -> Telling:
         return self.story.tell(step)
@@ -124,13 +135,14 @@ class SupportVectorMachine(Classifier[State]):
         machine, short = state.machine, slack(state)
 
         def decision(xy: Floats) -> Floats:
-            return machine.decision(xy - self.origin, self.kernel)
+            return machine.decision(self.job.lift(xy) - self.origin, self.kernel)
 
         margins = Contours(key="margins", at=decision, levels=np.array([-1.0, 1.0]), colour=Role.MUTED, dashed=True)
         xy, w = self.job.xy[state.problem.rows[short > 0]], machine.beta @ machine.vectors
-        if self.kernel.name != "linear" or len(xy) > 200 or not w.any():
+        if self.kernel.name != "linear" or len(xy) > 200 or not w.any() or not self.job.faithful:
             size = 28 if len(xy) < 150 else 16
             return [margins, Points(key="slack", xy=xy, shape="ring", size=size, colour=Role.WARNING, motion="cut")]
+        w = w @ self.job.projection.axes
         end = xy + np.outer((state.problem.y * short)[short > 0], w / (w @ w))
         return [margins, Segments(key="slack", start=xy, end=end, colour=Role.WARNING, width=2, motion="cut")]
 

@@ -132,7 +132,7 @@ class Story:
         table = Table(tr("The pair"), ["", tr("Position"), "E", tr("Slack")], lines)
         return Telling(tr("Pair {n}", n=now.t), caption, symbols, work, table)
 
-    def _weights(self, state: State) -> tuple[Floats, float]:
+    def weights(self, state: State) -> tuple[Floats, float]:
         """Of a linear machine, about the data's own origin."""
         beta, vectors = state.machine.beta, state.machine.vectors
         w = denoised(beta @ vectors, abs(beta) @ abs(vectors))
@@ -150,7 +150,7 @@ class Story:
         work: list[Work | str] = [rf"b={tex(round(state.machine.bias, 12))},\ \Vert w\Vert^2={tex(state.square)}"]
         square = term(state.square)
         if self.linear:
-            w, b = self._weights(state)
+            w, b = self.weights(state)
             square = total((term(part) ** 2 for part in w), 2)
             work = [Work("w_1", dot(beta, self.job.X[rows, 0]), w[0]), rf"w={tex(w)},\ b={tex(b)}"]
         if "margin" in step.measures:
@@ -164,7 +164,7 @@ class Story:
         state, machine, job = step.state, step.state.machine, self.job
         i = step.picked_row(job, int(slack(state).argmax()))
         if self.linear:
-            w, b = self._weights(state)
+            w, b = self.weights(state)
             f = dot(w, job.X[i]) + b
         else:
             f = dot(machine.beta, self.kernel(job.X[[i]], machine.vectors), 2) + machine.bias

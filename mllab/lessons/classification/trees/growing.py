@@ -1,7 +1,7 @@
 """The lesson that every top-down tree is: each supplies its algorithm, and what it says of a search and a split."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from math import log2
 from typing import Any, assert_never
@@ -20,8 +20,8 @@ from mllab.lessons.classification.trees.choices import CRITERION
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.impurity import IMPURITIES
-from mllab.maths.trees.growth import DEEPEST, Candidate, Growth, Phase, Sample
-from mllab.maths.trees.nodes import Node, classify, outputs
+from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Phase, Sample
+from mllab.maths.trees.nodes import Cases, Node, classify, outputs
 from mllab.maths.trees.tests import Intervals, primary
 from mllab.progress import reached
 from mllab.scene.formula import Work
@@ -85,6 +85,14 @@ def tree_facts(job: Job, tree: Node) -> dict[str, Any]:
     facts = {"root": Wording(job).subject(tree.test) if tree.test else None, "leaves": tree.leaves, "size": tree.size}
     test = primary(tree.test) if tree.test else None
     return {**facts, "threshold": test.thresholds[0] if isinstance(test, Intervals) and test.branches == 2 else None}
+
+
+def root_scores(job: Job, sample: Sample, decide: Decide, score: Callable[[Candidate], float]) -> dict[str, Any]:
+    """Of each attribute's best test at the root; None where it has none."""
+    cases, scores = Cases.all(len(sample.X)), dict.fromkeys(job.names)
+    for candidate in decide(sample.leaf(cases), cases, 0).candidates:
+        scores[Wording(job).subject(candidate.test)] = score(candidate)
+    return scores
 
 
 def ranked(state: Growth) -> list[Candidate]:

@@ -11,18 +11,22 @@ from mllab.text import Words, apart, join, tr
 MOST_BRANCHES = 200
 
 
+def check_branches(job: Job) -> None:
+    for name, levels in zip(job.names, job.levels, strict=True):
+        if levels and len(levels) > MOST_BRANCHES:
+            message = tr(
+                "Column “{column}” has {count} values, and a node may have at most {most} branches. Leave it out.",
+                column=name,
+                count=len(levels),
+                most=MOST_BRANCHES,
+            )
+            raise Unsuitable(message, LESSON_DATA)
+
+
 class Multiway(Growing):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        for name, levels in zip(job.names, self.sample.levels, strict=True):
-            if levels > MOST_BRANCHES:
-                message = tr(
-                    "Column “{column}” has {count} values, and a node may have at most {most} branches. Leave it out.",
-                    column=name,
-                    count=levels,
-                    most=MOST_BRANCHES,
-                )
-                raise Unsuitable(message, LESSON_DATA)
+        check_branches(job)
 
     def split_caption(self, state: Growth, split: Split) -> Words:
         old, new = apart(split.before, split.after)

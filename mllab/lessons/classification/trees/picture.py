@@ -26,7 +26,8 @@ class Picture:
 
     def __init__(self, job: Job, tree: Node, view: View, focus: Path | None = None, tests: Sequence[Test] = ()) -> None:
         self.job, self.tree, self.view, self.focus, self.tests = job, tree, view, focus, tests
-        self.words, self.flat = Wording(job), job.planar or job.curve
+        self.words, self.flat = Wording(job), job.faithful or job.curve
+        self.divided = job.sliceable or job.curve
         self.box = (view.port(PLANE).bounds or job.bounds).scaled(1.3, 1.3)
 
     @cached_property
@@ -53,16 +54,20 @@ class Picture:
     def plane(self) -> Plot:
         if self.job.tabular:
             return self.rows.plot()
-        marks = [*self.partition(), *self._focus_marks()] if self.flat else []
+        marks = [*self.partition(), *self._focus_marks()] if self.divided else []
         cloud, legend = self.cloud(None if self.active is None else ~self.active)
-        return self.job.plane([*marks, cloud], legend)
+        return self.job.plane([*marks, cloud], legend, sliced=self.divided and not self.flat)
 
     def cloud(self, dimmed: Bools | None) -> tuple[Cloud, list[Key]]:
         return labelled(self.job, dimmed), class_keys(self.job.data)
 
     def partition(self) -> list[Mark]:
-        parts = list(regions(self.tree, self.box.corners().tolist()))
-        cuts = [borders(polygon, node.test) for path, node, polygon in parts if node.test and path != self.focus]
+        parts = list(regions(self.tree, self.box.corners().tolist(), self.job.projection))
+        cuts = [
+            borders(polygon, node.test, self.job.projection)
+            for path, node, polygon in parts
+            if node.test and path != self.focus
+        ]
         start, end = np.concatenate([np.empty((0, 2, 2)), *cuts]).swapaxes(0, 1)
         leaves = [(node, np.array(polygon)) for _, node, polygon in parts if not node.children]
         return [self.tiles(leaves), Segments(key="cuts", start=start, end=end, colour=Role.MUTED, motion="cut")]
@@ -72,14 +77,14 @@ class Picture:
         return Regions(key="regions", polygons=[polygon for _, polygon in leaves], colour=colours)
 
     def _focus_marks(self) -> list[Mark]:
-        if self.focus is None or not (polygon := region(self.tree, self.focus, self.box)):
+        if self.focus is None or not (polygon := region(self.tree, self.focus, self.box, self.job.projection)):
             return []
         marks: list[Mark] = [
             Regions(key="focus", polygons=[np.array(polygon)], colour=Role.ACCENT, fill=0, outline=2.5)
         ]
         made = self.tree.at(self.focus).test
         for i, test in enumerate([made] if made else self.tests[:2]):
-            start, end = borders(polygon, test).swapaxes(0, 1)
+            start, end = borders(polygon, test, self.job.projection).swapaxes(0, 1)
             colour, width = (Role.INK, 3.5) if made else (Role.MUTED, 1.5) if i else (Role.ACCENT, 2.5)
             marks.append(
                 Segments(
@@ -106,7 +111,7 @@ class Picture:
 
     def point_at(self, pointer: Pointer) -> Floats | None:
         if self.flat:
-            return pointer.xy[:, : self.job.X.shape[1]]
+            return self.job.lift(pointer.xy)
         row = self.rows.at(pointer) if self.job.tabular else pointer.nearest(self.job.xy)
         return None if row is None else self.job.X[[row]]
 
@@ -129,7 +134,7 @@ class Picture:
 
     def _lit(self, path: Path) -> list[Mark]:
         if self.flat:
-            polygon = np.reshape(region(self.tree, path, self.box), (-1, 2))
+            polygon = np.reshape(region(self.tree, path, self.box, self.job.projection), (-1, 2))
             return [Regions(key="lit", polygons=[polygon], colour=Role.ACCENT, outline=3)]
         rows = reaching(self.tree, self.job.X, path).rows
         if self.job.tabular:

@@ -12,7 +12,8 @@ from mllab.lessons.classification.cart.algorithm import Cart, statistics
 from mllab.lessons.classification.trees import strip
 from mllab.lessons.classification.trees.arithmetic import Split
 from mllab.lessons.classification.trees.growing import Growing, ranked, tracked
-from mllab.maths.trees.growth import Growth
+from mllab.maths.trees.growth import Candidate, Growth
+from mllab.maths.trees.nodes import Cases
 from mllab.maths.trees.tests import Backed
 from mllab.scene.frame import Plot, Row, Table
 from mllab.scene.ties import Tie
@@ -37,6 +38,11 @@ class TwoWay(Growing):
         allowed = {a: curve[curve[:, 1] >= 0] for a, curve in enumerate(curves) if (curve[:, 1] >= 0).any()}
         return strip.thresholds(self.words, ranked(state)[0].test, allowed, self.score_name)
 
+    def impurity_after(self, cases: Cases, candidate: Candidate) -> float:
+        """Of the classes in its branches, weighted by size."""
+        counts = self.sample.counts(cases, candidate.test)
+        return float(self.cart.impurity(counts) @ counts.sum(axis=1) / counts.sum())
+
     def tell_search(self, step: Step[Growth], split: Split, tie: Tie | None, heading: Words) -> Telling:
         candidates, words = ranked(step.state), self.words
         why = tr(
@@ -44,8 +50,12 @@ class TwoWay(Growing):
             test=words.condition(candidates[0].test, 0),
             gain=split.shown(candidates[0].gain),
         )
-        rows = [Row([words.condition(c.test, 0), split.shown(c.gain)], chosen=c is split.candidate) for c in candidates]
-        table = Table(tr("Each attribute's best"), [tr("Test"), tr("Gain")], rows)
+        rows, mixed = [], bool(self.sample.classes)
+        for c in candidates:
+            after = [self.impurity_after(step.state.cases, c)] if mixed else []
+            rows.append(Row([words.condition(c.test, 0), *after, split.shown(c.gain)], chosen=c is split.candidate))
+        header: list[Words] = [tr("Test"), *[split.mixture.letter + "′"] * mixed, tr("Gain")]
+        table = Table(tr("Each attribute's best"), header, rows)
         work = self.search_work(step.state, split, tie)
         return Telling(
             heading, join(self.holds(step.state.node), why), [split.mixture.symbols, split.symbols], work, table

@@ -1,5 +1,6 @@
 import numpy as np
 
+from mllab.data import textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
@@ -28,8 +29,9 @@ class Settings(LessonSettings):
         tr("Threshold"),
         tr("A score at or above this is called positive. You can also drag it."),
         0.5,
-        0,
-        1,
+        -1e100,
+        1e100,
+        (0, 1),
     )
     beta = Number(
         "beta",
@@ -42,7 +44,10 @@ class Settings(LessonSettings):
         log=True,
     )
     positive = Name("positive", tr("Positive class"), tr("Its name. Empty takes the rarest class."), "")
-    classifier, settings = classifier_parameters("logistic-regression")
+    scores = Name(
+        "scores", tr("Scores from"), tr("A column that holds the scores. Empty trains a classifier to give them."), ""
+    )
+    classifier, settings = classifier_parameters("logistic-regression", {"scores": ("",)})
 
 
 class Code(Pseudocode):
@@ -55,7 +60,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
-    rare=("beta",),
+    rare=("beta", "scores"),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=1.35, width=1.5, tailored=True),
@@ -80,6 +85,17 @@ ABOUT = About(
                 "full."
             ),
             data=_one_small_class,
+        ),
+        Preset(
+            "tan",
+            tr("Tan: ROC from ten scores"),
+            tr(
+                "No threshold parts the three rows that share a score, so they make one slanting "
+                "step. The book takes them one by one."
+            ),
+            {"scores": "score"},
+            textbooks.TEN_SCORES,
+            book=textbooks.TAN,
         ),
     ),
     card=Card(

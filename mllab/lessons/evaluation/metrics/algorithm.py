@@ -92,12 +92,12 @@ class State:
     round: Round = ()
 
 
-def judge(scores: Floats, actual: Bools, sweep: Sweep, chosen: float) -> Iterator[State]:
+def judge(scores: Floats, actual: Bools, sweep: Sweep, chosen: float, averaged: bool = True) -> Iterator[State]:
     """From calling nothing positive to calling everything so; then back to the chosen threshold."""
     yield State(Phase.SCORE, np.inf, Confusion.of(scores >= np.inf, actual))
     for i, threshold in enumerate(sweep.thresholds.tolist()):
         yield State(Phase.SWEEP, threshold, sweep.confusion(i), (i + 1,))
-    for phase in (Phase.CHOOSE, Phase.AVERAGE):
+    for phase in (Phase.CHOOSE, Phase.AVERAGE)[: 1 + averaged]:
         yield State(phase, chosen, Confusion.of(scores >= chosen, actual))
 
 

@@ -9,13 +9,15 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.rows import Rows
-from mllab.lessonkit.supervised import labelled
+from mllab.lessonkit.supervised import labelled, signed
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.evaluation.fitting import chosen_classifier, fit
 from mllab.lessons.evaluation.metrics import questions
 from mllab.lessons.evaluation.metrics.about import Settings
 from mllab.lessons.evaluation.metrics.algorithm import Phase, State, Sweep, averages, judge
+from mllab.lessons.evaluation.metrics.given import column_scores, ranking
 from mllab.lessons.evaluation.metrics.story import PHASES, Story
+from mllab.maths.thresholds import slack
 from mllab.maths.trees.nodes import best_class
 from mllab.scene.charts import SHARE
 from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
@@ -48,25 +50,40 @@ class Metrics(Lesson[State]):
                 names=listed(names[c] for c in present[:20]),
             )
             raise Unsuitable(message, Remedy(tr("Use the rarest class"), {"positive": ""}))
-        self.positive = int(named[0] if named else present[::-1][sizes[::-1].argmin()])
+        column = self.settings.scores.strip()
+        usual = pair[0] if column and (pair := signed(job)) else present[::-1][sizes[::-1].argmin()]
+        self.positive = int(named[0] if named else usual)
         job.chose("positive", names[self.positive])
-        self.classifier = chosen_classifier(job, self.settings.classifier, self.settings.settings)
-        if not len(job.test.rows):
-            job.notes.append(tr("Scored on the training rows, which flatters."))
+        numeric = (job.data.columns[i] for i in job.data.candidates())
+        job.offer("scores", (each.name for each in numeric if each.levels is None))
+        self.given = column_scores(job, column) if column else None
+        if not self.given:
+            self.classifier = chosen_classifier(job, self.settings.classifier, self.settings.settings)
+            if not len(job.test.rows):
+                job.notes.append(tr("Scored on the training rows, which flatters."))
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        self.model = model = yield from fit(self.classifier, self.job.train.rows, self.job.test.rows, rng)
-        self.job.chose("settings", model.job.chosen)
-        self.part = part = model.job.test if len(self.job.test.rows) else model.job.train
-        shares, actual = model.shares(part.X), part.y == self.positive
+        job, threshold = self.job, self.settings.threshold
+        if self.given:
+            self.part, scores = self.given
+            predicted = self.part.y  # one column cannot choose among the classes, so nothing is averaged
+        else:
+            self.model = model = yield from fit(self.classifier, job.train.rows, job.test.rows, rng)
+            job.chose("settings", model.job.chosen)
+            self.part = model.job.test if len(job.test.rows) else model.job.train
+            shares = model.shares(self.part.X)
+            scores, predicted = shares[:, self.positive], best_class(shares)
+        scores = np.where(np.abs(scores - threshold) <= slack(threshold), threshold, scores)  # as by hand
+        actual = self.part.y == self.positive
         if actual.all() or not actual.any():
             message = tr("The scored rows must include the positive class and another.")
             raise Unsuitable(message, Remedy(tr("Hold nothing out"), {"holdout": 0}), LESSON_DATA)
-        scores = shares[:, self.positive]
-        self.story = Story(self.job.data.classes, self.settings.beta, self.positive, scores, part.y, best_class(shares))
+        self.story = Story(
+            self.job.data.classes, self.settings.beta, self.positive, scores, self.part.y, predicted, bool(self.given)
+        )
         self.sweep = Sweep.of(scores, actual)
         self.swept = set(np.linspace(0, len(self.sweep.thresholds) - 1, SWEPT).astype(int) + 1)
-        yield from judge(scores, actual, self.sweep, self.settings.threshold)
+        yield from judge(scores, actual, self.sweep, threshold, not self.given)
 
     def pace(self) -> Pace:
         return {Phase.SWEEP: Keep()}
@@ -87,10 +104,17 @@ class Metrics(Lesson[State]):
 
     def result(self, state: State) -> dict[str, Any]:
         return {
-            "predictions": self.model.predictions(),
+            "predictions": self._called() if self.given else self.model.predictions(),
             "positive": self.job.data.classes[self.positive],
             "scores": self.job.per_row(self.story.scores, self.part.rows),
+            "roc": self.sweep.roc.tolist(),
         }
+
+    def _called(self) -> list[Any]:
+        """Below the threshold a row has the other class, if there is only one other."""
+        names, others = self.job.data.classes, np.unique(self.part.y[~self.story.actual])
+        answers = np.array([names[others[0]] if len(others) == 1 else None, names[self.positive]], object)
+        return self.job.per_row(answers[(self.story.scores >= self.settings.threshold).astype(int)], self.part.rows)
 
     def tell(self, step: Step[State]) -> Telling:
         return self.story.tell(step)
@@ -115,6 +139,8 @@ class Metrics(Lesson[State]):
 
     def _plane(self, step: Step[State]) -> Plot:
         state, job, story = step.state, self.job, self.story
+        if self.given:
+            return ranking(job, self.part, story.scores, story.actual, state.threshold, step.view.port(PLANE))
         called = story.scores >= state.threshold
         wrong = self.part.rows[story.y != story.predicted if state.phase is Phase.AVERAGE else called != story.actual]
         if job.tabular:
@@ -131,9 +157,9 @@ class Metrics(Lesson[State]):
             return shares
 
         marks = self.model.regions(job) if state.phase is Phase.AVERAGE else []
-        if job.planar and state.phase in (Phase.SWEEP, Phase.CHOOSE):
+        if job.sliceable and state.phase in (Phase.SWEEP, Phase.CHOOSE):
             marks.append(Field(key="classes", at=side))
-        xy = (job.data.xy[wrong[:2000] if state.phase is not Phase.SCORE else []] - job.offset[:2]) / job.scale[:2]
+        xy = job.places(wrong[: 0 if state.phase is Phase.SCORE else 2000])
         marks += [labelled(job), Points(key="wrong", xy=xy, shape="ring", size=20, colour=Role.WARNING, motion="cut")]
         return job.plane(marks, [*class_keys(job.data), Key(tr("wrong"), Role.WARNING, "ring")])
 
@@ -169,35 +195,45 @@ class Metrics(Lesson[State]):
 
     def _histogram(self, state: State) -> Plot:
         """Positives above the line, and the others below."""
-        story, middles = self.story, np.arange(20) / 20 + 0.025
+        story, low, high = self.story, 0.0, 1.0
+        if self.given and not 0 <= story.scores.min() <= story.scores.max() <= 1:
+            low, high = Bounds.around(np.column_stack([story.scores] * 2), 0)[:2]
+        span = high - low
+        middles, notches = low + span * (np.arange(20) / 20 + 0.025), [float(f"{low + span * n:.12g}") for n in NOTCHES]
         up, down = (
-            np.histogram(story.scores[side].clip(0, 1), 20, (0, 1))[0] for side in (story.actual, ~story.actual)
+            np.histogram(((story.scores[side] - low) / span).clip(0, 1), 20, (0, 1))[0]
+            for side in (story.actual, ~story.actual)
         )
         marks: list[Mark] = [
-            Bars(key="positives", x=middles, height=up / up.max(), colour=self.positive, width=0.045),
-            Bars(key="others", x=middles, height=-down / down.max(), colour=Role.NONE, width=0.045),
+            Bars(key="positives", x=middles, height=up / up.max(), colour=self.positive, width=0.045 * span),
+            Bars(key="others", x=middles, height=-down / down.max(), colour=Role.NONE, width=0.045 * span),
         ]
         if state.phase is not Phase.SCORE:
             drag = (
                 None
                 if state.phase is Phase.SWEEP
-                else Drag("threshold", edges=tuple(n + 0.005 for n in NOTCHES[:-1]), values=NOTCHES)
+                else Drag("threshold", edges=tuple(n + 0.005 * span for n in notches[:-1]), values=tuple(notches))
             )
             marks.append(
                 Rule(
                     key="threshold",
                     at=state.threshold,
                     vertical=True,
-                    text=number(state.threshold, 2),
+                    text=number(state.threshold, 4 if self.given else 2),
                     colour=Role.ACCENT,
                     drag=drag,
                 )
             )
-        return Plot(marks, Bounds(-0.04, 1.04, -1.1, 1.45), Axis(), title=tr("Scores: + above, − below"))
+        return Plot(
+            marks,
+            Bounds(low - 0.04 * span, high + 0.04 * span, -1.1, 1.45),
+            Axis(),
+            title=tr("Scores: + above, − below"),
+        )
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         sweep = self.sweep
-        if pointer.panel == PLANE and self.job.planar:
+        if pointer.panel == PLANE and self.job.sliceable and not self.given:
             return Probe([tr("Score: {score}", score=self.model.shares_on(self.job, pointer.xy)[0, self.positive])])
         i = (
             pointer.nearest(sweep.roc[1:] if pointer.panel == "roc" else sweep.pr)

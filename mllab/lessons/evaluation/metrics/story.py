@@ -37,6 +37,7 @@ class Story:
     scores: Floats
     y: Ints
     predicted: Ints  # the likeliest class
+    given: bool = False  # the scores are a column of the table
 
     @cached_property
     def actual(self) -> Bools:
@@ -66,14 +67,16 @@ class Story:
 
     def _score(self, step: Step[State]) -> Telling:
         (tp, _, _, tn), accuracy = self._cells(step.state), step.measures["accuracy"]
+        scored = tr(
+            "The classifier gives each row a score for class {name}, the positive class. There are {p} positives "
+            "and {n} negatives."
+        )
+        if self.given:
+            scored = tr(
+                "Each row has a score for class {name}, the positive class. There are {p} positives and {n} negatives."
+            )
         caption = join(
-            tr(
-                "The classifier gives each row a score for class {name}, the positive class. There are {p} positives "
-                "and {n} negatives.",
-                name=quoted(self.names[self.positive]),
-                p=self.actual.sum(),
-                n=(~self.actual).sum(),
-            ),
+            scored.with_values(name=quoted(self.names[self.positive]), p=self.actual.sum(), n=(~self.actual).sum()),
             tr("Calling none of them positive already has an accuracy of {share}.", share=percent(accuracy)),
         )
         work = Work("A", percentage(tp + tn, len(self.y)), accuracy)

@@ -43,8 +43,6 @@ class Overfitting(Lesson[State]):
         super().__init__(job)
         self.lesson, self.parameter, self.name, self.range = FAMILIES[self.settings.model]
         self.by_rank = self.parameter == "k"
-        if job.tabular and self.lesson != "cart":
-            raise Unsuitable(tr("This classifier needs two or more columns, all numeric."), USE_TREE)
         require_room_for(job, len(self.range) + SAMPLES)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
@@ -118,7 +116,7 @@ class Overfitting(Lesson[State]):
         return job.plane(marks, [*class_keys(job.data), *aside])
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
-        if pointer.panel != PLANE or not self.job.planar or step.state.phase is Phase.SPLIT:
+        if pointer.panel != PLANE or not self.job.sliceable or step.state.phase is Phase.SPLIT:
             return None
         return Probe(class_shares(self.job, step.state.model.shares_on(self.job, pointer.xy)[0]))
 

@@ -147,7 +147,7 @@ class Validation(Lesson[State]):
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         model = step.state.model
-        if model is None or pointer.panel != PLANE or not self.job.planar:
+        if model is None or pointer.panel != PLANE or not self.job.sliceable:
             return None
         return Probe(class_shares(self.job, model.shares_on(self.job, pointer.xy)[0]))
 

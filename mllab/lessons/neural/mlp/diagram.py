@@ -62,7 +62,7 @@ class Diagram:
 
     def plot(self, theta: Floats, of_gradient: bool) -> Plot:
         marks: list[Mark] = [self._edges(i, W, of_gradient) for i, (W, _) in enumerate(self.net.layers(theta))]
-        outputs = self._outputs(self.job.bounds.grid(CELLS, CELLS)) if self.job.planar else []
+        outputs = self._outputs(self.job.lift(self.job.bounds.grid(CELLS, CELLS))) if self.job.sliceable else []
         for layer, (places, side) in enumerate(zip(self.places, self.sides, strict=True)):
             tile = Bounds(-side / 2, side / 2, -side / 2, side / 2)
             if outputs:
@@ -118,7 +118,9 @@ class Diagram:
         ring = Points(
             key="ring", xy=self.places[layer][[unit]], shape="ring", size=1.5 * self.sides[layer], colour=Role.ACCENT
         )
-        if not self.job.planar:
+        if not self.job.sliceable:
             return Probe(text, {"network": [ring]})
-        large = self._map(self._outputs(self.visible.grid(48, 48))[layer][:, unit], layer, unit, self.visible)
+        large = self._map(
+            self._outputs(self.job.lift(self.visible.grid(48, 48)))[layer][:, unit], layer, unit, self.visible
+        )
         return Probe(text, {"network": [ring], PLANE: [large, self.job.cloud(Role.INK, Role.INK)]})

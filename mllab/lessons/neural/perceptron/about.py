@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from mllab.data import textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit import drills, supervised
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
-from mllab.lessonkit.parameters import Choice, Integer
+from mllab.lessonkit.parameters import AUTO, Choice, Integer, TypedPositions
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessonkit.trained import epochs_parameter, rate_parameter
@@ -40,6 +41,29 @@ class Settings(LessonSettings):
     )
     rate = replace(rate_parameter(0.5, (0.01, 2)), when=SINGLE)
     epochs = replace(epochs_parameter(30), when=SINGLE)
+    order = Choice(
+        "order",
+        tr("Order"),
+        tr("The order in which the points are visited in each epoch."),
+        "shuffled",
+        {"shuffled": tr("Shuffled"), "file": tr("As in the table")},
+        when=SINGLE,
+    )
+    start = TypedPositions(
+        "start",
+        tr("Start"),
+        tr("The first weights, with the bias last: w1,w2,b. Empty draws them at random."),
+        (),
+        when=SINGLE,
+    )
+    border = Choice(
+        "border",
+        tr("A sum of 0"),
+        tr("Books that write y(w·x + b) ≤ 0 count it as a mistake. Auto does so for a typed start with labels ±1."),
+        "auto",
+        {"auto": AUTO, "off": tr("Does not fire"), "mistake": tr("Is a mistake")},
+        when=SINGLE,
+    )
     regions = Integer(
         "regions", tr("Regions"), tr("The most convex regions for one class."), 8, 1, 20, when={"network": ("any",)}
     )
@@ -57,6 +81,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
+    rare=("order", "start", "border"),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=3.2, width=1.5),
@@ -93,6 +118,14 @@ ABOUT = About(
             {"network": "any"},
             Recipe("moons", 160, 0.2).make,
         ),
+        Preset(
+            "li",
+            tr("Li 2.1: three points"),
+            tr("From zero weights, with η = 1, each mistake adds y·x to w and y to b."),
+            {"start": "0,0,0", "order": "file", "rate": 1},
+            textbooks.THREE_POINTS,
+            book=textbooks.LI,
+        ),
     ),
     card=Card(
         idea=tr(
@@ -109,5 +142,6 @@ ABOUT = About(
     data=separable,
     max_rows=2000,
     takes="classes",
+    least_columns=1,
     exercise=Exercise(("update", "mistake"), lambda rng: drills.two_classes(rng, 6, 0, 5)),
 )

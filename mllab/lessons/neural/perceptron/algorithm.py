@@ -1,13 +1,14 @@
 """Rosenblatt's perceptron, and networks of such units that fence regions off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints, Rng
+from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.scaling import denoised
 
 ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
@@ -26,8 +27,9 @@ class Phase(StrEnum):
 
 
 def weighted_sums(W: Floats, X: Floats) -> Floats:
-    """W has a row for each unit, with the bias last."""
-    return X @ W[:, :-1].T + W[:, -1]
+    """W has a row for each unit, with the bias last. A sum that is 0 by hand is 0, in spite of rounding."""
+    sums = X @ W[:, :-1].T + W[:, -1]
+    return sums * (abs(sums) > 1e-14 * (abs(X) @ abs(W[:, :-1].T) + abs(W[:, -1])))
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,25 @@ class State:
     error: Floats = field(default_factory=lambda: np.zeros(1))
 
 
-def learn(X: Floats, T: Floats, off: int, rate: float, epochs: int, rng: Rng) -> Iterator[State]:
-    """A unit gives 1 when its sum is positive, and otherwise `off`: 0 for step, −1 for sign."""
-    W, updates = np.round(rng.normal(0, 2, (T.shape[1], X.shape[1] + 1)), 1), 0
+def learn(
+    X: Floats, T: Floats, W: Floats, off: int, rate: float, orders: Iterable[Ints], epochs: int, strict: bool
+) -> Iterator[State]:
+    """A unit gives 1 when its sum is positive, and otherwise `off`: 0 for step, −1 for sign.
+
+    If it is `strict`, a point on the border is a mistake whatever its class.
+    """
+    updates = 0
     yield (state := State(Phase.START, (), W, W))
-    for epoch in range(1, epochs + 1):
+    for epoch, order in zip(range(1, epochs + 1), orders, strict=False):
         mistakes = 0
-        for i in rng.permutation(len(X)).tolist():
-            error = T[i] - np.where(weighted_sums(W, X[i]) > 0, 1, off)
+        for i in order.tolist():
+            sums = weighted_sums(W, X[i])
+            fires = np.where(sums == 0, T[i] != 1, sums > 0) if strict else sums > 0
+            error = T[i] - np.where(fires, 1, off)
             if error.any():  # only mistakes teach
                 mistakes += 1
                 yield (state := State(Phase.MISTAKE, (epoch, mistakes), W, W, updates, mistakes, i, error))
-                W, updates = W + rate * np.outer(error, [*X[i], 1]), updates + 1
+                W, updates = denoised(W + rate * np.outer(error, [*X[i], 1]), abs(W) / 100), updates + 1
                 yield (state := replace(state, phase=Phase.UPDATE, W=W, updates=updates))
         phase = Phase.CONVERGED if not mistakes else Phase.EPOCH if epoch < epochs else Phase.LIMIT
         yield replace(state, phase=phase, round=(epoch,), mistakes=mistakes)

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
-from mllab.lessonkit.supervised import accuracy_chart, labelled
+from mllab.lessonkit.supervised import accuracy_chart, labelled, signed
 from mllab.lessonkit.telling import Telling
+from mllab.lessonkit.typed import typed_weights
 from mllab.lessons.neural.perceptron import diagram, questions, story
 from mllab.lessons.neural.perceptron.about import Settings
 from mllab.lessons.neural.perceptron.algorithm import Fencing, Phase, State, fence_off, learn, weighted_sums
@@ -39,12 +41,30 @@ class Perceptron(Classifier[State | Fencing]):
         # The class that needs no unit: of two, the first; with fences, the one that is spread widest.
         widest = max(classes, key=lambda c: np.ptp(job.X[job.y == c] / self.scale, axis=0).sum())
         self.rest = -1 if self.single and len(classes) > 2 else int(classes[0] if self.single else widest)
+        typed, pair = self.single and bool(self.settings.start), signed(job)
+        self.rest = pair[1] if typed and pair else self.rest
         self.labels = classes[classes != self.rest]
+        self.start = self._typed_start() if typed else None
+        usual = "mistake" if typed and pair and job.data.classes[pair[1]] != "0" else "off"
+        self.strict = (
+            job.chose("border", usual if self.settings.border == "auto" else self.settings.border) == "mistake"
+        )
+        if self.single and self.strict:
+            job.notes.append(tr("A point on the border counts as a mistake."))
+
+    def _typed_start(self) -> Floats:
+        """It is typed in the data's units, and the lesson may see normalised columns."""
+        job = self.job
+        W = typed_weights(self.settings.start, [*job.names, "b"], len(self.labels))
+        return np.column_stack([W[:, :-1] * job.scale, W[:, -1] + W[:, :-1] @ job.offset])
 
     def run(self, rng: Rng) -> Iterator[State | Fencing]:
         s, X, y = self.settings, self.job.X, self.job.y
         if self.single:
-            return learn(X, np.where(y[:, None] == self.labels, 1, self.off), self.off, s.rate, s.epochs, rng)
+            T = np.where(y[:, None] == self.labels, 1, self.off)
+            W = np.round(rng.normal(0, 2, (T.shape[1], X.shape[1] + 1)), 1) if self.start is None else self.start
+            orders = (rng.permutation(len(X)) if s.order == "shuffled" else np.arange(len(X)) for _ in count())
+            return learn(X, T, W, self.off, s.rate, orders, s.epochs, self.strict)
         return fence_off((X - self.offset) / self.scale, y, self.labels, s.regions if s.network == "any" else None)
 
     def pace(self) -> Pace:
@@ -111,6 +131,10 @@ class Perceptron(Classifier[State | Fencing]):
 
     def _lines(self, key: str, W: Floats, **look: Any) -> Mark:
         """Where each unit's sum is 0."""
+        plane = self.job.projection
+        W = np.column_stack([W[:, :-1] @ plane.axes, weighted_sums(W, plane.origin)])
+        crosses = W[:, :2].any(axis=1)  # a unit whose weights are 0 has no border
+        W, look["colour"] = W[crosses], np.broadcast_to(look["colour"], len(W))[crosses]
         length, b = np.hypot(*W[:, :2].T)[:, None], self.job.bounds
         normal, centre = W[:, :2] / length, b.grid(1, 1)
         foot = centre - weighted_sums(W, centre).T / length * normal
@@ -121,8 +145,8 @@ class Perceptron(Classifier[State | Fencing]):
         """w and, tip to tail, the w before and what was added. Where they would not fit, all shrink alike."""
         b, k = self.job.bounds, story.taught(state)
         origin = np.zeros((1, 2)) if b.x0 < 0 < b.x1 and b.y0 < 0 < b.y1 else b.grid(1, 1)
-        w = state.W[[k], :2]
-        old = state.old[[k], :2] if state.phase is Phase.UPDATE else w
+        w = state.W[[k], :-1] @ self.job.projection.axes
+        old = state.old[[k], :-1] @ self.job.projection.axes if state.phase is Phase.UPDATE else w
         shrink = min(1, 0.45 * max(b.width, b.height) / max(np.hypot(*w[0]), np.hypot(*old[0]), 1e-300))
         tip, old_tip = origin + shrink * w, origin + shrink * old
         marks: list[Mark] = [
@@ -138,7 +162,9 @@ class Perceptron(Classifier[State | Fencing]):
 
     def draw(self, step: Step[State | Fencing]) -> dict[str, Plot]:
         state, job = step.state, self.job
-        marks: list[Mark] = [Field(key="classes", at=lambda xy: self.scores(state, xy))] if job.planar else []
+        marks: list[Mark] = (
+            [Field(key="classes", at=lambda xy: self.scores(state, job.lift(xy)))] if job.sliceable else []
+        )
         x = job.X[state.row] if isinstance(state, State) and state.phase in (Phase.MISTAKE, Phase.UPDATE) else None
         if isinstance(state, Fencing):
             if state.phase in (Phase.SIDE, Phase.REGION):
@@ -150,10 +176,10 @@ class Perceptron(Classifier[State | Fencing]):
             marks.append(labelled(job))
         else:
             colour = self.labels if len(self.labels) > 1 else Role.INK
-            marks += [self._lines("borders", state.W, colour=colour, width=2.4)] if job.planar else []
-            marks += [labelled(job), *(self._vectors(state) if job.planar else ())]
+            marks += [self._lines("borders", state.W, colour=colour, width=2.4)] if job.sliceable else []
+            marks += [labelled(job), *(self._vectors(state) if job.faithful else ())]
         if x is not None:
-            marks.append(Points(key="mistake", xy=x[None, :2], shape="ring", size=30, colour=Role.WARNING))
+            marks.append(Points(key="mistake", xy=job.place(x[None]), shape="ring", size=30, colour=Role.WARNING))
         measure, name = ("updates", tr("updates")) if self.single else ("units", tr("hidden units"))
         return {
             PLANE: job.plane(marks, class_keys(job.data)),
@@ -176,7 +202,14 @@ class Perceptron(Classifier[State | Fencing]):
         return Probe([answer], {"network": [blank, *self._network(step.state, x[0]).plot().marks]})
 
     def result(self, state: State | Fencing) -> dict[str, Any]:
-        return super().result(state) | ({"weights": state.W.tolist()} if isinstance(state, State) else {})
+        found, job = super().result(state), self.job
+        if isinstance(state, State):
+            found["weights"] = state.W.tolist()
+            if len(state.W) == 1:
+                w = state.W[0, :-1] / job.scale
+                found["coefficients"] = dict(zip(job.names, w.tolist(), strict=True))
+                found |= {"bias": float(state.W[0, -1] - w @ job.offset), "positive": job.data.classes[self.labels[0]]}
+        return found
 
 
 LESSON = Perceptron

@@ -55,7 +55,7 @@ def learning(step: Step[State], job: Job, s: Settings, off: int) -> Telling:
                 ),
                 tr("Each class has a unit of its own, and the largest sum wins.") if len(state.W) > 1 else None,
             )
-            return Telling(tr("Random weights"), caption, [fire], point)
+            return Telling(tr("A first guess") if s.start else tr("Random weights"), caption, [fire], point)
         case Phase.MISTAKE:
             target = 1 if state.error[k] > 0 else off
             caption = tr(
@@ -64,6 +64,11 @@ def learning(step: Step[State], job: Job, s: Settings, off: int) -> Telling:
                 y=1 + off - target,
                 t=target,
             )
+            if not sums[state.row] and target != 1:
+                caption = tr(
+                    "The ringed point gives a sum of exactly 0, which counts as a mistake. It should answer {t}.",
+                    t=target,
+                )
             work = _sum(state.W[k], job.X[state.row], sums[state.row], job.tie(state.row), Tie("w"))
             return Telling(tr("Mistake {n}", n=state.updates + 1), caption, [fire], [work])
         case Phase.UPDATE:

@@ -70,6 +70,9 @@ class Residual(Trained[Phase]):
         shares[:, self.classes] = softmax(scores)
         return shares
 
+    def _shares_on(self, training: Training, which: int, xy: Floats) -> Floats:
+        return self._shares(training, which, self.job.lift(xy))
+
     def _predictor(self, training: Training, which: int) -> Callable[[Floats], Ints]:
         return lambda X: self._shares(training, which, X).argmax(axis=1)
 
@@ -95,8 +98,8 @@ class Residual(Trained[Phase]):
         sizes = self._profiles(state)[:, 0 if forward else 1]
         planes = []
         for which in (0, 1):
-            field = Field(key="classes", at=partial(self._shares, state.training, which), soft=True)
-            planes.append(job.plane([*[field] * job.planar, labelled(job)], () if which else class_keys(job.data)))
+            field = Field(key="classes", at=partial(self._shares_on, state.training, which), soft=True)
+            planes.append(job.plane([*[field] * job.sliceable, labelled(job)], () if which else class_keys(job.data)))
         layers = np.arange(sizes.shape[1])
         curves = [Curve(NAMES[i], np.column_stack([layers, sizes[i]]), COLOURS[i], bool(i)) for i in (0, 1)]
         return {
@@ -135,9 +138,9 @@ class Residual(Trained[Phase]):
         return d
 
     def probe(self, step: Step[State[Phase]], pointer: Pointer) -> Probe | None:
-        if pointer.panel not in (PLANE, "plain") or not self.job.planar:
+        if pointer.panel not in (PLANE, "plain") or not self.job.sliceable:
             return None
-        shares = self._shares(step.state.training, int(pointer.panel == "plain"), pointer.xy)[0]
+        shares = self._shares_on(step.state.training, int(pointer.panel == "plain"), pointer.xy)[0]
         return Probe(class_shares(self.job, shares))
 
     def tell(self, step: Step[State[Phase]]) -> Telling:

@@ -4,7 +4,7 @@ from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
-from mllab.lessonkit.parameters import Integer, Number, Positions
+from mllab.lessonkit.parameters import Flag, Integer, Number, TypedPositions
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.regression.common import SCORES
@@ -18,7 +18,7 @@ def _one_outlier() -> Dataset:
 
 class Settings(LessonSettings):
     degree = Integer("degree", tr("Degree"), tr("The highest power."), 1, 1, 12)
-    rate = Number("rate", tr("Learning rate"), tr("The size of each step."), 1.2, 1e-6, 100, (0.01, 2))
+    rate = Number("rate", tr("Learning rate"), tr("The size of each step."), 1.2, 1e-100, 100, (0.01, 2))
     steps = Integer(
         "steps",
         tr("Gradient steps"),
@@ -28,7 +28,19 @@ class Settings(LessonSettings):
         100_000,
         (0, 200),
     )
-    start = Positions("start", tr("Start"), tr("The first two weights. Drag them on the loss surface."), ())
+    standardise = Flag(
+        "standardise",
+        tr("Standardise inputs"),
+        tr("Without it, the weights and the rate are in the data's own units, as in an exercise."),
+        True,
+        implies={"start": ()},
+    )
+    start = TypedPositions(
+        "start",
+        tr("Start"),
+        tr("The first weights, with the bias first. You can also drag two on the loss surface."),
+        (),
+    )
 
 
 class Code(Pseudocode):
@@ -40,10 +52,11 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
+    rare=("standardise", "start"),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=3, width=1.25),
-        Panel("surface", tr("Loss surface, in rescaled units"), aspect="equal", leads=True),
+        Panel("surface", tr("Loss surface"), aspect="equal", leads=True),
         Panel("loss", tr("Mean squared error"), row=1),
     ),
     presets=(

@@ -50,15 +50,18 @@ def descend(F: Floats, y: Floats, w: Floats, rate: float, steps: int) -> Iterato
 
 @dataclass(frozen=True)
 class Features:
-    """1, and the powers of each input after scaling it to run from 0 to 1, so that one rate suits any data."""
+    """1, and the powers of each input, measured from `low` in units of `span`."""
 
     low: Floats
     span: Floats
     degree: int
+    shrink: float = 1.0
 
-    @property
-    def shrink(self) -> float:
-        return float((len(self.low) * self.degree) ** -0.5)
+    @classmethod
+    def rescaling(cls, X: Floats, degree: int) -> "Features":
+        """Each input runs from 0 to 1, and many are shrunk, so that one rate suits any data."""
+        span = np.ptp(X, axis=0)
+        return cls(X.min(axis=0), np.where(span > 0, span, np.abs(X[0]) + 1), degree, (len(span) * degree) ** -0.5)
 
     def of(self, X: Floats) -> Floats:
         U = (X - self.low) / self.span

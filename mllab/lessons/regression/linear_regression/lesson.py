@@ -9,8 +9,10 @@ from mllab.lessonkit.endings import Ending, Remedy
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.preparation import check_powers
 from mllab.lessonkit.room import require_room
 from mllab.lessonkit.telling import Telling
+from mllab.lessonkit.typed import typed_weights
 from mllab.lessons.regression import common
 from mllab.lessons.regression.linear_regression.about import Settings
 from mllab.lessons.regression.linear_regression.algorithm import Features, Phase, State, descend
@@ -20,7 +22,7 @@ from mllab.scene.charts import LOG, chart
 from mllab.scene.frame import PLANE, Axis, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Drag, Field, Mark, Paths, Points, Role, Segments
-from mllab.text import superscript, tr
+from mllab.text import join, superscript, tr
 
 
 class LinearRegression(Lesson[State]):
@@ -29,23 +31,37 @@ class LinearRegression(Lesson[State]):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        degree, span = self.settings.degree, np.ptp(job.X, axis=0)
-        d = job.X.shape[1]
+        s, d = self.settings, job.X.shape[1]
         require_room(job, lambda n, p: 3 * n * d * p + 4 * (d * p) ** 2, Settings.degree)  # features, and the Hessian
-        self.features = Features(job.X.min(axis=0), np.where(span > 0, span, np.abs(job.X[0]) + 1), degree)
-        self.F = self.features.of(job.X)
+        self.features = self.rescaled = Features.rescaling(job.X, s.degree)
         (self.mean,), (self.unit,) = standard_units(job.y[:, None])
-        self.y = (job.y - self.mean) / self.unit
-        self.start = np.zeros(self.F.shape[1])
-        self.start[:2] = self.settings.start[0] if self.settings.start else (2.0, -1.5)
+        note = tr("The weights w and η apply to rescaled columns: inputs within 0 to 1, and a standardised target.")
+        if not s.standardise:
+            check_powers(job.X, s.degree)
+            self.features, self.mean, self.unit = Features(np.zeros(d), np.ones(d), s.degree), 0.0, 1.0
+            note = tr("The weights and η apply to the columns as they are.")
+        job.notes.append(join(note, tr("The steps are on MSE/2.")))
+        self.F, self.y = self.features.of(job.X), (job.y - self.mean) / self.unit
+        self.names = [name + superscript(p) for name in job.names for p in range(1, s.degree + 1)]
+        self.start = self._start()
         self.hessian, self.pull = self.F.T @ self.F / len(self.y), self.F.T @ self.y / len(self.y)
-        job.notes.append(
-            tr("The weights w and η apply to rescaled columns: inputs within 0 to 1, and a standardised target.")
-        )
         self.story = Story(self)
 
+    def _start(self) -> Floats:
+        """Rescaled weights may be given by the first two alone, as a drag gives them."""
+        s, start = self.settings, np.zeros(self.F.shape[1])
+        if s.standardise and (not s.start or len(s.start[0]) == 2):
+            start[:2] = s.start[0] if s.start else (2.0, -1.5)
+            return start
+        return typed_weights(s.start, ["b", *self.names])[0] if s.start else start
+
     def run(self, rng: Rng) -> Iterator[State]:
-        return descend(self.F, self.y, self.start, self.settings.rate, self.settings.steps)
+        for state in descend(self.F, self.y, self.start, self.settings.rate, self.settings.steps):
+            if state.phase is Phase.SOLVE and not self.settings.standardise:  # powers of raw values lose digits
+                solved = np.linalg.lstsq(self.rescaled.of(self.job.X), self.y)[0]
+                yield replace(state, w=np.append(*self.rescaled.in_own_units(solved)))
+            else:
+                yield state
 
     def pace(self) -> Pace:
         return {Phase.STEP: Keep(first=12, growth=1.15, of=self.settings.steps, last=1)}
@@ -77,19 +93,17 @@ class LinearRegression(Lesson[State]):
         intercept, rows = replace(f, low=f.low * job.scale + job.offset, span=f.span * job.scale).in_own_units(
             state.w * self.unit
         )
-        terms = {
-            name + superscript(p): float(c)
-            for name, row in zip(job.names, rows, strict=True)
-            for p, c in enumerate(row, 1)
-        }
+        terms = dict(zip(self.names, rows.ravel().tolist(), strict=True))
         return float(self.mean + intercept), terms
 
     def result(self, state: State) -> dict[str, Any]:
         intercept, terms = self.coefficients(state)
+        bias, slopes = self.coefficients(replace(state, w=state.before) if state.phase is Phase.SOLVE else state)
         return {
             "predictions": self.job.predictions(lambda X: self.predict(state, X)),
             "intercept": intercept,
             "coefficients": terms,
+            "descended": [bias, *slopes.values()],
         }
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
@@ -98,13 +112,14 @@ class LinearRegression(Lesson[State]):
         marks: list[Mark] = [cloud]
         if job.curve:
             marks = [*self._fit(state), cloud]
-        elif job.planar:
+        elif job.sliceable:
             levels = np.linspace(job.y.min(), job.y.max(), 9)
             marks.insert(
-                0, Contours(key="fit", at=lambda xy: self.predict(state, xy), levels=levels, colour=Role.ACCENT)
+                0,
+                Contours(key="fit", at=lambda xy: self.predict(state, job.lift(xy)), levels=levels, colour=Role.ACCENT),
             )
         return {
-            PLANE: job.plane(marks, legend),
+            PLANE: job.plane(marks, legend, sliced=job.sliceable),
             "surface": self._surface(step),
             "loss": chart(common.error_curves(step, "steps"), tr("steps"), self.settings.steps, y=LOG),
         }
@@ -130,6 +145,7 @@ class LinearRegression(Lesson[State]):
         path = np.array([(m["w0"], m["w1"]) for m in step.history])
         box = Bounds.around(np.array([self.start[:2], lowest, lowest + 1, lowest - 1]), 0.25)
         levels = np.linspace(0, np.sqrt(excess(box.corners()).max()), 12) ** 2
+        drag = Drag("start", rewind=True) if self.settings.standardise or len(w) == 2 else None
         marks = [
             Field(key="bowl", at=excess, levels=levels),
             Points(
@@ -137,7 +153,7 @@ class LinearRegression(Lesson[State]):
             ),
             Paths(key="path", lines=[path[:-1]], colour=Role.ACCENT, width=2),
             Segments(key="move", start=path[-2:][:1], end=path[-1:], colour=Role.ACCENT, width=2, motion="grow"),
-            Points(key="start", xy=self.start[None, :2], hollow=True, size=19, drag=Drag("start", rewind=True)),
+            Points(key="start", xy=self.start[None, :2], hollow=True, size=19, drag=drag),
             Points(key="now", xy=path[-1:], colour=Role.ACCENT, size=14),
         ]
         return Plot(marks, box, Axis("w₀"), Axis("w₁"))
@@ -151,9 +167,13 @@ class LinearRegression(Lesson[State]):
                 mse=common.errors(job, lambda X: self.predict(tried, X))["train_mse"],
             )
             return Probe([text], {PLANE: [replace(self._fit(tried)[1], colour=2)] if job.curve else []})
-        if pointer.panel != PLANE or job.X.shape[1] > 2:
+        if pointer.panel != PLANE:
             return None
-        return Probe([tr("Predicted: {name}", name=self.predict(state, pointer.xy[:, : job.X.shape[1]])[0])])
+        row = None if job.faithful or job.curve else pointer.nearest(job.xy)
+        if row is None and not (job.sliceable or job.curve):
+            return None
+        x = job.lift(pointer.xy) if row is None else job.X[[row]]
+        return Probe([tr("Predicted: {name}", name=self.predict(state, x)[0])])
 
     def tell(self, step: Step[State]) -> Telling:
         return self.story.tell(step)

@@ -26,11 +26,12 @@ PHASES: Phases = {
 
 
 class Run(Protocol):
-    """What the story needs to know of the lesson. F and y are rescaled."""
+    """What the story needs to know of the lesson. F and y are rescaled, unless that is turned off."""
 
     job: Job
     settings: Settings
     features: Features
+    rescaled: Features
     F: Floats
     y: Floats
     mean: float
@@ -43,7 +44,8 @@ class Run(Protocol):
 
 class Story:
     def __init__(self, run: Run) -> None:
-        self.run, self.job, self.rank = run, run.job, np.linalg.matrix_rank(run.F)
+        self.run, self.job, self.raw = run, run.job, not run.settings.standardise
+        self.rank = np.linalg.matrix_rank(run.rescaled.of(run.job.X) if self.raw else run.F)
         self.usual = int(run.F[:, 1].argsort()[3 * len(run.F) // 4])  # the point that is worked
 
     def tell(self, step: Step[State]) -> Telling:
@@ -65,6 +67,11 @@ class Story:
             mse=step.measures["train_mse"],
         )
         point, count = job.tie(i, pick=True), run.F.shape[1] - 1
+        if self.raw:
+            w = step.state.w
+            fitted = Work(r"\hat y", w[0] + dot(w[1:], run.F[i, 1:], 2), run.F[i] @ w, tie=point)
+            symbols = [r"\hat y=w_0+w\cdot x", common.MSE]
+            return Telling(tr("A first guess"), caption, symbols, [fitted, self._error(step)], self._table(step.state))
         u, span = (term(job.X[i, 0], tie=point) - features.low[0]) / features.span[0], r"\frac{x-\min}{\max-\min}"
         work = [
             Work("u", u if count == 1 else u / sqrt(count), run.F[i, 1], tie=point),
@@ -98,6 +105,8 @@ class Story:
             caption = tr("The step jumps right across the valley and lands higher. The error goes from {old} to {new}.")
         old, new = apart(before, now)
         symbols = [r"r=w_0+w\cdot u-t,\quad g_0=\bar r", r"g_j=\Sigma_i\,r_iu_{ij}/n,\quad w\leftarrow w-\eta\,g"]
+        if self.raw:
+            symbols = [r"r=w_0+w\cdot x-y,\quad g_0=\bar r", symbols[1].replace("u_{ij}", "x_{ij}")]
         heading = tr("Gradient step {n}", n=state.t)
         return Telling(heading, caption.with_values(old=old, new=new), symbols, work, self._table(state))
 
@@ -129,7 +138,9 @@ class Story:
         reach = np.abs(job.X * job.scale + job.offset).max(axis=0)[:, None] ** np.arange(
             1, self.run.features.degree + 1
         )
-        found = denoised(np.array([intercept, *terms.values()]), self.run.unit / np.append(1, reach)).tolist()
+        found = denoised(
+            np.array([intercept, *terms.values()]), (self.job.y.std() or self.run.unit) / np.append(1, reach)
+        ).tolist()
         return found[0], found[1:]
 
     def _table(self, state: State) -> Table:

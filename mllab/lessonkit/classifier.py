@@ -67,7 +67,7 @@ class Classifier(Lesson[S]):
         """The point that a lesson works through: where the user dragged it, or else between two classes."""
         X, y = self.job.X, self.job.y
         x = np.nan_to_num(np.mean([np.nanmean(X[y == c], axis=0) for c in np.unique(y)[:2]], axis=0))
-        x = np.where([levels is None for levels in self.job.levels], x, self.job.projection.centre)
+        x = np.where([each.measured for each in self.job.inputs], x, np.nan_to_num(X[0]))  # nominal values have no mean
         placed = self.job.value(supervised.QUERY)
         return self.job.projection.moved(x, np.array(placed[0])) if placed else x
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.data.dataset import Column
+from mllab.data.dataset import Column, exact
 from mllab.data.reading.cells import amount, is_blank
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
@@ -28,6 +28,20 @@ def typed_case(job: Job, text: str) -> Floats | None:
         raise Unsuitable(tr("The case needs one value for each of: {names}.", names=names), CLEAR_CASE)
     values = [_value(job, column, cell) for column, cell in zip(columns.values(), cells, strict=True)]
     return job.inputs_from(np.array([values]), list(columns))[0]
+
+
+def shown_as_case(job: Job, x: Floats) -> Floats:
+    """Puts a row of inputs that was not typed into the editor's fields, and returns it."""
+    assert job.used
+    cells = {i: (job.data.columns[i].levels or "?")[0] for i in job.used.features}  # the level that has no indicator
+    for each, value in zip(job.inputs, (x * job.scale + job.offset).tolist(), strict=True):
+        levels = job.data.columns[each.column].levels
+        if levels is None:
+            cells[each.column] = exact(value)
+        elif each.indicates is None or value > 0.5:
+            cells[each.column] = levels[int(value) if each.indicates is None else each.indicates]
+    job.chose("case", Case.written(list(cells.values())))
+    return x
 
 
 def _value(job: Job, column: Column, cell: str) -> float:

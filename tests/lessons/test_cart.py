@@ -80,7 +80,9 @@ def test_the_numbers_on_screen_can_be_checked_by_hand():
 def test_regions_are_where_the_tree_predicts_their_class(seed):
     recording = run("cart", noisy_classes(seed))
     tree, box = recording.states[-1].tree, recording.lesson.job.bounds.corners().tolist()
-    leaves = [(node, polygon) for _, node, polygon in regions(tree, box) if not node.children]
+    leaves = [
+        (node, polygon) for _, node, polygon in regions(tree, box, recording.lesson.job.projection) if not node.children
+    ]
     centres = np.array([np.mean(polygon, axis=0) for _, polygon in leaves])
     assert classify(tree, centres).tolist() == [node.label for node, _ in leaves]
 

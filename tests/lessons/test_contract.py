@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import sys
 from collections import defaultdict
 from dataclasses import replace
@@ -40,6 +41,19 @@ def test_it_gives_what_it_gave_when_it_was_released(lesson):
                 alike = [n if isinstance(n, str) else pytest.approx(n, rel=1e-5, abs=1e-9) for n in numbers]
                 assert now[part][name] == alike, (recording.experiment.preset, name)
         assert not then or (now["ending"], now["phases"]) == (then["ending"], then["phases"])
+
+
+@on_each
+def test_the_manual_names_every_field_that_it_gives(lesson):
+    manual = (Path(__file__).parents[2] / "docs" / "results.md").read_text(encoding="utf-8")
+    family = say(catalogue.FAMILIES[catalogue.entry(lesson).family])
+    rows = [
+        line.split("|")[1:] for line in manual.split(f"## {family}\n")[1].split("\n## ")[0].splitlines() if "|" in line
+    ]
+    own = " ".join(" ".join(cells) for who, *cells in rows if who.strip() == "All" or f"`{lesson}`" in who)
+    named = set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", own))))
+    for recording in demonstrations(lesson):
+        assert {*recording.measures[-1], *recording.result()} <= named
 
 
 @on_each

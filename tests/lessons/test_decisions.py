@@ -38,6 +38,7 @@ def automatic():
 def test_the_value_that_auto_reports_gives_the_same_run_when_typed(lesson, parameter):
     start = quick(lesson, **{name: allowed[0] for name, allowed in parameter.when.items()})
     start = start.with_data(table(AWKWARD)) if isinstance(parameter, Case | Order) else start
+    start = start.with_values({"k": 2}) if lesson == "knn" else start  # the table is short
     start = start.with_values({parameter.name: "" if isinstance(parameter, Line) else "auto"})
     left = Recording(start).finish()
     chosen = left.decisions().chosen[parameter.name]
@@ -103,7 +104,7 @@ def test_a_run_that_takes_over_remembered_training_is_still_random():
 def test_every_name_on_offer_can_be_chosen_and_a_wrong_one_still_gets_the_list(lesson):
     start = experiment(lesson, table(AWKWARD), holdout=0)
     start = start.with_values({"classifier": "cart"}) if "classifier" in start.values else start
-    (name,) = (p.name for p in start.about.own_parameters if isinstance(p, Name))
+    (name,) = (p.name for p in start.about.own_parameters if isinstance(p, Name) and p.auto)
     wrong = Recording(start.with_values({name: "absent"})).finish().decisions()
     assert name not in wrong.chosen and len(wrong.offered[name]) > 1
     for option in wrong.offered[name]:

@@ -88,7 +88,7 @@ def test_validation_on_bad_input():
     assert final("validation", points([[0, 0], [1, 1], [9, 9]], [0, 0, 1]), method="loo")["scores"] == [1, 1, 0]
     for settings in ("depth=3", "max_depth=x", "3"):
         assert run("validation", settings=settings).ending.name == "unsuitable"
-    assert run("validation", built_in("weather"), classifier="svm").ending.name == "unsuitable"
+    assert run("validation", built_in("weather"), classifier="svm").ending.name == "done"
     assert run("validation", built_in("weather"), classifier="id3").ending.name == "done"
 
 

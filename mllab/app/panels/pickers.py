@@ -12,7 +12,7 @@ from mllab.app.panels.fields import Advice
 from mllab.app.panels.widgets import Combo, stack, tab_after
 from mllab.app.panels.wrapping import WrappingCombo
 from mllab.data.dataset import exact
-from mllab.lessonkit.parameters import AUTO, Case, Name, Number, Numbered, Order, Parameter
+from mllab.lessonkit.parameters import AUTO, NONE, Case, Name, Number, Numbered, Order, Parameter
 from mllab.text import InputError, Words, tr
 
 MOST_LISTED = 2000  # values of one column
@@ -29,9 +29,12 @@ def misfit(value: str) -> Words:
 
 
 class NameEditor(ListEditor):
+    parameter: Name
+
     def refresh(self) -> None:
         value, advice = self.value, self.advice
-        options: dict[Any, Words] = {"": with_choice(AUTO, None if value else advice.chosen)}
+        empty = with_choice(AUTO, None if value else advice.chosen) if self.parameter.auto else NONE
+        options: dict[Any, Words] = {"": empty}
         options |= {name: name for name in advice.offered or ()}
         if value not in options and advice.chosen in options:
             value = advice.chosen  # it was stored by its number, or in other letters

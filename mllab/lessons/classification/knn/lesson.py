@@ -14,7 +14,7 @@ from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.room import require_room
 from mllab.lessonkit.supervised import ACCURACY, accuracy_curves, class_shares, labelled, verdict
 from mllab.lessonkit.telling import Phases, Telling
-from mllab.lessonkit.typed import typed_case
+from mllab.lessonkit.typed import shown_as_case, typed_case
 from mllab.lessons.classification.knn import questions
 from mllab.lessons.classification.knn.about import Code, Settings
 from mllab.lessons.classification.knn.algorithm import Nearest, Phase, State, knn, vote, weights
@@ -49,7 +49,7 @@ class NearestNeighbours(Classifier[State]):
         require_room(job, lambda rows, k: int(6 * per_row * rows * k), Settings.k)
         self.metric, self.weighted = chosen_metric(job), self.settings.weights == "distance"
         case = typed_case(job, self.settings.case)
-        self.index, self.x = Neighbours(job.X, self.metric), self.query() if case is None else case
+        self.index, self.x = Neighbours(job.X, self.metric), shown_as_case(job, self.query()) if case is None else case
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         return knn(self.index, len(self.job.X), self.x, np.vstack([self.job.X, self.job.test.X]), self.k)

@@ -13,7 +13,7 @@ from mllab.lessonkit.parameters import Case
 from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessonkit.telling import Telling
-from mllab.lessonkit.typed import typed_case
+from mllab.lessonkit.typed import shown_as_case, typed_case
 from mllab.lessons.classification.naive_bayes import questions
 from mllab.lessons.classification.naive_bayes.about import Settings
 from mllab.lessons.classification.naive_bayes.algorithm import Conventions, Counts, Gaussian, Phase, State, fit, steps
@@ -50,7 +50,7 @@ class NaiveBayes(Classifier[State]):
                 raise
             job.notes.append(join(error.message, tr("The point marked ? is used instead.")))  # it was for other data
         if not job.tabular and (self.settings.query or (len(job.columns) > 1 and not any(job.levels))):
-            return self.query()
+            return shown_as_case(job, self.query())
         part = job.test if len(job.test.X) else job.train
         job.chose("case", Case.written([job.data.columns[i].cell(part.rows[0]) or "?" for i in job.columns]))
         return part.X[0]

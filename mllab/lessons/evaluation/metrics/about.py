@@ -45,7 +45,11 @@ class Settings(LessonSettings):
     )
     positive = Name("positive", tr("Positive class"), tr("Its name. Empty takes the rarest class."), "")
     scores = Name(
-        "scores", tr("Scores from"), tr("A column that holds the scores. Empty trains a classifier to give them."), ""
+        "scores",
+        tr("Scores from"),
+        tr("A column that holds the scores. Empty trains a classifier to give them."),
+        "",
+        auto=False,
     )
     classifier, settings = classifier_parameters("logistic-regression", {"scores": ("",)})
 

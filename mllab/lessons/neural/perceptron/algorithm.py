@@ -26,10 +26,28 @@ class Phase(StrEnum):
     DONE = auto()
 
 
-def weighted_sums(W: Floats, X: Floats) -> Floats:
-    """W has a row for each unit, with the bias last. A sum that is 0 by hand is 0, in spite of rounding."""
+def weighted_sums(W: Floats, X: Floats, decimal: bool = False) -> Floats:
+    """W has a row for each unit, with the bias last. In `decimal`, what is 0 by hand is 0, despite rounding."""
     sums = X @ W[:, :-1].T + W[:, -1]
-    return sums * (abs(sums) > 1e-14 * (abs(X) @ abs(W[:, :-1].T) + abs(W[:, -1])))
+    return denoised(sums, abs(X) @ abs(W[:, :-1].T) + abs(W[:, -1])) if decimal else sums
+
+
+@dataclass(frozen=True)
+class Rule:
+    rate: float
+    off: int  # what a unit gives when it does not fire: 0 for step, −1 for sign
+    strict: bool = False  # a point on the border is a mistake, whatever its class
+    decimal: bool = False  # the start was typed, and the run is followed by hand
+
+    def error(self, W: Floats, x: Floats, t: Floats) -> Floats:
+        """t − ŷ. A unit gives 1 when its sum is positive."""
+        sums = weighted_sums(W, x, self.decimal)
+        fires = np.where(sums == 0, t != 1, sums > 0) if self.strict else sums > 0
+        return t - np.where(fires, 1, self.off)
+
+    def taught(self, W: Floats, x: Floats, error: Floats) -> Floats:
+        new = W + self.rate * np.outer(error, [*x, 1])
+        return denoised(new, abs(W)) if self.decimal else new
 
 
 @dataclass(frozen=True)
@@ -44,25 +62,18 @@ class State:
     error: Floats = field(default_factory=lambda: np.zeros(1))
 
 
-def learn(
-    X: Floats, T: Floats, W: Floats, off: int, rate: float, orders: Iterable[Ints], epochs: int, strict: bool
-) -> Iterator[State]:
-    """A unit gives 1 when its sum is positive, and otherwise `off`: 0 for step, −1 for sign.
-
-    If it is `strict`, a point on the border is a mistake whatever its class.
-    """
+def learn(X: Floats, T: Floats, W: Floats, rule: Rule, orders: Iterable[Ints], epochs: int) -> Iterator[State]:
+    """Each epoch visits the points in the next of the `orders`."""
     updates = 0
     yield (state := State(Phase.START, (), W, W))
     for epoch, order in zip(range(1, epochs + 1), orders, strict=False):
         mistakes = 0
         for i in order.tolist():
-            sums = weighted_sums(W, X[i])
-            fires = np.where(sums == 0, T[i] != 1, sums > 0) if strict else sums > 0
-            error = T[i] - np.where(fires, 1, off)
+            error = rule.error(W, X[i], T[i])
             if error.any():  # only mistakes teach
                 mistakes += 1
                 yield (state := State(Phase.MISTAKE, (epoch, mistakes), W, W, updates, mistakes, i, error))
-                W, updates = denoised(W + rate * np.outer(error, [*X[i], 1]), abs(W) / 100), updates + 1
+                W, updates = rule.taught(W, X[i], error), updates + 1
                 yield (state := replace(state, phase=Phase.UPDATE, W=W, updates=updates))
         phase = Phase.CONVERGED if not mistakes else Phase.EPOCH if epoch < epochs else Phase.LIMIT
         yield replace(state, phase=phase, round=(epoch,), mistakes=mistakes)

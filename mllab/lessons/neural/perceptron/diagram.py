@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.lessons.neural.perceptron.algorithm import Fence, weighted_sums
+from mllab.lessons.neural.perceptron.algorithm import Fence, Rule, weighted_sums
 from mllab.scene.diagram import Diagram, sign_colours
 from mllab.scene.marks import Role
 from mllab.text import Words, number, tr
@@ -19,7 +19,7 @@ def _column(x: float, count: int, gap: float) -> Floats:
     return np.column_stack([np.full(count, x), HEIGHT / 2 + gap * (np.arange(count) - (count - 1) / 2)])
 
 
-def unit(w: Floats, names: Sequence[str], label: int, x: Floats | None, off: int) -> Diagram:
+def unit(w: Floats, names: Sequence[str], label: int, x: Floats | None, rule: Rule) -> Diagram:
     """One unit with its weights, and if there is a point, the values that flow through it."""
     d, shown = Diagram(WIDTH, HEIGHT), [*range(len(names))[:MOST_INPUTS], -1]
     inputs, total, out = _column(45, len(shown), 130), (225, HEIGHT / 2), (305, HEIGHT / 2)
@@ -34,10 +34,10 @@ def unit(w: Floats, names: Sequence[str], label: int, x: Floats | None, off: int
         d.nodes(out, 44, label, hollow=True)
         d.text(out, "ŷ", 17)
         return d
-    z = float(weighted_sums(w[None], x)[0])
+    z = float(weighted_sums(w[None], x, rule.decimal)[0])
     d.texts(inputs[:-1], [number(v) for v in x[:MOST_INPUTS]], 17)
     d.text((total[0], total[1] + 46), f"z = {number(float(f'{z:.10g}'))}", 17, bold=True)
-    d.nodes(out, 44, label, hollow=z <= 0, text=[number(1 if z > 0 else off)])
+    d.nodes(out, 44, label, hollow=z <= 0, text=[number(1 if z > 0 else rule.off)])
     return d
 
 

@@ -16,7 +16,7 @@ from mllab.lessonkit.telling import Telling
 from mllab.lessonkit.typed import typed_weights
 from mllab.lessons.neural.perceptron import diagram, questions, story
 from mllab.lessons.neural.perceptron.about import Settings
-from mllab.lessons.neural.perceptron.algorithm import Fencing, Phase, State, fence_off, learn, weighted_sums
+from mllab.lessons.neural.perceptron.algorithm import Fencing, Phase, Rule, State, fence_off, learn, weighted_sums
 from mllab.maths.activations import softmax
 from mllab.maths.scaling import standard_units
 from mllab.scene.diagram import Diagram
@@ -46,10 +46,9 @@ class Perceptron(Classifier[State | Fencing]):
         self.labels = classes[classes != self.rest]
         self.start = self._typed_start() if typed else None
         usual = "mistake" if typed and pair and job.data.classes[pair[1]] != "0" else "off"
-        self.strict = (
-            job.chose("border", usual if self.settings.border == "auto" else self.settings.border) == "mistake"
-        )
-        if self.single and self.strict:
+        strict = job.chose("border", usual if self.settings.border == "auto" else self.settings.border) == "mistake"
+        self.rule = Rule(self.settings.rate, self.off, strict, typed)
+        if self.single and strict:
             job.notes.append(tr("A point on the border counts as a mistake."))
 
     def _typed_start(self) -> Floats:
@@ -64,7 +63,7 @@ class Perceptron(Classifier[State | Fencing]):
             T = np.where(y[:, None] == self.labels, 1, self.off)
             W = np.round(rng.normal(0, 2, (T.shape[1], X.shape[1] + 1)), 1) if self.start is None else self.start
             orders = (rng.permutation(len(X)) if s.order == "shuffled" else np.arange(len(X)) for _ in count())
-            return learn(X, T, W, self.off, s.rate, orders, s.epochs, self.strict)
+            return learn(X, T, W, self.rule, orders, s.epochs)
         return fence_off((X - self.offset) / self.scale, y, self.labels, s.regions if s.network == "any" else None)
 
     def pace(self) -> Pace:
@@ -87,7 +86,7 @@ class Perceptron(Classifier[State | Fencing]):
         if self.rest >= 0:
             scores[:, self.rest] = 0
         if isinstance(state, State):
-            scores[:, self.labels] = weighted_sums(state.W, X)
+            scores[:, self.labels] = weighted_sums(state.W, X, self.rule.decimal)
         for fence in () if isinstance(state, State) else state.fences:
             scores[:, fence.label] = np.maximum(scores[:, fence.label], fence.depth((X - self.offset) / self.scale))
         return scores
@@ -192,7 +191,7 @@ class Perceptron(Classifier[State | Fencing]):
             standard = None if x is None else (x - self.offset) / self.scale
             return diagram.fenced(state.fences, self.settings.network == "any", standard)
         k = story.taught(state)
-        return diagram.unit(state.W[k], self.job.names, int(self.labels[k]), x, self.off)
+        return diagram.unit(state.W[k], self.job.names, int(self.labels[k]), x, self.rule)
 
     def probe(self, step: Step[State | Fencing], pointer: Pointer) -> Probe | None:
         if (x := self.point_at(pointer)) is None:

@@ -43,7 +43,7 @@ def _sum(w: Floats, x: Floats, z: float, point: Tie, line: Tie) -> Work:
 
 def learning(step: Step[State], job: Job, s: Settings, off: int) -> Telling:
     state, k = step.state, taught(step.state)
-    fire, sums = rf"\hat y=\text{{{s.activation}}}(w\cdot x+b)", weighted_sums(state.W, job.X)[:, k]
+    fire, sums = rf"\hat y=\text{{{s.activation}}}(w\cdot x+b)", weighted_sums(state.W, job.X, bool(s.start))[:, k]
     i = step.picked_row(job, int(np.abs(sums).argmin()))  # the closest call
     point = [_sum(state.W[k], job.X[i], sums[i], job.tie(i, pick=True), Tie("w"))]
     match state.phase:

@@ -26,7 +26,7 @@ QUICK = {
 }
 MIXED = table(
     "kind,a,b,class\n"
-    + "".join(f"{'pqr'[i * i % 5 % 3]},{a:.2f},{b:.2f},{'uvw'[i % 3]}\n" for i, (a, b) in enumerate(WIDE[:, :2]))
+    + "".join(f"{'pqr'[i // 2 % 3]},{a:.2f},{b:.2f},{'uvw'[i % 3]}\n" for i, (a, b) in enumerate(WIDE[:, :2]))
 )
 
 

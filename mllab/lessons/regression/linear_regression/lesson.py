@@ -67,7 +67,7 @@ class LinearRegression(Lesson[State]):
         return {Phase.STEP: Keep(first=12, growth=1.15, of=self.settings.steps, last=1)}
 
     def progress(self, state: State) -> float:
-        return state.t / self.settings.steps
+        return state.t / max(self.settings.steps, 1)
 
     def ending(self, state: State) -> Ending:
         if state.phase is not Phase.DIVERGED:

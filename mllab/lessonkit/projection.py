@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.data.dataset import Picture
 from mllab.lessonkit.coding import Input, usual
+from mllab.maths.scaling import denoised
 from mllab.text import Words, few, number, percent, tr
 
 ENOUGH = 20_000  # rows to find the components from
@@ -63,7 +64,7 @@ def project(X: Floats, inputs: Sequence[Input], picture: Picture) -> Projection:
     pair = numbers[:2]
     rest = [
         f"{each.name} = {each.levels[int(value)] if each.levels else number(value)}"
-        for i, (each, value) in enumerate(zip(inputs, centre.tolist(), strict=True))
+        for i, (each, value) in enumerate(zip(inputs, denoised(centre, np.fmax.reduce(X, initial=0)).tolist(), strict=True))
         if i not in pair
     ]
     words = tr("The shading is a slice at {values}", values=few(rest, 3))

@@ -37,7 +37,7 @@ def shown_as_case(job: Job, x: Floats) -> Floats:
     for each, value in zip(job.inputs, (x * job.scale + job.offset).tolist(), strict=True):
         levels = job.data.columns[each.column].levels
         if levels is None:
-            cells[each.column] = exact(value)
+            cells[each.column] = exact(float(f"{value:.{job.digits + 3}g}"))
         elif each.indicates is None or value > 0.5:
             cells[each.column] = levels[int(value) if each.indicates is None else each.indicates]
     job.chose("case", Case.written(list(cells.values())))

@@ -127,7 +127,7 @@ class About:
     # With "nothing", all input is in the parameters, and there is no plane to draw on.
     # "pair" is the two drawn columns alone. "anything" is every column and row, with the drawn columns first.
     takes: Literal["points", "pair", "classes", "table", "values", "anything", "nothing"] = "points"
-    least_columns: int = 2  # of numbers, once the nominal ones are coded
+    least_columns: int = 1  # of numbers, once the nominal ones are coded
     takes_distances: bool = False  # it needs only the distances between rows, so a matrix of them will do
     by_column: bool = False  # its pictures are of single columns, and never of principal components
     suggests: Callable[[Dataset], Values] = lambda data: {}  # what the window sets on opening such data

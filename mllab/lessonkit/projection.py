@@ -64,7 +64,9 @@ def project(X: Floats, inputs: Sequence[Input], picture: Picture) -> Projection:
     pair = numbers[:2]
     rest = [
         f"{each.name} = {each.levels[int(value)] if each.levels else number(value)}"
-        for i, (each, value) in enumerate(zip(inputs, denoised(centre, np.fmax.reduce(X, initial=0)).tolist(), strict=True))
+        for i, (each, value) in enumerate(
+            zip(inputs, denoised(centre, np.fmax.reduce(X, initial=0)).tolist(), strict=True)
+        )
         if i not in pair
     ]
     words = tr("The shading is a slice at {values}", values=few(rest, 3))

@@ -102,7 +102,6 @@ ABOUT = About(
     shared_source=("mllab.maths.neighbours",),
     max_rows=50_000,
     takes="classes",
-    least_columns=1,
     exercise=Exercise(
         ("measure",),
         lambda rng: drills.two_classes(rng, 8, 4),

@@ -97,6 +97,5 @@ ABOUT = About(
     data=Recipe("moons", 160, 0.8).make,
     max_rows=100_000,
     takes="classes",
-    least_columns=1,
     shared_source=("mllab.maths.activations",),
 )

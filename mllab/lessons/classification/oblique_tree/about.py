@@ -68,6 +68,5 @@ ABOUT = About(
     data=Recipe("stretched", 180, 0.3).make,
     max_rows=10_000,
     takes="classes",
-    least_columns=1,
     shared_source=("mllab.lessons.classification.cart.algorithm", *choices.SOURCE),
 )

@@ -137,6 +137,5 @@ ABOUT = About(
     data=Recipe("blobs", 60, 0.7, seed=3, groups=2).make,
     max_rows=10_000,
     takes="classes",
-    least_columns=1,
     shared_source=("mllab.maths.kernels",),
 )

@@ -97,7 +97,6 @@ ABOUT = About(
     scores=(CLUSTERS, *SCORES),
     data=Recipe("blobs", 30, 0.45, seed=2, groups=3).make,
     max_rows=10_000,
-    least_columns=1,
     takes_distances=True,
     shared_source=("mllab.lessons.clustering.agglomerative.spanning",),
     exercise=Exercise(

@@ -92,7 +92,6 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=Recipe("shapes", 800, 0.1).make,
     max_rows=100_000,
-    least_columns=1,
     takes_distances=True,
     shared_source=("mllab.maths.bisection",),
 )

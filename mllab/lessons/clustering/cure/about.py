@@ -112,5 +112,4 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=Recipe("sizes", 600, 0.2).make,
     max_rows=1_000_000,
-    least_columns=1,
 )

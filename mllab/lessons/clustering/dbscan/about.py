@@ -86,7 +86,6 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=moons_in_noise,
     max_rows=200_000,
-    least_columns=1,
     takes_distances=True,
     exercise=Exercise(
         ("core", "spread"), lambda rng: drills.scattered(rng, 14, 7), lambda rng: {"eps": 1.5, "min_points": 3}

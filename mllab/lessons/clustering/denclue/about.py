@@ -89,5 +89,4 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=moons_in_noise,
     max_rows=200_000,
-    least_columns=1,
 )

@@ -92,6 +92,5 @@ ABOUT = About(
     scores=(CLUSTERS, *SCORES),
     data=Recipe("blobs", 24, 0.45, seed=2, groups=3).make,
     max_rows=5000,
-    least_columns=1,
     takes_distances=True,
 )

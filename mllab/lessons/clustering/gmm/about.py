@@ -129,5 +129,4 @@ ABOUT = About(
     scores=(Score("log_likelihood", tr("Log-likelihood")), CLUSTERS, *SCORES),
     data=Recipe("stretched", 300, 0.45).make,
     max_rows=1_000_000,
-    least_columns=1,
 )

@@ -97,7 +97,6 @@ ABOUT = About(
     scores=(Score("cost", tr("Cost")), CLUSTERS, *SCORES),
     data=Recipe("blobs", 320).make,
     max_rows=MAX_ROWS,
-    least_columns=1,
     seed=1,
     exercise=Exercise(("assign", "move"), lambda rng: drills.scattered(rng, 9), lambda rng: {"k": 3}),
 )

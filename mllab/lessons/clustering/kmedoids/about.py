@@ -80,6 +80,5 @@ ABOUT = About(
     scores=(Score("cost", tr("Cost")), CLUSTERS, *SCORES),
     data=Recipe("blobs", 60, 0.55, seed=4, groups=3).make,
     max_rows=10_000,
-    least_columns=1,
     takes_distances=True,
 )

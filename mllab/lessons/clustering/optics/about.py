@@ -122,7 +122,6 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=Recipe("blobs", 105, 0.35, seed=2, groups=3).make,
     max_rows=100_000,
-    least_columns=1,
     takes_distances=True,
     shared_source=("mllab.lessons.clustering.optics.valleys",),
 )

@@ -107,7 +107,6 @@ ABOUT = About(
     ),
     data=Recipe("blobs", 480, 0.45).make,
     max_rows=50_000,
-    least_columns=1,
     exercise=Exercise(
         ("compete", "adapt"),
         lambda rng: drills.scattered(rng, 6),

@@ -82,4 +82,5 @@ ABOUT = About(
     scores=(Score("tried", tr("Tried")), Score("realised", tr("Possible"))),
     data=_DIAMOND,
     max_rows=8,
+    least_columns=2,
 )

@@ -95,6 +95,5 @@ ABOUT = About(
     scores=(Score("traffic", tr("Numbers moved")), *SCORES),
     data=Recipe("blobs", 320).make,
     max_rows=200_000,
-    least_columns=1,
     seed=1,
 )

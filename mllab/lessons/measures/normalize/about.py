@@ -160,7 +160,6 @@ ABOUT = About(
     scores=(Score("changed", tr("Neighbours changed")),),
     data=people,
     max_rows=100_000,
-    least_columns=1,
     by_column=True,
     shared_source=("mllab.maths.scaling", "mllab.maths.distances"),
 )

@@ -145,7 +145,6 @@ ABOUT = About(
     scores=(Score("w1", "W₁"), Score("w2", "W₂"), Score("work", tr("Work"))),
     data=piles,
     max_rows=1000,
-    least_columns=1,
     takes="classes",
     shared_source=("mllab.maths.distances",),
 )

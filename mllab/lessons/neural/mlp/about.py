@@ -121,6 +121,5 @@ ABOUT = About(
     data=Recipe("spirals", 320, 0.2).make,
     max_rows=20_000,
     takes="classes",
-    least_columns=1,
     shared_source=LIBRARY,
 )

@@ -142,6 +142,5 @@ ABOUT = About(
     data=separable,
     max_rows=2000,
     takes="classes",
-    least_columns=1,
     exercise=Exercise(("update", "mistake"), lambda rng: drills.two_classes(rng, 6, 0, 5)),
 )

@@ -88,6 +88,5 @@ ABOUT = About(
     data=Recipe("rings", 200).make,
     max_rows=5000,
     takes="classes",
-    least_columns=1,
     shared_source=LIBRARY,
 )

@@ -160,7 +160,6 @@ ABOUT = About(
     ),
     data=cities,
     max_rows=500,
-    least_columns=1,
     takes_distances=True,
     suggests=lambda data: {"metric": "file"} if data.edges else {},
 )

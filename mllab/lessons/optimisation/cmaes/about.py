@@ -98,4 +98,5 @@ ABOUT = About(
     max_rows=choices.MAX_ROWS,
     uses_data_with=choices.PAINTED,
     shared_source=("mllab.maths.objectives",),
+    least_columns=2,
 )

@@ -80,4 +80,5 @@ ABOUT = About(
         ("steer", "move"),
         values=lambda rng: {"particles": 4, "iterations": 5, "inertia": 0.5, "last_inertia": 0.5, "c1": 2, "c2": 2},
     ),
+    least_columns=2,
 )

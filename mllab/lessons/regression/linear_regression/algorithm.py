@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 import numpy as np
-from numpy.polynomial import Polynomial
 
 from mllab.arrays import Floats
 from mllab.maths.history import Round
@@ -70,7 +69,8 @@ class Features:
     def in_own_units(self, w: Floats) -> tuple[float, Floats]:
         """The intercept, and for each input the coefficients of x, x², and so on."""
         expanded = np.zeros((len(self.low), self.degree + 1))
-        for row, weights, low, span in zip(expanded, w[1:].reshape(-1, self.degree), self.low, self.span, strict=True):
-            coefficients = Polynomial([0, *self.shrink * weights])(Polynomial([-low / span, 1 / span])).coef
-            row[: len(coefficients)] = coefficients
+        slope, level = 1 / self.span[:, None], (-self.low / self.span)[:, None]
+        for weights in self.shrink * w[1:].reshape(-1, self.degree).T[::-1]:  # Horner's rule, in u = level + slope·x
+            expanded[:, 0] += weights
+            expanded = level * expanded + slope * np.roll(expanded, 1, axis=1)
         return float(w[0] + expanded[:, 0].sum()), expanded[:, 1:]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from numbers import Integral
 
 MINUS = "−"
@@ -53,7 +54,7 @@ def percent(share: float) -> str:
 
 
 def vector(values: Iterable[float], digits: int = 3) -> str:
-    return "(" + ",\u00a0".join(_shortened([number(v, digits) for v in values], "…")) + ")"  # never wrapped
+    return "(" + ",\u00a0".join(_shortened([number(v, digits) for v in islice(values, 5)], "…")) + ")"  # never wrapped
 
 
 def tex(value: float | Iterable[float], digits: int = 3) -> str:

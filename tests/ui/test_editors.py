@@ -116,7 +116,7 @@ def test_a_classifiers_settings_are_its_own_controls_and_are_stored_as_text(star
 def test_a_case_has_a_field_for_each_column(start):
     user = start(lesson="naive-bayes")
     case = editor(user, "case")
-    assert not case.isVisible()  # on a plane, the query point is dragged instead
+    assert case.isVisible() and len(case.fields) == 2  # on a plane, the place of the dragged point
     change(user, table(ODD))
     assert case.fields[1].combo.currentText() == "small" and case.fields[0].entry.text() == "1"
     pick(user, case.fields[1].combo, "big, very")

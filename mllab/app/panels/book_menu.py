@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy
 
 from mllab.app.appearance import Appearance
-from mllab.app.panels.wrapping import Caption
 from mllab.app.session import Session
 from mllab.lessonkit.about import Preset
 from mllab.text import tr
@@ -22,7 +21,8 @@ class BookMenu(QPushButton):
         self.setObjectName("preset")
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        Caption(self, appearance, margin=9).say(tr("From textbooks ▾"))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)  # as high as the heading beside it
+        appearance.word(self, text=tr("Textbooks ▾"), accessibleName=FROM_TEXTBOOKS)
         self.examples = QMenu(self)
         self.clicked.connect(self._open)
 

@@ -138,10 +138,9 @@ class Controls(Card):
         self._preset_list.setSpacing(3)
         self.box.addWidget(appearance.label(tr("Parameters"), "section"))
         self.box.addWidget(self._area, 1)
-        self.box.addWidget(appearance.label(tr("Try this"), "section"))
-        self.box.addLayout(self._preset_list)
         self.books = BookMenu(session, appearance)
-        self._preset_list.addWidget(self.books)
+        self.box.addWidget(stack(appearance.label(tr("Try this"), "section"), self.books, across=True))
+        self.box.addLayout(self._preset_list)
         self._follow(None)
         self._document.changed.connect(self._follow)
         self._runs.progressed.connect(self._hear)
@@ -207,7 +206,7 @@ class Controls(Card):
         }
         for key, field in self._fields.items():
             stops[field.section].append(self.editors[key])
-        tab_after(self._area, *chain(*stops.values()), self.seed, *(button for button, _ in self._buttons), self.books)
+        tab_after(self._area, *chain(*stops.values()), self.seed, self.books, *(button for button, _ in self._buttons))
 
     def _build(self, kept: dict[str, Field]) -> None:
         """Editors that stay are left in place, with the focus if they have it."""
@@ -273,7 +272,7 @@ class Controls(Card):
             button = plain_button("preset")
             button.clicked.connect(partial(self._try, index))
             self._buttons.append((button, Caption(button, self.appearance, margin=9)))
-            self._preset_list.insertWidget(index, button)
+            self._preset_list.addWidget(button)
         self.presets = {}
         for preset, (button, caption) in zip(presets, self._buttons, strict=False):
             caption.say(preset.title)

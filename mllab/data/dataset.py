@@ -29,6 +29,10 @@ class Column:
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The window may cache a value while another thread is sending the column to the worker."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
     @property
     def kind(self) -> str:
         return "numeric" if self.levels is None else "nominal"

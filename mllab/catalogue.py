@@ -120,7 +120,7 @@ def entry(lesson: str) -> Entry:
 
 
 def search(query: str) -> list[Entry]:
-    """The lessons that every word fits, in either language. One whose id was typed comes first."""
+    """The lessons that every word fits, in either language. One whose id or title was typed comes first."""
     words = query.casefold().replace("-", "").split()
 
     def known_as(entry: Entry) -> str:
@@ -128,4 +128,8 @@ def search(query: str) -> list[Entry]:
         return " ".join([entry.id, entry.also, *titles]).casefold().replace("-", "")
 
     found = [entry for entry in ENTRIES if all(word in known_as(entry) for word in words)]
-    return sorted(found, key=lambda entry: entry.id != query.strip().lower())
+
+    def titled(entry: Entry) -> bool:
+        return any(say(entry.title, language).casefold().startswith(query.strip().casefold()) for language in LANGUAGES)
+
+    return sorted(found, key=lambda entry: (entry.id != query.strip().lower(), not titled(entry)))

@@ -123,3 +123,24 @@ def test_the_trace_can_be_checked_with_a_calculator_and_the_fine_grain_ends_alik
     for work in sums:
         value = eval(work["expression"], {"sqrt": math.sqrt, "exp": math.exp, "floor": math.floor})
         assert value == pytest.approx(float(work["shown"]), rel=0.011, abs=1e-9)
+
+
+def test_each_run_of_a_sweep_is_the_same_call_of_run(cli, tmp_path):
+    runs = cli("sweep cart --data iris --set holdout=0.3 --vary max_depth=1:3:3 --seed 4 --seeds 2 --json")["runs"]
+    assert [(run["parameters"]["max_depth"], run["seed"]) for run in runs] == [
+        (d, s) for d in (1, 2, 3) for s in (4, 5)
+    ]
+    alone = cli("run cart --data iris --set holdout=0.3 --set max_depth=2 --seed 5 --json")
+    assert (runs[3]["ending"], runs[3]["metrics"]) == (alone["ending"], alone["metrics"])
+    cli("sweep kmeans --vary k=2,3 --out a.csv --save a.mllab")
+    cli("sweep a.mllab --out a.png")
+    assert len((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()) == 3 and (tmp_path / "a.png").exists()
+
+
+def test_a_change_leaves_the_steps_before_it_and_is_saved(cli):
+    usual, changed = (
+        cli("run pso --json --trace"),
+        cli("run pso --change 5:last_inertia=1.2 --json --trace --save a.mllab"),
+    )
+    assert changed["trace"][:5] == usual["trace"][:5] and changed["trace"][5] != usual["trace"][5]
+    assert cli("run a.mllab --json --trace") == changed

@@ -28,6 +28,7 @@ class Document(QObject):
         self.made = Handiwork()
         self.gesture: object = None  # the one behind the change being announced
         self.making = False  # that change works on what was there, and does not replace it
+        self.place: Callable[[], int] | None = None  # if set, parameters change from that place in the run on
         self.history = QUndoStack(self)
         self.history.setUndoLimit(UNDO_LIMIT)
 
@@ -57,6 +58,9 @@ class Document(QObject):
 
     def set_values(self, values: Values, gesture: object = None) -> None:
         current = self.experiment
+        if self.place and values:
+            self.apply(current.with_changes(self.place(), values), False, gesture, making=True)
+            return
         changed = current.with_values(values)
         if changed.values != current.values:
             self.made.note(changed, values)

@@ -1,16 +1,18 @@
-"""The Edit, Tools, Run, View and Help menus. File and Teach are with their own work, in files/ and teaching/."""
+"""Most of the menus. File and Teach are with their own work, in files/ and teaching/."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
 
 from mllab.app import help as help_pages
 from mllab.app.canvas.tools import TOOLS
 from mllab.app.columns import Columns
 from mllab.app.commands import Commands
 from mllab.app.document import Document
+from mllab.app.experiments import SEEDS, Experiments, sweepable
 from mllab.app.panels.data_menu import DataMenu
 from mllab.app.panels.lessons import GALLERY_KEY, LessonList
 from mllab.app.panels.swatches import Swatches
@@ -20,7 +22,9 @@ from mllab.app.preferences import Preferences
 from mllab.app.session import Session
 from mllab.app.table.panel import TablePanel
 from mllab.app.teaching.lectures import Lectures
+from mllab.documents.sweep import is_supervised
 from mllab.plots.style import DARK, has_chinese
+from mllab.runs.scripts import Script
 from mllab.text import LANGUAGES, tr
 
 
@@ -110,6 +114,37 @@ def run_menu(commands: Commands, session: Session, lectures: Lectures, shuffle: 
     menu.addSeparator()
     add("shuffle", tr("Shuffle"), shuffle, "Ctrl+R")
     add("cancel", tr("Cancel the recording"), session.runs.cancel, "Ctrl+.")
+
+
+def experiment_menu(commands: Commands, session: Session, experiments: Experiments) -> QMenu:
+    menu, add, word = commands.menu(tr("Experiment")), commands.add, commands.appearance.word
+    parameters = commands.submenu(tr("Sweep"))
+    add("sweep", tr("Sweep the first parameter"), experiments.sweep, "W")
+    add("seeds", tr("Try {n} seeds", n=SEEDS), experiments.try_seeds, "Shift+W")
+    curve = add("learning-curve", tr("Learning curve"), partial(experiments.sweep, "train_share"))
+    importance = add("importance", tr("Permutation importance"), experiments.importance)
+    menu.addSeparator()
+    continuing = commands.add_switch("continue", tr("Continue from here"), experiments.continue_here, "T", on=False)
+    drop = add("drop-changes", tr("Drop the changes to this run"), experiments.drop_changes)
+    menu.addSeparator()
+    add("use-as-data", tr("Use as data"), experiments.use_as_data, "Ctrl+Shift+U")
+    add("copy-python", tr("Copy as Python"), partial(experiments.copy, Script.python))
+    add("copy-command", tr("Copy as command"), partial(experiments.copy, Script.command))
+
+    def prepare() -> None:
+        now = session.experiment
+        for action in (curve, importance):
+            action.setEnabled(is_supervised(now.base.about))
+        drop.setEnabled(bool(now.changes))
+        parameters.clear()
+        for name, label in sweepable(now).items():
+            word(parameters.addAction(""), text=label).triggered.connect(
+                lambda _=False, name=name: experiments.sweep(name)
+            )
+
+    menu.aboutToShow.connect(prepare)
+    experiments.continuing_changed.connect(lambda: continuing.setChecked(experiments.continuing))
+    return menu
 
 
 def lesson_commands(commands: Commands, columns: Columns, lessons: LessonList) -> None:

@@ -139,7 +139,7 @@ class Runner(QObject):
         if self._waiting is None or not self.client.acknowledged:
             return
         answered = self.frame is not None or (self.ending is not None and not self.steps)
-        alike = self.experiment is not None and self.experiment.lesson == self._waiting.lesson
+        alike = self.experiment is not None and self.experiment.subject == self._waiting.subject
         if alike and not answered and time.monotonic() - self._started < HOLD:
             return
         self.experiment, self._waiting = self._waiting, None

@@ -186,7 +186,8 @@ class Session(QObject):
             self.tell(Message(tip[0], [tip[1]], calm=True))
         elif refit and not self._ending_told:
             self.dismiss()
-        step = self.restoring.step if self.restoring else LAST if self._shows_result(before, refit) else None
+        result = now.sweep or (before.sweep and now.lesson == before.lesson) or self._shows_result(before, refit)
+        step = self.restoring.step if self.restoring else LAST if result else None
         self.runs.active = now.pane
         self.runs.follow(now.panes, refit, step)
 

@@ -20,6 +20,7 @@ from mllab.app.files.settings import DAMAGED, open_settings
 from mllab.app.session import Message
 from mllab.app.window import Window
 from mllab.documents.experiment import Experiment
+from mllab.documents.saved import save
 from mllab.lessonkit.endings import failure
 from mllab.paths import RESOURCES
 from mllab.plots.style import LIGHT, THEMES, Style, em_for
@@ -55,6 +56,7 @@ def open_window(file: Path | None, lesson: str | None, language: str | None) -> 
     window.fit_text()
     window.show()
     window.preferences.speak(style.language)
+    window.experiments.folder = home / "copies"
     window.files.begin(home, file, lesson)
     if damaged:
         words = tr("The settings could not be read, so they are set aside as {name}. Your work is safe.", name=DAMAGED)
@@ -86,15 +88,19 @@ class Requests(QObject):
         return False
 
 
-def launch(file: Path | None, lesson: str | None, language: str | None) -> Callable[[], int]:
-    """Opens the window, and returns the event loop."""
+def launch(file: Path | None, lesson: str | None, language: str | None, drawn: Path | None = None) -> Callable[[], int]:
+    """Opens the window, and returns the event loop. With `drawn`, on an empty canvas that is saved there at the end."""
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise InputError(tr("There is no display for the window. The commands list, info, run and export need none."))
     app = application()
     app.setDesktopFileName("mllab")
     start_log(home_folder())
-    window = open_window(file, lesson, language)
+    window = open_window(file, catalogue.FIRST_LESSON if drawn else lesson, language)
+    if drawn:
+        window.commands.actions["clear"].trigger()
+        window.session.tell(Message(tr("Draw your points, then close the window to hand them to Python."), calm=True))
+        app.aboutToQuit.connect(lambda: save(drawn, window.session.snapshot()))
     if sys.platform == "darwin":  # a filter of the whole application sees every event, so only where it is needed
         app.installEventFilter(Requests(window))
     sys.excepthook = partial(catch, window)

@@ -19,6 +19,7 @@ from mllab.app.canvas.banner import Banner
 from mllab.app.canvas.canvas import Canvas
 from mllab.app.columns import Columns
 from mllab.app.commands import Commands
+from mllab.app.experiments import Experiments
 from mllab.app.files.exporting import Exports
 from mllab.app.files.filing import Files
 from mllab.app.files.menus import file_menu
@@ -92,12 +93,15 @@ class Window(QMainWindow):
     def _make_panels(self) -> None:
         session, document, preferences = self.session, self.session.document, self.preferences
         appearance, compact = preferences.appearance, preferences.compact
-        self.panes = Panes(session, Appearance(appearance.style, self))  # its own, which grows while presenting
+        self.experiments = Experiments(session)
+        self.panes = Panes(
+            session, self.experiments, Appearance(appearance.style, self)
+        )  # its own, which grows while presenting
         self.formulas = Formulas(self)
         self.banner = Banner(self.panes, self.panes.appearance)
         self.practice = Practice(session, self.panes)
         self.lessons = LessonList(session, compact)
-        self.controls = Controls(self.session, compact)
+        self.controls = Controls(session, self.experiments, compact)
         self.explanation = ExplanationPanel(appearance, self.formulas, session.experiment)
         self.timeline = Timeline(session, compact)
         self.swatches = Swatches(self.panes.tool_state, compact)
@@ -129,6 +133,7 @@ class Window(QMainWindow):
         drawing = menus.DrawingMenus(commands, self.panes, self.swatches, self.data_menu, self.files.paste)
         menus.run_menu(commands, self.session, self.lectures, self.controls.shuffle)
         menus.lesson_commands(commands, self.columns, self.lessons)
+        self.controls.try_out.setMenu(menus.experiment_menu(commands, self.session, self.experiments))
         menus.view_menu(commands, self.panes, self.columns, self.table, self.explanation.open_source)
         menus.preference_commands(commands, self.preferences, self.session)
         TeachMenu(
@@ -162,7 +167,7 @@ class Window(QMainWindow):
     def _explain(self, before: Experiment, refit: bool) -> None:
         now = self.session.experiment
         self.explanation.follow(now)
-        if (now.lesson, now.pane) != (before.lesson, before.pane):
+        if (now.subject, now.pane) != (before.subject, before.pane):
             self.explanation.sheet.show_frame(self.canvas.stage.frame)
 
     def _follow_slide(self) -> None:
@@ -232,6 +237,7 @@ class Window(QMainWindow):
             return
         self.presenter.end()
         self.exports.close()
+        self.experiments.task.cancel()
         self.session.close()
         self.formulas.close()
         self.preferences.store()

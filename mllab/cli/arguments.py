@@ -1,7 +1,7 @@
 """The commands and their flags."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -13,6 +13,7 @@ COMMANDS = {
     "list": "list the lessons",
     "info": "show how a data file is read",
     "run": "run a lesson and print its result",
+    "sweep": "run a lesson for each of some values and seeds",
     "export": "write a picture, a film, a handout, a table or a whole lecture",
     "worksheet": "write problems to work by hand, with their answer key",
 }
@@ -38,9 +39,13 @@ def parse(arguments: list[str]) -> Namespace:
         parser.add_argument("--json", action="store_true", help="print JSON")
     if command == "info":
         parser.add_argument("file", type=Path, metavar="FILE")
-    if command in ("run", "export"):
+    if command in ("run", "sweep", "export"):
         _add_experiment(parser)
         parser.add_argument("--grain", choices=("usual", "fine"), help="fine keeps every step of the algorithm")
+    if command in ("run", "export"):
+        parser.add_argument("--change", action="append", default=[], type=_change, metavar="STEP:NAME=VALUE")
+    if command == "sweep":
+        _add_sweep(parser)
     if command != "list":
         _add_reading(parser)
     if command == "run":
@@ -60,6 +65,7 @@ def _window() -> Parser:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="data, an experiment or a lecture")
     parser.add_argument("--lesson", metavar="ID")
     parser.add_argument("--lang", choices=LANGUAGES)
+    parser.add_argument("--draw", type=Path, help=SUPPRESS)  # for mllab.draw()
     parser.add_argument("--version", action="version", version=f"ML Lab {__version__}")
     return parser
 
@@ -89,6 +95,28 @@ def _add_reading(parser: Parser) -> None:
     group.add_argument("--decimal", choices=(".", ","), metavar=".|,")
     group.add_argument("--numeric", action="append", default=[], metavar="COLUMN")
     group.add_argument("--nominal", action="append", default=[], metavar="COLUMN")
+
+
+def _add_sweep(parser: Parser) -> None:
+    parser.add_argument("--vary", action="append", default=[], type=_setting, metavar="NAME=A,B,C|FROM:TO:COUNT[:log]")
+    parser.add_argument("--seeds", type=int, metavar="N", help="counted up from --seed")
+    parser.add_argument(
+        "--cv", type=int, default=0, metavar="FOLDS", help="also score by cross-validation, and name the best"
+    )
+    parser.add_argument("--score", default="", metavar="NAME", help="the one to chart")
+    parser.add_argument(
+        "--importance", action="store_true", help="each column's permutation importance, in place of a sweep"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="the chart as .png, .svg or .pdf, or the table as .csv"
+    )
+    parser.add_argument("--save", type=Path, metavar="FILE.mllab", help="save the sweep")
+
+
+def _change(text: str) -> tuple[int, str, str]:
+    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*:([^=]+)=(.*)", text, re.DOTALL)):
+        raise ArgumentTypeError(f"write STEP:NAME=VALUE, not “{text}”")
+    return int(found[1]), found[2].strip(), found[3]
 
 
 def _add_export(parser: Parser) -> None:

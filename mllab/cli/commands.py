@@ -4,40 +4,23 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
-
-from mllab import catalogue
 from mllab.cli import sources
 from mllab.cli.exporting import export
+from mllab.cli.sweeping import sweep
 from mllab.cli.worksheet import worksheet
 from mllab.data.roles import guess_target, with_all_features
-from mllab.documents.saved import SUFFIX, save
-from mllab.lessonkit.about import load_about
+from mllab.documents.saved import check_name, save
 from mllab.lessonkit.decisions import Used
 from mllab.lessonkit.endings import ENDINGS
 from mllab.lessonkit.job import Job
 from mllab.runs.trace import traced
-from mllab.text import InputError, number, say, tr
-
-
-def _print_json(value: object) -> None:
-    """NaN and infinity come out as null."""
-    print(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode())
+from mllab.text import number, say
 
 
 def list_lessons(options: Namespace) -> int:
-    lessons = [
-        {
-            "id": entry.id,
-            "family": entry.family,
-            "title": say(entry.title, options.lang),
-            "parameters": [p.describe(options.lang) for p in load_about(entry).parameters.values()],
-            "presets": [{"id": p.id, "title": say(p.title, options.lang)} for p in load_about(entry).presets],
-        }
-        for entry in catalogue.ENTRIES
-    ]
+    lessons = sources.lessons_described(options.lang)
     if options.json:
-        _print_json(lessons)
+        sources.print_json(lessons)
     else:
         print("\n".join("{id:<16}{family:<17}{title}".format_map(lesson) for lesson in lessons))
     return 0
@@ -62,7 +45,7 @@ def info(options: Namespace) -> int:
     for facts_of, column in zip(columns, data.columns, strict=True):
         facts_of.update(column.summary())
     if options.json:
-        _print_json(facts)
+        sources.print_json(facts)
         return 0
     for name, value in facts.items():
         if value is not None and name not in ("columns", "warnings"):
@@ -84,8 +67,8 @@ def _used(job: Job) -> dict[str, Any]:
 
 
 def run(options: Namespace) -> int:
-    if options.save and options.save.suffix.lower() != SUFFIX:
-        raise InputError(tr("The name of an experiment file must end in .mllab."))
+    if options.save:
+        check_name(options.save)
     saved, warnings = sources.chosen_work(options)
     recording, ending = sources.record(saved.experiment, warnings, options.lang)
     if options.save:
@@ -96,7 +79,7 @@ def run(options: Namespace) -> int:
     if options.json:
         facts: dict[str, Any] = {"lesson": saved.experiment.lesson, "ending": ending.name, "steps": len(recording)}
         facts |= {"metrics": metrics, "result": recording.result(), "used": _used(recording.lesson.job)}
-        _print_json(facts | ({"trace": trace} if trace else {}))
+        sources.print_json(facts | ({"trace": trace} if trace else {}))
         return 0
     for i, step in enumerate(trace, len(recording) - len(trace) + 1):
         print(f"{i:>4}  {step['caption']}")
@@ -109,6 +92,7 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "list": list_lessons,
     "info": info,
     "run": run,
+    "sweep": sweep,
     "export": export,
     "worksheet": worksheet,
 }

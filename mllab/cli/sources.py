@@ -3,9 +3,14 @@
 import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import msgspec
+
+from mllab import catalogue
 from mllab.data import builtin, roles
 from mllab.data.dataset import Dataset
 from mllab.data.reading.files import read_file, read_prose
@@ -13,8 +18,10 @@ from mllab.data.reading.options import Options, Reading
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import open_item
 from mllab.documents.saved import LAST, SUFFIX, Saved
+from mllab.lessonkit.about import load_about
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.pacing import EVERY_STEP
+from mllab.runs.continuing import changed_at_steps
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words, few, join, listed, quoted, say, tr
@@ -44,11 +51,15 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     saved = open_item(Path(options.source), item) if from_file else Saved(Experiment.start(options.source), LAST)
     experiment = saved.experiment.with_preset(options.preset) if options.preset else saved.experiment
     if options.data and experiment.about.takes == "nothing":
-        experiment, options.data = _with_text(experiment, options), None
-    data, warnings = _data(options) if options.data else (experiment.data, [])
+        experiment, options.data = with_text(experiment, Path(options.data), options.encoding), None
+    data, warnings = data_named(options.data, options) if options.data else (experiment.data, [])
     data = _with_columns(data, options)
     data = replace(data, picture=options.picture) if options.picture else data
-    warnings += _left_out(data) if options.data and options.features is None else []
+    warnings += (
+        _left_out(data)
+        if options.data and options.features is None and not options.data.lower().endswith(SUFFIX)
+        else []
+    )
     if data is not experiment.data:
         experiment, saved = experiment.with_data(data), replace(saved, viewpoint=Viewpoint())
     if options.set:
@@ -57,26 +68,26 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
         experiment = experiment.with_seed(options.seed)
     if getattr(options, "grain", None) == "fine":
         experiment = Experiment.comparing([pane.with_opened(EVERY_STEP) for pane in experiment.panes], experiment.pane)
+    experiment = changed_at_steps(experiment, getattr(options, "change", ()), Recording)
     return replace(saved, experiment=experiment), warnings
 
 
-def _with_text(experiment: Experiment, options: Namespace) -> Experiment:
+def with_text(experiment: Experiment, path: Path, encoding: str = "") -> Experiment:
     if (corpus := experiment.about.corpus) is None:
         raise InputError(tr("This lesson takes no data. Give its input with --set."))
-    text = read_prose(Path(options.data), Options(encoding=ENCODINGS.get(options.encoding)))
+    text = read_prose(path, Options(encoding=ENCODINGS.get(encoding)))
     return experiment.with_values({corpus.name: text})
 
 
-def _data(options: Namespace) -> tuple[Dataset, list[Words]]:
-    path = Path(options.data)
-    if not path.is_file() and options.data.lower() in builtin.NAMES:
-        return builtin.built_in(options.data.lower()), []
+def data_named(name: str, options: Namespace | None = None) -> tuple[Dataset, list[Words]]:
+    path = Path(name)
+    if not path.is_file() and name.lower() in builtin.NAMES:
+        return builtin.built_in(name.lower()), []
     if not path.exists() and not path.suffix:
-        names = listed(builtin.NAMES)
-        raise InputError(tr("“{name}” is neither a file nor one of: {names}.", name=options.data, names=names))
+        raise InputError(tr("“{name}” is neither a file nor one of: {names}.", name=name, names=listed(builtin.NAMES)))
     if path.suffix.lower() == SUFFIX:
         return open_item(path, 1).experiment.data, []
-    reading = read(path, options)
+    reading = read(path, options) if options else read_file(path)
     return reading.data, reading.report.warnings
 
 
@@ -96,11 +107,15 @@ def _with_columns(data: Dataset, options: Namespace) -> Dataset:
         return roles.with_all_features(data)
     if features.lower() == "all":
         return roles.with_roles(data, data.drawn, data.label, use_all=True)
+    if label is not None and any(data.find(name) == data.label for name in features.split(",")):
+        raise InputError(tr("The label cannot also be a feature."))
+    return with_columns(data, features.split(","))
+
+
+def with_columns(data: Dataset, names: Sequence[str]) -> Dataset:
     if data.kind == "distances":
         raise InputError(tr("The data is a matrix of distances. To choose among its columns, add --kind table."))
-    chosen = tuple(dict.fromkeys(data.find(name) for name in features.split(",")))
-    if data.label in chosen and label is not None:
-        raise InputError(tr("The label cannot also be a feature."))
+    chosen = tuple(dict.fromkeys(data.find(name) for name in names))
     label, split = (None if role in chosen else role for role in (data.label, data.split))
     return replace(data, features=chosen, label=label, split=split)
 
@@ -112,14 +127,41 @@ def _left_out(data: Dataset) -> list[Words]:
 
 def record(experiment: Experiment, warnings: list[Words], language: str) -> tuple[Recording, Ending]:
     recording = Recording(experiment).finish()
-    ending = recording.ending or Ending("done")
-    if ending.name == "unsuitable":
-        changes = [change for remedy in ending.remedies for change in remedy.values.items()]
-        pairs = [f"{name}={experiment.about.parameter(name).typed(value)}" for name, value in changes]
-        flags = [f"--set {shlex.quote(pair)}" for pair in pairs if len(pair) < 200]
-        raise InputError(join(ending.message, tr("Try {flags}.", flags=" ".join(flags)) if flags else None))
-    if ending.name == "failed":
-        raise SystemExit(f"{ending.details}mllab: {say(ending.message, language)}")
+    try:
+        ending = ending_of(recording, language)
+    except RuntimeError as fault:
+        raise SystemExit(str(fault)) from None
     for note in (*warnings, *recording.lesson.job.notes):
         print(f"mllab: {say(note, language)}", file=sys.stderr)
     return recording, ending
+
+
+def ending_of(recording: Recording, language: str) -> Ending:
+    """One that is the input's fault is raised as an InputError, and one that is ours as a RuntimeError."""
+    ending, about = recording.ending or Ending("done"), recording.experiment.about
+    if ending.name == "unsuitable":
+        changes = [change for remedy in ending.remedies for change in remedy.values.items()]
+        pairs = [f"{name}={about.parameter(name).typed(value)}" for name, value in changes]
+        flags = [f"--set {shlex.quote(pair)}" for pair in pairs if len(pair) < 200]
+        raise InputError(join(ending.message, tr("Try {flags}.", flags=" ".join(flags)) if flags else None))
+    if ending.name == "failed":
+        raise RuntimeError(f"{ending.details}mllab: {say(ending.message, language)}")
+    return ending
+
+
+def lessons_described(language: str) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": entry.id,
+            "family": entry.family,
+            "title": say(entry.title, language),
+            "parameters": [p.describe(language) for p in load_about(entry).parameters.values()],
+            "presets": [{"id": p.id, "title": say(p.title, language)} for p in load_about(entry).presets],
+        }
+        for entry in catalogue.ENTRIES
+    ]
+
+
+def print_json(value: object) -> None:
+    """NaN and infinity come out as null."""
+    print(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode())

@@ -18,5 +18,5 @@ def window(options: Namespace) -> int:
     with loading():
         from mllab.app.start import launch
 
-        run = launch(options.file, options.lesson and entry.id, options.lang)
+        run = launch(options.file, options.lesson and entry.id, options.lang, options.draw)
     return run()

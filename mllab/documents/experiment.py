@@ -1,14 +1,18 @@
 """An experiment is all that decides a run: lesson, data, parameters and seed."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mllab import catalogue
 from mllab.data.dataset import Dataset
+from mllab.documents.sweep import Sweep, swept
 from mllab.lessonkit.about import SEED, About, load_about
 from mllab.lessonkit.pacing import Stretch
 from mllab.lessonkit.parameters import Positions, Values
+from mllab.lessonkit.schedule import MOST_CHANGES, Change, in_force
+from mllab.text import InputError, tr
 
 MOST_PANES = 4
 
@@ -21,6 +25,8 @@ class Setup(NamedTuple):
     seed: int
     preset: str | None = None
     opened: tuple[Stretch, ...] = ()
+    changes: tuple[Change, ...] = ()
+    sweep: Sweep | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Experiment:
     others: tuple[Setup, ...] = ()  # the other panes of a comparison, which share the data
     pane: int = 0  # its own place among them
     opened: tuple[Stretch, ...] = ()  # skipped steps that the user has asked to see; any change closes them
+    changes: tuple[Change, ...] = ()  # made in the middle of the run; any other change drops them
+    sweep: Sweep | None = None  # shown in place of the run
 
     @classmethod
     def start(cls, lesson: str) -> "Experiment":
@@ -43,7 +51,26 @@ class Experiment:
 
     @property
     def about(self) -> About:
-        return load_about(catalogue.entry(self.lesson))
+        about = load_about(catalogue.entry(self.lesson))
+        return swept(about) if self.sweep else about
+
+    @property
+    def subject(self) -> tuple[str, bool]:
+        """Two experiments with the same have the same panels and pseudocode."""
+        return self.lesson, self.sweep is not None
+
+    @property
+    def base(self) -> "Experiment":
+        """This pane's run alone, with no sweep."""
+        return replace(self, sweep=None, others=(), pane=0)
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(*(getattr(self, name) for name in Setup._fields))
+
+    @property
+    def latest_values(self) -> Values:
+        return in_force(self.values, self.changes, math.inf) if self.changes else self.values
 
     @property
     def uses_data(self) -> bool:
@@ -52,24 +79,19 @@ class Experiment:
     @property
     def panes(self) -> list["Experiment"]:
         """Each pane as an experiment of its own."""
-        panes = [
-            Experiment(s.lesson, self.data, s.values, s.seed, self.own_data, s.preset, opened=s.opened)
-            for s in self.others
-        ]
+        panes = [Experiment(data=self.data, own_data=self.own_data, **s._asdict()) for s in self.others]
         panes.insert(self.pane, replace(self, others=(), pane=0))
         return panes
 
     @staticmethod
     def comparing(panes: Sequence["Experiment"], active: int = 0) -> "Experiment":
         """All of them on the active one's data."""
-        others = tuple(
-            Setup(e.lesson, e.values, e.seed, e.preset, e.opened) for i, e in enumerate(panes) if i != active
-        )
+        others = tuple(e.setup for i, e in enumerate(panes) if i != active)
         return replace(panes[active], others=others, pane=active)
 
     def runs_like(self, other: "Experiment") -> bool:
         """Whichever pane is active, and however its values came about."""
-        mine, theirs = ([(e.lesson, e.data, e.values, e.seed, e.opened) for e in each.panes] for each in (self, other))
+        mine, theirs = ([(e.data, e.setup._replace(preset=None)) for e in each.panes] for each in (self, other))
         return mine == theirs
 
     def with_active(self, pane: int) -> "Experiment":
@@ -96,7 +118,7 @@ class Experiment:
     def _posed(self, problem: Values) -> "Experiment":
         own = self._problem()
         changes = {name: value for name, value in problem.items() if own.get(name, value) != value}
-        return replace(self, values={**self.values, **changes}, preset=None, opened=()) if changes else self
+        return replace(self, values={**self.values, **changes}, preset=None, opened=(), changes=()) if changes else self
 
     def with_lesson(self, lesson: str) -> "Experiment":
         fresh = self.start(lesson)
@@ -125,20 +147,42 @@ class Experiment:
             parameter = self.about.parameter(name)
             checked[name] = parameter.check(value)
             implied.update(parameter.implies)
-        changed = replace(self, values={**self.values, **implied, **checked}, preset=None, opened=())
+        changed = replace(self, values={**self.values, **implied, **checked}, preset=None, opened=(), changes=())
         return changed._in_each_pane(lambda e: e._posed(changed._problem()))
 
     def with_opened(self, stretch: Stretch) -> "Experiment":
         return replace(self, opened=(*self.opened, stretch))
 
+    def with_changes(self, place: int, values: Values) -> "Experiment":
+        """From the state after this place on. Later changes go."""
+        for name in values:
+            if not (parameter := self.about.parameter(name)).live:
+                raise InputError(
+                    tr("{label} ({name}) cannot change in the middle of a run.", label=parameter.label, name=name)
+                )
+        kept = [c for c in self.changes if c.place < place or (c.place == place and c.name not in values)]
+        if len(kept) + len(values) > MOST_CHANGES:
+            raise InputError(tr("A run takes at most {most} changes.", most=MOST_CHANGES))
+        made = (Change(place, name, self.about.parameter(name).check(value)) for name, value in values.items())
+        return replace(self, changes=(*kept, *made), preset=None, sweep=None)
+
+    def with_sweep(self, sweep: Sweep | None) -> "Experiment":
+        return replace(self, sweep=sweep and sweep.checked(self.base.about), preset=None, opened=(), changes=())
+
     def with_seed(self, seed: object) -> "Experiment":
-        return replace(self, seed=SEED.check(seed), preset=None, opened=())
+        return replace(self, seed=SEED.check(seed), preset=None, opened=(), changes=())
 
     def with_edit(self, data: Dataset) -> "Experiment":
         """The same data set, changed. A lesson that was ignoring the data now uses it."""
         return self._in_each_pane(
             lambda e: replace(
-                e, data=data, values={**e.values, **e.about.uses_data_with}, own_data=True, preset=None, opened=()
+                e,
+                data=data,
+                values={**e.values, **e.about.uses_data_with},
+                own_data=True,
+                preset=None,
+                opened=(),
+                changes=(),
             )
         )
 

@@ -13,9 +13,11 @@ from mllab import catalogue
 from mllab.data.dataset import Column, Dataset, Kind, Picture
 from mllab.data.reading.options import check_size
 from mllab.disk import checked_file, file_errors, writing
-from mllab.documents.experiment import MOST_PANES, Experiment
+from mllab.documents.experiment import MOST_PANES, Experiment, Setup
+from mllab.documents.sweep import MOST_RUNS, Sweep, Varied
 from mllab.lessonkit.about import SEED, load_about
 from mllab.lessonkit.pacing import Stretch
+from mllab.lessonkit.schedule import MOST_CHANGES
 from mllab.scene.frame import Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Text, Words, say, tr
@@ -82,12 +84,25 @@ _Place = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 _Opened = Annotated[list[tuple[_Place, _Place, Annotated[int, msgspec.Meta(ge=1)]]], msgspec.Meta(max_length=1000)]
 
 
+_Changes = Annotated[list[tuple[_Place, str, Any]], msgspec.Meta(max_length=MOST_CHANGES)]
+
+
+class _Sweep(msgspec.Struct):
+    vary: dict[str, Annotated[list[Any], msgspec.Meta(max_length=MOST_RUNS)]] = {}
+    seeds: int = 1
+    score: str = ""
+    folds: int = 0
+    importance: bool = False
+
+
 class _Pane(msgspec.Struct):
     lesson: str
     parameters: dict[str, Any]
     seed: int
     preset: str | None = None
     opened: _Opened = []
+    changes: _Changes = []
+    sweep: _Sweep | None = None
 
 
 class _File(msgspec.Struct):
@@ -98,11 +113,19 @@ class _File(msgspec.Struct):
     data: _Data
     preset: str | None = None
     opened: _Opened = []
+    changes: _Changes = []
+    sweep: _Sweep | None = None
     pins: Annotated[tuple[str, ...], msgspec.Meta(max_length=50)] | None = None
     step: Annotated[int, msgspec.Meta(ge=1)] | Literal["last"] = 1
     view: _View = msgspec.field(default_factory=_View)
     others: Annotated[list[_Pane], msgspec.Meta(max_length=MOST_PANES - 1)] = []
     pane: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+def check_name(path: Path) -> Path:
+    if path.suffix.lower() != SUFFIX:
+        raise InputError(tr("The name of an experiment file must end in .mllab."))
+    return path
 
 
 def save(path: Path, saved: Saved) -> None:
@@ -130,14 +153,12 @@ def lines(saved: Saved) -> Iterator[bytes]:
     }
     if saved.pins is not None:
         head["pins"] = saved.pins
-    if experiment.opened:
-        head["opened"] = experiment.opened
+    head |= _extras(experiment.setup)
     if experiment.others:
         head |= {
             "pane": experiment.pane,
             "others": [
-                {"lesson": s.lesson, "parameters": dict(s.values), "seed": s.seed, "preset": s.preset}
-                | ({"opened": s.opened} if s.opened else {})
+                {"lesson": s.lesson, "parameters": dict(s.values), "seed": s.seed, "preset": s.preset} | _extras(s)
                 for s in experiment.others
             ],
         }
@@ -158,6 +179,13 @@ def lines(saved: Saved) -> Iterator[bytes]:
         yield b",\n      " if i else b"\n      "
         yield _json(_Column(name=c.name, id=c.is_id, levels=c.levels, values=c.values.tolist()))  # NaN becomes null
     yield b"\n    ]\n  }\n}\n"
+
+
+def _extras(setup: Setup) -> dict[str, Any]:
+    sweep = setup.sweep and {**vars(setup.sweep), "vary": dict(setup.sweep.vary)}
+    return {
+        name: value for name, value in (("opened", setup.opened), ("changes", setup.changes), ("sweep", sweep)) if value
+    }
 
 
 def _json(value: object) -> bytes:
@@ -210,7 +238,13 @@ def _pane(pane: _Pane | _File, data: Dataset, own: bool) -> Experiment:
     values = {**about.defaults(), **{name: about.parameter(name).check(v) for name, v in pane.parameters.items()}}
     preset = pane.preset if pane.preset in [p.id for p in about.presets] else None
     opened = tuple(Stretch(*stretch) for stretch in pane.opened)
-    return Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset, opened=opened)
+    experiment = Experiment(entry.id, data, values, SEED.check(pane.seed), own, preset)
+    if found := pane.sweep:
+        vary = tuple(Varied(name, tuple(values)) for name, values in found.vary.items())
+        experiment = experiment.with_sweep(Sweep(vary, found.seeds, found.score, found.folds, found.importance))
+    for place, name, value in pane.changes:
+        experiment = experiment.with_changes(place, {name: value})
+    return replace(experiment, opened=opened)
 
 
 def _from_version_1(pane: Experiment) -> Experiment:

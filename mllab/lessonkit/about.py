@@ -64,6 +64,15 @@ class Preparation(LessonSettings):
         0.9,
         zero=NONE,
     )
+    train_share = Number(
+        "train_share",
+        tr("Share used to train"),
+        tr("Train on this share of the training rows; the test rows stay the same. Sweep it for a learning curve."),
+        1.0,
+        0.001,
+        1,
+        (0.1, 1),
+    )
 
 
 PREPARATION = Preparation.parameters()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from mllab.lessonkit.decisions import Chance, Used
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.parameters import Parameter, Values
 from mllab.lessonkit.projection import Projection, project
+from mllab.lessonkit.schedule import Change, Live, in_force
+from mllab.maths.optimisers import Descent
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud, Colour, Field, Mark, Role, Rule
@@ -24,6 +26,7 @@ from mllab.scene.ties import Tie
 from mllab.text import Words, tr
 
 T = TypeVar("T")
+D = TypeVar("D", bound=Descent)
 FEW_ROWS, MOST_SLICED = 30, 12  # rows that can be read as a table; columns through which a slice still says something
 
 
@@ -42,6 +45,8 @@ class Task(Protocol):
     def uses_data(self) -> bool: ...
     @property
     def opened(self) -> tuple[object, ...]: ...
+    @property
+    def changes(self) -> tuple[Change, ...]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +59,9 @@ class Part:
 class Job:
     def __init__(self, experiment: Task, split: tuple[Ints, Ints] | None = None) -> None:
         """`split` names the training and test rows, for a lesson that runs another."""
-        self.experiment, self.data, self.values = experiment, experiment.data, experiment.values
+        self.experiment, self.data, self.values = experiment, experiment.data, dict(experiment.values)
+        self._tuned: list[Descent] = []
+        self.changed: set[str] = set()  # the parameters that the user changed just before the state being made
         self.preparation = Preparation({**{p.name: p.default for p in PREPARATION}, **self.values})
         self.notes: list[Words] = []
         self.chance = Chance()
@@ -101,6 +108,27 @@ class Job:
         """For a helper that several lessons share, each with settings of its own."""
         value: T = self.values[parameter.name]
         return value
+
+    def live(self, make: Callable[[], T]) -> T:
+        """A record of rules that follows the live parameters which it is made from."""
+        return cast(T, Live(make)) if self.experiment.changes else make()
+
+    def tuned(self, optimiser: D) -> D:
+        """An optimiser whose rate follows the live parameter `rate`."""
+        self._tuned.append(optimiser)
+        return optimiser
+
+    def go_on_to(self, place: int) -> None:
+        """Before the algorithm makes the state at this place."""
+        self.stand_at(place)
+        for optimiser in self._tuned if "rate" in self.changed else ():
+            optimiser.rate = self.values["rate"]
+
+    def stand_at(self, place: int) -> None:
+        """Puts the values in force for the state at this place, to make it or to tell of it."""
+        if changes := self.experiment.changes:
+            self.values.update(in_force(self.experiment.values, changes, place))
+            self.changed = {change.name for change in changes if change.place == place - 1}
 
     def chose(self, name: str, value: T) -> T:
         """Notes the value in force for a parameter that may be left to the lesson, for its editor to show."""
@@ -151,11 +179,21 @@ class Job:
         else:
             parts = preparation.given_parts(data, rows, self.notes)
         train, validation, test = (rows[parts == part] for part in (TRAIN, VALIDATION, TEST))
+        train = self._thinned(train)
         preparation.check_size(len(train), experiment.about.max_rows)
         preparation.check_range(np.column_stack([self._all[rows], self._y[rows]]) if regression else self._all[rows])
         if classified:
             preparation.check_classes(data, train)
         return train, validation, test if len(test) else validation
+
+    def _thinned(self, train: Ints) -> Ints:
+        """A smaller share is part of every larger one, and keeps a row of each class."""
+        if (share := self.preparation.train_share) == 1:
+            return train
+        self.chance.certain = True
+        strata = self.data.labels[train] * (self.takes in ("classes", "table"))
+        tickets = np.random.default_rng([self.experiment.seed, 6]).random(len(self.data))[train]
+        return train[~preparation.held_out(strata, tickets, 1 - share)]
 
     @property
     def has_gaps(self) -> bool:

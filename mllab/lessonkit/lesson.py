@@ -102,6 +102,10 @@ class Lesson(ABC, Generic[S]):
     @abstractmethod
     def result(self, state: S) -> dict[str, Any]: ...
 
+    def predict(self, state: S, X: Floats) -> Any:
+        """The class or value of each row, in a lesson that has a test score."""
+        raise NotImplementedError
+
     def ask(self, step: Step[S]) -> Question | None:
         """What to ask before this step is shown, if `ABOUT` declares an exercise."""
         return None

@@ -41,7 +41,7 @@ class Memo(Generic[T]):
 
         Those that the pace shows are completed and kept. If the user has opened the others, the work is done anew.
         """
-        if job.experiment.opened:
+        if job.experiment.opened or job.experiment.changes:
             return states
         return self.replay(job, [name for name in job.values if name not in but], _thinned(states, pace, complete))
 
@@ -53,7 +53,8 @@ class Memo(Generic[T]):
 
     def _find(self, job: Job, names: Sequence[str], source: Iterable[T | None]) -> tuple[list[T], Iterator[None]]:
         given = None if job.distances is None else job.distances.tobytes()
-        key = (job.X.tobytes(), job.X.shape, given, job.experiment.seed, [job.values[name] for name in names])
+        key: object = (job.X.tobytes(), job.X.shape, given, job.experiment.seed, [job.values[name] for name in names])
+        key = object() if job.experiment.changes else key  # such a source reads its own job's values as it goes
         if key != self._key:
             self._key, self._items, self._source, self._chance = key, [], iter(source), job.chance
         job.chance.inherit(self._chance)

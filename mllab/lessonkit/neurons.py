@@ -84,4 +84,4 @@ def weight_update(update: Update, i: int, tie: Tie | None = None, whole: bool = 
         direction = m / (sqrt(v) + 1e-8)
     was, now = update.old[i], update.new[i]
     digits = 3 if f"{was:.3g}" != f"{now:.3g}" else 4 if f"{was:.4g}" != f"{now:.4g}" else 5
-    return [*memory * whole, Work("w", was - old.rate * direction, now, tie=tie, digits=digits)]
+    return [*memory * whole, Work("w", was - new.rate * direction, now, tie=tie, digits=digits)]

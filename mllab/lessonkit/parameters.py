@@ -36,6 +36,7 @@ class Parameter(ABC, Generic[T]):
     refits: bool = False  # it changes the plane's coordinates, so any zoom is dropped
     shared: bool = False  # it poses the problem, as data does, so the panes of a comparison share it
     for_coordinates: bool = False  # it means nothing where the data is a matrix of distances
+    live: bool = False  # it can change in the middle of a run, since the algorithm reads it afresh: see Job.live
 
     @overload
     def __get__(self, record: Record, owner: Any = None) -> T: ...
@@ -63,7 +64,13 @@ class Parameter(ABC, Generic[T]):
 
     def describe(self, language: str) -> dict[str, Any]:
         kind = self.kind or type(self).__name__.lower()
-        return {"name": self.name, "default": self.default, "type": kind, "help": say(self.help, language)}
+        return {
+            "name": self.name,
+            "default": self.default,
+            "type": kind,
+            "help": say(self.help, language),
+            "live": self.live,
+        }
 
     def typed(self, value: Any) -> str:
         """The text that `check` reads back as this value."""

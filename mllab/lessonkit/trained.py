@@ -30,8 +30,10 @@ MARKED = tr("the marked weight")
 LOSS = Score("loss", tr("Loss"))
 
 
-def rate_parameter(usual: float, slider: tuple[float, float] = (1e-4, 1)) -> Number:
-    return Number("rate", tr("Learning rate"), tr("The size of each step."), usual, 1e-8, 1e6, slider, log=True)
+def rate_parameter(usual: float, slider: tuple[float, float] = (1e-4, 1), live: bool = False) -> Number:
+    return Number(
+        "rate", tr("Learning rate"), tr("The size of each step."), usual, 1e-8, 1e6, slider, log=True, live=live
+    )
 
 
 def epochs_parameter(usual: int) -> Integer:
@@ -67,7 +69,7 @@ def blown_up(loss: float, rule: str, work: Sequence[Work | str]) -> Telling:
 def overshot(training: Training) -> Telling:
     """With the longest step of the update that was refused."""
     update = training.update
-    work: Sequence[Work | str] = [rf"\eta={tex(update.before.rate)}"]
+    work: Sequence[Work | str] = [rf"\eta={tex(update.after.rate)}"]
     if np.isfinite(update.new).all():
         work = weight_update(update, int(np.abs(update.new - update.old).argmax()), whole=False)
     return blown_up(training.loss, RULES[type(update.before)], work)

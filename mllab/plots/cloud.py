@@ -29,7 +29,7 @@ def paint_cloud(surface: Surface, mark: Cloud) -> None:
     data = mark.places or surface.data
     rows, pixels = on_screen(data, lens)
     colours = each(mark.colour, len(data.xy))
-    size = surface.style.px(point_size(len(rows)))
+    size = surface.style.px(max(mark.shrink * point_size(len(rows)), 1))
     if len(rows) <= MOST_SHAPES:
         hollow = False if mark.hollow is None else mark.hollow[rows]
         opacity = 1.0 if mark.dimmed is None else np.where(mark.dimmed[rows], DIMMED, 1.0)

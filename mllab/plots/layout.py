@@ -80,7 +80,7 @@ class Content:
 def lay_out(panels: Sequence[Panel], area: QRectF, style: Style, content: Content | None = None) -> dict[str, Slot]:
     """All of them, in the lesson's rows."""
     rows = [[p for p in panels if p.row == row] for row in sorted({p.row for p in panels})]
-    gap, slots = round(style.px(GAP)), {}
+    gap, slots = round(style.px(GAP)), dict[str, Slot]()
     for row, (top, height) in zip(
         rows, _shares(_heights(rows, area, style), area.top(), area.height(), gap), strict=True
     ):

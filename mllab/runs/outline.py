@@ -16,6 +16,7 @@ class Stop(NamedTuple):
     title: Words
     round: Round
     place: int  # among all that the algorithm yields
+    changed: Words = ""  # what the user changed right after it
 
 
 Outline = Sequence[Stop]

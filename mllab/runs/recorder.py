@@ -1,24 +1,28 @@
 """Records a run state by state, and makes the frame of any recorded step."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from mllab import catalogue
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending, Unsuitable, failure
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.lesson import Lesson, Measures, Step, load_lesson
+from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.pacing import Pacer
 from mllab.maths.history import Log, Round
-from mllab.progress import followed, heard
+from mllab.progress import followed, heard, part, reached
+from mllab.runs.continuing import beside_old, described
 from mllab.runs.explaining import explanation
 from mllab.runs.outline import Stop
 from mllab.runs.picturing import pictured
 from mllab.runs.sampling import Sampler
+from mllab.runs.starting import lesson_for, states_of
+from mllab.runs.sweeps.importance import ImportanceLesson
+from mllab.runs.sweeps.lesson import SweepLesson
+from mllab.runs.sweeps.outcomes import RunAll, one_by_one
 from mllab.scene.frame import Explanation, Frame, Plot, Pointer, Probe, Question, View
 from mllab.text import Words, tr
 
@@ -39,6 +43,7 @@ class Recording:
         budget: int = BUDGET,
         between_bands: Callable[[], None] = lambda: None,
         on_progress: Callable[[], None] = lambda: None,
+        run_all: RunAll = one_by_one,
     ) -> None:
         self.experiment = experiment
         self.states: list[Any] = []
@@ -50,18 +55,39 @@ class Recording:
         self._locker = StateLocker()
         self._sampler = Sampler(experiment.about.panels, between_bands)
         self._share: float | None = None
-        self._on_progress = on_progress
+        self._on_progress, self._run_all = on_progress, run_all
+        self._old_future: Mapping[str, Plot] | None = {}  # None in a run that is itself one
         self._source: Iterator[Any] = heard(self._note, self._run())
 
     def __len__(self) -> int:
         return len(self.states)
 
     def _run(self) -> Iterator[Any]:
-        self._job = job = Job(self.experiment)
-        self.lesson = load_lesson(catalogue.entry(self.experiment.lesson))(job)
-        # A stream of its own: with the bare seed, it would draw the very numbers that placed generated points.
-        states = self.lesson.run(job.chance.watch(np.random.default_rng([self.experiment.seed, 3])))
-        yield from self._paced(followed(states, self.lesson.progress))
+        experiment, sweep = self.experiment, self.experiment.sweep
+        if experiment.changes and self._old_future is not None:
+            self._old_future = yield from part(0, 0.5, self._without_last_change())
+        self._job = job = Job(experiment.base)
+        if sweep is None:
+            self.lesson = lesson_for(experiment, job)
+        else:
+            self.lesson = (
+                ImportanceLesson(job, experiment)
+                if sweep.importance
+                else SweepLesson(job, experiment, sweep, self._run_all)
+            )
+        states = followed(states_of(self.lesson), self.lesson.progress)
+        yield from self._paced(part(0.5, 1, states) if self._old_future else states)
+
+    def _without_last_change(self) -> Generator[None, None, Mapping[str, Plot]]:
+        """The last pictures of the run as it would have gone on."""
+        changes = self.experiment.changes
+        old = Recording(replace(self.experiment, changes=tuple(c for c in changes if c.place < changes[-1].place)))
+        old._old_future = None
+        while old.ending is None:
+            old.advance()
+            reached(old.progress() or 0)
+            yield None
+        return old.lesson.draw(old.step(-1)) if len(old) else {}
 
     def _paced(self, states: Iterator[Any]) -> Iterator[tuple[int, Any] | None]:
         """Each state that is kept, with its place. The last always is, so the result is the same at any grain."""
@@ -72,6 +98,7 @@ class Recording:
                 if self._locker.size > self._budget / 2:  # the rest is for the steps that any grain has
                     pacer.close()
                 kept = pacer.usual(state.phase, round_of(state)) or pacer.opened(place) or self.lesson.notable(state)
+                kept = kept or any(0 <= place - change.place <= 1 for change in self.experiment.changes)
                 skipped = None if kept else (place, state)
             yield None if state is None or skipped else (place, state)
         yield skipped
@@ -126,6 +153,7 @@ class Recording:
 
     def step(self, index: int, view: View | None = None) -> Step[Any]:
         index = range(len(self))[index]
+        self.lesson.job.stand_at(self.places[index])
         return Step(
             index, self.states[index], self.states[max(index - 1, 0)], Log(self.measures, index + 1), view or View()
         )
@@ -143,7 +171,7 @@ class Recording:
         stops = []
         for state, place in zip(self.states[first:], self.places[first:], strict=True):
             title, _ = self.lesson.phases[state.phase]
-            stops.append(Stop(str(state.phase), title, round_of(state), place))
+            stops.append(Stop(str(state.phase), title, round_of(state), place, described(self.experiment, place)))
         return stops
 
     def round(self, index: int) -> Round:
@@ -152,7 +180,10 @@ class Recording:
     @quietly
     def frame(self, index: int, view: View | None = None) -> Frame:
         step = self.step(index, view)
-        plots, sampled = self._sampler.resolve(pictured(self.lesson.job, self.lesson.draw(step)), step.view)
+        drawn = pictured(self.lesson.job, self.lesson.draw(step))
+        if self._old_future and self.places[step.index] >= self.experiment.changes[-1].place:
+            drawn = beside_old(drawn, self._old_future)
+        plots, sampled = self._sampler.resolve(drawn, step.view)
         declared = self.experiment.about.scores
         scores = [(s.label, s.format(step.measures[s.name])) for s in declared if s.name in step.measures]
         unscored = [(s.label, self._why_no(s.name)) for s in declared if s.name not in step.measures]
@@ -187,7 +218,7 @@ class Recording:
 
     @quietly
     def result(self) -> dict[str, Any]:
-        return self.lesson.result(self.states[-1])
+        return self.lesson.result(self.step(-1).state)
 
 
 def round_of(state: Any) -> Round:

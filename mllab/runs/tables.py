@@ -30,6 +30,8 @@ def export_table(path: Path, table: str, experiment: Experiment, step: int) -> N
 
 def result_columns(recording: Recording) -> list[Column]:
     data, result = recording.experiment.data, recording.result()
+    if recording.experiment.sweep and "runs" in result:
+        return _runs(result["runs"])
     found = [_per_row(data, name, result[key]) for key, name in PER_ROW.items() if key in result]
     found += [_per_row(data, name, values) for name, values in result.get("transformed", {}).items()]
     if not found:
@@ -40,6 +42,16 @@ def result_columns(recording: Recording) -> list[Column]:
         parts[job.train.rows], parts[job.test.rows] = 0, 1
         found.append(Column(unused_name(data, "part"), parts, ("training", "test")))
     return [*data.columns, *found]
+
+
+def _runs(runs: Sequence[Mapping[str, Any]]) -> list[Column]:
+    """A sweep's, one on each row."""
+    columns = [_column(name, [run["parameters"][name] for run in runs]) for name in runs[0]["parameters"]]
+    columns += [_column(name, [run[name] for run in runs]) for name in ("seed", "ending")]
+    for name in dict.fromkeys(name for run in runs for name in run["metrics"]):
+        title = f"metrics.{name}" if name in runs[0]["parameters"] else name
+        columns.append(_column(title, [run["metrics"].get(name) for run in runs]))
+    return columns
 
 
 def _answer(result: Mapping[str, Any]) -> list[Column]:

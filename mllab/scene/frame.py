@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -75,6 +75,15 @@ class Spot:
     colour: Colour = Role.ACCENT
 
 
+@dataclass(frozen=True)
+class Link:
+    """A click in this part of a plot opens the run with these values and this seed."""
+
+    area: Bounds
+    values: Mapping[str, Any]
+    seed: int
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     marks: Sequence[Mark]
@@ -86,6 +95,10 @@ class Plot:
     drawable: bool = True  # False where the plane shows something other than the points
     spots: Mapping[str, Spot] = field(default_factory=dict)
     stretched: bool = False  # it fills its panel, even one whose axes are otherwise equal
+    links: Sequence[Link] = ()
+
+    def link_at(self, at: "Pointer") -> Link | None:
+        return next((k for k in self.links if k.area.x0 <= at.x <= k.area.x1 and k.area.y0 <= at.y <= k.area.y1), None)
 
 
 @dataclass(frozen=True)

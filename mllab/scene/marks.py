@@ -73,6 +73,7 @@ class Cloud(Mark):
 
     key: str = "data"
     places: Places | None = None
+    shrink: float = 1.0  # the points' size, against the usual
     hollow: Bools | None = None
     dimmed: Bools | None = None
     blend: Ints | None = None  # rows × colours: shares out of 255, mixed over `colour`

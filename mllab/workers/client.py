@@ -111,7 +111,7 @@ class Client:
 
     def _send_start(self, e: Experiment) -> None:
         data = None if e.data is self._sent_data else e.data
-        self.child.send(Start(self._run, e.lesson, data, e.values, e.seed, e.opened, self._stop_after))
+        self.child.send(Start(self._run, e.setup, data, self._stop_after))
         if self.acknowledged or self._replaying:
             self._deadline = None
         self._sent_data, self.acknowledged = e.data, False

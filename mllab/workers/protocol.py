@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from mllab.data.dataset import Dataset
+from mllab.documents.experiment import Setup
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending
-from mllab.lessonkit.pacing import Stretch
-from mllab.lessonkit.parameters import Values
 from mllab.runs.outline import Stop
 from mllab.scene.frame import Frame, Pointer, Probe, View
 
@@ -14,11 +13,8 @@ from mllab.scene.frame import Frame, Pointer, Probe, View
 @dataclass(frozen=True)
 class Start:
     run: int
-    lesson: str
+    setup: Setup
     data: Dataset | None  # None: the one sent before
-    values: Values
-    seed: int
-    opened: tuple[Stretch, ...] = ()
     stop_after: tuple[int, Ending] | None = None  # replays a run that was cut short
 
 

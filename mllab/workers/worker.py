@@ -15,6 +15,7 @@ from mllab.lessonkit.lesson import load_lesson
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import View
 from mllab.workers.child import Pipe
+from mllab.workers.crew import shared_out
 from mllab.workers.protocol import (
     Answer,
     Ask,
@@ -72,8 +73,10 @@ class Worker:
     def take(self, request: Request) -> None:
         if isinstance(request, Start):
             self._data = self._data if request.data is None else request.data
-            experiment = Experiment(request.lesson, self._data, request.values, request.seed, opened=request.opened)
-            self._recording = Recording(experiment, between_bands=self._give_way, on_progress=self._report_midway)
+            experiment = Experiment(data=self._data, **request.setup._asdict())
+            self._recording = Recording(
+                experiment, between_bands=self._give_way, on_progress=self._report_midway, run_all=shared_out
+            )
             self._start, self._wanted, self._ask, self._decisions = request, [], None, None
             self._report(request.run, self._recording)
         elif self._start is None or self._recording is None or request.run != self._start.run:

@@ -12,6 +12,7 @@ BENCHMARKS = (
         "keys",
         "each",
         "commands",
+        "sweeps",
         "panes",
         "reading",
         "dragging",

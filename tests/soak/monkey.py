@@ -32,6 +32,7 @@ TYPED = ("", "0", "-1", "3", "0,5", "1e9", "nan", "abc", "<b>", "the king", "x^2
 HARMLESS = {
     "step": 20,
     "rerun": 3,
+    "try_out": 2,
     "scrub": 4,
     "look": 9,
     "restyle": 2,
@@ -151,6 +152,9 @@ class Monkey:
 
     def rerun(self):
         self.trigger("shuffle", "open-skipped", "open-skipped", "close-opened", "line-up")
+
+    def try_out(self):
+        self.trigger("sweep", "seeds", "importance", "continue", "continue", "drop-changes", "copy-command")
 
     def scrub(self):
         slider = self.window.timeline.slider

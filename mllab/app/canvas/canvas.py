@@ -75,7 +75,7 @@ class Canvas(Viewer):
         if refit:
             self.tool_state.selection = np.empty(0, int)
             self.stage.forget_view()
-        if experiment.lesson != before.lesson:
+        if experiment.subject != before.subject:
             self._motion.stop()
             self._release()
             self.stage, self.probe = Stage(experiment), None
@@ -85,7 +85,7 @@ class Canvas(Viewer):
         self._arrange()
 
     def show_frame(self, frame: Frame | None, of: Experiment, motion_ms: int = 0) -> None:
-        if of.lesson == self.experiment.lesson:
+        if of.subject == self.experiment.subject:
             self.probe = None
             super().show_frame(frame, of, motion_ms)
             self._point()
@@ -307,7 +307,7 @@ class Canvas(Viewer):
         if self._gesture is None and self._passed and lens:
             origin = _pixels(self._passed_at)
             self._gesture = Handle(self.tool_state, lens, origin, item.mark, item.mark.drag, item.part or 0)
-            if item.mark.drag.rewind:
+            if item.mark.drag.rewind and not self.tool_state.document.place:
                 self.rewound.emit()
         if self._gesture and self._passed:
             self._gesture.drag(at)
@@ -319,7 +319,12 @@ class Canvas(Viewer):
         if self._passed:
             self._pass_on(QEvent.Type.MouseMove, position, self._passed)
         elif gesture:
-            if isinstance(gesture, Handle) and gesture.binding.rewind and gesture.last is gesture.origin:
+            if (
+                isinstance(gesture, Handle)
+                and gesture.binding.rewind
+                and gesture.last is gesture.origin
+                and not self.tool_state.document.place
+            ):
                 self.rewound.emit()
             gesture.drag(_pixels(position))
             self.looked.emit(self.stage.view())
@@ -337,7 +342,7 @@ class Canvas(Viewer):
             shape = Qt.CursorShape.PointingHandCursor
         elif key and (self._on_handle(key, position) or self._bar_at(key, position)):
             shape = Qt.CursorShape.OpenHandCursor
-        elif key and self.stage.fold_at(key, at):
+        elif key and (self.stage.fold_at(key, at) or ((plot := self.stage.plot(key)) and plot.links)):
             shape = Qt.CursorShape.PointingHandCursor
         elif key == PLANE and self.tool_state.tool != "move":
             shape = Qt.CursorShape.CrossCursor
@@ -370,7 +375,12 @@ class Canvas(Viewer):
 
     def _release(self) -> None:
         clicked, self._pressed_at = self._pressed_at and self._pointer(self._pressed_at), None
-        if clicked:
+        if clicked and (plot := self.stage.plot(clicked.panel)) and (link := plot.link_at(clicked)):
+            self._drop_gesture()
+            document = self.tool_state.document
+            opened = document.experiment.with_sweep(None).with_values(link.values).with_seed(link.seed)
+            document.apply(opened, refit=True)
+        elif clicked:
             self.stage.pick_at(clicked)
             self.looked.emit(self.stage.view())
         if gesture := self._gesture:

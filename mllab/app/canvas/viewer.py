@@ -39,7 +39,7 @@ class Viewer(Board):
 
     def show_frame(self, frame: Frame | None, of: Experiment, motion_ms: int = 0) -> None:
         current = self.experiment
-        if of.lesson != current.lesson:
+        if of.subject != current.subject:
             return
         if frame is None:
             self.stage.show_bare(of)

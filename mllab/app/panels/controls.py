@@ -9,13 +9,15 @@ from itertools import chain, product
 from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mllab.app.appearance import Appearance
+from mllab.app.experiments import Experiments, sweepable
 from mllab.app.panels import editors, inputs, pickers
 from mllab.app.panels.book_menu import BookMenu
 from mllab.app.panels.editors import Editor, NumberEditor, TextEditor
-from mllab.app.panels.fields import Field, Section, fields
+from mllab.app.panels.fields import Field, Section, extent, fields
 from mllab.app.panels.widgets import Card, scrolling, stack, tab_after, with_arrow
 from mllab.app.panels.wrapping import Caption
 from mllab.app.session import Session
@@ -24,7 +26,6 @@ from mllab.lessonkit import parameters as kinds
 from mllab.lessonkit.about import PREPARATION, SEED, Preset
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.parameters import Parameter
-from mllab.scene.geometry import Bounds
 from mllab.text import Words, tr
 
 EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
@@ -109,8 +110,9 @@ class SeedEditor(TextEditor):
 
 
 class Controls(Card):
-    def __init__(self, session: Session, appearance: Appearance) -> None:
+    def __init__(self, session: Session, experiments: Experiments, appearance: Appearance) -> None:
         super().__init__(appearance)
+        self._experiments = experiments
         self._session, self._document, self._runs = session, session.document, session.runs
         self._fields: dict[str, Field] = {}
         self.editors: dict[str, Editor] = {}
@@ -136,7 +138,8 @@ class Controls(Card):
         self._area = scrolling(self._content)
         self._preset_list = QVBoxLayout()
         self._preset_list.setSpacing(3)
-        self.box.addWidget(appearance.label(tr("Parameters"), "section"))
+        self.try_out = appearance.button(tr("Experiment"), "experiment")  # the window gives it its menu
+        self.box.addWidget(stack(appearance.label(tr("Parameters"), "section"), self.try_out, across=True))
         self.box.addWidget(self._area, 1)
         self.books = BookMenu(session, appearance)
         self.box.addWidget(stack(appearance.label(tr("Try this"), "section"), self.books, across=True))
@@ -144,6 +147,7 @@ class Controls(Card):
         self._follow(None)
         self._document.changed.connect(self._follow)
         self._runs.progressed.connect(self._hear)
+        experiments.continuing_changed.connect(lambda: self._show_values(self._fields))
         self._unmade = list(product(STOCK, STOCKED))
         self._stocking = QTimer(self, singleShot=True)
         self._stocking.timeout.connect(self._stock_up)
@@ -233,11 +237,36 @@ class Controls(Card):
                 if field.changed and field.section in self._folds:
                     self._folds[field.section].button.setChecked(True)  # what comes into force is not hidden
             editor.setVisible(field.applies and editor.wanted)
+            self._allow(editor, key)
         for section, fold in self._folds.items():
             inside = [field for field in self._fields.values() if field.section == section and field.applies]
             fold.count(sum(field.changed for field in inside))
             fold.setVisible(bool(inside))
+        self.seed.setEnabled(not self._experiments.continuing)
         self.seed.setVisible(self._random.get(self._document.experiment.lesson, False))
+
+    def _allow(self, editor: Editor, key: str) -> None:
+        """One that cannot be changed just now says why."""
+        sweep, why = self._document.experiment.sweep, None
+        if self._experiments.continuing and not editor.parameter.live:
+            why = tr("It cannot change in the middle of a run.")
+        elif sweep and key in dict(sweep.vary):
+            why = tr("It is being swept.")
+        if editor.isEnabled() != (why is None):
+            editor.setEnabled(why is None)
+            self.appearance.word(editor, toolTip=why or editor.parameter.help)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        under = (
+            key for key, e in self.editors.items() if e.isVisible() and e.rect().contains(e.mapFrom(self, event.pos()))
+        )
+        if (key := next(under, "")) in sweepable(self._document.experiment):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.appearance.word(menu.addAction(""), text=tr("Sweep")).triggered.connect(
+                lambda: self._experiments.sweep(key)
+            )
+            menu.popup(event.globalPos())
 
     def _stock_up(self) -> None:
         """One spare at a time, so that the window stays lively."""
@@ -291,14 +320,3 @@ class Controls(Card):
         preset = list(self.presets)[index]
         self._session.try_preset(preset)
         self.presets[preset].setChecked(True)
-
-
-def extent(experiment: Experiment) -> float:
-    """About how wide the points lie, in the units that the lesson sees."""
-    data = experiment.data
-    if experiment.values["normalise"] != "none" and data.kind != "distances":
-        return 1.0 if experiment.values["normalise"] == "minmax" else 4.0
-    if not data.drawn:  # a number line, or a matrix of distances
-        return min(max((data.columns[i].span for i in data.features), default=0) or 1.0, 1e100)
-    box = Bounds.around(data.xy, 0)
-    return min(max(box.width, box.height), 1e100)

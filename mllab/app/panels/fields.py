@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from mllab import catalogue
 from mllab.documents.experiment import Experiment
+from mllab.documents.sweep import is_supervised
 from mllab.lessonkit.about import About, Preparation, load_about
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.parameters import Case, Parameter, Positions, Settings, TypedPositions, Values
@@ -57,7 +58,7 @@ class Field:
 
 
 def fields(experiment: Experiment) -> dict[str, Field]:
-    about, values = experiment.about, experiment.values
+    about, values = experiment.about, experiment.latest_values
     found: list[Field] = []
     for parameter in about.own_parameters:
         if isinstance(parameter, Settings):
@@ -76,6 +77,8 @@ def _prepares(experiment: Experiment, parameter: Parameter) -> bool:
     columns = (data.columns[i] for i in data.features)
     if parameter is Preparation.missing:
         return experiment.uses_data and takes != "anything" and any(column.missing for column in columns)
+    if parameter is Preparation.train_share:
+        return is_supervised(experiment.base.about)
     if parameter is Preparation.coding:
         return experiment.uses_data and takes in ("points", "classes", "values") and any(c.levels for c in columns)
     return experiment.uses_data and not (parameter is Preparation.holdout and data.split is not None)
@@ -106,3 +109,11 @@ def _pairs(text: str) -> dict[str, str]:
         return Settings.pairs(text)
     except InputError:
         return {}
+
+
+def extent(experiment: Experiment) -> float:
+    """About how wide the points lie, in the units that the lesson sees."""
+    if experiment.values["normalise"] != "none" and experiment.data.kind != "distances":
+        return 1.0 if experiment.values["normalise"] == "minmax" else 4.0
+    data = experiment.data
+    return min(max((data.columns[i].span for i in data.drawn or data.features), default=0) or 1.0, 1e100)

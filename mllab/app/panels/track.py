@@ -82,7 +82,7 @@ class Track(Slider):
             return ""
         stop = self._outline[step]
         where = [tr("Round {t}", t=" › ".join(map(str, stop.round)))] if stop.round else []
-        return dotted(tr("Step {step}", step=step + 1), *where, stop.title)
+        return dotted(tr("Step {step}", step=step + 1), *where, stop.title, *[stop.changed] * bool(stop.changed))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         style, ratio = self._appearance.style, self.devicePixelRatioF()
@@ -119,6 +119,16 @@ class Track(Slider):
                 margin = max((box.width() - width) / 2 - 2, 3)
                 tint(box.adjusted(margin, style.px(3), -margin, -style.px(3)), stop.phase)
                 write(painter, style, box.adjusted(3, 0, -3, 0), title, TITLE, align=Align.AlignHCenter)
+        for step in (step for step, stop in enumerate(outline, 1) if stop.changed):
+            self._draw_flag(painter, self._cells(step, step))
+
+    def _draw_flag(self, painter: QPainter, at: QRectF) -> None:
+        px, colour = self._appearance.style.px, self._appearance.style.colour(Role.WARNING)
+        top = at.topLeft() - QPointF(0, px(NUMBERS - 1))
+        painter.setPen(QPen(colour, px(2)))
+        painter.setBrush(colour)
+        painter.drawLine(top, at.bottomLeft())
+        painter.drawPolygon([top, top + QPointF(px(9), px(4)), top + QPointF(0, px(8))])
 
     def _draw_rounds(self, painter: QPainter, outline: Outline) -> None:
         style, free = self._appearance.style, 0.0

@@ -11,8 +11,10 @@ from mllab.app.appearance import Appearance
 from mllab.app.canvas.canvas import Canvas
 from mllab.app.canvas.gestures import ToolState
 from mllab.app.canvas.stage import Stage
+from mllab.app.experiments import Experiments
 from mllab.app.panes.pane import Pane
 from mllab.app.panes.scoreboard import Scoreboard
+from mllab.app.panes.sweep_bar import SweepBar
 from mllab.app.panes.usage import UsageBar
 from mllab.app.runner import Runner
 from mllab.app.session import Session
@@ -28,7 +30,7 @@ class Panes(QWidget):
     shown = Signal(object)  # the active pane's frame
     fetched = Signal(object)
 
-    def __init__(self, session: Session, appearance: Appearance) -> None:
+    def __init__(self, session: Session, experiments: Experiments, appearance: Appearance) -> None:
         super().__init__()
         self._session, self._document, self._runs = session, session.document, session.runs
         self.appearance, self.tool_state = appearance, ToolState(session.document)
@@ -37,6 +39,7 @@ class Panes(QWidget):
         self.screen_frame: Callable[[Pane, Frame], Frame] = lambda pane, frame: frame  # practice may hold one back
         self.panes: list[Pane] = []
         self.usage = UsageBar(session, appearance)
+        self.sweep = SweepBar(session, experiments, appearance)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         appearance.changed.connect(self._arrange)
@@ -82,7 +85,7 @@ class Panes(QWidget):
 
     def _update(self, pane: Pane, experiment: Experiment, runner: Runner, refit: bool, regrouped: bool) -> None:
         canvas = pane.canvas
-        relaid = regrouped or canvas.experiment.lesson != experiment.lesson
+        relaid = regrouped or canvas.experiment.subject != experiment.subject
         if canvas.experiment != experiment or refit:
             canvas.follow(experiment, refit)
         if relaid and self._document.experiment.others:  # a pane has room for the main picture alone
@@ -137,12 +140,14 @@ class Panes(QWidget):
         self._canvas_appearance.change(**vars(self._style_for(len(self.panes))))
         self._grid.setSpacing(round(self.appearance.style.px(8)))
         for pane in self.panes:
-            self._grid.addWidget(pane, 1 + pane.index // 2, pane.index % 2)
+            self._grid.addWidget(pane, 2 + pane.index // 2, pane.index % 2)
             pane.header.setVisible(many)
             pane.show()
         self._grid.addWidget(self.usage, 0, 0, 1, 1 + many)
+        self._grid.addWidget(self.sweep, 1, 0, 1, 1 + many)
         self.usage.follow()
-        self._grid.addWidget(self.scoreboard, 3, 0, 1, 1 + many)
+        self.sweep.follow()
+        self._grid.addWidget(self.scoreboard, 4, 0, 1, 1 + many)
         self.scoreboard.setVisible(many)
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, int(many))
@@ -155,7 +160,7 @@ class Panes(QWidget):
 
     def _show(self, pane: Pane, frame: Frame | None, stepped: bool) -> None:
         of = pane.runner.experiment
-        if of is not None and of.lesson == pane.canvas.experiment.lesson:
+        if of is not None and of.subject == pane.canvas.experiment.subject:
             frame = frame and self.screen_frame(pane, frame)
             pane.canvas.show_frame(frame, of, self._session.player.motion_ms if stepped else 0)
             self._describe()

@@ -210,7 +210,7 @@ class Presenter(QWidget):
 
     def _follow(self, before: Experiment, refit: bool) -> None:
         now = self._session.experiment
-        if self.place and (now.lesson != before.lesson or now.pane != before.pane):
+        if self.place and (now.subject != before.subject or now.pane != before.pane):
             self.sheet.start(now)
             self._show(self._panes.canvas.stage.frame)
         if refit:

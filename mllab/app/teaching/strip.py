@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton, QSizePolicy, QWidget
 
 from mllab.app.appearance import Appearance
-from mllab.app.panels.controls import EDITORS, extent
+from mllab.app.panels.controls import EDITORS
 from mllab.app.panels.editors import Editor, NumberEditor
-from mllab.app.panels.fields import Field, fields
+from mllab.app.panels.fields import Field, extent, fields
 from mllab.app.panels.widgets import Card, tab_after
 from mllab.app.session import Session
 from mllab.documents.experiment import Experiment

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from mllab.data import textbooks
 from mllab.data.dataset import MAX_ROWS
 from mllab.data.generators import Recipe
@@ -15,7 +17,7 @@ from mllab.text import tr
 
 class Settings(LessonSettings):
     k = Integer("k", tr("Clusters k"), tr("How many clusters to find."), 4, 1, 100, (1, 12))
-    start, centres = START, CENTRES
+    start, centres = START, replace(CENTRES, live=True)
     metric = metric_choice("euclidean", "manhattan", "mahalanobis", "cosine")
     refill = Flag(
         "refill", tr("Refill empty clusters"), tr("Give an empty cluster the point farthest from its centre."), True

@@ -36,16 +36,19 @@ class State:
         return self.trail[-1]
 
 
-def kmeans(X: Floats, centres: Floats, metric: Metric, max_rounds: int, refill: bool) -> Iterator[State]:
-    trail = [centres]
+def kmeans(
+    X: Floats, centres: Floats, metric: Metric, max_rounds: int, refill: bool, earlier: State | None = None
+) -> Iterator[State]:
+    """It may go on from an `earlier` state, whose centres have been moved by hand."""
+    trail, done = ([*earlier.trail, centres], max(earlier.round, default=0)) if earlier else ([centres], 0)
     labels: Ints = np.full(len(X), -1)
     yield State(Phase.START, (), so_far(trail))
 
-    for t in range(1, max_rounds + 2):
+    for t in range(done + 1, done + max_rounds + 2):
         previous = labels
         labels, distances = metric.nearest(X, centres)
         changed = int((labels != previous).sum())
-        phase = Phase.CONVERGED if changed == 0 else Phase.LIMIT if t > max_rounds else Phase.ASSIGN
+        phase = Phase.CONVERGED if changed == 0 else Phase.LIMIT if t > done + max_rounds else Phase.ASSIGN
         total = distances.sum() if metric.name in ("manhattan", "cosine") else distances @ distances
         yield State(phase, (t,), so_far(trail), labels, float(total), changed)
         if phase is not Phase.ASSIGN:

@@ -3,7 +3,8 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Rng
+from mllab.arrays import Floats, Rng
+from mllab.lessonkit.endings import Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import chosen_metric
@@ -38,7 +39,17 @@ class KMeans(Lesson[State]):
         centres = choose_centres(
             X, s.k, placed_centres(self.job, s.k), s.start != "random", self.metric, rng, share=0.02
         )
-        return kmeans(X, centres, self.metric, s.max_rounds, s.refill)
+        states = kmeans(X, centres, self.metric, s.max_rounds, s.refill)
+        while state := next(states, None):
+            yield state
+            if "centres" in self.job.changed:
+                states = kmeans(X, self._dragged(state.centres), self.metric, s.max_rounds, s.refill, state)
+
+    def _dragged(self, centres: Floats) -> Floats:
+        if len(self.settings.centres) != len(centres):
+            raise Unsuitable(tr("A change of the centres needs a place for each of the {k}.", k=len(centres)))
+        places = np.array([(*place, 0.0)[:2] for place in self.settings.centres])
+        return self.job.projection.moved(centres, places)
 
     def pace(self) -> Pace:
         return {Phase.ASSIGN: Keep(first=15)}

@@ -73,10 +73,10 @@ class Story:
                 count=n,
             ),
             "manual": tr("The centres start where they were placed; k is {k}.", k=k),
-        }[self.settings.start]
+        }[self.settings.start if len(state.trail) == 1 else "manual"]
         caption = join(how, tr("The start decides where k-means ends, so try dragging a centre."))
         rows = [Row([j + 1, vector(c, self.job.digits)], j) for j, c in enumerate(state.centres)]
-        spread = self.settings.start == "kmeans++"
+        spread = self.settings.start == "kmeans++" and len(state.trail) == 1
         symbols = r"P(x)=\frac{D(x)^2}{\sum_z D(z)^2}" if spread else COSTS[self.metric.name]
         table = Table(tr("Centres"), [tr("Centre"), tr("Position")], rows)
         return Telling(tr("Choose the centres"), caption, [symbols], table=table)

@@ -25,7 +25,13 @@ class Settings(LessonSettings):
     columns = Integer("columns", tr("Columns"), tr("The width of the grid."), 10, 2, 30, (2, 20), when=_GRID)
     units = Integer("units", tr("Units"), tr("The length of the chain or ring."), 60, 3, 500, (3, 200), when=_LINE)
     rate = Number(
-        "rate", tr("Learning rate"), tr("How far the winner moves at first. It falls to 2% of this."), 0.5, 0.01, 1
+        "rate",
+        tr("Learning rate"),
+        tr("How far the winner moves at first. It falls to 2% of this."),
+        0.5,
+        0.01,
+        1,
+        live=True,
     )
     radius = Number(
         "radius",
@@ -34,6 +40,7 @@ class Settings(LessonSettings):
         0.35,
         0.01,
         1,
+        live=True,
     )
     iterations = Integer(
         "iterations",

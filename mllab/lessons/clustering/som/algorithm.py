@@ -52,11 +52,12 @@ def train(
     yield State(Phase.START, 0, weights)
 
     for t in range(1, steps + 1):
-        eta, sigma = rate.at((t - 1) / steps), radius.at((t - 1) / steps)
+        share = (t - 1) / steps
         i = int(rng.integers(len(X)))
         winner = int(metric.between(X[[i]], weights).argmin())
-        yield State(Phase.COMPETE, t, weights, i, winner, eta, sigma)
+        yield State(Phase.COMPETE, t, weights, i, winner, rate.at(share), radius.at(share))
 
+        eta, sigma = rate.at(share), radius.at(share)
         h = neighbourhood(apart[winner], sigma)
         earlier, weights = weights, weights + eta * h[:, None] * (X[i] - weights)
         yield State(Phase.ADAPT, t, weights, i, winner, eta, sigma, earlier)

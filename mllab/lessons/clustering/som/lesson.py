@@ -35,8 +35,9 @@ class SelfOrganisingMap(Lesson[State]):
         self.apart = lattice(self.shape[0], self.shape[1], ring=s.shape == "ring")
         self.edges = np.argwhere(np.triu(self.apart == 1))
         self.cells = np.column_stack(np.divmod(np.arange(len(self.apart)), self.shape[1])[::-1]) + 0.5
-        self.metric, sigma = chosen_metric(job), s.radius * max(self.shape)
-        self.rate, self.radius = Decay(s.rate, 0.02 * s.rate), Decay(sigma, min(sigma, 0.5))
+        self.metric, side = chosen_metric(job), max(self.shape)
+        self.rate = job.live(lambda: Decay(s.rate, 0.02 * s.rate))
+        self.radius = job.live(lambda: Decay(s.radius * side, min(s.radius * side, 0.5)))
         self.story = Story(job, self.metric, self.apart, self.rate, self.radius, s.iterations)
 
     def run(self, rng: Rng) -> Iterator[State]:

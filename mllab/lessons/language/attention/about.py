@@ -38,7 +38,7 @@ class Settings(LessonSettings):
         True,
         when=TRAINED,
     )
-    rate = replace(rate_parameter(0.03), when=TRAINED)
+    rate = replace(rate_parameter(0.03, live=True), when=TRAINED)
     epochs = replace(epochs_parameter(24), when=TRAINED)
     query = Positions("query", tr("Query"), DRAG_IT, ((1.5, 1.0),))
     keys = Positions(

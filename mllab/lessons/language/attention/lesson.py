@@ -49,7 +49,7 @@ class Attention(Trained[Phase]):
         if s.part == "vectors":
             return steps(s.items, ())
         X, self.X_test = samples(s.items, rng)
-        training = train(self.net, X[:256], X[:256, self.source], Adam(s.rate), BATCH, s.epochs, rng)
+        training = train(self.net, X[:256], X[:256, self.source], self.job.tuned(Adam(s.rate)), BATCH, s.epochs, rng)
         return steps(s.items if s.part == "all" else 0, self.remembered(training, "part", "query", "keys", "values"))
 
     def judge(self, training: Training) -> Measures:

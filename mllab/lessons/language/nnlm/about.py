@@ -20,7 +20,7 @@ class Settings(LessonSettings):
     context = Integer("context", tr("Context"), tr("How many earlier words it sees."), 3, 1, 4)
     dimensions = choices.dimensions_parameter(4)
     hidden = Integer("hidden", tr("Hidden neurons"), tr("The size of the hidden layer."), 12, 2, 64)
-    rate = rate_parameter(0.01)
+    rate = rate_parameter(0.01, live=True)
     epochs = epochs_parameter(30)
     segment, vocabulary = choices.SEGMENT, choices.VOCABULARY
 

@@ -60,7 +60,9 @@ class NextWord(Trained[Phase]):
         self.prompt = np.array(([edge] * s.context + typed)[-s.context :])
 
     def run(self, rng: Rng) -> Iterator[State[Phase] | None]:
-        training = train(self.net, *self.training, Adam(self.settings.rate), BATCH, self.settings.epochs, rng)
+        training = train(
+            self.net, *self.training, self.job.tuned(Adam(self.settings.rate)), BATCH, self.settings.epochs, rng
+        )
         return steps(self.remembered(training, "prompt"))
 
     def _judged(self, part: tuple[Ints, Ints]) -> list[Ints]:

@@ -23,7 +23,7 @@ class Settings(LessonSettings):
         "hidden", tr("Dense neurons"), tr("The neurons between the feature maps and the output."), 64, 2, 96
     )
     examples = Integer("examples", tr("Training digits"), tr("How many digits it learns from."), TRAINING, 10, TRAINING)
-    rate = rate_parameter(0.005)
+    rate = rate_parameter(0.005, live=True)
     epochs = epochs_parameter(24)
 
 

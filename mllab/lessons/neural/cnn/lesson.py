@@ -39,7 +39,9 @@ class Digits(Trained[Phase]):
         self.truth = None if s.drawing else int(self.y_test[s.digit - 1])
 
     def run(self, rng: Rng) -> Iterator[State[Phase] | None]:
-        training = train(self.net, self.X, self.y, Adam(self.settings.rate), BATCH, self.settings.epochs, rng)
+        training = train(
+            self.net, self.X, self.y, self.job.tuned(Adam(self.settings.rate)), BATCH, self.settings.epochs, rng
+        )
         return steps(self.remembered(training, "drawing", "digit"))
 
     def _answers(self, theta: Floats) -> Ints:

@@ -21,7 +21,7 @@ class Settings(LessonSettings):
         -4,
         6,
     )
-    rate = rate_parameter(0.02)
+    rate = rate_parameter(0.02, live=True)
     epochs = epochs_parameter(16)
 
 

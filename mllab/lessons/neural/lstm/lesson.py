@@ -36,7 +36,9 @@ class Gates(Trained[Phase]):
         s = self.settings
         X, self.X_test = sequences.samples(s.length, rng)
         y, nets = targets(X, "first"), (self.net, self.plain)
-        both = side_by_side(*(train(net, X, y, Adam(s.rate), BATCH, s.epochs, deepcopy(rng)) for net in nets))
+        both = side_by_side(
+            *(train(net, X, y, self.job.tuned(Adam(s.rate)), BATCH, s.epochs, deepcopy(rng)) for net in nets)
+        )
         return steps(self.remembered(both, "sequence"), len(self.sequence))
 
     def pace(self) -> Pace:

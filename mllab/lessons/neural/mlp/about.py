@@ -32,7 +32,7 @@ class Settings(LessonSettings):
         "adam",
         {"sgd": "SGD", "momentum": tr("Momentum"), "adam": "Adam"},
     )
-    rate = rate_parameter(0.01, (1e-4, 10))
+    rate = rate_parameter(0.01, (1e-4, 10), live=True)
     loss = Choice(
         "loss",
         tr("Loss"),

@@ -44,7 +44,7 @@ class Perceptron(Classifier[Training]):
 
     def run(self, rng: Rng) -> Iterator[Training]:
         s = self.settings
-        return train(self.net, self.X, self.y, OPTIMISERS[s.optimiser](s.rate), s.batch, s.epochs, rng)
+        return train(self.net, self.X, self.y, self.job.tuned(OPTIMISERS[s.optimiser](s.rate)), s.batch, s.epochs, rng)
 
     def pace(self) -> Pace:
         return {

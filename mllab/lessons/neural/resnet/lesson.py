@@ -90,6 +90,9 @@ class Residual(Trained[Phase]):
         pairs = zip(self.nets, _thetas(state.training), strict=True)
         return np.nan_to_num([net.profile(own, self.X[rows], self.y[rows]) for net, own in pairs], nan=1e300)
 
+    def predict(self, state: State, X: Floats) -> Ints:
+        return self._predictor(state.training, 0)(X)
+
     def result(self, state: State[Phase]) -> dict[str, Any]:
         return {"predictions": self.job.predictions(self._predictor(state.training, 0))}
 

@@ -26,7 +26,7 @@ class Settings(LessonSettings):
     )
     hidden = Integer("hidden", tr("Hidden neurons"), tr("The size of the state, which is all its memory."), 8, 1, 16)
     length = length_parameter(8)
-    rate = rate_parameter(0.02)
+    rate = rate_parameter(0.02, live=True)
     epochs = epochs_parameter(12)
 
 

@@ -47,7 +47,7 @@ class Unrolling(Trained[Phase]):
     def run(self, rng: Rng) -> Iterator[State[Phase] | None]:
         s = self.settings
         X, self.X_test = sequences.samples(s.length, rng)
-        training = train(self.net, X, targets(X, s.task, s.lag), Adam(s.rate), BATCH, s.epochs, rng)
+        training = train(self.net, X, targets(X, s.task, s.lag), self.job.tuned(Adam(s.rate)), BATCH, s.epochs, rng)
         return steps(self.remembered(training, "sequence"), len(self.sequence))
 
     def judge(self, training: Training) -> Measures:

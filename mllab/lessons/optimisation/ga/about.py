@@ -38,7 +38,7 @@ class Settings(choices.LandscapeSettings):
     )
     bits = Integer("bits", tr("Bits a number"), tr("More bits give a finer grid."), 8, 2, 16, when=_BITS)
     crossover = Number("crossover", tr("Crossover rate"), tr("The chance that a couple mixes its genes."), 0.9, 0, 1)
-    mutation = Number("mutation", tr("Mutation rate"), tr("The chance that each gene changes."), 0.1, 0, 1)
+    mutation = Number("mutation", tr("Mutation rate"), tr("The chance that each gene changes."), 0.1, 0, 1, live=True)
     step = Number(
         "step",
         tr("Mutation size"),

@@ -32,7 +32,7 @@ class GeneticAlgorithm(Search[State]):
             raise Unsuitable(message, Remedy(tr("Keep an elite of 1"), {"elite": 1}))
         self.coding = BitGenes(low, high, s.bits) if s.genes == "bits" else RealGenes(low, high, s.step)
         self.rounds, rivals = s.generations, s.tournament if s.selection == "tournament" else None
-        self.rules = Rules(s.population, s.generations, rivals, s.crossover, s.mutation, s.elite)
+        self.rules = job.live(lambda: Rules(s.population, s.generations, rivals, s.crossover, s.mutation, s.elite))
         self.story = Story(self.landscape, job.digits, self.rules, self.coding)
 
     def run(self, rng: Rng) -> Iterator[State]:

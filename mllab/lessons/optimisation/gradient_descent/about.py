@@ -21,6 +21,7 @@ class Settings(choices.LandscapeSettings):
         (1e-4, 2),
         log=True,
         auto=True,
+        live=True,
     )
     beta = Number(
         "beta", tr("Momentum β"), tr("How much of the earlier gradients momentum and Adam keep."), 0.8, 0, 0.999

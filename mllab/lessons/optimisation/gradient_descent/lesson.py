@@ -44,10 +44,13 @@ class GradientDescent(Search[State]):
         rate = (name == self.name and s.rate) or usual_rate(s.objective, land, name)
         if name == self.name:
             self.job.chose("rate", rate)
-        for state in descend(land.f, self.start, make_rule(name, rate, s.beta), self.rounds, land.box.width):
+        rule = make_rule(name, rate, s.beta)
+        for state in descend(land.f, self.start, rule, self.rounds, land.box.width):
             if state.phase in (Phase.START, Phase.MOVE):
                 self.moves[name].append(state)
             yield state
+            if "rate" in self.job.changed:
+                rule.rate = s.rate or usual_rate(s.objective, land, name)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         for name in self.moves:

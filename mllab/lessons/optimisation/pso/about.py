@@ -8,10 +8,14 @@ from mllab.text import tr
 
 class Settings(choices.LandscapeSettings):
     particles = Integer("particles", tr("Particles"), tr("The size of the swarm."), 24, 1, 500, (2, 100))
-    inertia = Number("inertia", tr("Inertia at first"), tr("How much of its velocity a particle keeps."), 0.9, 0, 1.5)
-    last_inertia = Number("last_inertia", tr("Inertia at last"), tr("The inertia changes evenly to this."), 0.3, 0, 1.5)
-    c1 = Number("c1", tr("Own pull c₁"), tr("The pull towards a particle's own best place."), 1.5, 0, 4)
-    c2 = Number("c2", tr("Swarm's pull c₂"), tr("The pull towards the swarm's best place."), 1.5, 0, 4)
+    inertia = Number(
+        "inertia", tr("Inertia at first"), tr("How much of its velocity a particle keeps."), 0.9, 0, 1.5, live=True
+    )
+    last_inertia = Number(
+        "last_inertia", tr("Inertia at last"), tr("The inertia changes evenly to this."), 0.3, 0, 1.5, live=True
+    )
+    c1 = Number("c1", tr("Own pull c₁"), tr("The pull towards a particle's own best place."), 1.5, 0, 4, live=True)
+    c2 = Number("c2", tr("Swarm's pull c₂"), tr("The pull towards the swarm's best place."), 1.5, 0, 4, live=True)
     speed_limit = Number(
         "speed_limit",
         tr("Speed limit"),

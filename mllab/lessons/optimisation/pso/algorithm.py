@@ -66,8 +66,8 @@ def swarm(f: Objective, low: Floats, high: Floats, s: Rules, rng: Rng) -> Iterat
     tally = Tally(X[0]).after(X, own_value)
     yield (state := State(Phase.START, (), so_far(trail), own_value, own_best, tally))
 
-    # High inertia explores, and low inertia settles.
-    for t, w in enumerate(np.linspace(*s.inertia, s.iterations).tolist(), 1):
+    for t in range(1, s.iterations + 1):
+        w = float(np.linspace(*s.inertia, s.iterations)[t - 1])  # high inertia explores, and low inertia settles
         r1, r2 = r = rng.random((2, *X.shape))
         pulls = np.stack([w * V, s.own * r1 * (own_best - X), s.social * r2 * (tally.best - X)])
         steering = Steering(w, r, X, V, own_best, tally.best, pulls)

@@ -27,7 +27,9 @@ class ParticleSwarm(Search[State]):
         super().__init__(job)
         s = self.settings
         self.rounds = s.iterations
-        self.rules = Rules(s.particles, s.iterations, (s.inertia, s.last_inertia), s.c1, s.c2, s.speed_limit)
+        self.rules = job.live(
+            lambda: Rules(s.particles, s.iterations, (s.inertia, s.last_inertia), s.c1, s.c2, s.speed_limit)
+        )
         self.story = Story(self.landscape, job.digits, self.rules)
 
     def run(self, rng: Rng) -> Iterator[State]:

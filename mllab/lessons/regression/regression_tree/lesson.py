@@ -53,10 +53,13 @@ class RegressionTree(TwoWay):
         )
 
     def measure(self, state: Growth) -> Measures:
-        return common.errors(self.job, lambda X: outputs(state.tree, X)[:, 0]) | tree_shape(state.tree)
+        return common.errors(self.job, lambda X: self.predict(state, X)) | tree_shape(state.tree)
+
+    def predict(self, state: Growth, X: Floats) -> Floats:
+        return outputs(state.tree, X)[:, 0]
 
     def result(self, state: Growth) -> dict[str, Any]:
-        predictions = self.job.predictions(lambda X: outputs(state.tree, X)[:, 0])
+        predictions = self.job.predictions(lambda X: self.predict(state, X))
         return {"predictions": predictions, "tree": tree_facts(self.job, state.tree)}
 
     def progress_chart(self, step: Step[Growth]) -> Plot:

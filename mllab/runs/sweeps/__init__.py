@@ -1,0 +1,1 @@
+"""Many runs of one lesson: their outcomes, and the chart that compares them."""

@@ -9,7 +9,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
-from mllab.lessonkit.parameters import Case, Choice, Number, Positions, Values
+from mllab.lessonkit.parameters import Case, Choice, Flag, Number, Positions, Values
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.frame import Plot
 from mllab.scene.marks import Cloud, Role
@@ -61,6 +61,13 @@ QUERY = Positions(
     "query", tr("Query point"), tr("The point to classify. Drag it on the plane."), (), implies={"case": ""}
 )
 CASE = Case("case", tr("Case to classify"), tr("A value for each column, with commas between."), "")
+STANDARDISE = Flag(
+    "standardise",
+    tr("Standardise inputs"),
+    tr("Without it, the weights and the rate are in the data's own units, as in an exercise."),
+    True,
+    implies={"start": ()},
+)
 
 
 def signed(job: Job) -> tuple[int, int] | None:

@@ -12,8 +12,11 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from mllab.data import roles
+from mllab.runs.continuing import changed_at_steps
+from mllab.runs.recorder import Recording
 from mllab.text import say
 from tests.helpers import final, points, run, said, seeds, table
+from tests.lessons.calculator import check_step
 from tests.lessons.test_conformance import look_at
 
 
@@ -160,3 +163,14 @@ def test_the_presets_show_their_books_numbers():
     assert final("perceptron", preset="li")["updates"] == 7
     assert [final("knn", preset="tan", k=k)["answer"] for k in (1, 3, 5, 9)] == list("+-+-")
     assert final("metrics", preset="tan")["auc"] == pytest.approx(0.56)
+
+
+def test_a_rate_changed_among_the_weights_of_one_update_waits_for_the_next():
+    usual = run("backprop", rounds=2)
+    step = [state.phase for state in usual.states].index("update") + 2
+    changed = Recording(changed_at_steps(usual.experiment, [(step, "rate", 0.25)], Recording)).finish()
+    assert changed.measures[:-1] == usual.measures[:-1]
+    before = usual.states[-2].numbers
+    assert changed.states[-1].numbers.W[0] == pytest.approx(before.W[0] - 0.25 * before.gradient[0])
+    for index in range(step, len(changed)):
+        check_step(changed, index)

@@ -22,18 +22,13 @@ class Settings(LessonSettings):
         1000,
         (0.01, 100),
         log=True,
+        live=True,
     )
     momentum = Flag(
         "momentum", tr("Momentum"), tr("Look ahead along the last step, which needs far fewer steps."), True
     )
     steps = Integer("steps", tr("Most steps"), tr("Stop after this many steps."), 1000, 1, 100_000, (1, 5000), log=True)
-    standardise = Flag(
-        "standardise",
-        tr("Standardise inputs"),
-        tr("Without it, the weights and the rate are in the data's own units, as in an exercise."),
-        True,
-        implies={"start": ()},
-    )
+    standardise = supervised.STANDARDISE
     start = TypedPositions("start", tr("Start"), tr("The first weights, with the bias first. Empty starts from 0."), ())
 
 

@@ -1,6 +1,6 @@
 """Logistic regression by gradient descent, with softmax for more than two classes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
@@ -48,7 +48,7 @@ def safe_rate(F: Floats, classes: int, l2: float) -> float:
 
 
 def descend(
-    F: Floats, T: Floats, W: Floats, rate: float, l1: float, l2: float, momentum: bool, most: int
+    F: Floats, T: Floats, W: Floats, rate_now: Callable[[], float], l1: float, l2: float, momentum: bool, most: int
 ) -> Iterator[State]:
     """F holds the features after a column of ones, and T the classes, one-hot."""
     before = W
@@ -57,7 +57,7 @@ def descend(
 
     run = 0
     for t in range(1, most + 1):
-        past, carry = (W, before), momentum * run / (run + 3)
+        rate, past, carry = rate_now(), (W, before), momentum * run / (run + 3)
         ahead = W + carry * (W - before)  # Nesterov's look-ahead
         gradient = F.T @ errors(F, T, ahead) + l2 * penalised * ahead
         before, W = W, shrink(ahead - rate * gradient, rate * l1 * penalised)

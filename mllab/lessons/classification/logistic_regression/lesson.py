@@ -56,7 +56,6 @@ class LogisticRegression(Classifier[State]):
         )
         self.F, self.T, (self.l1, self.l2) = self.features.of(job.X), self.one_hot[job.y], penalties(job.values)
         self.safe = safe_rate(self.F, len(self.classes), self.l2) if s.standardise else 1.0
-        self.rate = s.rate * self.safe
         self.names = [
             " ".join(n + superscript(p) for n, p in zip(job.names, e, strict=True) if p)
             for e in self.features.exponents
@@ -68,9 +67,13 @@ class LogisticRegression(Classifier[State]):
         self.start = typed_weights(s.start, names, units).T if s.start else np.zeros((len(names), units))
         self.story = Story(self)
 
+    @property
+    def rate(self) -> float:
+        return self.settings.rate * self.safe
+
     def run(self, rng: Rng) -> Iterator[State]:
         return descend(
-            self.F, self.T, self.start, self.rate, self.l1, self.l2, self.settings.momentum, self.settings.steps
+            self.F, self.T, self.start, lambda: self.rate, self.l1, self.l2, self.settings.momentum, self.settings.steps
         )
 
     def pace(self) -> Pace:

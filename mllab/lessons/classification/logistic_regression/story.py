@@ -45,7 +45,9 @@ class Run(Protocol):
     l1: float
     l2: float
     safe: float
-    rate: float
+
+    @property
+    def rate(self) -> float: ...
 
 
 class Story:

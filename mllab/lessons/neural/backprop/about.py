@@ -22,7 +22,7 @@ class Settings(LessonSettings):
         "sigmoid",
         {"sigmoid": "Sigmoid", "tanh": "tanh", "relu": "ReLU", "linear": tr("Linear")},
     )
-    rate = rate_parameter(1.0, (0.01, 10))
+    rate = rate_parameter(1.0, (0.01, 10), live=True)
     rounds = Integer("rounds", tr("Updates"), tr("How many times all the weights are updated."), 15, 1, 500, (1, 100))
 
 

@@ -1,6 +1,6 @@
 """Backpropagation on one example, one number at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -80,20 +80,30 @@ class State:
     numbers: Pass
     last: Pass  # that led to these weights
     stepped: tuple[Floats, ...]  # the weights after the next update
+    rate: float  # of the update that is worked
     worked: tuple[Item, ...] = ()
 
 
-def learn(W: tuple[Floats, ...], x: Floats, target: Floats, g: Activation, rate: float, rounds: int) -> Iterator[State]:
-    first = last = now = both_ways(W, x, target, g)
-    items = tuple(by_hand(W))
-    for n in range(rounds + 1):
-        W = tuple(w - rate * dw for w, dw in zip(now.W, now.gradient, strict=True))
-        if n == 0:
-            yield State(Phase.START, (), n, now, last, W)
-            yield from (State(item[0], (1,), n, now, last, W, items[: i + 1]) for i, item in enumerate(items))
-        elif has_diverged(now.loss, first.loss, np.concatenate(now.W, axis=None)):
-            yield State(Phase.DIVERGED, (n,), n, now, last, W, items)
+def descended(numbers: Pass, rate: float) -> tuple[Floats, ...]:
+    return tuple(w - rate * dw for w, dw in zip(numbers.W, numbers.gradient, strict=True))
+
+
+def learn(
+    W: tuple[Floats, ...], x: Floats, target: Floats, g: Activation, rate_now: Callable[[], float], rounds: int
+) -> Iterator[State]:
+    """The rate may change between updates, but one update uses one rate for all its weights."""
+    first = now = both_ways(W, x, target, g)
+    items, rate = tuple(by_hand(W)), rate_now()
+    yield State(Phase.START, (), 0, now, now, descended(now, rate), rate)
+    for i, (phase, *_) in enumerate(items):
+        rate = rate if phase is items[i - 1][0] is Phase.UPDATE else rate_now()
+        yield State(phase, (1,), 0, now, now, descended(now, rate), rate, items[: i + 1])
+
+    for n in range(1, rounds + 1):
+        rate = rate if n == 1 else rate_now()
+        last, now = now, both_ways(descended(now, rate), x, target, g)
+        diverged = has_diverged(now.loss, first.loss, np.concatenate(now.W, axis=None))
+        phase = Phase.DIVERGED if diverged else Phase.ROUND if n < rounds else Phase.DONE
+        yield State(phase, (n,), n, now, last, descended(now, rate), rate, items)
+        if diverged:
             return
-        else:
-            yield State(Phase.ROUND if n < rounds else Phase.DONE, (n,), n, now, last, W, items)
-        last, now = now, both_ways(W, x, target, g)

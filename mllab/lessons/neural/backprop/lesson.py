@@ -46,7 +46,7 @@ class Backpropagation(Diagrammed[State]):
     def run(self, rng: Rng) -> Iterator[State]:
         s = self.settings
         W, x, target = (np.array(s.hidden), np.array(s.output)), np.array(s.input[0]), np.array(s.target[0])
-        return learn(W, x, target, ACTIVATIONS[s.activation], s.rate, s.rounds)
+        return learn(W, x, target, ACTIVATIONS[s.activation], lambda: s.rate, s.rounds)
 
     def pace(self) -> Pace:
         return {Phase.ROUND: Keep(of=self.settings.rounds, spread=40)}

@@ -115,7 +115,7 @@ def _gradient(state: State, settings: Settings, layer: int, j: int, i: int) -> P
 
 def _update(state: State, settings: Settings, layer: int, j: int, i: int) -> Posed | None:
     p = state.numbers
-    w, gradient, rate = shown([p.W[layer][j, i], p.gradient[layer][j, i], settings.rate], DIGITS)
+    w, gradient, rate = shown([p.W[layer][j, i], p.gradient[layer][j, i], state.rate], DIGITS)
     if abs(rate * gradient) <= 1e-4 * abs(w):
         return None
     prompt = tr(

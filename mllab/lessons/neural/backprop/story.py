@@ -60,11 +60,11 @@ def tell(step: Step[State], s: Settings) -> Telling:
         case Phase.GRADIENT:
             return _gradient(p, layer, j, i)
         case Phase.UPDATE:
-            return _update(state, layer, j, i, s.rate)
+            return _update(state, layer, j, i, state.rate)
         case Phase.ROUND | Phase.DONE:
             return _round(step, s)
         case Phase.DIVERGED:
-            return blown_up(p.loss, RULE, [rf"\eta={tex(s.rate)}"])
+            return blown_up(p.loss, RULE, [rf"\eta={tex(state.rate)}"])
         case _:
             assert_never(state.phase)
 
@@ -165,6 +165,6 @@ def _round(step: Step[State], s: Settings) -> Telling:
     )
     layer = int(step.picked("weights 0", -1, p.W[0].size) < 0)
     i = step.picked(f"weights {layer}", 1, p.W[layer].size)
-    moved = last.W[layer].flat[i] - s.rate * term(last.gradient[layer].flat[i])
+    moved = last.W[layer].flat[i] - step.state.rate * term(last.gradient[layer].flat[i])
     work = [Work("w", moved, p.W[layer].flat[i], tie=Tie(f"weights {layer}", i, pick=True), digits=DIGITS), _loss(p, s)]
     return Telling(tr("After update {n}", n=step.state.updates), caption, [RULE, LOSS_FORMULA], work)

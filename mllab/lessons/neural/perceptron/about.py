@@ -39,7 +39,7 @@ class Settings(LessonSettings):
         {"step": tr("Step function"), "sign": tr("Sign function")},
         when=SINGLE,
     )
-    rate = replace(rate_parameter(0.5, (0.01, 2)), when=SINGLE)
+    rate = replace(rate_parameter(0.5, (0.01, 2), live=True), when=SINGLE)
     epochs = replace(epochs_parameter(30), when=SINGLE)
     order = Choice(
         "order",

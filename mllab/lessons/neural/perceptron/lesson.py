@@ -47,7 +47,7 @@ class Perceptron(Classifier[State | Fencing]):
         self.start = self._typed_start() if typed else None
         usual = "mistake" if typed and pair and job.data.classes[pair[1]] != "0" else "off"
         strict = job.chose("border", usual if self.settings.border == "auto" else self.settings.border) == "mistake"
-        self.rule = Rule(self.settings.rate, self.off, strict, typed)
+        self.rule = job.live(lambda: Rule(self.settings.rate, self.off, strict, typed))
         if self.single and strict:
             job.notes.append(tr("A point on the border counts as a mistake."))
 

@@ -27,7 +27,7 @@ class Settings(LessonSettings):
         0.05,
         3,
     )
-    rate = rate_parameter(0.01)
+    rate = rate_parameter(0.01, live=True)
     epochs = epochs_parameter(40)
 
 

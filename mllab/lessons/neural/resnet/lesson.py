@@ -61,7 +61,9 @@ class Residual(Trained[Phase]):
     def run(self, rng: Rng) -> Iterator[State[Phase] | None]:
         s = self.settings
         twins = zip(self.nets, (rng, deepcopy(rng)), strict=True)  # so that both meet the same chances
-        both = [train(net, self.X, self.y, Momentum(s.rate), BATCH, s.epochs, twin) for net, twin in twins]
+        both = [
+            train(net, self.X, self.y, self.job.tuned(Momentum(s.rate)), BATCH, s.epochs, twin) for net, twin in twins
+        ]
         return steps(side_by_side(*both))
 
     def _shares(self, training: Training, which: int, X: Floats) -> Floats:

@@ -3,8 +3,9 @@ import numpy as np
 from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
+from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset
-from mllab.lessonkit.parameters import Flag, Integer, Number, TypedPositions
+from mllab.lessonkit.parameters import Integer, Number, TypedPositions
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.regression.common import SCORES
@@ -18,7 +19,7 @@ def _one_outlier() -> Dataset:
 
 class Settings(LessonSettings):
     degree = Integer("degree", tr("Degree"), tr("The highest power."), 1, 1, 12)
-    rate = Number("rate", tr("Learning rate"), tr("The size of each step."), 1.2, 1e-100, 100, (0.01, 2))
+    rate = Number("rate", tr("Learning rate"), tr("The size of each step."), 1.2, 1e-100, 100, (0.01, 2), live=True)
     steps = Integer(
         "steps",
         tr("Gradient steps"),
@@ -28,13 +29,7 @@ class Settings(LessonSettings):
         100_000,
         (0, 200),
     )
-    standardise = Flag(
-        "standardise",
-        tr("Standardise inputs"),
-        tr("Without it, the weights and the rate are in the data's own units, as in an exercise."),
-        True,
-        implies={"start": ()},
-    )
+    standardise = supervised.STANDARDISE
     start = TypedPositions(
         "start",
         tr("Start"),

@@ -1,6 +1,6 @@
 """Least squares: by gradient descent, and exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -30,14 +30,14 @@ class State:
         return (self.t,) if self.phase in (Phase.STEP, Phase.DIVERGED) else ()
 
 
-def descend(F: Floats, y: Floats, w: Floats, rate: float, steps: int) -> Iterator[State]:
+def descend(F: Floats, y: Floats, w: Floats, rate: Callable[[], float], steps: int) -> Iterator[State]:
     """F has a column for each feature. The loss is half the mean squared error, a bowl with one lowest point."""
     gradient, first = 0 * w, np.mean((F @ w - y) ** 2)
     yield State(Phase.START, 0, w, w, gradient)
 
     for t in range(1, steps + 1):
         gradient = F.T @ (F @ w - y) / len(y)
-        before, w = w, w - rate * gradient
+        before, w = w, w - rate() * gradient
         if not np.mean((F @ w - y) ** 2) < 1e4 * max(first, 1):
             yield State(Phase.DIVERGED, t, w, before, gradient)
             return

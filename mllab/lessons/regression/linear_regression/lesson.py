@@ -56,7 +56,7 @@ class LinearRegression(Lesson[State]):
         return typed_weights(s.start, ["b", *self.names])[0] if s.start else start
 
     def run(self, rng: Rng) -> Iterator[State]:
-        for state in descend(self.F, self.y, self.start, self.settings.rate, self.settings.steps):
+        for state in descend(self.F, self.y, self.start, lambda: self.settings.rate, self.settings.steps):
             if state.phase is Phase.SOLVE and not self.settings.standardise:  # powers of raw values lose digits
                 solved = np.linalg.lstsq(self.rescaled.of(self.job.X), self.y)[0]
                 yield replace(state, w=np.append(*self.rescaled.in_own_units(solved)))

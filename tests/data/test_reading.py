@@ -240,3 +240,15 @@ def test_published_cities(record):
     lines = (REFERENCE / record["tour"]).read_text().split("TOUR_SECTION")[1].split()
     xy = reference_data(record).xy[[int(city) - 1 for city in lines[: record["n"]]]]
     assert np.linalg.norm(xy - np.roll(xy, 1, axis=0), axis=1).round().sum() == record["optimum"]
+
+
+@pytest.mark.parametrize("gap", [1, 2])
+def test_a_blank_line_within_oranges_header_adds_no_row(gap):
+    lines = ["a\tb\tkind", "continuous\tcontinuous\tdiscrete", "\t\tclass", "1\t2\tu", "3\t4\tv", "5\t6\tu"]
+    data = read_text("a.tab", "\n".join([*lines[:gap], "", *lines[gap:]])).data
+    assert (data.xy.tolist(), data.classes) == ([[1, 2], [3, 4], [5, 6]], ("u", "v"))
+
+
+def test_a_matrix_with_its_names_last_brings_a_warning():
+    reading = read_text("a.csv", "P,Q,R,name\n0,2,6,P\n2,0,5,Q\n6,5,0,R\n")
+    assert reading.data.kind == "table" and "last column" in say(reading.report.warnings[0])

@@ -147,7 +147,7 @@ class Controls(Card):
         self._follow(None)
         self._document.changed.connect(self._follow)
         self._runs.progressed.connect(self._hear)
-        experiments.continuing_changed.connect(lambda: self._show_values(self._fields))
+        experiments.continuing_changed.connect(self._follow_continuing)
         self._unmade = list(product(STOCK, STOCKED))
         self._stocking = QTimer(self, singleShot=True)
         self._stocking.timeout.connect(self._stock_up)
@@ -244,6 +244,12 @@ class Controls(Card):
             fold.setVisible(bool(inside))
         self.seed.setEnabled(not self._experiments.continuing)
         self.seed.setVisible(self._random.get(self._document.experiment.lesson, False))
+
+    def _follow_continuing(self) -> None:
+        self.appearance.word(
+            self.try_out, text=tr("From this step") if self._experiments.continuing else tr("Experiment")
+        )
+        self._show_values(self._fields)
 
     def _allow(self, editor: Editor, key: str) -> None:
         """One that cannot be changed just now says why."""

@@ -5,7 +5,7 @@ from itertools import accumulate, zip_longest
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QShowEvent, QTransform
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
@@ -25,6 +25,7 @@ PICK = tr("Click another in the picture to work that one.")
 
 class StepSheet(QWidget):
     pointed = Signal(object)  # the number of the tie whose term is under the cursor, in a set
+    grown = Signal()  # or shrunk
 
     def __init__(
         self, appearance: Appearance, formulas: Formulas, experiment: Experiment, fitted: bool = False
@@ -104,6 +105,7 @@ class StepSheet(QWidget):
         height = round(sum(height for _, height in self._blocks))
         if height != self.minimumHeight() and not self._fitted:
             self.setFixedHeight(height)
+            self.grown.emit()
         self.setAccessibleDescription(self._appearance.say(self.frame.explanation.caption) if self.frame else "")
         if self._cursor:
             self._point()
@@ -198,6 +200,7 @@ class ExplanationPanel(Card):
         self._area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._area.verticalScrollBar().rangeChanged.connect(self._hide_idle_bar)
         self._hide_idle_bar(0, 0)
+        self.sheet.grown.connect(self._make_room)
         self.box.addWidget(self.title)
         self.box.addWidget(self._area)
         self.follow(experiment)
@@ -220,6 +223,10 @@ class ExplanationPanel(Card):
 
     def open_source(self) -> None:
         SourceDialog(catalogue.entry(self._lesson), self.appearance, self.window()).show()
+
+    def _make_room(self) -> None:
+        """At once: Qt takes two turns of its loop, and a picture between them has the sheet under what follows it."""
+        QApplication.sendEvent(self._area, QEvent(QEvent.Type.LayoutRequest))
 
     def _reveal_card(self) -> None:
         if self.card.button.isChecked():

@@ -84,6 +84,9 @@ def _is_note(row: Row, rows: list[Row]) -> bool:
 
 def _mismatch(rows: list[Row]) -> Words | None:
     """Each row has a zero in the column of its own name, and yet they make no matrix."""
+    names = rows[0].filled[: len(rows) - 1]
+    if len(names) > 2 and names == [row.filled[-1] for row in rows[1:]] and not is_number(names[0]):
+        return tr("The rows are named as the columns are, but in the last column, and a matrix has its names first.")
     places = {cell.strip(): i for i, cell in enumerate(rows[0].cells)}
     own = [row.at([places[name]]) if (name := row.cells[0].strip()) in places else [] for row in rows[1:]]
     zeros = len(own) > 2 and all(cell and (found := amount(cell[0])) and found.value(".") == 0 for cell in own)

@@ -28,11 +28,14 @@ def orange_header(rows: list[Row]) -> Header | None:
 def _header(rows: list[Row]) -> Header | None:
     """The row of roles may be blank, and so absent from these rows."""
     names, kinds = rows[0], [cell.strip() for cell in rows[1].cells]
-    if rows[1].line != names.line + 1 or not 0 < rows[1].width <= names.width or not all(map(is_word, names.filled)):
+    if not 0 < rows[1].width <= names.width or not all(map(is_word, names.filled)):
         return None
     if not all(not kind or kind in _KINDS or " " in kind for kind in kinds):  # with spaces, it lists the values
         return None
-    roles = [re.split(r"(?<!\\) +", cell.strip()) for cell in rows[2].cells] if rows[2].line == names.line + 2 else []
+    below = rows[2].line == rows[1].line + 1 or any(
+        cell.strip() in ("class", "meta", "ignore") for cell in rows[2].cells
+    )
+    roles = [re.split(r"(?<!\\) +", cell.strip()) for cell in rows[2].cells] if below else []
     if not all(not word or "=" in word or _ROLE.fullmatch(word) for words in roles for word in words):
         return None
     # Data can look like lists of values, and like single letters, so more is asked of those.
@@ -47,7 +50,7 @@ def _header(rows: list[Row]) -> Header | None:
     for name, kind, words in zip_longest(names.cells, kinds, roles, fillvalue=""):
         role = "".join(word[0] for word in words if _ROLE.fullmatch(word))
         flags[" ".join(tidy(name).split())] = role + _KINDS.get(kind, "D" if kind else "")
-    return Header([names.line + 1, names.line + 2], flags)
+    return Header([rows[1].line, rows[2].line if below else rows[1].line + 1], flags)
 
 
 def with_flags(grid: Grid, header: Header | None) -> Grid:

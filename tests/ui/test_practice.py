@@ -99,7 +99,7 @@ def test_typing_skipping_and_starting_again(start):
     assert not practice.score
     user.press("F7")
     user.until(lambda: user.canvas.stage.frame.scores)
-    assert box.isHidden() and user.canvas.height() == user.window.panes.height()
+    assert box.isHidden() and user.canvas.height() == user.window.panes.active.height()
 
 
 def test_a_lesson_without_questions_says_so_and_still_plays(start):

@@ -1,9 +1,10 @@
 """The lecture's items in a list, with the title and notes of the current one."""
 
 from collections.abc import Callable
+from typing import cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy
+from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy
 
 from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Card, stack
@@ -53,20 +54,23 @@ class Outline(Card):
         self.reveal = appearance.button(tr("Show the notes"), "small")
         self.reveal.clicked.connect(lambda: lectures.hide_notes(False))
         hint = tr("Steps to export: 1, 4-6, last")
-        self.steps = appearance.word(QLineEdit(maxLength=200), placeholderText=hint, accessibleName=hint, toolTip=hint)
+        self.steps = appearance.word(
+            QLineEdit(maxLength=200), placeholderText=tr("Steps"), accessibleName=hint, toolTip=hint
+        )
         self.steps.textEdited.connect(self._choose_steps)
         self.steps.editingFinished.connect(self._follow)
         for widget, share in (
             (self.name, 0),
-            (self.list, 3),
+            (self.list, 4),
             (stack(*(b for name, b in self.buttons.items() if name not in CHANGES), across=True, spacing=2), 0),
             (self._changes, 0),
-            (self.title, 0),
+            (named := stack(self.title, self.steps, across=True, spacing=2), 0),
             (self.notes, 2),
             (self.reveal, 0),
-            (self.steps, 0),
         ):
             self.box.addWidget(widget, share)
+        cast(QBoxLayout, named.layout()).setStretch(0, 2)
+        cast(QBoxLayout, named.layout()).setStretch(1, 1)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.list.itemClicked.connect(lambda: lectures.go(self.list.currentRow()))
         self.list.itemActivated.connect(lambda: lectures.go(self.list.currentRow()))

@@ -330,6 +330,9 @@ class Sizes(Parameter[tuple[int, ...]]):
     def typed(self, value: Any) -> str:
         return ", ".join(map(str, value))
 
+    def shown(self, value: Any, longest: int = 40) -> Words:
+        return super().shown(value, longest) or tr("none")
+
     def _convert(self, value: Any) -> tuple[int, ...]:
         sizes = [_real(item) for item in _items(value, r"[\s,;、]+")]
         if len(sizes) > self.most_items or not all(s.is_integer() and 1 <= s <= self.largest for s in sizes):

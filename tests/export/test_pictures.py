@@ -100,7 +100,9 @@ def test_a_long_name_of_a_pane_takes_more_lines(qapp):
     changed = {"k": 7, "metric": "manhattan", "max_rounds": 9, "normalise": "zscore"}
     one = experiment("kmeans")
     wide, narrow = (
-        Replay(replace(one, others=(one.with_values(changed),))).record(0).still(0, QRectF(0, 0, width, 600), Style())
+        Replay(replace(one, others=(one.with_values(changed).setup,)))
+        .record(0)
+        .still(0, QRectF(0, 0, width, 600), Style())
         for width in (3000, 500)
     )
     assert narrow.panes[0].header.height() == narrow.panes[1].header.height() > 1.3 * wide.panes[1].header.height()

@@ -23,7 +23,7 @@ class Line:
 
 def frames_when_interrupted(*requests):
     worker = Worker(line := Line())
-    worker.take(Start(1, KNN.lesson, KNN.data, KNN.values, KNN.seed))
+    worker.take(Start(1, KNN.setup, KNN.data))
     while worker.work():
         pass
     worker.take(Show(1, (LAST,), FINE))
@@ -35,7 +35,7 @@ def frames_when_interrupted(*requests):
 
 
 def test_a_fine_field_is_given_up_for_another_run():
-    assert not frames_when_interrupted(Start(2, KNN.lesson, None, KNN.values, KNN.seed))
+    assert not frames_when_interrupted(Start(2, KNN.setup, None))
 
 
 def test_a_fine_field_waits_for_a_more_urgent_step():
@@ -51,7 +51,7 @@ def test_pointing_or_asking_again_does_not_repeat_a_frame():
 def test_work_before_the_first_step_is_reported_unless_it_should_stop(monkeypatch, request_, reports):
     monkeypatch.setattr("mllab.workers.worker.REPORT_EVERY", 0)
     rules, worker = Experiment.start("rules"), Worker(line := Line())  # its constructor grows a tree
-    worker.take(Start(1, rules.lesson, rules.data, rules.values, rules.seed))
+    worker.take(Start(1, rules.setup, rules.data))
     line.requests.append(request_)
     worker.work()
     assert any(isinstance(reply, Progress) and reply.share and not reply.steps for reply in line.replies) == reports

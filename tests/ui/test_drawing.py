@@ -116,7 +116,7 @@ def test_the_probe_explains_and_the_tree_folds(user):
     user.press("End", "P")
     user.wait()
     probe = user.hover(-3, 2)
-    assert "Predicted: A" in [say(line) for line in probe.text]
+    assert "Predicted: “A”" in [say(line) for line in probe.text]
     assert probe.marks["tree"]
     user.drag((0, 0), panel="tree")
     assert len(user.mark("nodes", "tree").xy) == 1

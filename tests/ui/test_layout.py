@@ -23,8 +23,10 @@ def arrange(user, size, language="en"):
     window.setFixedSize(*size)
     window.fit_text()
     window.columns.share_out(size[0])
-    user.qtbot.wait(50)
-    user.wait()
+    before = None
+    while before != (before := [widget.geometry() for widget in window.findChildren(QWidget)]):
+        user.qtbot.wait(50)  # one change of layout sets off the next
+        user.wait()
     return window
 
 

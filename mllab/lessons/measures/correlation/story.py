@@ -11,6 +11,7 @@ from mllab.lessons.measures.correlation.about import NAMES, Code
 from mllab.lessons.measures.correlation.algorithm import Phase, State, covariance, deviations
 from mllab.lessons.measures.correlation.findings import Findings
 from mllab.lessons.measures.wording import denoised
+from mllab.maths import scaling
 from mllab.maths.impurity import entropy
 from mllab.scene.diagram import NEGATIVE, POSITIVE
 from mllab.scene.formula import Expression, Work, log2, sqrt, term
@@ -89,8 +90,9 @@ class Story:
             "right or bottom left. Drag a point at any step.",
             n=n,
         )
+        sums, means = scaling.denoised(np.array([X.sum(axis=0), state.value]), np.outer([n, 1], np.abs(X).max(axis=0)))
         work = [
-            Work(rf"\bar{{{letter}}}", term(X[:, j].sum()) / n, state.value[j], "", MEANS[j], self.digits)
+            Work(rf"\bar{{{letter}}}", term(sums[j]) / n, means[j], "", MEANS[j], self.digits)
             for j, letter in enumerate("xy")
         ]
         return caption, r"\bar{x}=\Sigma_i\,x_i/n,\quad\bar{y}=\Sigma_i\,y_i/n", work

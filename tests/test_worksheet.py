@@ -25,12 +25,28 @@ def test_more_lessons_and_problems_leave_the_first_ones_alone():
     assert [p.question.wording for p in few] == [p.question.wording for p in many[3:5]]
 
 
+@pytest.mark.sweep(one_in=8)
+@pytest.mark.parametrize("lesson", [entry.id for entry in practised()])
+def test_every_lesson_has_problems_that_differ_by_seed(lesson):
+    sheets = [tuple(p.question.wording for p in problems(Worksheet((lesson,), seed))) for seed in range(4)]
+    assert len(set(sheets)) == 4 and len({wording for sheet in sheets for wording in sheet}) >= 6
+
+
+def test_only_the_key_has_the_seed_and_the_working(tmp_path):
+    sheet, key = (written(tmp_path / "a.html", "gmm", "--seed", "48151", "--part", p) for p in ("problems", "key"))
+    assert b"48151" in key and b"48151" not in sheet and b"Seed" not in sheet
+    for problem in problems(Worksheet(("gmm",), 48151)):
+        working = html.escape(say(problem.question.working)).encode()
+        assert working.count(b" = ") >= 2 and working in key and working not in sheet
+
+
+@pytest.mark.sweep(one_in=8)
 @pytest.mark.parametrize("lesson", [entry.id for entry in practised()])
 def test_a_full_sheet_has_small_problems_of_every_kind_and_no_repeats(lesson):
     found = problems(Worksheet((lesson,), each=MOST))
     assert len({p.question.wording for p in found}) == MOST
     exercise = found[0].experiment.about.exercise
-    assert {p.recording.states[p.step].phase for p in found} == set(exercise.phases)
+    assert {p.recording.states[p.step].phase for p in found} >= set(exercise.phases)
     assert not exercise.data or all(len(p.experiment.data) <= 14 for p in found)
 
 
@@ -60,7 +76,6 @@ def test_the_pdf_has_its_key_on_pages_of_its_own(tmp_path):
 @pytest.mark.parametrize(
     ("name", "arguments", "message"),
     [
-        ("a.pdf", ["pca"], "has no questions"),
         ("a.pdf", ["nonsense"], "nonsense"),
         ("a.pdf", ["--seed", "-1"], "Seed"),
         ("a.pdf", ["--title", "x" * 121], "at most 120"),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.lessonkit.about import About
+from mllab.lessonkit.about import About, Exercise
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Number, Parameter, Values
 from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import Panel
@@ -70,7 +70,7 @@ def swept(about: About) -> About:
     """The lesson as the window sees it during a sweep."""
     aspect = about.panels[0].aspect
     pictures = (Panel(key, row=1, aspect=aspect, height=0.42, leads=True, needs=110) for key in PICTURES)
-    return replace(about, panels=(Panel(CHART), *pictures), pseudocode=Code.lines(), scores=(), exercise=None)
+    return replace(about, panels=(Panel(CHART), *pictures), pseudocode=Code.lines(), scores=(), exercise=Exercise())
 
 
 def is_supervised(about: About) -> bool:

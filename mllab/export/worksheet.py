@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from mllab import catalogue, progress
 from mllab.disk import writing
 from mllab.export import pages
-from mllab.export.blocks import beside, space, stacked
+from mllab.export.blocks import beside, formula_lines, space, stacked
 from mllab.export.pages import WIDTH, tag
 from mllab.export.request import misnamed
 from mllab.export.stills import Pane, Still, fitted
@@ -21,7 +21,7 @@ from mllab.plots.sheet import Block, Sheet
 from mllab.plots.style import Style
 from mllab.plots.text import laid, write
 from mllab.runs.worksheet import Problem, Worksheet, problems
-from mllab.scene.frame import PLANE, Facts, Question, View
+from mllab.scene.frame import PLANE, Explanation, Facts, Question, View
 from mllab.scene.marks import Role
 from mllab.scene.question import posed
 from mllab.text import Words, dotted, join, say, tr
@@ -52,7 +52,7 @@ def write_worksheet(path: Path, sheet: Worksheet) -> None:
 class Paper:
     def __init__(self, sheet: Worksheet, style: Style) -> None:
         self._sheet, self._style, self._problems = sheet, style, problems(sheet)
-        self._seed = tr("Seed {seed}", seed=str(sheet.seed))
+        self._seed = tr("Seed {seed}", seed=str(sheet.seed))  # only on the key, since it makes the key
 
     def _numbered(self) -> Iterator[tuple[Words, Problem]]:
         for n, problem in enumerate(self._problems, 1):
@@ -65,7 +65,7 @@ class Paper:
 
     def _still(self, problem: Problem) -> Still | None:
         about, area = problem.experiment.about, QRectF(0, 0, COLUMN, PICTURE)
-        if not (about.exercise and about.exercise.pictured):
+        if problem.question.general or not about.exercise.pictured:
             return None
         style = self._style if about.panels[0].key == PLANE else replace(self._style, em=DIAGRAM_EM)
         slots_for = partial(lay_out, about.panels[:1], area, style)
@@ -78,7 +78,7 @@ class Paper:
         wide = Sheet(self._style, WIDTH)
         title = wide.words("title", self._sheet.heading, 30, bold=True)
         if self._sheet.part != "key":
-            yield stacked([title, wide.words("seed", dotted(self._seed, NAME), 15, Role.MUTED)])
+            yield stacked([title, wide.words("name", NAME, 15, Role.MUTED)])
             yield from (self._block(heading, problem) for heading, problem in self._numbered())
         if self._sheet.part != "problems":
             yield None
@@ -92,6 +92,7 @@ class Paper:
         question, still = problem.question, self._still(problem)
         sheet = Sheet(self._style, COLUMN if still else WIDTH)
         words = [sheet.words("prompt", question.prompt, TEXT), self._table(question.facts, sheet.width), space(12)]
+        words += [sheet.formula(formula_lines(_formula(question)))] if question.symbols else []
         words += [sheet.words("reply", _reply(question), TEXT)]
         words += [sheet.words("precision", question.precision, 13, Role.MUTED)] if question.blanks else []
         body = stacked([*words, space(ROOM)])
@@ -121,7 +122,7 @@ class Paper:
     def html(self) -> Iterator[str]:
         style, title = self._style, tag("h1", self._sheet.heading, self._style)
         if self._sheet.part != "key":
-            yield f"<main>{title}" + tag("p", dotted(self._seed, NAME), style, 'class="muted"')
+            yield f"<main>{title}" + tag("p", NAME, style, 'class="muted"')
             for heading, problem in self._numbered():
                 question, still = problem.question, self._still(problem)
                 yield f"<section><div>{tag('h2', heading, style)}{tag('p', question.prompt, style)}"
@@ -130,6 +131,7 @@ class Paper:
                     for r, row in enumerate(question.facts)
                 )
                 yield f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>" if question.facts else ""
+                yield pages.html_formula(_formula(question), style) if question.symbols else ""
                 yield tag("p", _reply(question), style, 'class="reply"')
                 yield tag("p", question.precision, style, 'class="muted"') if question.blanks else ""
                 yield f"</div>{pages.still_html(still, problem.step) if still else ''}</section>"
@@ -138,6 +140,10 @@ class Paper:
             yield f'<article id="key">{title}' + tag("h2", dotted(KEY, self._seed), style)
             yield from (tag("h3", answer, style) + tag("p", working, style) for answer, working in self._keyed())
             yield "</article>"
+
+
+def _formula(question: Question) -> Explanation:
+    return Explanation("", "", 0, question.symbols)
 
 
 def _reply(question: Question) -> Words:

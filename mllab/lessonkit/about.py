@@ -114,12 +114,13 @@ class Score:
 
 @dataclass(frozen=True)
 class Exercise:
-    """Declares that the lesson's `ask` has questions, and how a worksheet gets small ones."""
+    """How a worksheet gets small inputs that differ. The run's seed is always drawn afresh."""
 
-    phases: tuple[str, ...]  # whose questions a worksheet takes in turn
-    data: Callable[[Rng], Dataset] | None = None
+    phases: tuple[str, ...] = ()  # whose questions a worksheet takes in turn; by default, any
+    data: Callable[[Rng], Dataset] | None = None  # by default, some rows of the lesson's own
     values: Callable[[Rng], Values] = lambda rng: {}
-    pictured: bool = True  # a worksheet prints the first panel too
+    pictured: bool = True  # a worksheet prints the first panel beside the lesson's own questions
+    performed: Callable[[Rng], Values] | None = None  # the lesson has `turns`, and these values suit them
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -143,7 +144,7 @@ class About:
     uses_data_with: Values = field(default_factory=dict)  # it ignores the data without these values
     seed: int = 0
     shared_source: tuple[str, ...] = ()  # modules that students read after algorithm.py
-    exercise: Exercise | None = None
+    exercise: Exercise = Exercise()
     rare: tuple[str, ...] = ()  # parameters that the window folds away
 
     @cached_property

@@ -10,10 +10,14 @@ from numpy.typing import ArrayLike
 from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.metric_choice import METRICS
+from mllab.lessonkit.metric_use import distance
 from mllab.maths.distances import Metric
-from mllab.scene.frame import Blank, Option, Plot
+from mllab.scene.formula import Work
+from mllab.scene.frame import Option, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Points, Role
+from mllab.scene.question import lines
+from mllab.scene.spelling import solution
 from mllab.text import Words, number, tr, vector
 from mllab.text.messages import Joined
 
@@ -45,13 +49,6 @@ def term(value: float, digits: int = 3) -> str:
 
 def products(a: Floats, b: Floats, digits: int = 3) -> str:
     return " + ".join(f"{term(u, digits)} × {term(v, digits)}" for u, v in zip(a, b, strict=True))
-
-
-def blank(name: Words, value: float, by_hand: float, old: float | None = None) -> Blank:
-    """An update asks for enough digits that the `old` value will not do."""
-    size, change = abs(by_hand), 0 if old is None else abs(by_hand - old)
-    digits = int(np.clip(np.ceil(np.log10(size / change)) + 1, 2, 12)) if size and change > 1e-12 * size else 2
-    return Blank(name, float(value), float(by_hand), digits)
 
 
 def tidy(value: float, *terms: ArrayLike) -> float:
@@ -100,6 +97,12 @@ def distances_are(names: Sequence[Words], values: Floats) -> Words:
     return tr("The distances are {list}.", list=pairs(names, values))
 
 
+def measured(metric: Metric, name: Words, a: Floats, b: Floats) -> Words:
+    """One distance, written out."""
+    work = Work("d", distance(metric, a, b, None, None), metric.between(a[None], b[None]).item())
+    return Joined((name, found), (": ", "：")) if (found := solution(work)) else ""
+
+
 def tags(xy: Floats, names: Sequence[Words]) -> list[Mark]:
     """Rings and names round the points that a question lists."""
     return [
@@ -130,7 +133,9 @@ def nearest(
     digits = digits_for(points, float(np.abs(sites - x).max(axis=1).mean()))
     read = metric.between(shown(x[None], digits), shown(sites, digits))[0]
     right = highest(-exact) | highest(-read)
+    best = int(read.argmin())
+    written = measured(metric, names[best], shown(x, digits), shown(sites[best], digits))
     options = [
         Option(name, bool(ok), job.place(site[None])) for name, ok, site in zip(names, right, sites, strict=True)
     ]
-    return options, coordinates(job, ["?", *names], points, digits), distances_are(names, read)
+    return options, coordinates(job, ["?", *names], points, digits), lines(distances_are(names, read), written)

@@ -35,3 +35,8 @@ def nominal_table(rng: Rng, n: int) -> Dataset:
 def tenths(rng: Rng, rows: int, columns: int) -> list[list[float]]:
     """From −0.9 to 0.9, but never 0."""
     return (rng.integers(1, 10, (rows, columns)) * rng.choice([-1, 1], (rows, columns)) / 10).tolist()
+
+
+def some_lines(rng: Rng, text: str) -> str:
+    """About half of them."""
+    return "\n".join(line for line in text.splitlines() if rng.random() < 0.5)

@@ -107,8 +107,12 @@ class Lesson(ABC, Generic[S]):
         raise NotImplementedError
 
     def ask(self, step: Step[S]) -> Question | None:
-        """What to ask before this step is shown, if `ABOUT` declares an exercise."""
+        """A question of the lesson's own, where it has a better one than its telling gives."""
         return None
+
+    def turns(self, step: Step[S]) -> Sequence[Question]:
+        """What a student does to perform this step, if the exercise in `ABOUT` is `performed`."""
+        return ()
 
     def progress(self, state: S) -> float | None:
         """How much of the run is behind, from 0 to 1, if that can be known. It is asked of every state."""

@@ -4,6 +4,7 @@ import math
 
 from mllab.data.reading.cells import amount
 from mllab.scene.frame import Blank
+from mllab.text import Words
 
 
 def readings(typed: str) -> list[float]:
@@ -26,7 +27,21 @@ def _plain(typed: str) -> list[float]:
 
 
 def accepts(blank: Blank, typed: str) -> bool:
-    return any(_close(x, wanted, blank.digits) for x in readings(typed) for wanted in (blank.value, blank.by_hand))
+    return any(fits(blank, x) for x in readings(typed))
+
+
+def fits(blank: Blank, number: float) -> bool:
+    return any(_means(blank, number, wanted) for wanted in (blank.value, blank.by_hand))
+
+
+def slip(blank: Blank, typed: str) -> Words | None:
+    """Names the common mistake that leads to a wrong answer, if one does."""
+    found = (s.words for s in blank.slips for x in readings(typed) if _means(blank, x, s.value))
+    return None if accepts(blank, typed) else next(found, None)
+
+
+def _means(blank: Blank, number: float, wanted: float) -> bool:
+    return _close(number, wanted, blank.digits) or (blank.percent and _close(100 * number, wanted, blank.digits))
 
 
 def _close(typed: float, wanted: float, digits: int) -> bool:

@@ -15,9 +15,11 @@ from mllab.lessonkit.pacing import Pacer
 from mllab.maths.history import Log, Round
 from mllab.progress import followed, heard, part, reached
 from mllab.runs.continuing import beside_old, described
+from mllab.runs.drilling import performable
 from mllab.runs.explaining import explanation
 from mllab.runs.outline import Stop
 from mllab.runs.picturing import pictured
+from mllab.runs.quizzing import TIMES, Quiz, explained
 from mllab.runs.sampling import Sampler
 from mllab.runs.starting import lesson_for, states_of
 from mllab.runs.sweeps.importance import ImportanceLesson
@@ -179,7 +181,9 @@ class Recording:
 
     @quietly
     def frame(self, index: int, view: View | None = None) -> Frame:
-        step = self.step(index, view)
+        view = view or View()
+        question = self.ask(index, view) if view.practice else None
+        step = self.step(index, replace(view, picked=view.picked or question.pick) if question else view)
         drawn = pictured(self.lesson.job, self.lesson.draw(step))
         if self._old_future and self.places[step.index] >= self.experiment.changes[-1].place:
             drawn = beside_old(drawn, self._old_future)
@@ -193,7 +197,7 @@ class Recording:
         frame = Frame(
             step.index, plots, told, scores, notes, sampled, race, unscored=unscored, phase=str(step.state.phase)
         )
-        return replace(frame, question=self.ask(index, step.view)) if step.view.practice else frame
+        return replace(frame, question=question, turns=self.turns(index, view)) if view.practice else frame
 
     def _why_no(self, score: str) -> Words:
         """It never looks at later steps: a frame is the same however far the recording has come."""
@@ -206,11 +210,29 @@ class Recording:
 
     @quietly
     def ask(self, index: int, view: View | None = None) -> Question | None:
-        step = self.step(index, view)
-        question = self.lesson.ask(step) if self.experiment.about.exercise else None
+        """The lesson's own question, or else one from its telling. What the user has clicked makes no difference."""
+        if self.experiment.sweep:
+            return None
+        view = replace(view or View(), picked=None)
+        earlier, step = self.step(max(range(len(self))[index] - 1, 0), view), self.step(index, view)
+        if question := self.lesson.ask(step):
+            question = explained(question, self.lesson.tell(replace(step, view=replace(view, picked=question.pick))))
+        elif self.lesson.job.distances is not None and (turns := self.turns(index, view)):
+            return turns[0]
+        elif (times := sum(state.phase == step.state.phase for state in self.states[: step.index])) < TIMES:
+            question = Quiz(self.lesson, earlier, step, self.lesson.tell(step)).question(times)
         if question is None or not np.isfinite([(blank.value, blank.by_hand) for blank in question.blanks]).all():
             return None
-        return replace(question, plots=self._sampler.resolve(question.plots, step.view)[0])
+        return self._sampled(question, view)
+
+    @quietly
+    def turns(self, index: int, view: View | None = None) -> list[Question]:
+        step = self.step(index, replace(view or View(), picked=None))
+        found = self.lesson.turns(step) if performable(self.experiment) else ()
+        return [self._sampled(turn, step.view) for turn in found]
+
+    def _sampled(self, question: Question, view: View) -> Question:
+        return replace(question, plots=self._sampler.resolve(question.plots, view)[0])
 
     @quietly
     def probe(self, index: int, pointer: Pointer, view: View | None = None) -> Probe | None:

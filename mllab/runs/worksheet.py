@@ -1,8 +1,9 @@
-"""A worksheet's problems: the lessons' own questions, asked of small random inputs."""
+"""A worksheet's problems: the lessons' questions, asked of small random inputs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle, islice
+from math import isclose
 from zlib import crc32
 
 import numpy as np
@@ -10,10 +11,12 @@ import numpy as np
 from mllab import catalogue, progress
 from mllab.arrays import Rng
 from mllab.documents.experiment import Experiment
-from mllab.lessonkit.about import SEED, Exercise, load_about
+from mllab.lessonkit.about import SEED
+from mllab.runs.drilling import drill
 from mllab.runs.recorder import Recording
+from mllab.scene.formula import Work
 from mllab.scene.frame import Question, View
-from mllab.text import InputError, Words, listed, tr
+from mllab.text import InputError, Words, tr
 
 USUAL, MOST = 2, 12  # problems for each lesson
 LONGEST_TITLE = 120
@@ -47,7 +50,7 @@ class Problem:
 
 
 def practised() -> list[catalogue.Entry]:
-    return [entry for entry in catalogue.ENTRIES if load_about(entry).exercise]
+    return list(catalogue.ENTRIES)
 
 
 def problems(sheet: Worksheet) -> list[Problem]:
@@ -55,40 +58,46 @@ def problems(sheet: Worksheet) -> list[Problem]:
     seed, found = SEED.check(sheet.seed), []
     if len(sheet.title) > LONGEST_TITLE:
         raise InputError(tr("A title has at most {most} characters.", most=LONGEST_TITLE))
-    exercises = {entry.id: _exercise(entry) for entry in map(catalogue.entry, sheet.lessons)}
-    for lesson, exercise in exercises.items():
-        for problem in islice(_problems(lesson, exercise, seed), sheet.each):
+    lessons = dict.fromkeys(catalogue.entry(lesson).id for lesson in sheet.lessons)
+    for lesson in lessons:
+        for problem in islice(_problems(lesson, seed), sheet.each):
             found.append(problem)
-            progress.reached(0.5 * len(found) / (sheet.each * len(exercises)))
+            progress.reached(0.5 * len(found) / (sheet.each * len(lessons)))
     return found
 
 
-def _exercise(entry: catalogue.Entry) -> Exercise:
-    if exercise := load_about(entry).exercise:
-        return exercise
-    names = listed(other.id for other in practised())
-    raise InputError(tr("The lesson “{name}” has no questions. These have: {names}.", name=entry.id, names=names))
-
-
-def _problems(lesson: str, exercise: Exercise, seed: int) -> Iterator[Problem]:
+def _problems(lesson: str, seed: int) -> Iterator[Problem]:
     """Each is from a run of its own, since one step's question often states the answer to the last."""
-    rng, seen = np.random.default_rng([seed, crc32(lesson.encode())]), set()
-    for phase in cycle(exercise.phases):
-        tries = (_problem(lesson, exercise, phase, rng) for _ in range(TRIES))
-        problem = next(p for p in tries if p and p.question.wording not in seen)
+    rng, seen, start = np.random.default_rng([seed, crc32(lesson.encode())]), set[str](), Experiment.start(lesson)
+    other = Recording(drill(start, np.random.default_rng(0)))
+    for phase in cycle(start.about.exercise.phases or [None]):
+        tries = (_problem(drill(start, rng, attempt), phase, rng) for attempt in range(TRIES))
+        if not (
+            problem := next((p for p in tries if p and p.question.wording not in seen and _varies(p, other)), None)
+        ):
+            raise InputError(tr("The lesson “{name}” has only {n} different problems.", name=lesson, n=len(seen)))
         seen.add(problem.question.wording)
         yield problem
 
 
-def _problem(lesson: str, exercise: Exercise, phase: str, rng: Rng) -> Problem | None:
-    experiment = Experiment.start(lesson)
-    experiment = experiment.with_data(exercise.data(rng)) if exercise.data else experiment
-    experiment = experiment.with_values(exercise.values(rng)).with_seed(int(rng.integers(10_000)))
+def _problem(experiment: Experiment, phase: str | None, rng: Rng) -> Problem | None:
     recording = Recording(experiment).finish(SEARCHED)
+    if phase is None and len(recording):
+        phase = str(rng.choice(list(dict.fromkeys(state.phase for state in recording.states))))
     steps = [i for i, state in enumerate(recording.states) if state.phase == phase]
     asked = ((i, recording.ask(i, View(fine=False))) for i in steps)
     clear = list(islice((Problem(recording, i, q) for i, q in asked if q and _clear(q)), 3))
     return clear[rng.integers(len(clear))] if clear else None
+
+
+def _varies(problem: Problem, other: Recording) -> bool:
+    """A line that another input works out alike would be the same on every student's sheet."""
+    question = problem.question
+    if not (question.general and question.blanks) or len(other.finish(problem.step)) <= problem.step:
+        return True
+    lines = other.lesson.tell(other.step(problem.step)).work
+    value = question.blanks[0].value / (100 if question.blanks[0].percent else 1)
+    return not any(isinstance(line, Work) and isclose(line.equals, value) for line in lines)
 
 
 def _clear(question: Question) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -108,11 +108,22 @@ class Row:
     chosen: bool = False
 
 
+class Contest(NamedTuple):
+    """Says that a table's chosen row won by this column."""
+
+    column: int
+    highest: bool
+
+
+LOWEST, HIGHEST = Contest(-1, False), Contest(-1, True)
+
+
 @dataclass(frozen=True)
 class Table:
     title: Words
     header: Sequence[Words]
     rows: Sequence[Row]
+    contest: Contest | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +166,13 @@ class Option:
     places: Floats | None = None  # a click on the plane near any of them picks it
 
 
+class Slip(NamedTuple):
+    """A wrong answer that a common mistake leads to."""
+
+    value: float
+    words: Words
+
+
 @dataclass(frozen=True)
 class Blank:
     """A number to type. Both of its values are accepted."""
@@ -163,10 +181,24 @@ class Blank:
     value: float  # the algorithm's
     by_hand: float  # from the rounded numbers in the question
     digits: int = 2  # the fewest significant digits that it may be rounded to
+    percent: bool = False  # its values are in per cent, and the share is accepted too
+    slips: Sequence[Slip] = ()
 
     @property
     def solved(self) -> Words:
-        return Joined((self.name, number(self.by_hand, self.digits + 1)), (" = ", " = "))
+        return Joined((self.name, number(self.by_hand, self.digits + 1) + "%" * self.percent), (" = ", " = "))
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """Where a question's blanks lie on the plane, so that a click or a drag may answer it."""
+
+    xy: Floats
+    reach: Floats  # how far off it may be, along x and y; infinite along an axis that is not asked
+    start: Floats | None = None  # where the thing to drag is
+
+    def holds(self, xy: Floats) -> bool:
+        return bool(np.hypot(*((xy - self.xy) / self.reach)) <= 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,9 +212,28 @@ class Question:
     blanks: Sequence[Blank] = ()
     facts: Facts = ()
     marks: Sequence[Mark] = ()  # on the plane, and still there in the worked step
+    symbols: Sequence[str] = ()  # the formula, for a sheet
+    filled: Sequence[str] = ()  # the lines with their blanks, in LaTeX
+    place: Place | None = None
+    picks: int = 1  # how many options make an answer; 0 for any number
+    sets: Sequence[frozenset[int]] = ()  # the right answers, the run's own first; without them, any right option is
+    either: frozenset[int] = frozenset()  # options that are tied between being in the answer and not
+    pick: tuple[str, int] | None = None  # the item that the worked step is to work, as in a View
+    same_work: bool = False  # the step's own lines are the working
+    general: bool = False  # it was made from the step's telling, and not by the lesson
+
+    def accepts(self, chosen: frozenset[int]) -> bool:
+        if self.sets:
+            return any(chosen - self.either == right - self.either for right in self.sets)
+        return len(chosen) == 1 and self.options[min(chosen)].right
+
+    def named(self, chosen: frozenset[int]) -> Words:
+        return listed(self.options[i].text for i in sorted(chosen)) if chosen else tr("none")
 
     @property
     def answer(self) -> Words:
+        if self.sets:
+            return Joined(tuple(map(self.named, self.sets[:4])), ("; or ", "；或 "))
         right = tuple(option.text for option in self.options if option.right)
         return Joined(right, (" or ", " 或 ")) if right else listed(blank.solved for blank in self.blanks)
 
@@ -219,6 +270,7 @@ class Frame:
     question: Question | None = None  # in practice, what is asked before the step is shown
     unscored: Sequence[tuple[Words, Words]] = ()  # the lesson's scores that this step lacks, each with the reason
     phase: str = ""
+    turns: Sequence[Question] = ()  # in practice on a small input, what the student does to perform the step
 
 
 @dataclass(frozen=True)

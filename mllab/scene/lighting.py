@@ -31,6 +31,13 @@ def lit(tie: Tie, plots: Mapping[str, Plot], data: Dataset) -> Lit | None:
     return None
 
 
+def places_of(tie: Tie, plot: Plot, data: Dataset) -> Floats:
+    """Of the tie's items, if they are points."""
+    thing = _find(plot, tie.key)
+    xy = _places(thing, data, _items(thing, tie.at, data)) if thing else None
+    return np.empty((0, 2)) if xy is None else xy
+
+
 def item_at(plot: Plot, key: str, pointer: Pointer, data: Dataset) -> int | None:
     """A grid's cells are counted row by row from the top."""
     if (thing := _find(plot, key)) is None:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
@@ -28,10 +28,14 @@ class Worked:
     expression: str  # the numbers as displayed, in Python's syntax; empty where no arithmetic could be shown
     shown: str
     error: float  # between the expression and the algorithm's value, as a share of their size
+    rounded: Rounded | None = None
 
 
-def worked(work: Work, ink: Ink = lambda latex, tie: latex) -> Worked:
-    """A line that no number of digits makes true, as after an overflow, gives its result alone."""
+def worked(work: Work, ink: Ink = lambda latex, tie: latex, blank: bool = False) -> Worked:
+    """A line that no number of digits makes true, as after an overflow, gives its result alone.
+
+    With `blank`, a question mark stands for the result.
+    """
     tree, exact, size = work.expression, work.expression.evaluate(), _largest_addend(work.expression)
     result = int(work.equals) if isinstance(work.equals, Integral) else float(work.equals)
     in_percent = any(node.percent for node in tree.nodes())
@@ -45,12 +49,26 @@ def worked(work: Work, ink: Ink = lambda latex, tie: latex) -> Worked:
     rounded = _holding(tree, _read(result, digits), unit, work.digits)
     latex = ink(tex(result, digits) + PERCENT * in_percent, work.tie) + work.tail
     answer = _Piece(latex, len(number(result, digits)) + 1.5 * in_percent + _width(work.tail))
+    answer = _Piece(r"\text{ ?}", 2) if blank else answer
     if rounded is None or not tree.operation:
         return Worked([f"{work.name}={answer.latex}" if work.name else answer.latex], "", "", error)
     first, *rest = _pieces(tree, lambda term: _number(term, rounded, ink))
     head = _Piece(f"{work.name}=", _width(work.name) + 2) + first if work.name else first
     lines = _wrapped([head, *rest, _Piece("=", 2) + answer])
-    return Worked(lines, _python(tree, rounded), _plain(result, digits), error)
+    return Worked(lines, _python(tree, rounded), _plain(result, digits), error, rounded)
+
+
+def as_displayed(work: Work) -> Expression | None:
+    """The line's tree with the numbers that are shown, if any arithmetic is."""
+    if (rounded := worked(work).rounded) is None:
+        return None
+
+    def read(node: Expression) -> Expression:
+        if node.operation:
+            return replace(node, parts=tuple(map(read, node.parts)))
+        return node if node is PI or isinstance(node.value, int) else replace(node, value=_read(*rounded(node)))
+
+    return read(work.expression)
 
 
 def in_symbols(work: Work) -> str:

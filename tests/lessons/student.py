@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from statistics import NormalDist, fmean
 
@@ -194,4 +195,37 @@ WAYS = {
 
 def solve(lesson, question):
     """The option's text, or the numbers for the blanks."""
-    return WAYS[lesson](Page(question))
+    return calculate(question) if question.general else WAYS[lesson](Page(question))
+
+
+def calculate(question):
+    """Types each line that ends in a blank into a calculator."""
+    if question.options:
+        return choose(Page(question), plain(question.working))
+    return [
+        calculator(line.split(" = ")[-2 if " = " in line else 0]) for line in plain(question.prompt).split("\n")[1:]
+    ]
+
+
+def calculator(text):
+    text = re.sub(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: "**" + unicodedata.normalize("NFKC", power[0]), text)
+    text = re.sub(r"(?<![^ (])\|", "abs(", text).replace("|", ")")
+    for sign, meaning in {
+        "×": "*",
+        "^": "**",
+        "√": "sqrt",
+        "₂": "2",
+        "⌊": "floor(",
+        "⌋": ")",
+        "π": "pi",
+        "%": "",
+    }.items():
+        text = text.replace(sign, meaning)
+    return eval(text, {**vars(math), "ln": math.log})
+
+
+def choose(page, rule):
+    """The rule is all that a student must bring."""
+    way, column = re.match("The (highest|lowest) in the column “(.*?)”", rule).groups()
+    scores = {row[0]: numbers(row[page.table[0].index(column, 1)].replace(",", ""))[0] for row in page.table[1:]}
+    return (max if way == "highest" else min)(scores, key=scores.get)

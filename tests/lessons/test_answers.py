@@ -2,10 +2,10 @@
 
 import pytest
 
-from mllab.lessonkit.asking import blank
 from mllab.runs.marking import accepts, readings
 from mllab.runs.worksheet import Worksheet, problems
 from mllab.scene.frame import Blank
+from mllab.scene.question import blank
 from mllab.text import say
 from tests.helpers import points, run, table
 from tests.lessons.student import WAYS, plain, solve

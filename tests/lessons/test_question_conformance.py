@@ -1,4 +1,4 @@
-"""What every lesson that declares an exercise must do with its questions."""
+"""What every lesson must do with its questions."""
 
 import re
 from functools import cache
@@ -9,7 +9,6 @@ import pytest
 from PySide6.QtGui import QImage, QPainter
 
 from mllab import catalogue
-from mllab.lessonkit.about import load_about
 from mllab.lessonkit.parameters import Choice, Grid
 from mllab.plots.board import paint_panels
 from mllab.plots.panel import Showing
@@ -19,15 +18,17 @@ from mllab.scene.frame import PLANE, Pointer, View
 from mllab.scene.marks import Labels, Matrix, Rule
 from mllab.scene.question import posed, worked
 from mllab.text import LANGUAGES, number, say
+from mllab.workers.typesetter import typeset
 from tests.helpers import experiment, run
+from tests.lessons.student import WAYS, calculate
 from tests.lessons.test_conformance import AWKWARD, STYLE, about, awkward_values, demonstrations, slots_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
-PRACTISED = [entry.id for entry in catalogue.ENTRIES if load_about(entry).exercise]
+SOME = pytest.mark.sweep(one_in=10)
 PRACTICE = View(fine=False, practice=True)
 
 
-@pytest.fixture(params=PRACTISED)
+@pytest.fixture(params=[e.id if e.id in WAYS else pytest.param(e.id, marks=SOME) for e in catalogue.ENTRIES])
 def lesson(request):
     return request.param
 
@@ -59,13 +60,9 @@ def check(question):
         assert not accepts(blank, repr(1.3 * (abs(blank.value) + abs(blank.by_hand)) + 1))
 
 
-def test_the_course_is_covered():
-    wanted = "id3 c45 cart knn naive-bayes kmeans agglomerative dbscan som perceptron backprop convolution metrics"
-    assert set(PRACTISED) >= {*wanted.split(), "distances", "pso"}
-
-
 def test_it_asks_at_once_and_every_question_is_well_formed(lesson):
-    assert min(questions(demonstrations(lesson)[0])) <= 3
+    asked = questions(demonstrations(lesson)[0])
+    assert len(asked) >= 2 and (lesson not in WAYS or min(asked) <= 3)
     for *_, question in demonstrated(lesson):
         check(question)
 
@@ -79,9 +76,25 @@ def test_the_numbers_given_lead_to_the_next_state(lesson):
     """But for their rounding, which counts against the largest number in the working."""
     for *_, question in demonstrated(lesson):
         terms = re.findall(r"\d+\.?\d*(?:e-?\d+)?", say(question.working).replace("−", "-"))
-        for blank in question.blanks:
+        for blank in () if question.general else question.blanks:
             near = pytest.approx(blank.value, rel=0.03, abs=0.005 * min(max(map(float, terms), default=1), 10))
             assert blank.by_hand == near, say(question.prompt)
+
+
+def test_a_calculator_and_the_question_are_enough(lesson):
+    for *_, question in demonstrated(lesson):
+        if question.general and question.blanks:
+            for blank, found in zip(question.blanks, calculate(question), strict=True):
+                assert found == pytest.approx(blank.value, rel=0.011), say(question.prompt)
+                assert accepts(blank, repr(found))
+        elif question.general:
+            assert {say(option.text): option.right for option in question.options}[calculate(question)]
+
+
+def test_the_working_ends_in_the_answer(lesson):
+    for *_, question in demonstrated(lesson):
+        for blank, line in zip(question.blanks, say(question.working).split("\n"), strict=False):
+            assert not question.general or accepts(blank, line.rpartition(" = ")[2]), line
 
 
 def words_of(frame):
@@ -97,10 +110,12 @@ def test_the_screen_does_not_show_the_answer(lesson):
     recording = demonstrations(lesson)[0]
     for i, question in questions(recording).items():
         frame = posed(recording.frame(i, PRACTICE), question)
-        assert frame.explanation.table is None and not frame.explanation.filled and not frame.scores
+        assert frame.explanation.table is None and not frame.scores and frame.race is None
+        assert "".join(frame.explanation.filled).count("?") == question.general * len(question.blanks)
         cells = [cell for row in question.facts for cell in row]
         seen = set(re.findall(r"−?[\d.]*\d", " ".join(map(say, [question.prompt, *cells, *words_of(frame)]))))
-        for blank in question.blanks:
+        choosing = question.general and re.search(r"= m(in|ax)\(", say(question.prompt))  # the answer is a term
+        for blank in () if choosing else question.blanks:
             forms = {number(blank.value, digits) for digits in range(max(3, blank.digits), 7)}
             assert not {form for form in forms if len(form.replace(".", "").strip("−0")) >= 3} & seen, i
 
@@ -115,6 +130,7 @@ def test_questions_can_be_painted_and_clicked(lesson):
             for shown in (posed(frame, question), worked(frame, question)):
                 for plot in shown.plots.values():
                     assert len({mark.key for mark in plot.marks}) == len(plot.marks)
+                assert all(typeset(line) for line in question.filled)
                 data = recording.experiment.data
                 paint_panels(painter, STYLE, slots, {key: Showing(shown.plots.get(key), data) for key in slots})
             for option in (option for option in question.options if option.places is not None):
@@ -130,7 +146,7 @@ def test_frames_have_questions_only_in_practice(lesson):
     assert recording.frame(first, PRACTICE).question
 
 
-@pytest.mark.sweep(one_in=4)
+@pytest.mark.sweep(one_in=16)
 def test_questions_survive_every_choice_and_awkward_input(lesson):
     runs = [run(lesson, data) for data in AWKWARD.values() if about(lesson).takes != "nothing"]
     for p in about(lesson).own_parameters:

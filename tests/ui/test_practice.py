@@ -102,15 +102,6 @@ def test_typing_skipping_and_starting_again(start):
     assert box.isHidden() and user.canvas.height() == user.window.panes.active.height()
 
 
-def test_a_lesson_without_questions_says_so_and_still_plays(start):
-    user = practising(start, "pca")
-    box = user.window.practice.box
-    assert box.heading.text() == "This lesson has no questions" and "DBSCAN" in box.text.text()
-    user.press("Right")
-    user.wait()
-    assert user.runner.step == 1
-
-
 def test_names_stay_literal(start):
     user = practising(start, "id3")
     data = table("<b>a</b>,&b{x},class\np,r,<i>\np,s,<i>\nq,r,=1+1\nq,s,=1+1\n")

@@ -23,7 +23,7 @@ from mllab.app.teaching.lectures import Lectures
 from mllab.export.jobs import export, lecture_file, picture_file, worksheet_file
 from mllab.export.request import LectureRequest, Request, in_brief
 from mllab.runs.tables import export_table
-from mllab.runs.worksheet import Worksheet, practised
+from mllab.runs.worksheet import Worksheet
 from mllab.text import InputError, Words, tr
 
 
@@ -84,10 +84,10 @@ class Exports(QObject):
         self.queue.add(Job(partial(lecture_file, path, request), path, take=in_brief))
 
     def ask_worksheet(self) -> None:
-        """For the lessons on screen, or all if they have no questions."""
+        """For the lessons on screen."""
         session = self._session
-        shown = tuple(pane.lesson for pane in session.experiment.panes if pane.about.exercise)
-        sheet = replace(self._sheet, lessons=self._sheet.lessons or shown or tuple(entry.id for entry in practised()))
+        shown = tuple(pane.lesson for pane in session.experiment.panes)
+        sheet = replace(self._sheet, lessons=self._sheet.lessons or shown)
         session.player.pause()
         self.sheet_dialog = WorksheetDialog(sheet, self._appearance, self._top)
         self.sheet_dialog.chosen.connect(self._sheet_chosen)
@@ -95,7 +95,7 @@ class Exports(QObject):
 
     def _sheet_chosen(self, sheet: Worksheet, suffix: str) -> None:
         self._sheet = sheet
-        ending = f"-worksheet-{sheet.seed}{'-key' * (sheet.part == 'key')}{suffix}"
+        ending = f"-worksheet{f'-key-{sheet.seed}' * (sheet.part == 'key')}{suffix}"  # the seed makes the key
         self._ask_where(tr("Worksheet"), ending, partial(self.export_worksheet, sheet))
 
     def export_worksheet(self, sheet: Worksheet, path: Path) -> None:

@@ -14,7 +14,6 @@ from mllab.app.panes.panes import Panes
 from mllab.app.practice.box import QuestionBox
 from mllab.app.session import Session
 from mllab.runs.marking import accepts
-from mllab.runs.worksheet import practised
 from mllab.scene.frame import Frame, Pointer, Question
 from mllab.scene.question import posed, worked
 from mllab.text import Words, join, listed, tr
@@ -68,7 +67,7 @@ class Practice(QObject):
     def switch(self, on: bool) -> None:
         """Practice begins at the first step, with no score."""
         self.replies, self._told, self._place = {}, None, None
-        if on and self._panes.active.canvas.experiment.about.exercise:
+        if on:
             self._player.first()
         self._runs.practise(on)
         self._follow()
@@ -155,10 +154,7 @@ class Practice(QObject):
         )
         self._panes.appearance.word(box.score, text=counts)
         onward = tr("Start again") if over else "" if self._player.playing else tr("Continue")
-        if not self._panes.active.canvas.experiment.about.exercise:
-            titles = listed(entry.title for entry in practised())
-            box.tell(tr("This lesson has no questions"), tr("These have: {lessons}.", lessons=titles))
-        elif question and reply:
+        if question and reply:
             said = tr("You said {answer}.", answer=reply.said) if reply.said else None
             text = join(said, tr("Answer: {answer}.", answer=question.answer), question.working)
             box.tell(VERDICTS[reply.verdict], text, reply.verdict, onward, question.facts)

@@ -20,7 +20,7 @@ from mllab.lessons.classification.trees.wording import count
 from mllab.maths.trees.growth import Candidate, Growth, Phase
 from mllab.maths.trees.tests import Intervals
 from mllab.scene.formula import Work, term, total
-from mllab.scene.frame import Plot, Row, Table
+from mllab.scene.frame import LOWEST, Plot, Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import Words, join, number, tr
 
@@ -154,7 +154,7 @@ class C45Lesson(Multiway):
             join(expected, OUTCOMES[state.phase].with_values(other=as_branch)),
             symbols,
             [*work, Work(r"\hat e(T)", total(below), as_is)],
-            Table(tr("Options"), ["", tr("Expected errors")], rows),
+            Table(tr("Options"), ["", tr("Expected errors")], rows, LOWEST),
         )
 
 

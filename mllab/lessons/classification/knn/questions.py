@@ -15,6 +15,7 @@ from mllab.lessonkit.asking import (
     digits_for,
     distances_are,
     highest,
+    measured,
     nearest,
     pairs,
     row_names,
@@ -32,6 +33,7 @@ from mllab.maths.neighbours import Neighbours
 from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark
+from mllab.scene.question import lines
 from mllab.text import Words, join, quoted, tr
 
 
@@ -99,6 +101,8 @@ def _class_of(lesson: Search, x: Floats, k: int, mark: Mark, keep: bool = False)
         distances_are([names[i] for i in order], d[order]),
         tr("The votes are {list}.", list=pairs([quoted(label) for label in labels], votes(order[:k])[classes])),
     )
+    first = order[0]
+    working = lines(working, measured(lesson.metric, names[first], shown(x, digits), shown(job.X[rows[first]], digits)))
     facts: list[list[Words]] = [
         *coordinates(job, ["?", *names], points, digits),
         [tr("Class"), "", *(job.data.classes[c] for c in y)],

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from mllab.lessonkit.asking import blank, digits_for, highest, pairs, products, shown
+from mllab.lessonkit.asking import digits_for, highest, pairs, products, shown
 from mllab.lessons.classification.naive_bayes.algorithm import Counts, Phase, State
 from mllab.lessons.classification.naive_bayes.story import Story
 from mllab.scene.frame import Option, Plot, Question
+from mllab.scene.question import blank, lines
 from mllab.text import Words, join, number, tr
 
 MOST_CLASSES, MOST_FACTORS = 5, 6
@@ -94,6 +95,8 @@ def _class(story: Story, with_prior: bool, plots: dict[str, Plot]) -> Question |
     right = highest(scores) | highest(story.model.posterior(story.x[None], with_prior)[0, present])
     prompt = tr("Which class does naive Bayes give this case, by the {rule} rule?", rule="MAP" if with_prior else "ML")
     working = tr("The products of each row are {list}.", list=pairs([story.said[c] for c in present], scores))
+    rows = zip(names, factors, scores, strict=True)
+    working = lines(working, *(f"{name}: {' × '.join(map(number, row))} = {number(p)}" for name, row, p in rows))
     return Question(
         prompt, working, plots, [Option(n, bool(ok)) for n, ok in zip(names, right, strict=True)], facts=facts
     )

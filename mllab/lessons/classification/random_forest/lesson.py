@@ -22,7 +22,7 @@ from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees.nodes import Cases, best_class, outputs
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.formula import Work, floor, sqrt, term, total
-from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import HIGHEST, PLANE, Plot, Pointer, Probe, Row, Table
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Points, Role
 from mllab.scene.ties import Tie
@@ -161,7 +161,7 @@ class RandomForest(Classifier[State]):
                 Row([words.condition(c.test, 0), split.shown(c.gain)], chosen=c is split.candidate)
                 for c in ranked(root)
             ]
-            table = Table(tr("Tried at the root"), [tr("Test"), tr("Gain")], rows)
+            table = Table(tr("Tried at the root"), [tr("Test"), tr("Gain")], rows, HIGHEST)
         return Telling(tr("Tree {n} · grow", n=len(state.trees)), caption, symbols, work, table)
 
     def _vote(self, step: Step[State], heading: Words, caption: Words) -> Telling:

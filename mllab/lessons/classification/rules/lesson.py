@@ -26,7 +26,7 @@ from mllab.maths.trees.nodes import outputs
 from mllab.maths.trees.pruning import pessimistic_errors
 from mllab.progress import part
 from mllab.scene.formula import Work, term
-from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import LOWEST, PLANE, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Matrix, Regions, Role
@@ -214,7 +214,9 @@ class RulesLesson(Classifier[State]):
             Row([name, t.covered, t.wrong, percent(t.risk)], chosen=t is best)
             for name, t in zip(names, state.trials, strict=True)
         ]
-        return self._risk(state, best, caption, Table(tr("Options"), [tr("Without"), "n", tr("Errors"), "r"], rows))
+        return self._risk(
+            state, best, caption, Table(tr("Options"), [tr("Without"), "n", tr("Errors"), "r"], rows, LOWEST)
+        )
 
     def _drop(self, state: State) -> Telling:
         job, fewer = self.job, replace(state, rules=state.rules[: state.at] + state.rules[state.at + 1 :])

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mllab.lessonkit.asking import blank, highest, pairs
+from mllab.lessonkit.asking import highest, pairs
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessons.classification.trees.picture import Picture
@@ -14,6 +14,7 @@ from mllab.maths.trees.growth import Candidate, Growth, Phase, Sample
 from mllab.maths.trees.nodes import Node
 from mllab.maths.trees.tests import primary
 from mllab.scene.frame import PLANE, Option, Plot, Question
+from mllab.scene.question import blank
 from mllab.text import Words, join, listed, quoted, tr
 
 MOST_TESTS, MOST_COUNTS = 4, 18  # and counts in one test's branches
@@ -41,7 +42,7 @@ class Grower(Protocol):
 
 def ask(lesson: Grower, step: Step[Growth]) -> Question | None:
     state = step.state
-    if state.phase not in (Phase.START, Phase.SEARCH):
+    if state.phase not in (Phase.START, Phase.SEARCH) or not lesson.sample.classes:
         return None
     picture = lesson.picture(lesson.job, state.tree, step.view, state.path)
     plots = {PLANE: picture.plane(), "tree": picture.diagram.plot()}
@@ -105,4 +106,4 @@ def _best_test(lesson: Grower, state: Growth, plots: dict[str, Plot]) -> Questio
     if any(c.score != c.gain for c in listing):
         working.append(tr("The ratios are {list}.", list=pairs(names, [round(c.score, 12) for c in listing])))
     options = [Option(name, bool(ok) or c.test == chosen) for name, ok, c in zip(names, right, listing, strict=True)]
-    return Question(prompt, join(*working), plots, options, facts=facts)
+    return Question(prompt, join(*working), plots, options, facts=facts, same_work=True)

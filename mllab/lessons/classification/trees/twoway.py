@@ -15,7 +15,7 @@ from mllab.lessons.classification.trees.growing import Growing, ranked, tracked
 from mllab.maths.trees.growth import Candidate, Growth
 from mllab.maths.trees.nodes import Cases
 from mllab.maths.trees.tests import Backed
-from mllab.scene.frame import Plot, Row, Table
+from mllab.scene.frame import HIGHEST, Plot, Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import Words, apart, join, percent, tr
 
@@ -55,7 +55,7 @@ class TwoWay(Growing):
             after = [self.impurity_after(step.state.cases, c)] if mixed else []
             rows.append(Row([words.condition(c.test, 0), *after, split.shown(c.gain)], chosen=c is split.candidate))
         header: list[Words] = [tr("Test"), *[split.mixture.letter + "′"] * mixed, tr("Gain")]
-        table = Table(tr("Each attribute's best"), header, rows)
+        table = Table(tr("Each attribute's best"), header, rows, HIGHEST)
         work = self.search_work(step.state, split, tie)
         return Telling(
             heading, join(self.holds(step.state.node), why), [split.mixture.symbols, split.symbols], work, table

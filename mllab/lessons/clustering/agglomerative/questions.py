@@ -5,7 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.lessonkit.asking import by_hand, closer, coordinates, digits_for, distances_are, highest, shown, use
+from mllab.lessonkit.asking import (
+    by_hand,
+    closer,
+    coordinates,
+    digits_for,
+    distances_are,
+    highest,
+    measured,
+    shown,
+    use,
+)
 from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.agglomerative.algorithm import Pair
 from mllab.lessons.clustering.agglomerative.story import Story, ward_factor
@@ -14,6 +24,7 @@ from mllab.lessons.clustering.matrix import names as names_of
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.scene.marks import Labels, Points, Role, Segments
+from mllab.scene.question import lines
 from mllab.text import Words, join, tr, vector
 
 LISTED = 8  # with no more points than this, the student gets them all
@@ -54,7 +65,19 @@ def ask(story: Story, tree: Hierarchy, closest: tuple[Pair, ...], plane: Plot) -
     plot, places = _links(plane if story.n <= LISTED else _unnamed(plane), job.place(start), job.place(end), letters)
     options = [Option(name, bool(ok), xy) for name, ok, xy in zip(names, right, places, strict=True)]
     prompt = join(tr("Which pair of clusters merges next?"), LINKAGES[story.linkage], use(story.metric))
-    return Question(prompt, distances_are(letters, read), {PLANE: plot}, options, facts=facts)
+    best = int(read.argmin())
+    working = lines(
+        distances_are(letters, read), _written(story, letters[best], groups[best][0], groups[best][1], digits)
+    )
+    return Question(prompt, working, {PLANE: plot}, options, facts=facts)
+
+
+def _written(story: Story, name: str, a: Ints, b: Ints, digits: int) -> Words:
+    """Where the linkage comes down to one distance."""
+    if len(a) * len(b) > 1 and story.linkage not in ("single", "complete"):
+        return ""
+    start, end = (shown(ends[0], digits) for ends in story.measured_between(a, b))
+    return measured(story.metric, name, start, end)
 
 
 def _unnamed(plane: Plot) -> Plot:

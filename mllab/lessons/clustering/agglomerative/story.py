@@ -16,7 +16,7 @@ from mllab.lessons.clustering.hierarchy import Hierarchy
 from mllab.lessons.clustering.matrix import TABLED, PointDistances, matrix_plot, names, shaded_matrix
 from mllab.maths.distances import Metric, blocks
 from mllab.scene.formula import Expression, Work, maximum, minimum, sqrt, term, total
-from mllab.scene.frame import Plot, Row, Table
+from mllab.scene.frame import LOWEST, Plot, Row, Table
 from mllab.scene.marks import Role
 from mllab.scene.ties import Tie
 from mllab.text import Words, join, tr, trn
@@ -139,7 +139,7 @@ class Story:
                 caption, tr("Then their distance to each other cluster is updated, as to C = {c}.", c=self._name(third))
             )
         rows = [Row([self._name(p.a), self._name(p.b), p.distance], chosen=p is best) for p in state.pairs]
-        table = Table(tr("Close pairs"), ["A", "B", "D(A, B)"], rows)
+        table = Table(tr("Close pairs"), ["A", "B", "D(A, B)"], rows, LOWEST)
         heading = tr("Merge {m} of {total}", m=state.merges, total=self.n - 1)
         return Telling(heading, caption, [FORMULAS[self.linkage]], work, table)
 

@@ -11,7 +11,7 @@ from mllab.lessons.clustering.chameleon.about import Code, Settings
 from mllab.lessons.clustering.chameleon.algorithm import Phase, State
 from mllab.maths.distances import Metric
 from mllab.scene.formula import Work, others, term, total
-from mllab.scene.frame import Row, Table
+from mllab.scene.frame import HIGHEST, Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import join, tr
 
@@ -64,7 +64,7 @@ def merge(job: Job, state: State, labels: Ints, colour: Ints, border: Floats, al
         rc=best.rc,
     )
     rows = [Row([f"{name[p.a]} + {name[p.b]}", p.ri, p.rc, p.score], int(colour[p.a]), p is best) for p in state.pairs]
-    table = Table(tr("The best pairs"), [tr("Pair"), "RI", "RC", tr("Score")], rows)
+    table = Table(tr("The best pairs"), [tr("Pair"), "RI", "RC", tr("Score")], rows, HIGHEST)
     work = [Work(r"RI\cdot RC^{\alpha}", best.ri * term(best.rc) ** alpha, best.score)]
     (a, b), (p, q), edges = best.inner, best.sizes, Tie("border")
     if a.weight or b.weight:  # two single points have no inside to compare with

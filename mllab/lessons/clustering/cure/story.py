@@ -17,7 +17,7 @@ from mllab.lessons.clustering.cure.about import Code
 from mllab.lessons.clustering.cure.algorithm import Cluster, Merge, Phase, Plan, State
 from mllab.maths.distances import Metric
 from mllab.scene.formula import Work, floor, maximum, minimum, term, total
-from mllab.scene.frame import Row, Table
+from mllab.scene.frame import LOWEST, Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import join, percent, tr
 
@@ -122,7 +122,7 @@ class Story:
         )
         pairs = [(merge.a, merge.b, merge.distance), *merge.rivals]
         rows = [Row([len(a.members), len(b.members), d], self.colour(a), i == 0) for i, (a, b, d) in enumerate(pairs)]
-        table = Table(tr("Close pairs"), ["|A|", "|B|", "D(A, B)"], rows)
+        table = Table(tr("Close pairs"), ["|A|", "|B|", "D(A, B)"], rows, LOWEST)
         (x, z), ends = closest(merge, self.plan.metric), enumerate((merge.a, merge.b))
         gap = distance(self.plan.metric, x, z, *(Tie("ends", i, colour=self.colour(cluster)) for i, cluster in ends))
         work = Work("D", gap, merge.distance, tie=Tie("link"))

@@ -12,6 +12,7 @@ from mllab.lessonkit.asking import (
     coordinates,
     digits_for,
     distances_are,
+    measured,
     row_names,
     shown,
     subject,
@@ -24,6 +25,7 @@ from mllab.maths.distances import Metric
 from mllab.maths.neighbours import Neighbours
 from mllab.scene.frame import PLANE, Option, Question
 from mllab.scene.marks import Points, Role
+from mllab.scene.question import lines
 from mllab.text import Words, join, number, tr, vector
 
 KINDS = (tr("core"), tr("border"), tr("noise"))
@@ -92,6 +94,8 @@ def _kind(lesson: Run, point: int, kind: int) -> Question | None:
             cores=int(lesson.core[rows][d <= eps].sum()),
         ),
     )
+    rim = int(np.abs(d - eps).argmin())
+    working = lines(working, measured(lesson.metric, names[rim], shown(x, digits), shown(job.X[rows[rim]], digits)))
     plots = {PLANE: closer(job.plane([job.cloud(Role.NONE), *tags(job.xy[rows], names)]), job.place(points))}
     options = [Option(name, i == kind) for i, name in enumerate(KINDS)]
     return Question(prompt, working, plots, options, facts=facts, marks=[subject(job.place(x))])

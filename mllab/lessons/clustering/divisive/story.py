@@ -11,7 +11,7 @@ from mllab.lessons.clustering.divisive.about import Code
 from mllab.lessons.clustering.divisive.algorithm import Candidate, Phase, Split, State, mean_distances
 from mllab.lessons.clustering.matrix import PointDistances, names
 from mllab.scene.formula import Work, term
-from mllab.scene.frame import Row, Table
+from mllab.scene.frame import HIGHEST, Row, Table
 from mllab.text import Words, apart, join, number, tr
 
 PHASES: Phases = {
@@ -118,4 +118,4 @@ def _table(job: Job, state: State) -> Table:
         cells = [number(value, 4) for value in (a, b, round(a - b, places))]
         rows.append(Row([*names(job, [c.point]), *cells], chosen=i == 0 and state.gone > 0))
     header: list[Words] = [tr("Point"), tr("To the rest"), tr("To splinter"), "D"]
-    return Table(tr("Mean distances"), header, rows)
+    return Table(tr("Mean distances"), header, rows, HIGHEST)

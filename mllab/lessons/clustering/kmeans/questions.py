@@ -3,24 +3,14 @@
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.lessonkit.asking import (
-    MOST_POINTS,
-    blank,
-    by_hand,
-    coordinates,
-    nearest,
-    row_names,
-    shown,
-    subject,
-    tidy,
-    use,
-)
+from mllab.lessonkit.asking import MOST_POINTS, by_hand, coordinates, nearest, row_names, shown, subject, tidy, use
 from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.centres import numbered_centres
 from mllab.lessons.clustering.kmeans.algorithm import Phase, State
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Plot, Question
 from mllab.scene.marks import Role
+from mllab.scene.question import blank
 from mllab.text import Words, join, number, tr, vector
 
 ROUNDS = 4  # that have questions
@@ -48,7 +38,8 @@ def _assign(job: Job, metric: Metric, centres: Floats, changed: Ints, plots: dic
     names = [tr("centre {j}", j=int(j) + 1) for j in rivals]
     options, facts, working = nearest(job, metric, x, centres[rivals], names)
     prompt = join(tr("Which centre does the point “?” join?"), use(metric))
-    return Question(prompt, working, plots, options, facts=facts, marks=[subject(job.place(x))])
+    pick = ("data", int(job.train.rows[changed[i]]))
+    return Question(prompt, working, plots, options, facts=facts, marks=[subject(job.place(x))], pick=pick)
 
 
 def _move(job: Job, median: bool, j: int, rows: Ints, centre: Floats, plots: dict[str, Plot]) -> Question | None:
@@ -66,4 +57,6 @@ def _move(job: Job, median: bool, j: int, rows: Ints, centre: Floats, plots: dic
     if median:
         working = tr("With Manhattan distance, it moves to the median on each axis.")
     blanks = [blank(name, new, tidy(read, X)) for name, new, read in zip(job.names, centre, found, strict=True)]
-    return Question(join(prompt, working if median else None), working, plots, blanks=blanks, facts=facts)
+    return Question(
+        join(prompt, working if median else None), working, plots, blanks=blanks, facts=facts, pick=("centres", j)
+    )

@@ -12,7 +12,7 @@ from mllab.lessons.clustering.kmedoids.about import Code
 from mllab.lessons.clustering.kmedoids.algorithm import Phase, State
 from mllab.lessons.clustering.matrix import PointDistances, names
 from mllab.scene.formula import Expression, Work, term, total
-from mllab.scene.frame import Row, Table
+from mllab.scene.frame import LOWEST, Row, Table
 from mllab.text import Words, apart, number, tr
 
 PHASES: Phases = {
@@ -123,7 +123,7 @@ class Story:
             Row([*names(self.job, [p]), self._place(p) + 1, number(trials[p], 4)], self._place(p), made and i == 0)
             for i, p in enumerate(self.order[:6].tolist())
         ]
-        table = Table(tr("The best trials"), [tr("Point"), tr("As medoid"), tr("Cost")], rows)
+        table = Table(tr("The best trials"), [tr("Point"), tr("As medoid"), tr("Cost")], rows, LOWEST)
         return Telling(heading, caption, symbols, work, table)
 
     def _place(self, point: int) -> int:

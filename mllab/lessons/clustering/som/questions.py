@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.lessonkit.asking import blank, by_hand, closer, coordinates, nearest, shown, subject, tags, use
+from mllab.lessonkit.asking import by_hand, closer, coordinates, nearest, shown, subject, tags, use
 from mllab.lessonkit.job import Job
 from mllab.lessons.clustering.som.algorithm import Phase, State
 from mllab.maths.distances import Metric
 from mllab.scene.frame import PLANE, Plot, Question
+from mllab.scene.question import blank
 from mllab.text import join, number, tr, vector
 
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from mllab.lessonkit.asking import MOST_POINTS, blank, shown
+from mllab.lessonkit.asking import MOST_POINTS, shown
 from mllab.lessonkit.lesson import Step
 from mllab.lessons.evaluation.metrics.algorithm import Phase, State
 from mllab.lessons.evaluation.metrics.story import Story
 from mllab.scene.frame import Plot, Question
+from mllab.scene.question import blank
 from mllab.text import Words, join, number, tr
 
 EVERY = 3  # steps

@@ -13,7 +13,7 @@ from mllab.lessons.evaluation.overfitting import algorithm
 from mllab.lessons.evaluation.overfitting.about import Code
 from mllab.lessons.evaluation.overfitting.algorithm import FOLDS, Phase, best, diagnosis
 from mllab.scene.formula import Work, percentage, term
-from mllab.scene.frame import Row, Table
+from mllab.scene.frame import Contest, Row, Table
 from mllab.scene.marks import Role
 from mllab.scene.ties import Tie
 from mllab.text import Words, join, percent, tr
@@ -124,4 +124,4 @@ class Story:
             rows.append(
                 Row([setting, percent(train), percent(validation), percent(test) * (chosen and done)], chosen=chosen)
             )
-        return Table(tr("Candidates"), [self.name, *PARTS.values()], rows[first : first + 8])
+        return Table(tr("Candidates"), [self.name, *PARTS.values()], rows[first : first + 8], Contest(2, highest=False))

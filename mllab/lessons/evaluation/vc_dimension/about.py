@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 
 from mllab.data.dataset import Dataset
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -83,4 +83,5 @@ ABOUT = About(
     data=_DIAMOND,
     max_rows=8,
     least_columns=2,
+    exercise=Exercise(("bound", "structure"), values=lambda rng: {"N": 10 * int(rng.integers(10, 200))}),
 )

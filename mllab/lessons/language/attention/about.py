@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from mllab.lessonkit import supervised
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Positions
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -126,4 +126,5 @@ ABOUT = About(
     scores=(LOSS, supervised.SCORES[1]),
     takes="nothing",
     shared_source=LIBRARY,
+    exercise=Exercise(values=lambda rng: {"query": (rng.integers(-25, 26, (1, 2)) / 10).tolist(), "epochs": 2}),
 )

@@ -1,4 +1,5 @@
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Choice
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -62,4 +63,7 @@ ABOUT = About(
     ),
     scores=(choices.WORDS, Score("read", tr("Words read"))),
     takes="nothing",
+    exercise=Exercise(
+        ("weigh", "svd", "done"), values=lambda rng: {"corpus": drills.some_lines(rng, Settings.corpus.default)}
+    ),
 )

@@ -1,4 +1,4 @@
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Integer
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -71,4 +71,5 @@ ABOUT = About(
     scores=(LOSS, choices.WORDS),
     takes="nothing",
     shared_source=LIBRARY[:3],
+    exercise=Exercise(values=lambda rng: {"epochs": 3}),
 )

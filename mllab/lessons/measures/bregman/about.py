@@ -1,4 +1,4 @@
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Grid, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -104,4 +104,5 @@ ABOUT = About(
     ),
     scores=(),
     takes="nothing",
+    exercise=Exercise(values=lambda rng: {"points": (rng.integers(2, 19, (2, 2)) / 20).tolist()}),
 )

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessonkit.asking import blank, digits_for, shown, use
+from mllab.lessonkit.asking import digits_for, shown, use
 from mllab.lessonkit.job import Job
 from mllab.lessons.measures.distances.algorithm import UNITLESS, A, B, Phase, State, distances
 from mllab.scene.frame import PLANE, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Points, Role
+from mllab.scene.question import blank
 from mllab.text import join, number, tr, vector
 
 

@@ -1,4 +1,4 @@
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Grid
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -129,4 +129,5 @@ ABOUT = About(
     scores=(),
     takes="nothing",
     shared_source=("mllab.maths.divergences", "mllab.maths.impurity"),
+    exercise=Exercise(values=lambda rng: {"distributions": ((1 + rng.multinomial(16, [0.25] * 4, 2)) / 20).tolist()}),
 )

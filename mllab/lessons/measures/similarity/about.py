@@ -1,4 +1,4 @@
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.metric_choice import EXPONENT, metric_choice
 from mllab.lessonkit.parameters import Choice, Grid
 from mllab.lessonkit.settings import LessonSettings
@@ -104,4 +104,7 @@ ABOUT = About(
     scores=(),
     takes="nothing",
     shared_source=("mllab.maths.similarities",),
+    exercise=Exercise(
+        values=lambda rng: {"vectors": (rng.random((2, int(rng.integers(6, 11)))) < 0.6).astype(int).tolist()}
+    ),
 )

@@ -12,7 +12,7 @@ from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.measures.wasserstein.about import Code
 from mllab.lessons.measures.wasserstein.algorithm import Cycle, Phase, Plan, State
 from mllab.scene.formula import Expression, Work, minimum, others, sqrt, term, total
-from mllab.scene.frame import PLANE, Row, Table
+from mllab.scene.frame import LOWEST, PLANE, Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import apart, join, number, percent, superscript, tr, trn
 
@@ -115,7 +115,7 @@ class Story:
             d=self.D[i, j],
             mass=self.share(mass),
         )
-        table = Table(tr("The shortest open routes"), [tr("Route"), "d"], rows)
+        table = Table(tr("The shortest open routes"), [tr("Route"), "d"], rows, LOWEST)
         if (lengths == self.D[i, j]).sum() > 1:
             caption = join(caption, tr("Another route is just as short; the one with the earlier rows is taken."))
         ends = self._mass(left[i], self.job.tie(self.sources[i])), self._mass(needed[j], self.job.tie(self.targets[j]))

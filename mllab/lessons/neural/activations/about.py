@@ -1,4 +1,4 @@
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Grid, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -104,4 +104,10 @@ ABOUT = About(
     scores=(),
     takes="nothing",
     shared_source=("mllab.maths.activations",),
+    exercise=Exercise(
+        values=lambda rng: {
+            "z": int(rng.integers(-25, 26)) / 10,
+            "scores": (rng.integers(-20, 30, (1, 4)) / 10).tolist(),
+        }
+    ),
 )

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from mllab.lessonkit.asking import blank, products, shown, term, tidy
+from mllab.lessonkit.asking import products, shown, term, tidy
 from mllab.lessons.neural.backprop.about import Settings
 from mllab.lessons.neural.backprop.algorithm import Phase, State
 from mllab.lessons.neural.backprop.story import DIGITS, name
 from mllab.maths.activations import ACTIVATIONS
 from mllab.scene.frame import Blank, Plot, Question
+from mllab.scene.question import blank
 from mllab.text import Words, number, tr, vector
 
 FUNCTIONS = {"sigmoid": "1 / (1 + exp(−z))", "tanh": "tanh z", "relu": "max(0, z)", "linear": "z"}

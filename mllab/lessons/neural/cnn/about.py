@@ -1,5 +1,5 @@
 from mllab.lessonkit import supervised
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Integer
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -78,4 +78,7 @@ ABOUT = About(
     scores=(LOSS, *supervised.SCORES),
     takes="nothing",
     shared_source=LIBRARY,
+    exercise=Exercise(
+        values=lambda rng: {"digit": int(rng.integers(1, 361)), "examples": 40, "epochs": 1, "filters": 3, "hidden": 8}
+    ),
 )

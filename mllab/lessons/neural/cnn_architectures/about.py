@@ -1,4 +1,4 @@
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -107,4 +107,5 @@ ABOUT = About(
     scores=(Score("parameters", tr("Parameters so far")),),
     takes="nothing",
     shared_source=LIBRARY[:1],
+    exercise=Exercise(phases=("conv", "pool"), values=lambda rng: {"size": int(rng.integers(100, 400))}),
 )

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessonkit.asking import blank, products, shown, term, tidy
+from mllab.lessonkit.asking import products, shown, term, tidy
 from mllab.lessons.neural.convolution import diagram
 from mllab.lessons.neural.convolution.about import Settings
 from mllab.lessons.neural.convolution.algorithm import Pass, Phase, State, operands
 from mllab.scene.frame import Question
+from mllab.scene.question import blank
 from mllab.text import join, number, tr
 from mllab.text.numbers import fixed
 

@@ -1,5 +1,5 @@
 from mllab.lessonkit import supervised
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -76,4 +76,5 @@ ABOUT = About(
     scores=(supervised.SCORES[1], Score("rnn_test_accuracy", tr("Plain RNN"), percent)),
     takes="nothing",
     shared_source=("mllab.lessons.neural.rnn.algorithm", *LIBRARY),
+    exercise=Exercise(values=lambda rng: {"sequence": "".join(rng.choice(list("abcd"), 4)), "length": 4, "epochs": 1}),
 )

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from mllab.lessonkit.asking import blank, by_hand, products, shown, term, tidy
+from mllab.lessonkit.asking import by_hand, products, shown, term, tidy
 from mllab.lessonkit.job import Job
 from mllab.lessons.neural.perceptron.algorithm import Phase, State, weighted_sums
 from mllab.lessons.neural.perceptron.story import taught
 from mllab.scene.frame import Plot, Question
+from mllab.scene.question import blank
 from mllab.text import join, number, tr, vector
 
 

@@ -1,6 +1,6 @@
 from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Choice, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -89,4 +89,5 @@ ABOUT = About(
     max_rows=5000,
     takes="classes",
     shared_source=LIBRARY,
+    exercise=Exercise(values=lambda rng: {"epochs": 3}),
 )

@@ -1,5 +1,5 @@
 from mllab.lessonkit import supervised
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.parameters import Choice, Flag, Integer
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -82,4 +82,5 @@ ABOUT = About(
     scores=(LOSS, supervised.SCORES[1]),
     takes="nothing",
     shared_source=LIBRARY,
+    exercise=Exercise(values=lambda rng: {"epochs": 2}),
 )

@@ -1,4 +1,4 @@
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Number, Positions
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.optimisation import choices
@@ -122,4 +122,5 @@ ABOUT = About(
     uses_data_with=choices.PAINTED,
     shared_source=("mllab.maths.optimisers", "mllab.maths.objectives"),
     least_columns=2,
+    exercise=Exercise(values=lambda rng: {"start": (rng.integers(-40, 41, (1, 2)) / 10).tolist()}),
 )

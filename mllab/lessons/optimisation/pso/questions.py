@@ -3,10 +3,11 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessonkit.asking import blank, shown, term, tidy
+from mllab.lessonkit.asking import shown, term, tidy
 from mllab.lessons.optimisation.pso.algorithm import Rules, Steering
 from mllab.lessons.optimisation.working import AXES
 from mllab.scene.frame import Plot, Question
+from mllab.scene.question import blank
 from mllab.text import Words, number, tr, vector
 
 

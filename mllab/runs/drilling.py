@@ -1,0 +1,43 @@
+"""Small random inputs: for a worksheet's problem, and for a run that a student performs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Rng
+from mllab.data import edits
+from mllab.data.dataset import Dataset
+from mllab.documents.experiment import Experiment
+from mllab.lessonkit.pacing import EVERY_STEP
+
+FEW = 14  # rows on which a run can be performed by hand
+
+
+def drill(start: Experiment, rng: Rng, attempt: int = 0) -> Experiment:
+    """Later attempts take more of the lesson's rows, since some lessons have nothing to say of a dozen."""
+    exercise = start.about.exercise
+    if exercise.data:
+        start = start.with_data(exercise.data(rng))
+    elif start.uses_data:
+        start = replace(start, data=_some_rows(start.data, int(rng.integers(12, 21)) * (1 + attempt // 3), rng))
+    return start.with_values(exercise.values(rng)).with_seed(int(rng.integers(10_000)))
+
+
+def _some_rows(data: Dataset, n: int, rng: Rng) -> Dataset:
+    kept = min(n, len(data) - int(rng.integers(1 + len(data) // 3)))
+    return edits.remove(data, np.sort(rng.permutation(len(data))[kept:]))
+
+
+def performable(experiment: Experiment) -> bool:
+    return experiment.about.exercise.performed is not None and 1 < len(experiment.data) <= FEW and not experiment.sweep
+
+
+def to_perform(experiment: Experiment, rng: Rng, fresh: bool = False) -> Experiment:
+    """The user's own input if it is small, and otherwise a random one. No step is skipped."""
+    if fresh or not performable(experiment):
+        performed = experiment.about.exercise.performed
+        assert performed
+        experiment = replace(
+            drill(Experiment.start(experiment.lesson), rng).with_values(performed(rng)), own_data=False
+        )
+    return experiment if EVERY_STEP in experiment.opened else experiment.with_opened(EVERY_STEP)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from mllab.app import menus
 from mllab.app.appearance import Appearance
+from mllab.app.assignments.office import Office
 from mllab.app.canvas.banner import Banner
 from mllab.app.canvas.canvas import Canvas
 from mllab.app.columns import Columns
@@ -126,6 +127,7 @@ class Window(QMainWindow):
         self.presenter = Presenter(session, self.panes, self.lectures, self.formulas, preferences)
         self.files = Files(session, self.lectures, appearance, preferences.settings, self.panes)
         self.exports = Exports(session, self.files, self.panes, appearance)
+        self.office = Office(session, self.files, self.formulas, appearance, self.panes)
 
     def _make_menus(self) -> None:
         self.commands = commands = Commands(self.menuBar(), self.appearance)
@@ -137,7 +139,14 @@ class Window(QMainWindow):
         menus.view_menu(commands, self.panes, self.columns, self.table, self.explanation.open_source)
         menus.preference_commands(commands, self.preferences, self.session)
         TeachMenu(
-            commands, self.session, self.panes, self.presenter, self.lectures, self.practice, self.exports.ask_worksheet
+            commands,
+            self.session,
+            self.panes,
+            self.presenter,
+            self.lectures,
+            self.practice,
+            self.exports.ask_worksheet,
+            self.office,
         )
         menus.help_menu(commands)
         drawing.enable()
@@ -232,7 +241,7 @@ class Window(QMainWindow):
         self.files.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.close():
+        if not (self.office.close() and self.files.close()):
             event.ignore()
             return
         self.presenter.end()

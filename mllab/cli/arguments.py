@@ -16,6 +16,9 @@ COMMANDS = {
     "sweep": "run a lesson for each of some values and seeds",
     "export": "write a picture, a film, a handout, a table or a whole lecture",
     "worksheet": "write problems to work by hand, with their answer key",
+    "assign": "write a file of problems for each student, and the key",
+    "answer": "show the problems in a student's file, and enter answers",
+    "grade": "mark a folder of students' files",
 }
 SMALLEST, LARGEST = 200, 8000  # pixels on a side
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -37,6 +40,9 @@ def parse(arguments: list[str]) -> Namespace:
         return _worksheet(parser).parse_intermixed_args(arguments[1:])
     if command != "export":
         parser.add_argument("--json", action="store_true", help="print JSON")
+    if add := {"assign": _add_assign, "answer": _add_answer, "grade": _add_grade}.get(command):
+        add(parser)
+        return parser.parse_intermixed_args(arguments[1:])
     if command == "info":
         parser.add_argument("file", type=Path, metavar="FILE")
     if command in ("run", "sweep", "export"):
@@ -85,13 +91,15 @@ def _add_experiment(parser: Parser) -> None:
     parser.add_argument("--seed", metavar="N")
 
 
-def _add_reading(parser: Parser) -> None:
+def _add_reading(parser: Parser, numbers: bool = True) -> None:
     group = parser.add_argument_group("how the data file is read; each is detected unless given")
     group.add_argument("--separator", type=_separator, metavar="CHARACTER|tab|space")
     group.add_argument("--encoding", type=str.lower, choices=("utf-8", "utf-16", "gbk", "windows-1252"))
-    group.add_argument("--kind", choices=("table", "distances"))
     group.add_argument("--sheet", metavar="NAME")
     group.add_argument("--header", choices=("yes", "no"))
+    if not numbers:
+        return
+    group.add_argument("--kind", choices=("table", "distances"))
     group.add_argument("--decimal", choices=(".", ","), metavar=".|,")
     group.add_argument("--numeric", action="append", default=[], metavar="COLUMN")
     group.add_argument("--nominal", action="append", default=[], metavar="COLUMN")
@@ -148,6 +156,30 @@ def _worksheet(parser: Parser) -> Parser:
     parser.add_argument("--title", default="", metavar="TEXT")
     parser.add_argument("--part", choices=("all", "problems", "key"), default="all")
     return parser
+
+
+def _add_assign(parser: Parser) -> None:
+    parser.add_argument("lessons", nargs="+", metavar="ID")
+    parser.add_argument("--students", type=Path, required=True, metavar="FILE", help="its first column names them")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="the key goes beside it")
+    parser.add_argument("--seed", type=_within(int, 0, 2**128), metavar="N", help="by default, one nobody can guess")
+    parser.add_argument("--problems", type=_within(int, 1, 12), default=2, metavar="N", help="for each lesson")
+    parser.add_argument("--title", default="", metavar="TEXT", help="by default, the folder's name")
+    _add_reading(parser, numbers=False)
+
+
+def _add_answer(parser: Parser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE.mllab")
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--set", action="append", default=[], type=_setting, metavar="N=ANSWER", help="as [2] or 0.5;1/4")
+    how.add_argument("--ask", action="store_true", help="ask each problem that has no answer yet")
+    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="write each problem's picture as PNG")
+
+
+def _add_grade(parser: Parser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--key", type=Path, metavar="FILE", help="by default, FOLDER.key.mllab")
+    parser.add_argument("--out", type=Path, metavar="FILE.csv")
 
 
 def _setting(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-from mllab.cli import sources
+from mllab.cli import assignments, sources
 from mllab.cli.exporting import export
 from mllab.cli.sweeping import sweep
 from mllab.cli.worksheet import worksheet
@@ -95,4 +95,7 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "sweep": sweep,
     "export": export,
     "worksheet": worksheet,
+    "assign": assignments.assign,
+    "answer": assignments.answer,
+    "grade": assignments.grade,
 }

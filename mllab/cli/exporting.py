@@ -41,7 +41,7 @@ def export(options: Namespace) -> int:
         kind, saved, options.size, options.theme, options.lang, options.bare, speed=options.speed, most=options.most
     )
     request.check()
-    with _progress_shown():
+    with progress_shown():
         _draw(options, request, warnings)
     return 0
 
@@ -56,7 +56,7 @@ def _lecture(options: Namespace) -> None:
         raise InputError(tr("--all needs a lecture, and “{name}” is not one.", name=options.source))
     from mllab.export.jobs import lecture_file
 
-    with _progress_shown():
+    with progress_shown():
         problems = lecture_file(options.out, LectureRequest(lecture, options.theme, options.lang, options.notes))
     for problem in problems:
         print(f"mllab: {say(problem, options.lang)}", file=sys.stderr)
@@ -130,7 +130,7 @@ def _range(text: str, steps: int) -> range:
 
 
 @contextmanager
-def _progress_shown() -> Iterator[None]:
+def progress_shown() -> Iterator[None]:
     """On a terminal only, so that a script reads nothing but messages."""
 
     def show(text: str) -> None:

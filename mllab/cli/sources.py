@@ -29,12 +29,14 @@ from mllab.text import InputError, Words, few, join, listed, quoted, say, tr
 ENCODINGS = {"utf-8": "utf_8", "utf-16": "utf_16", "gbk": "gb18030", "windows-1252": "cp1252"}
 
 
+def reading_options(options: Namespace) -> Options:
+    header = None if options.header is None else options.header == "yes"
+    return Options(options.separator, ENCODINGS.get(options.encoding), options.sheet, header)
+
+
 def read(path: Path, options: Namespace) -> Reading:
     kinds = {name: kind for kind in ("numeric", "nominal") for name in getattr(options, kind)}
-    header = None if options.header is None else options.header == "yes"
-    chosen = Options(
-        options.separator, ENCODINGS.get(options.encoding), options.sheet, header, options.decimal, kind=options.kind
-    )
+    chosen = replace(reading_options(options), decimal=options.decimal, kind=options.kind)
     reading = read_file(path, chosen)
     if kinds:
         columns = reading.data.columns

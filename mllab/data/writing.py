@@ -42,9 +42,17 @@ def tab_separated(rows: Iterable[Sequence[str]]) -> str:
 
 
 def write_csv(path: Path, columns: Sequence[Column]) -> None:
+    _write(path, [column.name for column in columns], text_rows(columns, range(len(columns[0].values))))
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    _write(path, header, (list(map(inert, row)) for row in rows))
+
+
+def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     with writing(path) as file:
         text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")  # Excel needs the mark to read UTF-8
         writer = csv.writer(text)
-        writer.writerow([inert(column.name) for column in columns])
-        writer.writerows(text_rows(columns, range(len(columns[0].values))))
+        writer.writerow(map(inert, header))
+        writer.writerows(rows)
         text.detach()

@@ -1,5 +1,6 @@
 """The .mllab file: an experiment, and where the user was in it. docs/files.md describes the format."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,13 @@ from mllab.text import InputError, Text, Words, say, tr
 
 LAST = 2**31  # as a step: the last one, once the run has ended
 SUFFIX, FORMAT, VERSION = ".mllab", "mllab-experiment", 2
+PAPER, KEY = "mllab-assignment", "mllab-key"
+ELSEWHERE = {
+    PAPER: tr("“{name}” is a student's assignment. Open it in the window, or with mllab answer."),
+    KEY: tr("“{name}” is an assignment's key. Open it in the window, or give it to mllab grade."),
+}
+NO_EXPERIMENT = tr("“{name}” is not an ML Lab experiment.")
+DAMAGED = tr("“{name}” is damaged, cut short or not an experiment ({error}).")
 PRESET = "preset:"
 SELDOM = ("target", "split", "guessed", "kind", "edges", "picture")  # of a data set
 MAX_BYTES = 1000 * 2**20  # more than the largest data set can take
@@ -196,10 +204,22 @@ def load(path: Path) -> Saved:
     return decode(read(path), path.name)
 
 
-def read(path: Path) -> bytes:
+def read(path: Path, most_bytes: int = MAX_BYTES) -> bytes:
     with file_errors(path):
-        checked_file(path, MAX_BYTES)
+        checked_file(path, most_bytes)
         return path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+
+
+def claimed(path: Path, field: str) -> str | None:
+    """What the start of a file says, however damaged the rest is."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            found = re.search(rb'"%s"\s*:\s*"([\w-]+)"' % field.encode(), file.read(2000))
+    except OSError:
+        return None
+    return found[1].decode() if found else None
 
 
 def decode(raw: bytes, name: str) -> Saved:
@@ -209,19 +229,18 @@ def decode(raw: bytes, name: str) -> Saved:
 
 
 @contextmanager
-def damage_named(name: str) -> Iterator[None]:
+def damage_named(name: str, message: Text = DAMAGED) -> Iterator[None]:
     try:
         yield
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        message = tr("“{name}” is damaged, cut short or not an experiment ({error}).", name=name, error=str(error))
-        raise InputError(message) from None
+        raise InputError(message.with_values(name=name, error=str(error))) from None
 
 
-def format_of(raw: bytes, name: str, newest: Mapping[str, int]) -> str:
+def format_of(raw: bytes, name: str, newest: Mapping[str, int], other: Text = NO_EXPERIMENT) -> str:
     """One of the formats given, each with the newest version that can be read."""
     stamp = msgspec.json.decode(raw, type=_Stamp)
     if stamp.format not in newest or stamp.version < 1:
-        raise InputError(tr("“{name}” is not an ML Lab experiment.", name=name))
+        raise InputError(ELSEWHERE.get(stamp.format, other).with_values(name=name))
     if stamp.version > newest[stamp.format]:
         message = tr(
             "“{name}” was saved by a newer ML Lab, in format {version}. Update ML Lab to open it.",

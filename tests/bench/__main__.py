@@ -20,7 +20,7 @@ BENCHMARKS = (
         "clustering",
         "scaling",
     ),
-    *("networks", "measures", "ants", "transport", "evolution", "films", "limits"),
+    *("networks", "measures", "ants", "transport", "evolution", "films", "assignments", "limits"),
 )
 
 

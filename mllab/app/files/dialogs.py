@@ -23,10 +23,28 @@ def ask_to_open(
     folder: Path,
     chosen: Callable[[Path], object],
     kind: tuple[Words, str] = DATA,
+    title: Words = "",
 ) -> None:
     kinds = f"{appearance.say(kind[0])} ({kind[1]});;{appearance.say(tr('All files'))} (*)"
-    dialog = QFileDialog(parent, appearance.say(tr("Open")), str(folder), kinds)
+    dialog = QFileDialog(parent, appearance.say(title or tr("Open")), str(folder), kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _ask(dialog, chosen)
+
+
+def ask_for_folder(
+    parent: QWidget,
+    appearance: Appearance,
+    title: Words,
+    start: Path,
+    chosen: Callable[[Path], object],
+    new: bool = False,
+) -> None:
+    dialog = QFileDialog(parent, appearance.say(title), str(start))
+    if new:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # nothing is replaced
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
     _ask(dialog, chosen)
 
 

@@ -48,6 +48,8 @@ class Files(QObject):
         )
         self.autosave: Autosave | None = None
         self.path: Path | None = None  # of the experiment, once it has been opened or saved
+        self.home: Path | None = None
+        self.open_elsewhere: Callable[[Path], bool] = lambda path: False  # takes what has a window of its own
         self.source: Source | None = None
         self.preview: Preview | None = None
         self._on_disk = self._document.experiment  # closing on this loses nothing
@@ -57,6 +59,7 @@ class Files(QObject):
 
     def begin(self, home: Path, file: Path | None, lesson: str | None) -> None:
         """Open what was asked for, or else come back to the work as it was left."""
+        self.home = home
         self.autosave = self._keeping.autosave = Autosave(
             home / "autosave",
             self._session.snapshot,
@@ -87,6 +90,8 @@ class Files(QObject):
         dialogs.ask_to_open(self._top, self._appearance, self.folder(), self.open)
 
     def open(self, path: Path, lesson: str | None = None) -> None:
+        if self.open_elsewhere(path):
+            return
         small = _is_small(path)
         if path.suffix.lower() == SUFFIX:
             self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
@@ -137,7 +142,7 @@ class Files(QObject):
 
     def _take_source(self, source: Source, path: Path | None) -> None:
         def done(reading: Reading) -> None:
-            self._remember(path)
+            self.remember(path)
             if reading.report.warnings:
                 self.reread(reading)
             else:
@@ -167,7 +172,7 @@ class Files(QObject):
     def _opened(self, path: Path, lesson: str | None, saved: Saved | Lecture) -> None:
         self._put_aside()
         if isinstance(saved, Lecture):
-            self._remember(path)
+            self.remember(path)
             self._lectures.open(saved, path)
             return
         if lesson and lesson != saved.experiment.lesson:
@@ -220,7 +225,7 @@ class Files(QObject):
         lecture, work = self._lectures.whole, self._lectures.snapshot()
 
         def done(result: None) -> None:
-            self._remember(path)
+            self.remember(path)
             self._lectures.saved_as(path, lecture)
 
         self._write(partial(store, path, work), work.cells < SMALL, done, cancellable=False)
@@ -249,7 +254,7 @@ class Files(QObject):
     def _saved_as(self, path: Path, experiment: Experiment) -> None:
         self.path, self._on_disk = path, experiment
         self._keeping.stored(experiment)
-        self._remember(path)
+        self.remember(path)
         self._show_title()
 
     # Keeping track
@@ -264,7 +269,7 @@ class Files(QObject):
         found = [path for autosave in both for path in autosave.earlier()]
         return sorted(found, key=lambda path: (path.parent.name == BROWSED, -path.stat().st_mtime_ns))
 
-    def _remember(self, path: Path | None) -> None:
+    def remember(self, path: Path | None) -> None:
         if path and self._settings:
             paths = dict.fromkeys([path.resolve(), *self.recent()])
             self._settings.setValue("recent", [str(p) for p in paths][:RECENT])

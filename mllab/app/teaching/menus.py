@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
+from mllab.app.assignments.office import Office
 from mllab.app.commands import Commands
 from mllab.app.panes.panes import Panes
 from mllab.app.practice.practice import Practice
@@ -27,6 +28,7 @@ class TeachMenu(QObject):
         lectures: Lectures,
         practice: Practice,
         ask_worksheet: Callable[[], None],
+        office: Office,
     ) -> None:
         super().__init__(commands.bar)
         menu, add, document = commands.menu(tr("Teach")), commands.add, panes.tool_state.document
@@ -61,6 +63,8 @@ class TeachMenu(QObject):
         menu.addSeparator()
         commands.add_switch("practice", tr("Practice"), practice.switch, "F7", on=False)
         add("worksheet", tr("Export a worksheet…"), ask_worksheet)
+        add("assign", tr("Set an assignment…"), office.ask_to_set)
+        add("grade", tr("Mark an assignment…"), office.ask_to_mark)
         menu.addSeparator()
         add("add-item", tr("Add this view to the lecture"), lectures.add, "Ctrl+M")
         add("add-slide", tr("Add a slide to the lecture"), lectures.add_slide, "Ctrl+Shift+M")

@@ -29,15 +29,11 @@ _SINGLE_QUOTED = re.compile(r"(?<!\S)'([^']*)'(?!\S)")
 
 
 def read_delimited(text: str, options: Options, report: Report) -> Grid | Dataset:
-    lines = text.split("\n")
-    if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):  # a line that Excel understands
-        lines[0] = ""
+    lines, told = _lines(text)
     # Orange's row of roles is mostly empty, which hides its tabs from the search.
     top = lines[: TITLES + 2]
     orange = any("\t" in line for line in top) and orange_header([Row(i, s.split("\t")) for i, s in enumerate(top, 1)])
-    separator = report.separator = options.separator or (
-        told[1] if told else "\t" if orange else _find_separator(lines)
-    )
+    separator = report.separator = options.separator or told or ("\t" if orange else _find_separator(lines))
     head = list(islice(_rows(lines, separator), SAMPLE + 1))
     if header := orange_header(head) if options.header is not False else None:
         for number in header.lines:
@@ -50,6 +46,20 @@ def read_delimited(text: str, options: Options, report: Report) -> Grid | Datase
             return matrix
     grid = _read_quickly(lines, head, options, report) if len(head) > SAMPLE else None
     return with_flags(grid or tabulate(list(_rows(_counted(lines), separator)), options.header, report), header)
+
+
+def rows_of_words(text: str, options: Options) -> list[Row]:
+    """Of a table of names and the like, in which a space never parts two cells."""
+    lines, told = _lines(text)
+    return list(_rows(lines, options.separator or told or _find_separator(lines, (s for s in SEPARATORS if s != " "))))
+
+
+def _lines(text: str) -> tuple[list[str], str | None]:
+    """And the separator, if a first line that Excel understands names it."""
+    lines = text.split("\n")
+    if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):
+        lines[0] = ""
+    return lines, told[1] if told else None
 
 
 def _matrix(lines: list[str], head: list[Row], rows: int, options: Options, report: Report) -> Dataset | None:
@@ -133,7 +143,7 @@ def _is_clean(cell: str) -> bool:
     return not (several or _OTHER_SEPARATOR.search(cell)) or is_number(cell)
 
 
-def _find_separator(lines: list[str]) -> str:
+def _find_separator(lines: list[str], among: Iterable[str] = SEPARATORS) -> str:
     """The one that cuts most lines into equally many clean cells."""
     present = (line[:100_000] for line in lines if line.strip() and not COMMENT.match(line))
     sample = _QUOTED.sub('"quoted"', "\n".join(islice(present, 150))).split("\n")[-60:]
@@ -148,7 +158,7 @@ def _find_separator(lines: list[str]) -> str:
         regular = sum(len(row) == width for row in rows) / max(len(rows), 1)
         return (0.5 + regular) * (0.25 + clean / len(cells)) if width > 1 else 0.0
 
-    return max(SEPARATORS, key=merit)
+    return max(among, key=merit)
 
 
 def _read_quickly(lines: list[str], head: list[Row], options: Options, report: Report) -> Grid | None:

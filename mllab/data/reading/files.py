@@ -9,8 +9,9 @@ from charset_normalizer import from_bytes
 from mllab.data.dataset import Dataset
 from mllab.data.reading.arff import is_arff, read_arff
 from mllab.data.reading.columns import make_columns
-from mllab.data.reading.delimited import read_delimited
+from mllab.data.reading.delimited import read_delimited, rows_of_words
 from mllab.data.reading.distances import NOT_A_MATRIX, distances_in
+from mllab.data.reading.layout import Row
 from mllab.data.reading.libsvm import is_libsvm, read_libsvm
 from mllab.data.reading.matlab import read_matlab
 from mllab.data.reading.npy import read_npy
@@ -18,7 +19,7 @@ from mllab.data.reading.options import ENCODINGS, Grid, Options, Reading, Report
 from mllab.data.reading.records import is_json, read_json
 from mllab.data.reading.roles import assign_roles
 from mllab.data.reading.tsplib import is_tsplib, read_tsplib
-from mllab.data.reading.workbooks import read_workbook
+from mllab.data.reading.workbooks import read_workbook, sheet_rows
 from mllab.disk import checked_file, file_errors
 from mllab.text import InputError, Words, tr
 
@@ -58,6 +59,18 @@ def read_prose(path: Path, options: Options | None = None) -> str:
         return "\n".join(_decode(path.read_bytes(), options or Options(), Report()).lstrip("\ufeff").splitlines())
 
 
+def read_cells(path: Path, options: Options, report: Report, most_bytes: int) -> list[Row]:
+    """A table of words as it was typed: nothing in it is taken for a number, a gap or a header."""
+    with file_errors(path):
+        checked_file(path, most_bytes)
+        if path.suffix.lower() in WORKBOOKS:
+            return sheet_rows(path, options, report)
+        text = _plain(_decode(path.read_bytes(), options, report))
+    if is_json(text) or is_arff(text):
+        raise InputError(tr("“{name}” is neither a text table nor a workbook. Save it as CSV.", name=path.name))
+    return rows_of_words(text, options)
+
+
 def _decode(raw: bytes, options: Options, report: Report) -> str:
     allowed = [options.encoding] if options.encoding else list(ENCODINGS)
     matches = from_bytes(raw, cp_isolation=allowed, threshold=1.0 if options.encoding else 0.6)
@@ -77,15 +90,20 @@ def _decode(raw: bytes, options: Options, report: Report) -> str:
     return str(match)
 
 
-def read_text(name: Words, text: str, options: Options | None = None, report: Report | None = None) -> Reading:
-    options, report = options or Options(), report or Report()
+def _plain(text: str) -> str:
     text = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).lstrip("\ufeff")
     start = text[:4000]
     if sum(character < " " and character not in "\n\t\x1b" for character in start) > 2 + len(start) / 25:
         raise InputError(tr("This is a binary file, not a table."))
     if start.lstrip()[:2].lower() in ("<?", "<!", "<h"):
         raise InputError(tr("This is XML or HTML, not a table. Save it as CSV."))
-    if start.startswith("# Created by Octave") and text.count("\n# name: ") > 1:
+    return text
+
+
+def read_text(name: Words, text: str, options: Options | None = None, report: Report | None = None) -> Reading:
+    options, report = options or Options(), report or Report()
+    text = _plain(text)
+    if text.startswith("# Created by Octave") and text.count("\n# name: ") > 1:
         raise InputError(tr("This is Octave's text format, with several variables. Save it again with -v7."))
     found: Grid | Dataset
     if is_json(text):

@@ -21,6 +21,13 @@ _ERROR_VALUE = re.compile(rb"(?:<(?:\w+:)?f\b[^>]*>(?:[^<]*</(?:\w+:)?f>)?|\s)*<
 
 
 def read_workbook(path: Path, options: Options, report: Report) -> Grid | Dataset:
+    rows = sheet_rows(path, options, report)
+    if header := orange_header(rows[:SAMPLE]):
+        return with_flags(tabulate([row for row in rows if row.line not in header.lines], True, report), header)
+    return find_distances(rows, options, report) or with_flags(tabulate(rows, options.header, report), None)
+
+
+def sheet_rows(path: Path, options: Options, report: Report) -> list[Row]:
     sheet = _chosen_sheet(path, options, report)
     report.sheet = sheet.name
     check_size(sheet.height - 1, sheet.width)
@@ -33,10 +40,7 @@ def read_workbook(path: Path, options: Options, report: Report) -> Grid | Datase
         for (i, j), (last_i, last_j) in sheet.merged_cell_ranges or ():
             if i >= top and j >= left:
                 _unmerge(cells[i - top : last_i - top + 1], slice(j - left, last_j - left + 1))
-    rows = [Row(line, row) for line, row in enumerate(cells, top + 1)]
-    if header := orange_header(rows[:SAMPLE]):
-        return with_flags(tabulate([row for row in rows if row.line not in header.lines], True, report), header)
-    return find_distances(rows, options, report) or with_flags(tabulate(rows, options.header, report), None)
+    return [Row(line, row) for line, row in enumerate(cells, top + 1)]
 
 
 def _chosen_sheet(path: Path, options: Options, report: Report) -> CalamineSheet:

@@ -1,0 +1,1 @@
+"""Assignments in the window: setting them, answering them and marking them."""

@@ -1,0 +1,1 @@
+"""A student's file and the lecturer's key. docs/files.md has their formats."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from mllab.data.dataset import Dataset
 from mllab.data.reading.cells import stored_text
@@ -53,7 +53,7 @@ def _chosen_sheet(path: Path, options: Options, report: Report) -> CalamineSheet
                 )
                 raise InputError(message)
             visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = list(map(book.get_sheet_by_name, (visible or names) if options.sheet is None else [options.sheet]))
+            sheets = [_sheet(book, name) for name in ((visible or names) if options.sheet is None else [options.sheet])]
     except CalamineError as error:
         message = tr("This spreadsheet cannot be read: it is damaged, cut short or locked ({error}).", error=str(error))
         raise InputError(message) from None
@@ -62,6 +62,13 @@ def _chosen_sheet(path: Path, options: Options, report: Report) -> CalamineSheet
     if len(tables) > 1:
         report.warnings.append(tr("Several sheets hold tables; the largest, “{name}”, was read.", name=sheet.name))
     return sheet
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # .ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _unmerge(rows: list[list[str]], columns: slice) -> None:

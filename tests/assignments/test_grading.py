@@ -2,7 +2,9 @@ import csv
 import io
 import json
 import math
+import os
 import shutil
+import sys
 
 import pytest
 from PySide6.QtGui import QImage
@@ -74,6 +76,16 @@ def test_a_folder_from_a_course_site(folder):
     shutil.copy(keys.beside(folder), folder)
     assert ann(folder) == (2, "", "Renamed to “Ann_1234_assignsubmission_file_/homework.json”.")
     assert [file for file, _ in grade(folder, keys.beside(folder)).strays] == ["late.zip", "notes.docx"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
+def test_names_that_are_no_text_and_links(folder, cli):
+    (folder / "Ann.mllab").rename(folder / os.fsdecode("张三.mllab".encode("gbk")))
+    (folder / os.fsdecode(b"\xff.mllab")).write_text("{")
+    (folder / "loop").symlink_to(folder)
+    found = cli("grade", "a", "--out", "g.csv", "--json")
+    assert [student["score"] for student in found["students"]] == [2, 2, 2]
+    assert [other["file"] for other in found["other_files"]] == ["loop", "?.mllab"]
 
 
 def test_doubled_files(folder):

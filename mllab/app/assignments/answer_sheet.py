@@ -47,7 +47,7 @@ class AnswerSheet(SideWindow):
     def _lay_out(self) -> None:
         paper, px = self.answers.paper, self.appearance.style.px
         self.setWindowTitle(f"{paper.title} – {paper.name} – ML Lab")
-        card, middle, top = QFrame(), QHBoxLayout(), row(self.recover, self.count)
+        card, middle = QFrame(), QHBoxLayout()
         card.setObjectName("question")
         inside = QVBoxLayout(card)
         inside.setContentsMargins(*[round(px(14))] * 4)
@@ -58,13 +58,11 @@ class AnswerSheet(SideWindow):
         middle.addWidget(self.list)
         middle.addWidget(card, 9)
         middle.addWidget(self.picture, 11)
-        top.insertWidget(0, self.appearance.label(dotted(paper.title, paper.name), "title", wrap=True), 1)
-        foot = row(self.save, self.save_as)
-        foot.insertWidget(0, self.status, 1)
-        self.column.addLayout(top)
+        title = self.appearance.label(dotted(paper.title, paper.name), "title", wrap=True)
+        self.column.addLayout(row(title, self.recover, self.count, wide=0))
         self.column.addLayout(middle, 1)
         self.column.addWidget(self.trouble)
-        self.column.addLayout(foot)
+        self.column.addLayout(row(self.status, self.save, self.save_as, wide=0))
 
     def _connect(self) -> None:
         for button, act, keys in (

@@ -32,7 +32,7 @@ class MarksWindow(SideWindow):
         self._folder = self._key = Path()
         self.heading, self.summary = appearance.label("", "title", wrap=True), appearance.label("", wrap=True)
         self.steps = Listing(
-            tr("Steps"), (tr("Step"), tr("Marks lost"), *COUNTS, tr("Commonest slip")), _step, appearance, 0
+            tr("Steps"), (tr("Step"), tr("Marks lost"), *COUNTS, tr("Commonest slip")), _step, appearance, 6
         )
         self.students = Listing(tr("Students"), (tr("Student"), tr("Mark"), tr("Remark")), _student, appearance, 2)
         self.files = Listing(tr("Files"), (tr("Student or file"), tr("Remark")), tuple, appearance, 1)
@@ -51,10 +51,9 @@ class MarksWindow(SideWindow):
             self._pages.addWidget(listing)
             self.tabs.addTab("")
         self.tabs.setExpanding(False)
-        below, foot = row(), row(self.save, self.redo, self.leave)
+        below, foot = row(), row(self.news, self.save, self.redo, self.leave, wide=0)
         below.addWidget(self.answers, 3)
         below.addWidget(scrolling(self.working), 2)
-        foot.insertWidget(0, self.news, 1)
         for widget in (self.heading, self.summary, self.tabs):
             self.column.addWidget(widget)
         self.column.addWidget(self._pages, 1)

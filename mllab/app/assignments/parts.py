@@ -20,14 +20,14 @@ class SideWindow(QDialog):
         self.column.setSpacing(round(appearance.style.px(8)))
 
 
-def row(*parts: QWidget | None) -> QBoxLayout:
-    """None is a gap that stretches."""
+def row(*parts: QWidget | None, wide: int | None = None) -> QBoxLayout:
+    """None is a gap that stretches, as does the part whose place is `wide`."""
     layout = QHBoxLayout()
-    for part in parts:
+    for i, part in enumerate(parts):
         if part is None:
             layout.addStretch()
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, int(i == wide))
     return layout
 
 

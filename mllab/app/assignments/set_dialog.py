@@ -29,7 +29,7 @@ from mllab.data.reading.options import Options
 from mllab.runs.assignments.naming import safe
 from mllab.runs.assignments.setting import WRITING, Assignment, Made, assign, check_place, check_size
 from mllab.runs.worksheet import LONGEST_TITLE, MOST, USUAL, practised
-from mllab.text import InputError, join, tr, trn
+from mllab.text import InputError, dotted, few, join, tr, trn
 
 TABLES = (tr("Class list"), "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods")
 QUICK = 30_000  # bytes of a class list
@@ -55,7 +55,7 @@ class SetDialog(SideWindow):
         self.choose = appearance.button(tr("Choose the class list…"))
         self.header = appearance.word(QCheckBox(), text=tr("The first row is a header"))
         self.about = appearance.label(tr("A table whose first column names the students."), "muted", wrap=True)
-        self.total, self.news = appearance.label("", "muted"), appearance.label("", "why", wrap=True)
+        self.total, self.news = appearance.label("", wrap=True), appearance.label("", "why", wrap=True)
         self.trouble, self.bar = appearance.label("", "problem", wrap=True), QProgressBar(textVisible=False)
         self.make, self.reveal = (
             appearance.button(tr("Make the files…"), "primary"),
@@ -92,7 +92,7 @@ class SetDialog(SideWindow):
         self.column.addLayout(sides, 1)
         for line in (appearance.label(HOMEWORK, "muted", wrap=True), self.news, self.trouble, self.bar):
             self.column.addWidget(line)
-        self.column.addLayout(row(self.total, None, self.reveal, self.make, self.leave))
+        self.column.addLayout(row(self.total, self.reveal, self.make, self.leave, wide=0))
 
     def _connect(self) -> None:
         self.appearance.changed.connect(self._name_lessons)
@@ -179,9 +179,9 @@ class SetDialog(SideWindow):
 
     def _follow(self) -> None:
         busy, count = self.task.busy, len(self.ticked) * self.each.value()
-        self.appearance.word(
-            self.total, text=trn("{n} problem for each student", "{n} problems for each student", count)
-        )
+        titles = few([catalogue.entry(lesson).title for lesson in self.ticked], 3)
+        total = trn("{n} problem for each student", "{n} problems for each student", count)
+        self.appearance.word(self.total, text=dotted(total, titles) if count else total)
         self.appearance.word(self.leave, text=tr("Cancel") if busy else tr("Close"))
         for widget in (self.lessons, self.search, self.title, self.each, self.choose):
             widget.setEnabled(not busy)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from mllab.app.appearance import Appearance, plain_tip
@@ -13,7 +13,7 @@ from mllab.text import Words, percent
 Index = QModelIndex | QPersistentModelIndex
 Cells = Callable[[Any], Sequence[Words | float]]  # a float is a share, and is drawn as a bar
 Role = Qt.ItemDataRole
-MEASURED = 40  # rows that decide a column's width
+MEASURED = 20  # rows that decide a column's width
 
 
 class Model(QAbstractTableModel):
@@ -88,11 +88,16 @@ class Listing(QTableView):
     def chosen(self) -> Any:
         return self.rows.items[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fit()
+
     def _fit(self) -> None:
+        if not self.isVisible():  # measuring is the slow part
+            return
         px = self._appearance.style.px
-        self.ensurePolished()
         self.verticalHeader().setDefaultSectionSize(round(px(27)))
         for column in set(range(self.rows.columnCount())) - {self._wide}:
             barred = self.rows.items and self.rows.index(0, column).data(Role.UserRole) is not None
             self.resizeColumnToContents(column)
-            self.setColumnWidth(column, round(px(220) if barred else min(self.columnWidth(column), px(260))))
+            self.setColumnWidth(column, round(px(160) if barred else min(self.columnWidth(column), px(380))))

@@ -17,7 +17,6 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.places import Places
 from mllab.text.messages import Joined, Text
 
-PORT = Port(680, 560)
 MOST_ITEMS, EXACT, TINTS = 2_000_000, 200, 128  # in an array; in one that keeps every digit; in a raster
 TYPES = ("<f8", "<f4", "<i4", "|b1")
 
@@ -53,7 +52,7 @@ NAMES = {kind: name for name, kind in KINDS.items()}
 UNSTORED = ("drag", "folds", "motion", "links", "spots", "drawable", "row", "leads", "needs")  # a still needs none
 
 
-def pack(panel: Panel, plot: Plot, points: Floats) -> Any:
+def pack(panel: Panel, plot: Plot, points: Floats, port: Port) -> Any:
     """`points` are the data set's, which a cloud may rely on."""
 
     def alone(mark: marks.Mark) -> marks.Mark:
@@ -63,7 +62,7 @@ def pack(panel: Panel, plot: Plot, points: Floats) -> Any:
             return replace(mark, values=np.round(mark.values * TINTS) / TINTS)
         return mark
 
-    return _packed(Picture(panel, replace(plot, marks=list(map(alone, plot.marks))), (PORT.width, PORT.height)))
+    return _packed(Picture(panel, replace(plot, marks=list(map(alone, plot.marks))), (port.width, port.height)))
 
 
 def _packed(value: Any) -> Any:

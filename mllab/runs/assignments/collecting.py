@@ -11,9 +11,10 @@ from mllab.disk import file_errors
 from mllab.documents.assignments import paper as papers
 from mllab.documents.assignments.key import Entry, Key
 from mllab.documents.assignments.paper import Answer, Paper, fits
+from mllab.documents.assignments.stored import worded
 from mllab.documents.saved import KEY, PAPER, SUFFIX, claimed
 from mllab.runs.assignments.naming import folded
-from mllab.text import InputError, Words, few, tr
+from mllab.text import LANGUAGES, InputError, Words, few, say, tr
 
 MOST_FILES = 20_000
 LITTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)  # that systems leave in folders
@@ -35,7 +36,7 @@ def collect(folder: Path, key: Key, ignored: Collection[Path] = ()) -> list[Hand
     own, found = {path.resolve() for path in ignored}, []
     paths = sorted(_walk(folder))
     for path in progress.counted(paths, len(paths)):
-        kind, file = claimed(path, "format"), os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+        kind, file = claimed(path, "format"), _legible(path.relative_to(folder).as_posix())
         if kind == KEY or Path(os.path.realpath(path)) in own:
             continue
         namesake = _called_after(path.name, by_name)
@@ -43,26 +44,32 @@ def collect(folder: Path, key: Key, ignored: Collection[Path] = ()) -> list[Hand
             owner, answers = _opened(path, kind, key, by_token)
             found.append(Handed(file, owner, answers, namesake=namesake))
         except InputError as error:
+            fault = worded({language: _legible(say(error.message, language)) for language in LANGUAGES})
             suspect = by_token.get(claimed(path, "student") or "", namesake)
-            found.append(Handed(file, suspect, fault=error.message, namesake=namesake))
+            found.append(Handed(file, suspect, fault=fault, namesake=namesake))
     return found
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        with file_errors(Path(error.filename)):
-            raise error
-
+    """Its files, and any folder in it that cannot be entered or is only a link."""
     if folder.is_file():
-        raise InputError(
-            tr("“{name}” is a file, not a folder. If it is an archive, unpack it first.", name=folder.name)
-        )
-    seen = 0
-    for place, folders, files in os.walk(folder, onerror=refuse):
+        message = tr("“{name}” is a file, not a folder. If it is an archive, unpack it first.", name=folder.name)
+        raise InputError(message)
+    with file_errors(folder):
+        next(folder.iterdir(), None)
+    seen, closed = 0, list[OSError]()
+    for place, folders, files in os.walk(folder, onerror=closed.append):
         folders[:] = [name for name in folders if not LITTER.fullmatch(name)]
         if (seen := seen + len(folders) + len(files)) > MOST_FILES:
             raise InputError(tr("“{name}” holds more than {most} files.", name=folder.name, most=MOST_FILES))
         yield from (Path(place, name) for name in files if not LITTER.fullmatch(name))
+        yield from (path for name in folders if (path := Path(place, name)).is_symlink())
+    yield from (Path(error.filename) for error in closed)
+
+
+def _legible(text: str) -> str:
+    """An archive from another system can leave file names that are no text."""
+    return text.encode(errors="replace").decode()
 
 
 def _called_after(name: str, by_name: dict[str, Entry]) -> Entry | None:
@@ -74,7 +81,11 @@ def _called_after(name: str, by_name: dict[str, Entry]) -> Entry | None:
 
 
 def _opened(path: Path, kind: str | None, key: Key, by_token: dict[str, Entry]) -> tuple[Entry, tuple[Answer, ...]]:
-    name = os.fsencode(path.name).decode(errors="replace")
+    name = path.name
+    with file_errors(path):
+        is_folder = path.is_dir()
+    if is_folder:
+        raise InputError(tr("The folder “{name}” cannot be entered, or is only a link.", name=name))
     if kind != PAPER and path.suffix.lower() in ARCHIVES:
         raise InputError(tr("“{name}” is an archive. Unpack it, and mark again.", name=name))
     if kind != PAPER and path.suffix.lower() != SUFFIX:

@@ -5,10 +5,12 @@ from typing import Any
 from mllab import catalogue
 from mllab.documents.assignments.key import Solved, Step, Wanted
 from mllab.documents.assignments.paper import Choice, Posed
-from mllab.documents.assignments.pictures import PORT, pack
+from mllab.documents.assignments.pictures import pack
 from mllab.documents.assignments.stored import said
 from mllab.runs.worksheet import Problem
-from mllab.scene.frame import Blank, Option, View
+from mllab.scene.frame import Blank, Option, Port, View
+
+PORT = Port(680, 560)
 
 
 def posed(problem: Problem) -> Posed:
@@ -34,10 +36,12 @@ def _picture(problem: Problem) -> Any:
     """The first panel that shows anything while the question is open."""
     panels = problem.experiment.about.panels
     view = View({panel.key: PORT for panel in panels}, fine=False, practice=True)
-    question = problem.recording.ask(problem.step, view) or problem.question
+    question = problem.recording.ask(problem.step, view)
+    if question is None or question.wording != problem.question.wording:  # another's picture may show this answer
+        question, view = problem.question, View()
     plots = question.marked(question.plots)
     panel = next((panel for panel in panels if panel.key in plots and plots[panel.key].marks), None)
-    return panel and pack(panel, plots[panel.key], problem.experiment.data.xy)
+    return panel and pack(panel, plots[panel.key], problem.experiment.data.xy, view.port(panel.key))
 
 
 def solved(problem: Problem, check: str, step: int) -> Solved:

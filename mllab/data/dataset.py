@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Bools, Floats, Ints
 from mllab.text import InputError, Words, listed, tr
 
 MAX_ROWS = 2_000_000
@@ -97,6 +97,7 @@ class Dataset:
     kind: Kind = "table"  # of distances, the features are a square matrix, and two further numeric columns a map
     edges: str = ""  # TSPLIB's name for the way in which the file measures a distance
     picture: Picture = "auto"  # how more than two columns are shown
+    placed: frozenset[int] = frozenset()  # the ids of points that were placed by hand, and so are always trained on
 
     def __post_init__(self) -> None:
         if len(self.ids) != len(self):
@@ -136,6 +137,10 @@ class Dataset:
         if not self.drawn:
             return np.full((len(self), 2), np.nan)
         return np.column_stack([self.columns[i].values for i in self.drawn])
+
+    @property
+    def by_hand(self) -> Bools:
+        return np.isin(self.ids, list(self.placed))
 
     @cached_property
     def labels(self) -> Ints:

@@ -37,6 +37,12 @@ def add_points(data: Dataset, xy: Floats, label: int) -> Dataset:
     return relabel(move(add_rows(data, len(xy)), rows, xy), rows, label)
 
 
+def place_point(data: Dataset, xy: Floats, label: int) -> Dataset:
+    """Whoever places a point wants to see what it does, so it is never held out."""
+    data = add_points(data, xy[None], label)
+    return replace(data, placed=data.placed | {int(data.ids[-1])})
+
+
 def move(data: Dataset, rows: Ints, xy: Floats) -> Dataset:
     for axis, index in enumerate(data.drawn):
         data = with_values(data, index, rows, xy[:, axis])
@@ -45,7 +51,8 @@ def move(data: Dataset, rows: Ints, xy: Floats) -> Dataset:
 
 def remove(data: Dataset, rows: Ints) -> Dataset:
     columns = tuple(replace(c, values=np.delete(c.values, rows)) for c in data.columns)
-    return replace(data, columns=columns, ids=np.delete(data.ids, rows))
+    placed = data.placed.difference(data.ids[rows].tolist())  # a later row may get the same id
+    return replace(data, columns=columns, ids=np.delete(data.ids, rows), placed=placed)
 
 
 def relabel(data: Dataset, rows: Ints, label: int) -> Dataset:

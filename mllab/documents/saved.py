@@ -78,6 +78,7 @@ class _Data(msgspec.Struct):
     kind: Kind = "table"
     edges: Annotated[str, msgspec.Meta(max_length=20)] = ""
     picture: Picture = "auto"
+    placed: frozenset[int] = frozenset()
 
 
 class _View(msgspec.Struct):
@@ -178,6 +179,8 @@ def lines(saved: Saved) -> Iterator[bytes]:
         "label": data.label,
         **{name: value for name in SELDOM if (value := getattr(data, name)) not in (None, (), "", "table", "auto")},
     }
+    if data.placed:
+        roles["placed"] = np.flatnonzero(data.by_hand).tolist()
     yield b"{\n"
     yield from (b'  "%s": %s,\n' % (name.encode(), _json(value)) for name, value in head.items())
     yield b'  "data": {\n'
@@ -298,9 +301,13 @@ def _dataset(data: _Data) -> Dataset:
         raise ValueError("features names a column twice")
     if not all(0 <= i < len(columns) for i in roles):
         raise ValueError("features, label, target or split name a column that is not there")
+    if not all(0 <= row < len(columns[0].values) for row in data.placed):
+        raise ValueError("placed names a row that is not there")
     for c in columns:
         codes = c.values[~np.isnan(c.values)]
         if c.levels is not None and ((codes < 0) | (codes >= len(c.levels)) | (codes % 1 != 0)).any():
             raise ValueError(f"a value of column {c.name} is not one of its levels")
     name = Text(data.name.replace("{", "{{").replace("}", "}}")) if data.translate_name else data.name
-    return Dataset(name, columns, data.features, data.label, **{name: getattr(data, name) for name in SELDOM})
+    return Dataset(
+        name, columns, data.features, data.label, placed=data.placed, **{name: getattr(data, name) for name in SELDOM}
+    )

@@ -120,7 +120,7 @@ class Exercise:
     data: Callable[[Rng], Dataset] | None = None  # by default, some rows of the lesson's own
     values: Callable[[Rng], Values] = lambda rng: {}
     pictured: bool = True  # a worksheet prints the first panel beside the lesson's own questions
-    performed: Callable[[Rng], Values] | None = None  # the lesson has `turns`, and these values suit them
+    performed: "Exercise | None" = None  # the lesson has `turns`, and this makes inputs to perform it on
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -40,3 +40,26 @@ def tenths(rng: Rng, rows: int, columns: int) -> list[list[float]]:
 def some_lines(rng: Rng, text: str) -> str:
     """About half of them."""
     return "\n".join(line for line in text.splitlines() if rng.random() < 0.5)
+
+
+def clumps(rng: Rng, n: int) -> Dataset:
+    """Two groups of up to six, and a stray."""
+    corners = np.array([[0, 0], [4, 0], [0, 4], [4, 4]])[rng.permutation(4)]
+    sizes = (n // 2, (n - 1) // 2, 1)
+    cells = (np.column_stack(np.divmod(rng.choice(6, size, replace=False), 2)) + 1.0 for size in sizes)
+    groups = [xy + corner for xy, corner in zip(cells, corners, strict=False)]
+    return Dataset.of_points(tr("Worksheet"), rng.permutation(np.vstack(groups)))
+
+
+def well_parted(rng: Rng, n: int) -> Dataset:
+    """Two classes on either side of a wide lane through the origin, so that a perceptron soon settles."""
+    xy = lattice_points(rng, 49, 7) - 4
+    lean = xy @ (1, rng.choice([-1, 1, 2]))
+    rows = rng.permutation(np.concatenate([np.flatnonzero(side * lean >= 2)[: n // 2] for side in (-1, 1)]))
+    return Dataset.of_points(tr("Worksheet"), xy[rows], (lean[rows] > 0).astype(int))
+
+
+def staircase(rng: Rng, n: int) -> Dataset:
+    """A y for each x from 1 to n."""
+    y = rng.permutation([2, 5, 9])[3 * np.arange(n) // n] + rng.integers(-1, 2, n)
+    return Dataset.of_points(tr("Worksheet"), np.column_stack([np.arange(1, n + 1), y]))

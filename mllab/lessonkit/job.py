@@ -163,6 +163,8 @@ class Job:
         data, classified, regression = self.data, self.takes in ("classes", "table"), self.takes == "values"
         usable = self._complete & ~np.isnan(self._y) if regression else self._complete
         rows = preparation.usable_rows(data, usable, classified, self.notes)
+        # Points placed by hand are always trained on, unless there are no others to hold out.
+        self._kept = data.by_hand if data.placed and not data.by_hand[rows].all() else np.zeros(len(data), bool)
 
         def tickets(purpose: int) -> Floats:
             """One a row, so that drawing one more point does not reshuffle the sample or the split."""
@@ -170,14 +172,15 @@ class Job:
 
         if 0 < self.preparation.sample < len(rows):
             self.notes.append(tr("A sample of {size} of {rows} rows.", size=self.preparation.sample, rows=len(rows)))
-            rows = np.sort(rows[np.argsort(tickets(1))[: self.preparation.sample]])
+            rows = np.sort(rows[np.argsort(tickets(1) - self._kept[rows])[: self.preparation.sample]])
             self.chance.certain = True
         if data.split is None:
             strata = 0 * rows if regression else data.labels[rows]
-            parts = np.where(preparation.held_out(strata, tickets(2), self.preparation.holdout), TEST, TRAIN)
+            held = preparation.held_out(strata, tickets(2), self.preparation.holdout, self._kept[rows])
+            parts = np.where(held, TEST, TRAIN)
             self.chance.certain |= bool(parts.any())
         else:
-            parts = preparation.given_parts(data, rows, self.notes)
+            parts = np.where(self._kept[rows], TRAIN, preparation.given_parts(data, rows, self.notes))
         train, validation, test = (rows[parts == part] for part in (TRAIN, VALIDATION, TEST))
         train = self._thinned(train)
         preparation.check_size(len(train), experiment.about.max_rows)
@@ -193,7 +196,13 @@ class Job:
         self.chance.certain = True
         strata = self.data.labels[train] * (self.takes in ("classes", "table"))
         tickets = np.random.default_rng([self.experiment.seed, 6]).random(len(self.data))[train]
-        return train[~preparation.held_out(strata, tickets, 1 - share)]
+        return train[~preparation.held_out(strata, tickets, 1 - share, self._kept[train])]
+
+    @property
+    def kept(self) -> Bools:
+        """The training rows that a lesson must not set aside."""
+        placed = self.data.by_hand[self.train.rows]
+        return placed & (not placed.all())
 
     @property
     def has_gaps(self) -> bool:

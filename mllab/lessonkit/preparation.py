@@ -74,10 +74,12 @@ def usable_rows(data: Dataset, usable: Bools, supervised: bool, notes: list[Word
     return np.flatnonzero(usable)
 
 
-def held_out(labels: Ints, tickets: Floats, share: float) -> Bools:
-    """The same share of each class, which always keeps at least one row to learn from."""
+def held_out(labels: Ints, tickets: Floats, share: float, kept: Bools | None = None) -> Bools:
+    """The same share of each class, which always keeps at least one row to learn from. `kept` rows do not count."""
     held = np.zeros(len(labels), bool)
-    if share > 0:
+    if kept is not None and kept.any():
+        held[~kept] = held_out(labels[~kept], tickets[~kept], share)
+    elif share > 0 and len(labels):
         order = np.lexsort((tickets, labels))
         for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
             held[members[: min(round(share * len(members)), len(members) - 1)]] = True

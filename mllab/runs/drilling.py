@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from mllab import catalogue
 from mllab.arrays import Rng
 from mllab.data import edits
 from mllab.data.dataset import Dataset
 from mllab.documents.experiment import Experiment
+from mllab.lessonkit.about import Exercise, load_about
 from mllab.lessonkit.pacing import EVERY_STEP
 
 FEW = 14  # rows on which a run can be performed by hand
 
 
-def drill(start: Experiment, rng: Rng, attempt: int = 0) -> Experiment:
+def drill(start: Experiment, rng: Rng, attempt: int = 0, exercise: Exercise | None = None) -> Experiment:
     """Later attempts take more of the lesson's rows, since some lessons have nothing to say of a dozen."""
-    exercise = start.about.exercise
+    exercise = exercise or start.about.exercise
     if exercise.data:
         start = start.with_data(exercise.data(rng))
     elif start.uses_data:
@@ -28,6 +30,10 @@ def _some_rows(data: Dataset, n: int, rng: Rng) -> Dataset:
     return edits.remove(data, np.sort(rng.permutation(len(data))[kept:]))
 
 
+def performed_lessons() -> list[catalogue.Entry]:
+    return [entry for entry in catalogue.ENTRIES if load_about(entry).exercise.performed]
+
+
 def performable(experiment: Experiment) -> bool:
     return experiment.about.exercise.performed is not None and 1 < len(experiment.data) <= FEW and not experiment.sweep
 
@@ -35,9 +41,6 @@ def performable(experiment: Experiment) -> bool:
 def to_perform(experiment: Experiment, rng: Rng, fresh: bool = False) -> Experiment:
     """The user's own input if it is small, and otherwise a random one. No step is skipped."""
     if fresh or not performable(experiment):
-        performed = experiment.about.exercise.performed
-        assert performed
-        experiment = replace(
-            drill(Experiment.start(experiment.lesson), rng).with_values(performed(rng)), own_data=False
-        )
+        start = Experiment.start(experiment.lesson)
+        experiment = replace(drill(start, rng, exercise=start.about.exercise.performed), own_data=False)
     return experiment if EVERY_STEP in experiment.opened else experiment.with_opened(EVERY_STEP)

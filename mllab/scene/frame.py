@@ -254,8 +254,8 @@ class Question:
         nearest = pointer.nearest(np.array([xy for _, xy in placed]))
         return None if nearest is None else placed[nearest][0]
 
-    def marked(self, plots: Mapping[str, Plot]) -> dict[str, Plot]:
-        return {k: replace(p, marks=[*p.marks, *self.marks]) if k == PLANE else p for k, p in plots.items()}
+    def marked(self, plots: Mapping[str, Plot], more: Sequence[Mark] = ()) -> dict[str, Plot]:
+        return {k: replace(p, marks=[*p.marks, *self.marks, *more]) if k == PLANE else p for k, p in plots.items()}
 
 
 @dataclass(frozen=True, eq=False)

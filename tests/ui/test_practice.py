@@ -1,8 +1,12 @@
+from itertools import combinations
+
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel
 
+from mllab.runs.drilling import performed_lessons
 from mllab.text import say
 from tests.helpers import table
 from tests.lessons.student import WAYS, plain, solve
@@ -144,3 +148,72 @@ def test_a_worksheet_is_exported_from_the_teach_menu(start, tmp_path, cancelled)
     user.until(lambda: not exports.task.busy)
     assert list(tmp_path.iterdir()) == [path]
     assert ("Answer key" in path.read_text(encoding="utf-8")) != cancelled
+
+
+def performing(start, lesson):
+    user = start(lesson=lesson)
+    user.window.panes.tool_state.rng = np.random.default_rng(4)
+    user.window.practice._linger.setInterval(0)
+    user.window.session.player.set_speed(32)
+    user.press("Shift+F7")
+    user.until(lambda: user.window.practice.question)
+    return user
+
+
+def make_move(user, turn):
+    box = user.window.practice.box
+    if turn.place:
+        user.drag(turn.place.xy if turn.place.start is None else turn.place.start, turn.place.xy)
+    for i in sorted(turn.sets[0]) if turn.options else ():
+        places = turn.options[i].places
+        if places is None:
+            user.click(box.options[i])
+        else:
+            user.drag(places[len(places) // 2])
+    if not turn.picks:
+        user.click(box.check)
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [e.id if e.id == "kmeans" else pytest.param(e.id, marks=pytest.mark.sweep(one_in=8)) for e in performed_lessons()],
+)
+def test_a_whole_run_is_performed_in_the_picture(start, lesson):
+    user, made = performing(start, lesson), 0
+    practice, data = user.window.practice, user.data
+    while turn := question(user):
+        make_move(user, turn)
+        made += 1
+        assert practice.score == {"right": made}
+        user.until(lambda: practice.question or practice.box.onward.text() == "Start again")
+    assert f"Moves right: {made} of {made}." in practice.box.text.text() and user.data is data
+    user.click(practice.box.onward)
+    user.until(lambda: practice.question)
+    assert not practice.score and user.data is not data
+
+
+def test_a_slip_is_shown_and_put_right(start):
+    user = performing(start, "agglomerative")
+    practice, turn = user.window.practice, question(user)
+    a, b = next(pair for pair in combinations(range(6), 2) if not turn.accepts(frozenset(pair)))
+    user.drag(turn.options[a].places[0], turn.options[b].places[0])
+    assert practice.score == {"wrong": 1} and practice.question is None
+    assert len(user.mark("right").xy) == 2 and user.mark("wrong move") and user.runner.step == 1
+    user.press("Return")
+    user.until(lambda: practice.question)
+    assert user.runner.step == 2
+    user.press("F7")
+    actions = user.window.commands.actions
+    assert (actions["practice"].isChecked(), actions["perform"].isChecked()) == (True, False)
+
+
+def test_a_placed_point_trains_and_can_be_undone(start):
+    user = start(lesson="knn")
+    user.window.session.document.apply(user.experiment.with_values({"holdout": 0.9}))
+    user.press("P")
+    user.wait()
+    for x in (0, 1, 2):
+        user.drag((x, 0))
+    assert not user.mark("data").hollow[-3:].any() and user.data.by_hand.sum() == 3
+    user.press("Ctrl+Z")
+    assert len(user.data.placed) == 2

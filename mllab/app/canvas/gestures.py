@@ -92,7 +92,9 @@ def rounded(xy: Floats, lens: Lens) -> Floats:
 
 class Dot(Gesture):
     def press(self) -> None:
-        self._add(self.origin[None])
+        if self.lens.sees(pixels := self.origin[None], 0).all():
+            (xy,), state = rounded(self.lens.to_units(pixels), self.lens), self.tool_state
+            state.document.edit(edits.place_point(state.data, xy, state.label), self)
 
 
 class Spray(Gesture):

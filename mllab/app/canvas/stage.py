@@ -58,6 +58,8 @@ class Stage:
         chosen = [p for p in self.panels if p.key == self.enlarged]
         if asked := self.asked:  # a question's pictures get all the room
             chosen = [p for p in chosen if p.key in asked] or [p for p in self.panels if p.key in asked]
+            if len(chosen) == 2:  # the question has taken some of the height
+                chosen = [replace(p, row=0) for p in chosen]
         if chosen:
             self.layout = Layout(lay_out(chosen, area, style, content))
         else:

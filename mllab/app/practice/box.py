@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLayout, QLineEd
 from mllab.app.appearance import Appearance
 from mllab.runs.marking import readings
 from mllab.scene.frame import Facts, Question
-from mllab.text import Words, tr
+from mllab.text import Words, dotted, tr
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 KEYPAD = Qt.KeyboardModifier.KeypadModifier  # macOS sets it on the arrows
@@ -23,6 +23,7 @@ LONGEST = 34  # characters on a button
 class QuestionBox(QFrame):
     picked = Signal(int)
     typed = Signal(list)
+    checked = Signal()  # the options chosen so far are the answer
     skipped = Signal()
     continued = Signal()
 
@@ -69,26 +70,39 @@ class QuestionBox(QFrame):
         self._column.addStretch()
         self._column.addLayout(foot)
 
-    def ask(self, question: Question) -> None:
-        self._begin(tr("Your turn"), question.prompt, "open", question.facts)
+    def ask(self, question: Question, after_right: bool = False) -> None:
+        heading = dotted(tr("✓ Right"), tr("Your turn")) if after_right else tr("Your turn")
+        self._begin(heading, question.prompt, "open", question.facts)
         appearance = self._appearance
         for i, option in enumerate(question.options):
             text = option.text
             button = appearance.button(
                 text[: LONGEST - 1] + "…" if isinstance(text, str) and len(text) > LONGEST else text
             )
+            button.setCheckable(question.picks != 1)
+            button.setProperty("narrow", len(question.options) > 5)
             button.clicked.connect(partial(self.picked.emit, i))
             self.options.append(self._add(button))
         for blank in question.blanks:
             self._add(appearance.label(blank.name, "prompt"))
             self.fields.append(self._add(appearance.word(QLineEdit(maxLength=40), accessibleName=blank.name)))
-        if question.blanks:
+        if question.place:
+            hint: Words = tr("Drag or click in the picture, or type it.")
+        elif question.blanks:
             hint = question.precision
+        elif question.picks == 0:
+            hint = tr("Then press Check.")
+        elif len(question.options) > 5:
+            hint = ""
         elif any(option.places is not None for option in question.options):
             hint = tr("Click it in the picture, or use the arrows and Enter.")
         else:
             hint = tr("Click, or use the arrows and Enter.")
-        self._finish(hint, [self.check, self.skip] if self.fields else [self.skip])
+        self._finish(hint, [self.check, self.skip] if self.fields or not question.picks else [self.skip])
+
+    def show_chosen(self, chosen: frozenset[int]) -> None:
+        for i, button in enumerate(self.options):
+            button.setChecked(i in chosen)
 
     def tell(self, heading: Words, text: Words, mood: str = "idle", button: Words = "", facts: Facts = ()) -> None:
         self._begin(heading, text, mood, facts)
@@ -141,6 +155,9 @@ class QuestionBox(QFrame):
         (self.fields[0] if self.fields else self).setFocus()
 
     def _submit(self) -> None:
+        if not self.fields:
+            self.checked.emit()
+            return
         for field in self.fields:
             if not readings(field.text()):
                 if field.text().strip() or field.hasFocus():
@@ -167,7 +184,7 @@ class QuestionBox(QFrame):
             event.ignore()
         elif isinstance(focus, QPushButton):
             focus.click()
-        elif self.fields:
+        elif self.check in controls:
             self._submit()
         elif self.onward in controls:
             self.onward.click()

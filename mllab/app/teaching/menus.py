@@ -61,7 +61,10 @@ class TeachMenu(QObject):
             add("close-pane", tr("Close this pane"), lambda: panes.close_pane(document.experiment.pane), "Ctrl+W"),
         ]
         menu.addSeparator()
-        commands.add_switch("practice", tr("Practice"), practice.switch, "F7", on=False)
+        asking = commands.add_switch("practice", tr("Practice"), practice.switch, "F7", on=False)
+        performing = commands.add_switch("perform", tr("You be the algorithm"), practice.perform, "Shift+F7", on=False)
+        practice.switched.connect(lambda: asking.setChecked(session.runs.practising and not practice.performing))
+        practice.switched.connect(lambda: performing.setChecked(practice.performing))
         add("worksheet", tr("Export a worksheet…"), ask_worksheet)
         add("assign", tr("Set an assignment…"), office.ask_to_set)
         add("grade", tr("Mark an assignment…"), office.ask_to_mark)

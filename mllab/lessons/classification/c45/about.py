@@ -112,6 +112,12 @@ ABOUT = About(
     takes="table",
     shared_source=("mllab.maths.trees.pruning", *choices.SOURCE),
     exercise=Exercise(
-        ("search", "start"), lambda rng: drills.nominal_table(rng, int(rng.integers(11, 14))), pictured=False
+        ("search", "start"),
+        lambda rng: drills.nominal_table(rng, int(rng.integers(11, 14))),
+        pictured=False,
+        performed=Exercise(
+            data=lambda rng: drills.nominal_table(rng, 10),
+            values=lambda rng: {"convention": "textbook", "min_leaf": 1, "prune": False},
+        ),
     ),
 )

@@ -80,5 +80,6 @@ ABOUT = About(
         ("search", "start"),
         lambda rng: drills.two_classes(rng, int(rng.integers(7, 14)), share=rng.uniform(0.3, 0.5)),
         pictured=False,
+        performed=Exercise(data=lambda rng: drills.two_classes(rng, 8, 4), values=lambda rng: {}),
     ),
 )

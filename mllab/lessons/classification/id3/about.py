@@ -100,6 +100,9 @@ ABOUT = About(
     takes="table",
     shared_source=choices.SOURCE,
     exercise=Exercise(
-        ("search", "start"), lambda rng: drills.nominal_table(rng, int(rng.integers(7, 11))), pictured=False
+        ("search", "start"),
+        lambda rng: drills.nominal_table(rng, int(rng.integers(7, 11))),
+        pictured=False,
+        performed=Exercise(data=lambda rng: drills.nominal_table(rng, 8), values=lambda rng: {}),
     ),
 )

@@ -110,5 +110,9 @@ ABOUT = About(
             "metric": str(rng.choice(["euclidean", "manhattan"])),
             "query": [rng.integers(3, 8, 2).tolist()],
         },
+        performed=Exercise(
+            data=lambda rng: drills.two_classes(rng, 8, 4),
+            values=lambda rng: {"k": 3, "query": [[int(rng.integers(3, 7)) + 0.5, int(rng.integers(3, 8))]]},
+        ),
     ),
 )

@@ -18,6 +18,7 @@ from mllab.lessonkit.typed import shown_as_case, typed_case
 from mllab.lessons.classification.knn import questions
 from mllab.lessons.classification.knn.about import Code, Settings
 from mllab.lessons.classification.knn.algorithm import Nearest, Phase, State, knn, vote, weights
+from mllab.lessons.classification.knn.turns import turns
 from mllab.maths.neighbours import Neighbours
 from mllab.scene.charts import SHARE, Curve, bars, chart
 from mllab.scene.formula import Expression, Work, term, total
@@ -89,6 +90,9 @@ class NearestNeighbours(Classifier[State]):
 
     def _query_votes(self, state: State) -> Floats:
         return self.votes(*state.query.first(state.k))[0] if state.k else np.zeros(self.classes)
+
+    def turns(self, step: Step[State]) -> list[Question]:
+        return turns(self, step.state)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, votes = step.state, self.job, self._query_votes(step.state)

@@ -64,7 +64,7 @@ class PruningLesson(Classifier[Cut]):
         self.aside = aside = np.zeros(len(job.y), bool)
         if not self.given:
             share = self.settings.share * (self.method in ("reduced-error", "pre"))
-            self.aside = aside = held_out(job.y, rng.random(len(job.y)), share)
+            self.aside = aside = held_out(job.y, rng.random(len(job.y)), share, job.kept)
         self.judges = job.validation if self.given else Part(job.train.rows[aside], job.X[aside], job.y[aside])
         if self.method == "pre" and not len(self.judges.y):
             remedy = Remedy(tr("Use the pessimistic rule"), {"method": "pessimistic"})

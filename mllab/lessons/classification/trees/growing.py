@@ -18,6 +18,7 @@ from mllab.lessons.classification.trees import questions, strip
 from mllab.lessons.classification.trees.arithmetic import Mixture, Split
 from mllab.lessons.classification.trees.choices import CRITERION
 from mllab.lessons.classification.trees.picture import Picture
+from mllab.lessons.classification.trees.turns import turns
 from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Phase, Sample
@@ -166,6 +167,9 @@ class Growing(Classifier[Growth]):
 
     def ask(self, step: Step[Growth]) -> Question | None:
         return questions.ask(self, step)
+
+    def turns(self, step: Step[Growth]) -> list[Question]:
+        return turns(self, step)
 
     def choosing(self, state: Growth, candidates: list[Candidate]) -> Words:
         """How the best test follows from the gains, for a question."""

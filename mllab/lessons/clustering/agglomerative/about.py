@@ -103,5 +103,9 @@ ABOUT = About(
         ("merge",),
         lambda rng: drills.scattered(rng, 6),
         lambda rng: {"linkage": str(rng.choice(["single", "complete", "average"])), "metric": "manhattan"},
+        performed=Exercise(
+            data=lambda rng: drills.scattered(rng, 6),
+            values=lambda rng: {"k": 2, "linkage": str(rng.choice(["single", "complete", "average"]))},
+        ),
     ),
 )

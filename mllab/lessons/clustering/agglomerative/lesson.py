@@ -17,6 +17,7 @@ from mllab.lessons.clustering.agglomerative.about import Settings
 from mllab.lessons.clustering.agglomerative.algorithm import Phase, State, agnes, merge_closest
 from mllab.lessons.clustering.agglomerative.spanning import delaunay_edges, kruskal
 from mllab.lessons.clustering.agglomerative.story import PHASES, Story
+from mllab.lessons.clustering.agglomerative.turns import turns
 from mllab.lessons.clustering.base import Clustering
 from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.dendrogram import Dendrogram
@@ -84,6 +85,9 @@ class Agglomerative(Clustering[State]):
     def _dendrogram(self, state: State) -> tuple[Dendrogram, Ints]:
         shown = np.arange(self.n - 1 if state.phase is Phase.CUT else state.merges)
         return Dendrogram(self.job, None if state.phase is Phase.START else self.story.tree), shown
+
+    def turns(self, step: Step[State]) -> list[Question]:
+        return turns(self.story, step.state)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, labels, cut = step.state, self.labels(step.state), step.state.phase is Phase.CUT

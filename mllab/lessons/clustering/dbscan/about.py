@@ -88,6 +88,9 @@ ABOUT = About(
     max_rows=200_000,
     takes_distances=True,
     exercise=Exercise(
-        ("core", "spread"), lambda rng: drills.scattered(rng, 14, 7), lambda rng: {"eps": 1.5, "min_points": 3}
+        ("core", "spread"),
+        lambda rng: drills.scattered(rng, 14, 7),
+        lambda rng: {"eps": 1.5, "min_points": 3},
+        performed=Exercise(data=lambda rng: drills.clumps(rng, 9), values=lambda rng: {"eps": 1.5, "min_points": 3}),
     ),
 )

@@ -15,6 +15,7 @@ from mllab.lessons.clustering.dbscan import questions
 from mllab.lessons.clustering.dbscan.about import Settings
 from mllab.lessons.clustering.dbscan.algorithm import Phase, State, dbscan
 from mllab.lessons.clustering.dbscan.story import PHASES, Story
+from mllab.lessons.clustering.dbscan.turns import turns
 from mllab.lessons.clustering.density import balls
 from mllab.lessons.clustering.matrix import given_matrix
 from mllab.maths.labels import NOISE, UNSEEN
@@ -63,6 +64,9 @@ class Dbscan(Clustering[State]):
         if state.phase is Phase.NOISE:
             return self.final
         return np.where(self.when <= state.waves, self.final, UNSEEN) if state.waves else None
+
+    def turns(self, step: Step[State]) -> list[Question]:
+        return turns(self, step.state)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, colours = step.state, self.job, self.colours(step.state)

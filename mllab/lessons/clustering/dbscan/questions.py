@@ -50,7 +50,8 @@ class Run(Protocol):
 
 
 def ask(lesson: Run, state: State) -> Question | None:
-    if not by_hand(lesson.job):
+    given = lesson.job.distances is not None and state.phase is Phase.CORE
+    if not (given or by_hand(lesson.job)):
         return None
     if state.phase is Phase.CORE:
         kinds = np.where(lesson.core, 0, np.where(lesson.final >= 0, 1, 2))
@@ -71,7 +72,8 @@ def _kind(lesson: Run, point: int, kind: int) -> Question | None:
         return None
     rows = np.setdiff1d(lesson.index.nearest(x[None], count)[1][0], [point])
     points, names = np.vstack([x, job.X[rows]]), row_names(job, rows)
-    digits = digits_for(points, eps / 2)
+    given = job.distances is not None  # a row is then its number, and is not rounded
+    digits = 15 if given else digits_for(points, eps / 2)
     d = lesson.metric.between(shown(x[None], digits), shown(job.X[rows], digits))[0]
     if ((d != eps) & (np.abs(d - eps) < RIM * eps)).any() or (d <= eps).sum() + 1 != inside:
         return None
@@ -82,10 +84,12 @@ def _kind(lesson: Run, point: int, kind: int) -> Question | None:
             m=lesson.m,
             eps=number(eps, 4),
         ),
-        use(lesson.metric),
+        None if given else use(lesson.metric),
     )
     cores = [tr("yes") if core else tr("no") for core in lesson.core[rows]]
-    facts: list[list[Words]] = [*coordinates(job, ["?", *names], points, digits), [tr("core"), "", *cores]]
+    listing: list[list[Words]] = [["", "?", *names], [tr("Distance"), "0", *map(number, d)]]
+    listing = listing if given else coordinates(job, ["?", *names], points, digits)
+    facts: list[list[Words]] = [*listing, [tr("core"), "", *cores]]
     working = join(
         distances_are(names, d),
         tr(

@@ -5,7 +5,8 @@ import numpy as np
 from mllab.data import textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -93,4 +94,9 @@ ABOUT = About(
     data=Recipe("blobs", 24, 0.45, seed=2, groups=3).make,
     max_rows=5000,
     takes_distances=True,
+    exercise=Exercise(
+        performed=Exercise(
+            data=lambda rng: drills.scattered(rng, 6), values=lambda rng: {"k": 2, "metric": "manhattan"}
+        )
+    ),
 )

@@ -17,11 +17,12 @@ from mllab.lessons.clustering.dendrogram import Dendrogram, tell_cut
 from mllab.lessons.clustering.divisive import story
 from mllab.lessons.clustering.divisive.about import Settings
 from mllab.lessons.clustering.divisive.algorithm import Phase, State, diana, split_widest
+from mllab.lessons.clustering.divisive.turns import turns
 from mllab.lessons.clustering.hierarchy import Hierarchy
 from mllab.lessons.clustering.matrix import PointDistances, name_tags
 from mllab.maths.history import checkpoints
 from mllab.progress import counted
-from mllab.scene.frame import PLANE, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Question
 from mllab.scene.marks import Mark, Regions, Role, Segments
 from mllab.text import Words, trn
 
@@ -75,6 +76,14 @@ class Divisive(Clustering[State]):
     def _dendrogram(self, state: State) -> tuple[Dendrogram, Ints]:
         first = 0 if state.phase is Phase.CUT else self.n - 1 - state.splits
         return Dendrogram(self.job, None if state.phase is Phase.START else self.tree), np.arange(first, self.n - 1)
+
+    def turns(self, step: Step[State]) -> list[Question]:
+        state, D = step.state, self.distances.metric.between(self.job.X, self.job.X)
+        if not state.round:
+            return []
+        gone = len(state.split.splinter) if state.split else state.gone - 1
+        earlier = State(Phase.DEFECT, state.round, state.round[0] - 1, gone)
+        return turns(self.job, D, self.splits[earlier.splits], state, self.labels(earlier))
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, labels, joined = step.state, self.labels(step.state), self.n - 1 - step.state.splits

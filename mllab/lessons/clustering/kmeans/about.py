@@ -100,5 +100,10 @@ ABOUT = About(
     data=Recipe("blobs", 320).make,
     max_rows=MAX_ROWS,
     seed=1,
-    exercise=Exercise(("assign", "move"), lambda rng: drills.scattered(rng, 9), lambda rng: {"k": 3}),
+    exercise=Exercise(
+        ("assign", "move"),
+        lambda rng: drills.scattered(rng, 9),
+        lambda rng: {"k": 3},
+        performed=Exercise(data=lambda rng: drills.scattered(rng, 7), values=lambda rng: {"k": 2, "start": "random"}),
+    ),
 )

@@ -16,6 +16,7 @@ from mllab.lessons.clustering.kmeans import questions
 from mllab.lessons.clustering.kmeans.about import Settings
 from mllab.lessons.clustering.kmeans.algorithm import Phase, State, choose_centres, kmeans
 from mllab.lessons.clustering.kmeans.story import PHASES, Story
+from mllab.lessons.clustering.kmeans.turns import turns
 from mllab.maths.scores import sse
 from mllab.scene.charts import Curve, chart
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, Question
@@ -71,6 +72,9 @@ class KMeans(Lesson[State]):
 
     def ask(self, step: Step[State]) -> Question | None:
         return questions.ask(self.job, self.metric, step.state, step.before)
+
+    def turns(self, step: Step[State]) -> list[Question]:
+        return turns(self.job, self.metric, self.story.middle, step.state, step.before)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state

@@ -134,7 +134,7 @@ class Story:
         rule, symbols = MOVES.get(self.metric.name, MOVES["euclidean"])
         members, own, centre = self.job.X[labels == j], self.job.tie(labels == j), Tie("centres", j, pick=True)
         work = [
-            Work(rf"\mu_{{{j + 1},{axis + 1}}}", self._middle(members, axis, own), value, "", centre, self.job.digits)
+            Work(rf"\mu_{{{j + 1},{axis + 1}}}", self.middle(members, axis, own), value, "", centre, self.job.digits)
             for axis, value in enumerate(state.centres[j, :2])
         ]
         moved = tr("Centre {j} moves furthest, by {d}.", j=furthest + 1, d=moves[furthest])
@@ -143,7 +143,7 @@ class Story:
         heading = tr("Round {t} · move the centres", t=state.round[0])
         return Telling(heading, join(rule, moved, _falls(before, state)), [symbols], work, table)
 
-    def _middle(self, members: Floats, axis: int, tie: Tie) -> Expression:
+    def middle(self, members: Floats, axis: int, tie: Tie | None = None) -> Expression:
         """One coordinate of a cluster's new centre."""
         n, values = len(members), members[:, axis]
         if self.metric.name == "manhattan":

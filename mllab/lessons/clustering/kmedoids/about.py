@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 from mllab.data.generators import Recipe
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Integer
 from mllab.lessonkit.settings import LessonSettings
@@ -81,4 +82,9 @@ ABOUT = About(
     data=Recipe("blobs", 60, 0.55, seed=4, groups=3).make,
     max_rows=10_000,
     takes_distances=True,
+    exercise=Exercise(
+        performed=Exercise(
+            data=lambda rng: drills.scattered(rng, 6), values=lambda rng: {"k": 2, "metric": "manhattan"}
+        )
+    ),
 )

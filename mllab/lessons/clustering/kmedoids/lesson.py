@@ -14,11 +14,12 @@ from mllab.lessons.clustering.common import require_distinct
 from mllab.lessons.clustering.kmedoids.about import Settings
 from mllab.lessons.clustering.kmedoids.algorithm import Phase, State, pam
 from mllab.lessons.clustering.kmedoids.story import PHASES, Story, ranked
+from mllab.lessons.clustering.kmedoids.turns import turns
 from mllab.lessons.clustering.matrix import PointDistances, name_tags, names
 from mllab.maths.distances import blocks
 from mllab.progress import counted
 from mllab.scene.charts import Curve, chart
-from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
 from mllab.scene.marks import Role, Rule, Segments
 from mllab.scene.profiles import profile, profile_bounds, profile_dot, profile_index
 from mllab.text import tr
@@ -46,6 +47,9 @@ class KMedoids(Clustering[State]):
 
     def measure(self, state: State) -> Measures:
         return {"cost": state.cost, **super().measure(state)}
+
+    def turns(self, step: Step[State]) -> list[Question]:
+        return turns(self.job, self.metric, step.state, step.before)
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, xy = step.state, self.job.xy

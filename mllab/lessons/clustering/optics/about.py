@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 from mllab.data.generators import Recipe
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.metric_choice import EXPONENT, METRIC
 from mllab.lessonkit.parameters import Choice, Number
 from mllab.lessonkit.settings import LessonSettings
@@ -124,4 +125,5 @@ ABOUT = About(
     max_rows=100_000,
     takes_distances=True,
     shared_source=("mllab.lessons.clustering.optics.valleys",),
+    exercise=Exercise(performed=Exercise(data=lambda rng: drills.clumps(rng, 7), values=lambda rng: {"min_points": 3})),
 )

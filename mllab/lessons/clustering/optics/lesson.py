@@ -16,12 +16,13 @@ from mllab.lessons.clustering.matrix import given_matrix
 from mllab.lessons.clustering.optics.about import Settings
 from mllab.lessons.clustering.optics.algorithm import Phase, State, cut, optics, walk
 from mllab.lessons.clustering.optics.story import PHASES, Story
+from mllab.lessons.clustering.optics.turns import turns
 from mllab.lessons.clustering.optics.valleys import innermost, valleys
 from mllab.maths.labels import UNSEEN
 from mllab.maths.neighbours import Neighbours, knee_radius
 from mllab.maths.thresholds import size_of, slack, whole_part
 from mllab.progress import counted
-from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe
+from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
 from mllab.scene.marks import Mark, Role, Segments
 from mllab.scene.profiles import length_rule, profile, profile_bounds, profile_dot, profile_index
 from mllab.text import tr
@@ -78,6 +79,10 @@ class Optics(Clustering[State]):
         if state.phase is Phase.START or not (self.by_cut or state.phase is Phase.EXTRACT):
             return None
         return np.where(self.place < state.visited, self.found[self.place], UNSEEN)
+
+    def turns(self, step: Step[State]) -> list[Question]:
+        D = self.metric.between(self.job.X, self.job.X)
+        return turns(self.job, D, self.eps, self.m, self.story.visits, step.state) if step.state.visit else []
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, t, colours = step.state, self.job, step.state.visited, self.colours(step.state)

@@ -47,7 +47,7 @@ class Overfitting(Lesson[State]):
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         job = self.job
-        aside = held_out(job.y, rng.random(len(job.y)), self.settings.share)
+        aside = held_out(job.y, rng.random(len(job.y)), self.settings.share, job.kept)
         self.train, self.test = job.train.rows[~aside], np.union1d(job.test.rows, job.train.rows[aside])
         self.tried = [setting for setting in self.range if not self.by_rank or setting < len(self.train)]
         self.story, middling = Story(job, self.name, self.tried), self.range[len(self.range) // 2]

@@ -142,5 +142,16 @@ ABOUT = About(
     data=separable,
     max_rows=2000,
     takes="classes",
-    exercise=Exercise(("update", "mistake"), lambda rng: drills.two_classes(rng, 6, 0, 5)),
+    exercise=Exercise(
+        ("update", "mistake"),
+        lambda rng: drills.two_classes(rng, 6, 0, 5),
+        performed=Exercise(
+            data=lambda rng: drills.well_parted(rng, 6),
+            values=lambda rng: {
+                "start": f"{rng.integers(-2, 0)},0,{rng.integers(-1, 2)}",
+                "order": "file",
+                "rate": 1,
+            },
+        ),
+    ),
 )

@@ -17,6 +17,7 @@ from mllab.lessonkit.typed import typed_weights
 from mllab.lessons.neural.perceptron import diagram, questions, story
 from mllab.lessons.neural.perceptron.about import Settings
 from mllab.lessons.neural.perceptron.algorithm import Fencing, Phase, Rule, State, fence_off, learn, weighted_sums
+from mllab.lessons.neural.perceptron.turns import turns
 from mllab.maths.activations import softmax
 from mllab.maths.scaling import standard_units
 from mllab.scene.diagram import Diagram
@@ -120,6 +121,12 @@ class Perceptron(Classifier[State | Fencing]):
         X, fences = (self.job.X - self.offset) / self.scale, step.state.fences
         line = self._in_data_units(fences[-1].W)[-1] if fences else None
         return story.fencing(step, self.job, X, self.settings.network == "any", self.rest, line)
+
+    def turns(self, step: Step[Any]) -> list[Question]:
+        if not self.single or len(self.labels) > 1:
+            return []
+        T = np.where(self.job.y == self.labels[0], 1, self.off)
+        return turns(self.job, self.rule, T, self.settings.order == "file", step.state, step.before)
 
     def ask(self, step: Step[Any]) -> Question | None:
         mistake = step.before if step.state.phase is Phase.UPDATE else step.state

@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 from mllab.data.generators import Recipe, hill
-from mllab.lessonkit.about import About, Card, Preset
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.classification.trees import choices
@@ -58,4 +59,7 @@ ABOUT = About(
     max_rows=100_000,
     takes="values",
     shared_source=("mllab.lessons.classification.cart.algorithm", *choices.SOURCE),
+    exercise=Exercise(
+        performed=Exercise(data=lambda rng: drills.staircase(rng, 7), values=lambda rng: {"max_depth": 2})
+    ),
 )

@@ -28,6 +28,7 @@ class Runs(QObject):
         self.runners: list[Runner] = []  # one for each pane
         self.spares: list[Runner] = []  # idle, or recording what is likely to be asked for next
         self.practising = False
+        self.performing = False  # a student makes the moves, so the kinds of step to come are not shown
         self.active = 0  # the pane whose rounds the timeline shows
         self.by_round = False
         self._aim = 0  # lined up: the wanted moment of the joint timeline

@@ -29,8 +29,8 @@ def short_names(job: Job, rows: Ints | Sequence[int]) -> list[str]:
 
 
 def named_plane(job: Job, marks: Sequence[Mark]) -> Plot:
-    text = short_names(job, range(len(job.X)))
-    return job.plane([*marks, Labels(key="names", xy=job.xy, text=text, anchor="above", colour=Role.INK, size=15)])
+    text = [f"    {name}" for name in short_names(job, range(len(job.X)))]  # clear of a ring or a centre
+    return job.plane([*marks, Labels(key="names", xy=job.xy, text=text, anchor="right", colour=Role.INK, size=15)])
 
 
 def all_coordinates(job: Job, names: Sequence[Words] = (), others: Floats | None = None) -> Facts:

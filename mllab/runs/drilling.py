@@ -7,10 +7,11 @@ import numpy as np
 from mllab import catalogue
 from mllab.arrays import Rng
 from mllab.data import edits
-from mllab.data.dataset import Dataset
+from mllab.data.dataset import Column, Dataset, class_name
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.about import Exercise, load_about
 from mllab.lessonkit.pacing import EVERY_STEP
+from mllab.text import tr
 
 FEW = 14  # rows on which a run can be performed by hand
 
@@ -42,5 +43,15 @@ def to_perform(experiment: Experiment, rng: Rng, fresh: bool = False) -> Experim
     """The user's own input if it is small, and otherwise a random one. No step is skipped."""
     if fresh or not performable(experiment):
         start = Experiment.start(experiment.lesson)
-        experiment = replace(drill(start, rng, exercise=start.about.exercise.performed), own_data=False)
+        dealt = drill(start, rng, exercise=start.about.exercise.performed)
+        experiment = replace(dealt, data=_lettered(dealt.data), own_data=False)
     return experiment if EVERY_STEP in experiment.opened else experiment.with_opened(EVERY_STEP)
+
+
+def _lettered(data: Dataset) -> Dataset:
+    """Points get letters, which are not taken for coordinates, centres or classes."""
+    first = 0 if data.label is None else ord("P") - ord("A")
+    names = Column(
+        "name", np.arange(len(data), dtype=float), tuple(map(class_name, range(first, first + len(data)))), True
+    )
+    return replace(data, name=tr("A small input"), columns=(*data.columns, names))

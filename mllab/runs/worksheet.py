@@ -83,7 +83,9 @@ def _problems(lesson: str, seed: int) -> Iterator[Problem]:
 def _problem(experiment: Experiment, phase: str | None, rng: Rng) -> Problem | None:
     recording = Recording(experiment).finish(SEARCHED)
     if phase is None and len(recording):
-        phase = str(rng.choice(list(dict.fromkeys(state.phase for state in recording.states))))
+        phases, counts = np.unique([state.phase for state in recording.states], return_counts=True)
+        weights = np.minimum(counts, 3)  # what is done again and again is the heart of the method
+        phase = str(rng.choice(phases, p=weights / weights.sum()))
     steps = [i for i, state in enumerate(recording.states) if state.phase == phase]
     asked = ((i, recording.ask(i, View(fine=False))) for i in steps)
     clear = list(islice((Problem(recording, i, q) for i, q in asked if q and _clear(q)), 3))

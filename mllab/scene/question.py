@@ -35,9 +35,9 @@ def posed(frame: Frame, question: Question, marks: Sequence[Mark] = (), verdict:
     """The step while its question is open, or its answer is being corrected: nothing that it computed is left in it."""
     caption = tr("Answer the question above the picture, or skip it. The worked step follows.")
     caption = tr("The right move is ringed. The run goes on from it.") if verdict else caption
-    told = Explanation(
-        verdict or tr("Your turn"), caption, frame.explanation.line, frame.explanation.symbols, question.filled
-    )
+    told = Explanation(verdict or tr("Your turn"), caption, 0, filled=question.filled)
+    if not question.sets:  # in a turn, "nothing changes" may be the answer, and the step's line would say so
+        told = replace(told, line=frame.explanation.line, symbols=frame.explanation.symbols)
     plots = question.marked(question.plots, marks)
     return Frame(frame.step, plots, told, notes=frame.notes, question=question, phase=frame.phase)
 

@@ -107,7 +107,7 @@ def test_core_points_and_neighbours_are_those_of_the_definition():
     assert turns_of(made)[0].sets[0] == set(np.flatnonzero(inside.sum(axis=1) >= 3))
     made = small("knn", 2)
     d = cdist(made.values["query"], made.data.xy)[0]
-    clicked = [int(turn.options[min(turn.sets[0])].text) - 1 for turn in turns_of(made)[:3]]
+    clicked = [ord(turn.options[min(turn.sets[0])].text) - ord("P") for turn in turns_of(made)[:3]]
     assert d[clicked] == pytest.approx(np.sort(d)[:3])
 
 

@@ -199,6 +199,7 @@ def test_a_slip_is_shown_and_put_right(start):
     user.drag(turn.options[a].places[0], turn.options[b].places[0])
     assert practice.score == {"wrong": 1} and practice.question is None
     assert len(user.mark("right").xy) == 2 and user.mark("wrong move") and user.runner.step == 1
+    assert user.window.timeline.slider.tip(user.window.timeline.slider.width() / 2) == ""
     user.press("Return")
     user.until(lambda: practice.question)
     assert user.runner.step == 2
@@ -210,7 +211,7 @@ def test_a_slip_is_shown_and_put_right(start):
 def test_a_placed_point_trains_and_can_be_undone(start):
     user = start(lesson="knn")
     user.window.session.document.apply(user.experiment.with_values({"holdout": 0.9}))
-    user.press("P")
+    user.press("D")
     user.wait()
     for x in (0, 1, 2):
         user.drag((x, 0))

@@ -114,13 +114,13 @@ class Timeline(Card):
         self.slider.setRange(0, max(0, runs.steps - 1))
         self.slider.setValue(runs.step)
         self.slider.blockSignals(False)
-        self.slider.show_outline(runs.outline, with_gaps=not runs.lined_up)
+        self.slider.show_outline(() if runs.performing else runs.outline, with_gaps=not runs.lined_up)
         own = runs.runner.outline
         self.buttons["skipped"].setVisible(bool(own) and own[-1].place >= len(own))
         self.buttons["skipped"].setEnabled(self._session.gap is not None)
         position = tr("Step {step} of {steps}", step=runs.step + 1, steps=runs.steps) if runs.steps else ""
         over = runs.ending and (runs.step >= runs.steps - 1 or runs.ending.name not in ("done", "converged", "limit"))
-        said = (position, ENDINGS[runs.ending.name] if runs.ending and over else "")
+        said = (position, ENDINGS[runs.ending.name] if runs.ending and over and not runs.performing else "")
         if said != self._said:
             self._said = said
             self.appearance.word(self.position, text=said[0])

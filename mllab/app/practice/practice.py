@@ -45,7 +45,6 @@ class Practice(QObject):
         self.box = box = QuestionBox(panes, panes.appearance)
         self._pointing = pointing = Pointing(panes, lambda: self.question)
         self.replies: dict[Asked, Reply] = {}
-        self.performing = False
         self._correcting: Asked | None = None  # the turn whose slip is on show
         self._attempt = SKIPPED  # what has been clicked or dragged so far
         self._told: object = None
@@ -67,6 +66,10 @@ class Practice(QObject):
         box.checked.connect(self.check)
         box.skipped.connect(self.skip)
         box.continued.connect(self._go_on)
+
+    @property
+    def performing(self) -> bool:
+        return self._runs.performing
 
     @property
     def _posed(self) -> Question | None:
@@ -95,7 +98,7 @@ class Practice(QObject):
 
     def _begin(self, on: bool, performing: bool) -> None:
         """At the first step, with no score."""
-        self.replies, self._told, self._place, self.performing = {}, None, None, performing
+        self.replies, self._told, self._place, self._runs.performing = {}, None, None, performing
         self._correcting, self._attempt = None, SKIPPED
         self._linger.stop()
         if on:
@@ -103,6 +106,7 @@ class Practice(QObject):
         self._runs.practise(on)
         self._panes.show_again()
         self._follow()
+        self._runs.progressed.emit()
         self.switched.emit()
         if performing and drilling.performable(self._document.experiment):
             self._linger.start()

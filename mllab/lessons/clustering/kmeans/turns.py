@@ -36,7 +36,7 @@ def turns(job: Job, metric: Metric, middle: Middle, state: State, before: State)
 
 
 def _setting(job: Job, labels: Ints | None, centres: Floats) -> Setting:
-    marks = [numbered_centres(job.place(centres)), job.cloud(Role.NONE if labels is None else labels)]
+    marks = [job.cloud(Role.NONE if labels is None else labels), numbered_centres(job.place(centres))]
     names = [tr("centre {j}", j=j + 1) for j in range(len(centres))]
     return Setting({PLANE: named_plane(job, marks)}, all_coordinates(job, names, centres))
 

@@ -10,7 +10,7 @@ from mllab.lessonkit.asking import coordinates, highest
 from mllab.lessonkit.job import Job
 from mllab.scene.formula import Work
 from mllab.scene.frame import PLANE, Facts, Option, Plot, Question
-from mllab.scene.marks import Labels, Mark, Role
+from mllab.scene.marks import Labels, Mark
 from mllab.scene.question import blank, lines, place_in
 from mllab.scene.slips import slips
 from mllab.scene.spelling import solution
@@ -29,8 +29,9 @@ def short_names(job: Job, rows: Ints | Sequence[int]) -> list[str]:
 
 
 def named_plane(job: Job, marks: Sequence[Mark]) -> Plot:
-    text = [f"    {name}" for name in short_names(job, range(len(job.X)))]  # clear of a ring or a centre
-    return job.plane([*marks, Labels(key="names", xy=job.xy, text=text, anchor="right", colour=Role.INK, size=15)])
+    xy = job.xy + np.array([0, 0.02 * job.bounds.height])  # clear of a ring or a centre
+    names = Labels(key="names", xy=xy, text=short_names(job, range(len(job.X))), anchor="above", size=16, bold=True)
+    return job.plane([*marks, names], bounds=job.bounds.scaled(1.08, 1.12))
 
 
 def all_coordinates(job: Job, names: Sequence[Words] = (), others: Floats | None = None) -> Facts:

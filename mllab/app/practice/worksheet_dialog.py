@@ -1,10 +1,10 @@
 """Asks which worksheet to export."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QGridLayout, QLayout, QLineEdit, QSpinBox, QWidget
 
 from mllab.app.appearance import Appearance
-from mllab.app.panels.widgets import Combo, stack
+from mllab.app.panels.widgets import Combo, scrolling, stack
 from mllab.runs.worksheet import LONGEST_TITLE, MOST, PARTS, Worksheet, practised
 from mllab.text import Words, tr
 
@@ -31,6 +31,8 @@ class WorksheetDialog(QDialog):
         for lesson, box in self.lessons.items():
             box.setChecked(lesson in sheet.lessons)
             box.toggled.connect(self._follow)
+        if ticked := [box for box in self.lessons.values() if box.isChecked()]:
+            QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(ticked[0]))
         self.export_button.setDefault(True)
         self.export_button.clicked.connect(self._export)
         self.everything.clicked.connect(self._tick_all)
@@ -38,10 +40,14 @@ class WorksheetDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def _lay_out(self, buttons: QWidget) -> None:
-        appearance, form, grid = self._appearance, QFormLayout(self), QGridLayout()
-        form.addRow(grid)
-        for i, button in enumerate([*self.lessons.values(), self.everything]):
-            grid.addWidget(button, i // 2, i % 2)
+        appearance, form, listing = self._appearance, QFormLayout(self), QWidget()
+        grid = QGridLayout(listing)
+        for i, button in enumerate(self.lessons.values()):
+            grid.addWidget(button, i // 3, i % 3)
+        self._area = scrolling(listing)
+        form.addRow(self._area)
+        self._area.setFixedSize(listing.sizeHint().width() + 2 * appearance.style.em, 15 * appearance.style.em)
+        form.addRow(self.everything)
         rows: list[tuple[Words, QWidget]] = [
             (tr("Title"), self.title),
             (tr("Problems for each lesson"), self.each),

@@ -104,6 +104,9 @@ ABOUT = About(
         ("assign", "move"),
         lambda rng: drills.scattered(rng, 9),
         lambda rng: {"k": 3},
-        performed=Exercise(data=lambda rng: drills.scattered(rng, 7), values=lambda rng: {"k": 2, "start": "random"}),
+        performed=Exercise(
+            data=lambda rng: drills.scattered(rng, 7),
+            values=lambda rng: {"k": 2, "centres": (drills.lattice_points(rng, 2, 3) + 3).tolist()},
+        ),
     ),
 )

@@ -15,7 +15,7 @@ from mllab.scene.frame import PLANE, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Contours, Mark, Points, Role, Segments
-from mllab.scene.spelling import solution
+from mllab.scene.spelling import solution, spelt_name
 from mllab.text import Words, join, number, tr, vector
 
 
@@ -57,7 +57,7 @@ def _setting(job: Job, rule: Rule, T: Floats, W: Floats, row: int | None = None)
     marks: list[Mark] = [labelled(job)]
     if job.faithful:
         marks.insert(0, Contours(key="border", at=lambda xy: weighted_sums(W, job.lift(xy))[:, 0], levels=np.zeros(1)))
-    bounds = job.bounds
+    bounds = job.bounds.scaled(1.08, 1.12)
     if row is not None:
         marks.append(Points(key="wrong", xy=job.xy[[row]], shape="ring", size=26, colour=Role.WARNING, motion="cut"))
     if row is not None and job.planar:
@@ -77,7 +77,10 @@ def _update(job: Job, rule: Rule, T: Floats, state: State) -> list[Question]:
         "Point {name} has t = {t}, and the unit answered ŷ = {y}.", name=short_names(job, [state.row])[0], t=t, y=answer
     )
     given = join(given, _unit(state.old))
-    work = [(f"w{i + 1}", Work(f"w_{{{i + 1}}}", term(old[i]) + step * x[i], new[i])) for i in range(len(x))]
+    work = [
+        (spelt_name(f"w_{{{i + 1}}}"), Work(f"w_{{{i + 1}}}", term(old[i]) + step * x[i], new[i]))
+        for i in range(len(x))
+    ]
     prompt = join(given, tr("Move w to w + η (t − ŷ) x, with η = {rate}.", rate=rule.rate))
     weights = setting.drag(prompt, work, old[:2], new[:2] if job.planar else None)
     change = abs(new[-1] - old[-1])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.keys import key
 
 
 class Activation(NamedTuple):
@@ -13,8 +14,10 @@ class Activation(NamedTuple):
     slope: Callable[[Floats], Floats]  # in terms of the output, which the forward pass has kept
 
 
+@key()
 def sigmoid(z: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(z / 2)  # 1 / (1 + e^-z), in a form that cannot overflow
+    """1 / (1 + e^−z), for each number in an array of any shape."""
+    return 0.5 + 0.5 * np.tanh(z / 2)  # a form that cannot overflow
 
 
 ACTIVATIONS = {
@@ -30,12 +33,22 @@ def log_softmax(Z: Floats) -> Floats:
     return Z - np.log(np.exp(Z).sum(axis=-1, keepdims=True))
 
 
+@key(core=(1,))
 def softmax(Z: Floats) -> Floats:
+    """Turns a vector of scores into probabilities: e^z / Σ e^z. Returns a vector of the same length.
+
+    Subtracting the largest score from all of them changes nothing, but keeps exp in range.
+    """
     return np.exp(log_softmax(Z))
 
 
+@key("example", "class")
 def cross_entropy(Z: Floats, T: Floats) -> tuple[float, Floats]:
-    """The mean loss of scores Z against one-hot targets T, and its gradient with respect to Z."""
+    """The mean loss of scores Z against one-hot targets T, and its gradient with respect to Z.
+
+    Both are n × classes. With P the softmax of each row of Z, returns the pair (−Σ T ln P / n, (P − T) / n).
+    Subtract each row's largest score first, so that exp stays in range.
+    """
     log_p = log_softmax(Z)
     return -float(np.vdot(T, log_p)) / len(Z), (np.exp(log_p) - T) / len(Z)
 

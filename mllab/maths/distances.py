@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.keys import key
 from mllab.maths.similarities import dice, tanimoto
 from mllab.progress import Span, counted
 
@@ -21,6 +22,10 @@ class Metric:
     r: float = 2.0  # Minkowski's exponent
     precision: Floats | None = None  # Mahalanobis: the inverse of the covariance
     table: Floats | None = None  # given distances: a point is then just its row's number in this
+
+    @property
+    def euclidean(self) -> bool:
+        return self.name == "euclidean" and self.table is None
 
     def between(self, A: Floats, B: Floats) -> Floats:
         """The distance from each row of A to each row of B."""
@@ -46,6 +51,15 @@ class Metric:
     def _defined(self, d: Floats) -> Floats:
         # The origin has no direction, so take it to be at right angles to everything.
         return np.nan_to_num(d, copy=False, nan=1.0) if self.name == "cosine" else d
+
+
+@key("point", picks="centre", by=lambda X, centres: cdist(X, centres))
+def nearest_centres(X: Floats, centres: Floats) -> Ints:
+    """For each point, the number (from 0) of the centre at the least Euclidean distance. In a tie, any will do.
+
+    X is n × d, a point in each row, and centres is k × d. Returns n whole numbers.
+    """
+    return ((X[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
 
 
 def _least(d: Floats) -> tuple[Ints, Floats]:

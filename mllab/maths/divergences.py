@@ -6,16 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.keys import key
 
 
 @np.errstate(divide="ignore")
+@key("outcome")
 def cross_entropy_terms(p: Floats, q: Floats) -> Floats:
-    """What never happens (p = 0) costs nothing. What happens, but was ruled out (q = 0), costs infinitely much."""
+    """−p log₂ q for each outcome. p and q are arrays of one length.
+
+    What never happens (p = 0) costs 0. What happens, but was ruled out (q = 0), costs np.inf.
+    """
     return -p * np.log2(np.where(p > 0, q, 1))
 
 
+@key("outcome")
 def kl_terms(p: Floats, q: Floats) -> Floats:
-    """p log(p/q): the cost of coding with q, beyond that of coding with p."""
+    """p log₂(p/q) for each outcome: the cost of coding with q, beyond that of coding with p.
+
+    p and q are arrays of one length. A term is 0 where p = 0, and otherwise np.inf where q = 0.
+    """
     return cross_entropy_terms(p, q) - cross_entropy_terms(p, p)
 
 

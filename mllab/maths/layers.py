@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.activations import Activation, softmax
+from mllab.maths.keys import key
 
 Layer = tuple[Floats, Callable[[Floats], Sequence[Floats]]]
 
@@ -20,7 +21,34 @@ def _rows(x: Floats) -> Floats:
 
 
 def dense(x: Floats, W: Floats, b: Floats) -> Layer:
-    return x @ W + b, lambda dy: (dy @ W.T, _rows(x).T @ _rows(dy), _rows(dy).sum(axis=0))
+    return affine(x, W, b), lambda dy: (passed_back(dy, W), weight_gradient(_rows(x), _rows(dy)), _rows(dy).sum(axis=0))
+
+
+@key("unit", core=(1,))
+def affine(x: Floats, W: Floats, b: Floats) -> Floats:
+    """A layer's weighted sums, for one example: z[j] = Σ x[i] · W[i, j] + b[j], over the inputs i.
+
+    x is a vector, W is inputs × units, and b has each unit's bias. Returns a number for each unit.
+    """
+    return x @ W + b
+
+
+@key("input", core=(1,))
+def passed_back(dz: Floats, W: Floats) -> Floats:
+    """The chain rule through a layer, for one example: dx[i] = Σ W[i, j] · dz[j], over the units j.
+
+    dz is the loss's gradient at each unit's sum, and W is inputs × units. Returns the gradient at each input.
+    """
+    return dz @ W.T
+
+
+@key("input", "unit")
+def weight_gradient(X: Floats, dZ: Floats) -> Floats:
+    """The loss's gradient at a layer's weights: dW[i, j] = Σ X[n, i] · dZ[n, j], over the examples n.
+
+    X is examples × inputs, and dZ, the gradient at the layer's sums, is examples × units. Returns inputs × units.
+    """
+    return X.T @ dZ
 
 
 def activate(z: Floats, g: Activation) -> Layer:
@@ -59,7 +87,16 @@ def look_up(table: Floats, index: Ints) -> Layer:
 
 def dot_products(Q: Floats, K: Floats, scale: float = 1.0) -> Layer:
     """Each row of Q with each row of K."""
-    return scale * Q @ K.mT, lambda dS: (scale * dS @ K, scale * dS.mT @ Q)
+    return match(Q, K, scale), lambda dS: (scale * dS @ K, scale * dS.mT @ Q)
+
+
+@key("query", "key", core=(2, 2))
+def match(Q: Floats, K: Floats, scale: float) -> Floats:
+    """How well each query matches each key: S[i, j] = scale · (Q[i] · K[j]).
+
+    Q is queries × d, and K is keys × d. Returns queries × keys.
+    """
+    return scale * Q @ K.mT
 
 
 def to_shares(S: Floats) -> Layer:
@@ -70,7 +107,16 @@ def to_shares(S: Floats) -> Layer:
 
 def weighted_sum(A: Floats, V: Floats) -> Layer:
     """Each row of A weighs the rows of V."""
-    return A @ V, lambda dy: (dy @ V.mT, A.mT @ dy)
+    return blend(A, V), lambda dy: (dy @ V.mT, A.mT @ dy)
+
+
+@key("query", core=(2, 2))
+def blend(A: Floats, V: Floats) -> Floats:
+    """Each query's mix of the values: Y[i] = Σ A[i, j] · V[j], over the keys j.
+
+    A, the weights, is queries × keys, and V is keys × d. Returns queries × d.
+    """
+    return A @ V
 
 
 def standardise(x: Floats) -> Layer:
@@ -94,8 +140,14 @@ def windows(x: Floats, size: tuple[int, ...], stride: int = 1) -> Floats:
     return sliding_window_view(x, size, axis=(1, 2))[:, ::stride, ::stride]
 
 
-def _slide(patches: Floats, K: Floats) -> Floats:
-    return np.tensordot(patches, K, axes=((4, 5, 3), (0, 1, 2)))
+@key("filter", core=(3,))
+def respond(patch: Floats, K: Floats) -> Floats:
+    """Each filter's answer at one stop: y[f] = Σ patch[c, i, j] · K[i, j, c, f], over c, i and j.
+
+    patch is channels × down × across, and K is down × across × channels × filters. Returns a number for each
+    filter.
+    """
+    return np.tensordot(patch, K, axes=((-2, -1, -3), (0, 1, 2)))
 
 
 def spread(dy: Floats, x: Floats, K: Floats, stride: int, padding: int) -> Floats:
@@ -112,11 +164,11 @@ def convolve(x: Floats, K: Floats, b: Floats, stride: int = 1, padding: int = 0)
 
     def backward(dy: Floats) -> Sequence[Floats]:
         turned = K[::-1, ::-1].mT  # by 180°
-        dx = _slide(windows(spread(dy, x, K, stride, padding), K.shape[:2]), turned)
+        dx = respond(windows(spread(dy, x, K, stride, padding), K.shape[:2]), turned)
         dK = np.tensordot(patches, dy, axes=((0, 1, 2), (0, 1, 2))).transpose(1, 2, 0, 3)
         return dx, dK, _rows(dy).sum(axis=0)
 
-    return _slide(patches, K) + b, backward
+    return respond(patches, K) + b, backward
 
 
 def pool(x: Floats, size: int = 2, stride: int = 2, padding: int = 0, average: bool = False) -> Layer:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.keys import key
 
 
 @dataclass
@@ -12,7 +13,13 @@ class Descent:
     rate: float
 
     def step(self, gradient: Floats) -> Floats:
-        return -self.rate * gradient
+        return downhill(gradient, self.rate)
+
+
+@key("weight")
+def downhill(gradient: Floats, rate: float) -> Floats:
+    """The step that plain gradient descent adds: −rate · gradient. Returns an array of the gradient's shape."""
+    return -rate * gradient
 
 
 @dataclass
@@ -23,8 +30,14 @@ class Momentum(Descent):
     velocity: Floats | float = 0.0
 
     def step(self, gradient: Floats) -> Floats:
-        self.velocity = velocity = self.beta * self.velocity + gradient
+        self.velocity = velocity = gathered_speed(self.velocity, gradient, self.beta)
         return -self.rate * velocity
+
+
+@key("weight")
+def gathered_speed(velocity: Floats | float, gradient: Floats, beta: float) -> Floats:
+    """Momentum's new velocity: β · velocity + gradient. Both are vectors, but the first velocity is a plain 0."""
+    return beta * velocity + gradient
 
 
 @dataclass
@@ -42,11 +55,17 @@ class Adam(Descent):
         self.m = self.beta1 * self.m + (1 - self.beta1) * gradient
         self.v = self.beta2 * self.v + (1 - self.beta2) * gradient**2
         m_hat, v_hat = self.unbiased()
-        return -self.rate * m_hat / (np.sqrt(v_hat) + 1e-8)
+        return adam_step(m_hat, v_hat, self.rate)
 
     def unbiased(self) -> tuple[Floats, Floats]:
         """Both averages start at 0, and dividing undoes that bias."""
         return np.divide(self.m, 1 - self.beta1**self.t), np.divide(self.v, 1 - self.beta2**self.t)
+
+
+@key("weight")
+def adam_step(m: Floats, v: Floats, rate: float) -> Floats:
+    """Adam's step: −rate · m / (√v + 1e-8). The vectors m and v are the means of the gradient and of its square."""
+    return -rate * m / (np.sqrt(v) + 1e-8)
 
 
 OPTIMISERS: dict[str, type[Descent]] = {"sgd": Descent, "momentum": Momentum, "adam": Adam}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.keys import key
 
 
 def standard_units(X: Floats) -> tuple[Floats, Floats]:
@@ -10,8 +11,13 @@ def standard_units(X: Floats) -> tuple[Floats, Floats]:
     return X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.abs(X[0]) + (X[0] == 0))
 
 
+@key()
 def offset_and_scale(values: Floats, method: str) -> tuple[float, float]:
-    """A column's least value and range for "minmax", or else its mean and deviation. A constant becomes 0."""
+    """What to subtract from a column of values, and what to divide it by. Returns the two numbers.
+
+    For the method "minmax" they are its least value and its range. For "zscore" they are its mean and its standard
+    deviation, √(Σ(x − mean)² / n). A constant column gives (its value, 1), and so becomes 0.
+    """
     if not np.ptp(values):
         return values[0], 1.0
     return (values.min(), np.ptp(values)) if method == "minmax" else (values.mean(), values.std())

@@ -9,6 +9,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.impurity import entropy
+from mllab.maths.keys import key
 from mllab.maths.thresholds import in_decimals
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Phase, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node, Path, divide
@@ -153,15 +154,27 @@ class C45:
         return fresh.split(node.test, tuple(self.refit(child, part, fresh) for child, part in parts))
 
 
+@key(core=(2,))
 def gain(counts: Floats, rows: float) -> Floats:
-    """The last two axes are branch and class. Rows that lack the value gain nothing."""
+    """The information gain of a test: (N · H(all) − Σ n · H(branch)) / rows, where H is entropy.
+
+    counts is branches × classes; n is a branch's size, and N their sum. rows also counts those that lack the tested
+    value, which gain nothing. Returns a number.
+    """
     sizes = counts.sum(axis=-1)
     return (
         np.maximum(sizes.sum(axis=-1) * entropy(counts.sum(axis=-2)) - (sizes * entropy(counts)).sum(axis=-1), 0) / rows
     )
 
 
+@key()
 def split_information(counts: Floats, rows: float) -> float:
-    """The entropy of the branches' sizes. Missing values count as one more branch."""
+    """The entropy of the branches' sizes. counts is branches × classes. Returns a number.
+
+    If rows is more than the sum of the counts, the rest lack the value, and count as one more branch.
+    """
     sizes = counts.sum(axis=1)
     return float(entropy(np.append(sizes, max(rows - sizes.sum(), 0))))
+
+
+KEYS = (entropy, gain, split_information)

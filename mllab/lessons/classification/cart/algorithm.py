@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.maths.impurity import classification_error
+from mllab.maths.impurity import classification_error, entropy, gini
+from mllab.maths.keys import key
 from mllab.maths.thresholds import at_least, in_decimals
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node
@@ -80,7 +81,7 @@ class Cart:
         """The fall in impurity. An attribute earns nothing on the rows that lack it."""
         right = known - left
         n_left, n_right = left[..., 0], right[..., 0]
-        after = n_left * self.impurity(left[..., 1:]) + n_right * self.impurity(right[..., 1:])
+        after = weighted_impurity(n_left, self.impurity(left[..., 1:]), n_right, self.impurity(right[..., 1:]))
         gains = np.maximum(known[..., 0] * self.impurity(known[..., 1:]) - after, 0) / rows
         return np.where(np.minimum(n_left, n_right) >= self.min_leaf, gains, -1)
 
@@ -121,6 +122,15 @@ class Cart:
         return Backed(best.test, tuple(surrogates[:5]), int(branch.mean() > 0.5))
 
 
+@key(core=(0, 0, 0, 0))
+def weighted_impurity(n_left: Floats, left: Floats, n_right: Floats, right: Floats) -> Floats:
+    """What a split leaves, and CART makes least: each side's impurity times its number of rows, added up.
+
+    left and right are the two impurities. All four are numbers. Returns a number.
+    """
+    return n_left * left + n_right * right
+
+
 def statistics(y: Ints | Floats, classes: int) -> Floats:
     """For each row a 1, to count it, and then what its impurity needs: its class, or 1, y and y²."""
     stats = np.ones((len(y), 1 + (classes or 3)))
@@ -140,3 +150,6 @@ def all_subsets(n: int) -> Ints:
 def between(low: float, high: float) -> float:
     middle = in_decimals((low + high) / 2, low, high)
     return middle if middle < high else low
+
+
+KEYS = (gini, entropy, weighted_impurity)

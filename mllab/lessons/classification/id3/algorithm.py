@@ -8,6 +8,7 @@ from math import log
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.maths.keys import key
 from mllab.maths.thresholds import in_decimals
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node
@@ -54,15 +55,32 @@ class Id3:
 
     def judge(self, test: Intervals | Levels, counts: Floats, rows: float) -> Candidate:
         """`counts` has a row for each branch and a column for each class."""
-        known, gain = float(counts.sum()), entropy(counts.sum(axis=0))
-        for branch in counts:
-            gain -= float(branch.sum()) / known * entropy(branch)
-        gain = max(gain, 0) * (known / rows)
+        gain = max(information_gain(counts), 0) * (float(counts.sum()) / rows)
         # López de Mántaras's distance between the attribute's partition and the classes' is 1 minus this.
         return Candidate(test, gain / entropy(counts.ravel()) if self.mantaras else gain, gain)
 
 
+@key()
+def information_gain(counts: Floats) -> float:
+    """The entropy of all the rows, less each branch's entropy times its share of the rows.
+
+    counts is branches × classes, and a branch may be empty. Returns a number.
+    """
+    known, gain = float(counts.sum()), entropy(counts.sum(axis=0))
+    for branch in counts:
+        gain -= float(branch.sum()) / known * entropy(branch)
+    return gain
+
+
+@key()
 def entropy(counts: Floats) -> float:
-    """-Σ p log₂ p, rearranged as log₂ n - Σ c log₂ c / n to work on counts."""
+    """−Σ p log₂ p, where p is each class's share, and 0 log 0 counts as 0.
+
+    counts has the number of rows in each class. Returns a number, which is 0 if there are no rows.
+    """
     n = float(counts.sum())
+    # Rearranged as log₂ n − Σ c log₂ c / n, to work on counts.
     return -sum(c * (log(c) / log(2)) for c in counts.tolist() if c > 0) / n + log(n) / log(2) if n else 0.0
+
+
+KEYS = (entropy, information_gain)

@@ -11,6 +11,7 @@ from mllab.arrays import Floats, Ints
 from mllab.lessons.classification.svm.algorithm import Machine, svm
 from mllab.maths.history import Round
 from mllab.maths.kernels import Kernel
+from mllab.maths.keys import key
 from mllab.progress import reached
 
 QUADRATIC = Kernel("polynomial", degree=2)
@@ -57,11 +58,22 @@ def kernel_trick(X: Floats, labels: Ints, C: float) -> Iterator[State | None]:
     yield from (State(phase, machines, TURNS) for phase in (Phase.KERNEL, Phase.CUT, Phase.EDGE, Phase.DROP))
 
 
+@key("point")
 def lift(X: Floats) -> Floats:
-    """φ(x) = (x₁², √2 x₁x₂, x₂²). A plane among these is a conic, centred on the origin, among the x."""
+    """φ(x) = (x₁², √2 x₁x₂, x₂²), for each row of X, which is n × 2. Returns n × 3.
+
+    A plane among these is a conic, centred on the origin, among the x.
+    """
     return np.column_stack([X[:, 0] ** 2, np.sqrt(2) * X[:, 0] * X[:, 1], X[:, 1] ** 2])
 
 
+@key()
 def kernel(x: Floats, z: Floats) -> float:
-    """(x·z)² = x₁²z₁² + 2 x₁x₂ z₁z₂ + x₂²z₂², which is φ(x)·φ(z), found without lifting either point."""
+    """(x·z)² for two points. Returns a number.
+
+    It is x₁²z₁² + 2 x₁x₂ z₁z₂ + x₂²z₂², which is φ(x)·φ(z), found without lifting either point.
+    """
     return float(x @ z) ** 2
+
+
+KEYS = (lift, kernel)

@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import blocks
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.neighbours import Neighbours
 
 
@@ -61,14 +62,26 @@ def knn(index: Neighbours, n: int, x: Floats, points: Floats, k: int) -> Iterato
     yield from (State(Phase.SWEEP, (2, j), j, query, everyone) for j in range(1, k + 1))
 
 
+@key("point", "neighbour")
 def weights(distances: Floats, weighted: bool) -> Floats:
-    """One vote each, or 1/d. At distance 0 that is infinite, so exact matches take all the votes."""
+    """How much each neighbour's vote counts: 1 each, or if weighted, 1/d.
+
+    distances is points × k, each row from near to far. Returns the same shape. 1/0 is infinite, so in a weighted
+    row with a distance of 0, the exact matches get 1 each and the others 0.
+    """
     if not weighted:
         return np.ones_like(distances)
     return np.where(distances[:, :1] > 0, 1 / np.maximum(distances, 1e-300), distances == 0)
 
 
+@key("point", "class")
 def vote(labels: Ints, weights: Floats, classes: int) -> Floats:
-    """Each class's votes, for each row of neighbours."""
+    """Each class's votes: the sum of the weights of the neighbours that have it.
+
+    labels (classes, from 0) and weights are points × k. Returns points × classes.
+    """
     cells = labels + classes * np.arange(len(labels))[:, None]
     return np.bincount(cells.ravel(), weights.ravel(), len(labels) * classes).reshape(-1, classes)
+
+
+KEYS = (weights, vote)

@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.maths.activations import cross_entropy
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.scaling import standard_units
 
 TOLERANCE = 1e-6
@@ -59,7 +60,7 @@ def descend(
     for t in range(1, most + 1):
         rate, past, carry = rate_now(), (W, before), momentum * run / (run + 3)
         ahead = W + carry * (W - before)  # Nesterov's look-ahead
-        gradient = F.T @ errors(F, T, ahead) + l2 * penalised * ahead
+        gradient = loss_gradient(F, T, ahead) + l2 * penalised * ahead
         before, W = W, shrink(ahead - rate * gradient, rate * l1 * penalised)
         run = 0 if np.vdot(ahead - W, W - before) > 0 else run + 1  # momentum that points uphill is dropped
         yield (state := State(Phase.STEP, t, W, past, carry, ahead, gradient))
@@ -69,13 +70,27 @@ def descend(
     yield replace(state, phase=Phase.LIMIT)
 
 
+@key("weight")
+def loss_gradient(F: Floats, T: Floats, W: Floats) -> Floats:
+    """The gradient of the mean cross-entropy: Fᵀ (P − T) / n. Returns an array of W's shape.
+
+    F is n × features, and T is n × classes, with a 1 at each row's class. P is the softmax of each row of F W. With
+    two classes W has just one column: P is then the sigmoid of F W, and only T's second column is used.
+    """
+    return F.T @ errors(F, T, W)
+
+
 def errors(F: Floats, T: Floats, W: Floats) -> Floats:
     """(p - y) / n"""
     return cross_entropy(scores(F, W), T)[1][:, -W.shape[1] :]
 
 
+@key("weight")
 def shrink(W: Floats, by: Floats) -> Floats:
-    """L1's step: towards zero, and no further. This is why some weights become exactly zero."""
+    """L1's step: each weight moves towards zero by so much, and no further. So some become exactly zero.
+
+    W is features × scores, and by is features × 1. Returns an array of W's shape.
+    """
     return np.sign(W) * np.maximum(np.abs(W) - by, 0)
 
 
@@ -99,3 +114,6 @@ def powers(inputs: int, degree: int) -> list[tuple[int, ...]]:
     if inputs == 2:
         return [(total - b, b) for total in range(1, degree + 1) for b in range(total + 1)]
     return [tuple(p * (i == a) for i in range(inputs)) for p in range(1, degree + 1) for a in range(inputs)]
+
+
+KEYS = (loss_gradient, shrink)

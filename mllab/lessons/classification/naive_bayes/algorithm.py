@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,16 @@ class Gaussian:
     variance: Floats
 
     def log_likelihood(self, values: Floats) -> Floats:
-        return -0.5 * (np.log(2 * np.pi * self.variance) + (values[:, None] - self.mean) ** 2 / self.variance)
+        return log_density(values, self.mean, self.variance)
+
+
+@key("row", "class")
+def log_density(values: Floats, mean: Floats, variance: Floats) -> Floats:
+    """The logarithm of a bell curve's height: −½ (ln(2π σ²) + (x − μ)² / σ²).
+
+    values has an x for each row; mean and variance have a μ and a σ² for each class. Returns rows × classes.
+    """
+    return -0.5 * (np.log(2 * np.pi * variance) + (values[:, None] - mean) ** 2 / variance)
 
 
 @dataclass(frozen=True)
@@ -30,13 +40,22 @@ class Counts:
 
     @property
     def chances(self) -> Floats:
-        """The m-estimate adds m imaginary rows, spread evenly over the values, so that no chance is 0."""
-        totals = self.counts.sum(axis=0) + self.m
-        return np.where(totals > 0, (self.counts + self.m / len(self.counts)) / totals, 1 / len(self.counts))
+        return m_estimate(self.counts, self.m)
 
     @np.errstate(divide="ignore")  # a chance of 0 rules its class out
     def log_likelihood(self, values: Floats) -> Floats:
         return np.log(self.chances)[values.astype(int)]
+
+
+@key("value", "class")
+def m_estimate(counts: Floats, m: float) -> Floats:
+    """P(value | class) = (count + m / V) / (the class's total + m), where V is the number of values.
+
+    The m imaginary rows keep any chance from being 0. counts is values × classes, and so is the result. For 0 / 0,
+    give 1 / V.
+    """
+    totals = counts.sum(axis=0) + m
+    return np.where(totals > 0, (counts + m / len(counts)) / totals, 1 / len(counts))
 
 
 @dataclass(frozen=True)
@@ -59,8 +78,18 @@ class Model:
         log_prior = np.log(self.prior if with_prior else self.prior > 0, dtype=float)
         scores = np.ascontiguousarray((self.log_likelihood(X) + log_prior).T)
         scores[:, np.isinf(scores.max(axis=0))] = log_prior[:, None]  # every class is ruled out: fall back
-        joint = np.exp(scores - scores.max(axis=0))
-        return (joint / joint.sum(axis=0)).T
+        return normalised(scores.T)
+
+
+@key("row", "class")
+def normalised(scores: Floats) -> Floats:
+    """Bayes' rule: each class's e^score, as a share of the row's sum. Returns an array of the same shape.
+
+    scores is rows × classes, and holds ln(prior · likelihood), which may be −np.inf. Subtract each row's largest
+    first, or the exponentials underflow.
+    """
+    joint = np.exp(scores.T - scores.T.max(axis=0))
+    return (joint / joint.sum(axis=0)).T
 
 
 class Phase(StrEnum):
@@ -122,3 +151,6 @@ def fit_gaussian(values: Floats, y: Ints, classes: int, unbiased: bool) -> Gauss
         n > 0, np.bincount(y, (values - mean[y]) ** 2, classes) / np.maximum(n - unbiased, 1), values.var()
     )
     return Gaussian(mean, variance + 1e-9 * values.var())  # a class of one point has no spread of its own
+
+
+KEYS = (log_density, m_estimate, normalised)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessons.classification.cart.algorithm import Cart, statistics
+from mllab.lessons.classification.cart.algorithm import Cart, statistics, weighted_impurity
+from mllab.maths.impurity import gini
+from mllab.maths.keys import key
 from mllab.maths.scaling import standard_units
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Phase, grow
 from mllab.maths.trees.nodes import Cases, Node
@@ -62,7 +64,7 @@ class Oblique:
         moving = np.flatnonzero(speed)
         if len(moving) < 2:
             return 0.0, -1.0
-        moments = -side[moving] / speed[moving]
+        moments = crossings(side[moving], speed[moving])
         order = moments.argsort()
         moments, moving = moments[order], moving[order]
         at_first = stats[np.where(speed == 0, side <= 0, speed > 0)].sum(axis=0)
@@ -70,3 +72,15 @@ class Oblique:
         gains = np.where(np.diff(moments) > 1e-9, self.cart.gains(left[:-1], stats.sum(axis=0), len(side)), -1)
         i = int(gains.argmax())
         return float(moments[i : i + 2].mean()), float(gains[i])
+
+
+@key("row")
+def crossings(side: Floats, speed: Floats) -> Floats:
+    """For each row, the move t at which the plane passes through it: where side + t · speed = 0.
+
+    side and speed are vectors of one length, and no speed is 0. Returns such a vector.
+    """
+    return -side / speed
+
+
+KEYS = (gini, weighted_impurity, crossings)

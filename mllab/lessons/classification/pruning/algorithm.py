@@ -12,6 +12,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.thresholds import at_least, at_most
 from mllab.maths.trees.nodes import Cases, Node, Path, route
 
@@ -51,9 +52,15 @@ def steps(full: Node, pruning: Pruning) -> Iterator[Cut]:
 def leaf_errors(tree: Node, X: Floats, y: Ints) -> dict[Path, float]:
     """What each node that these rows reach would get wrong, if it were a leaf."""
     return {
-        path: float(weights @ (y[rows] != node.label))
+        path: errors_as_leaf(y[rows], weights, node.label)
         for path, node, (rows, weights) in route(tree, X, Cases.all(len(X)))
     }
+
+
+@key()
+def errors_as_leaf(y: Ints, weights: Floats, label: int) -> float:
+    """The summed weight of the rows whose class is not the leaf's label. y and weights have a number for each row."""
+    return float(weights @ (y != label))
 
 
 def pre_pruning(full: Node, X: Floats, y: Ints) -> Pruning:
@@ -96,7 +103,7 @@ def pessimistic(tree: Node, path: Path = ()) -> Pruning:
     if not node.children:
         return tree
     as_leaf, as_is = node.loss + 0.5, node.subtree_loss + 0.5 * node.leaves
-    error = sqrt(max(as_is * (node.weight - as_is), 0) / node.weight)
+    error = standard_error(as_is, node.weight)
     if as_leaf <= as_is + error:
         yield Cut(Phase.PRUNE, tree, path, as_leaf, as_is, error)
         return tree.grafted(path, node.as_leaf())
@@ -104,6 +111,12 @@ def pessimistic(tree: Node, path: Path = ()) -> Pruning:
     for i in range(len(node.children)):
         tree = yield from pessimistic(tree, (*path, i))
     return tree
+
+
+@key()
+def standard_error(errors: float, n: float) -> float:
+    """Of a count of errors among n rows: √(errors · (n − errors) / n), or 0 if errors is more than n."""
+    return sqrt(max(errors * (n - errors), 0) / n)
 
 
 def cost_complexity(tree: Node, impurity: Impurity, alpha: float) -> Pruning:
@@ -120,7 +133,7 @@ def cost_complexity(tree: Node, impurity: Impurity, alpha: float) -> Pruning:
             return np.inf, (), risk(node)
         below = [weakest(child) for child in node.children]
         as_is = sum(leaves for *_, leaves in below)
-        own = max(risk(node) - as_is, 0) / (node.leaves - 1)
+        own = link_strength(risk(node), as_is, node.leaves)
         return min([(own, (), as_is), *((gain, (i, *path), as_is) for i, (gain, path, _) in enumerate(below))])
 
     chosen = tree
@@ -131,6 +144,15 @@ def cost_complexity(tree: Node, impurity: Impurity, alpha: float) -> Pruning:
         tree = tree.grafted(path, node.as_leaf())
         chosen = tree if at_most(gain, alpha) else chosen
     return chosen
+
+
+@key()
+def link_strength(as_leaf: float, as_is: float, leaves: int) -> float:
+    """The risk that a subtree saves for each extra leaf: (as_leaf − as_is) / (leaves − 1).
+
+    as_leaf is its risk if it were cut back to one leaf, and as_is that of all its leaves.
+    """
+    return max(as_leaf - as_is, 0) / (leaves - 1)
 
 
 def early_stopping(tree: Node, impurity: Impurity, min_gain: float, path: Path = ()) -> Pruning:
@@ -148,3 +170,6 @@ def early_stopping(tree: Node, impurity: Impurity, min_gain: float, path: Path =
     for i in range(len(node.children)):
         tree = yield from early_stopping(tree, impurity, min_gain, (*path, i))
     return tree
+
+
+KEYS = (errors_as_leaf, standard_error, link_strength)

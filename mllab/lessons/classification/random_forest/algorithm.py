@@ -10,6 +10,8 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints, Rng
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.impurity import gini
+from mllab.maths.keys import key
 from mllab.maths.trees.growth import Decision, Growth, grow
 from mllab.maths.trees.nodes import Cases, Node, outputs
 
@@ -33,6 +35,15 @@ class State:
     out_of_bag_error: float = np.nan
 
 
+@key()
+def out_of_bag_error(judged: Bools, wrong: Bools) -> float:
+    """The share that is wrong, of the rows that some tree never drew; np.nan if there are none.
+
+    Both arrays have True or False for each row: whether it is such a row, and whether those trees get it wrong.
+    """
+    return float(wrong[judged].mean()) if judged.any() else np.nan
+
+
 def forest(cart: Cart, count: int, features: int, bootstrap: bool, rng: Rng) -> Iterator[State]:
     X, y = cart.sample.X, cart.sample.y
     n, d = X.shape
@@ -47,7 +58,7 @@ def forest(cart: Cart, count: int, features: int, bootstrap: bool, rng: Rng) -> 
 
     for t in range(1, count + 1):
         rows = rng.choice(n, (n,), replace=bootstrap)
-        drawn = np.bincount(rows, minlength=n)
+        drawn = times_drawn(rows, n)
         yield State(Phase.BOOTSTRAP, (t,), so_far(trees), drawn)
 
         growth = grow(cart.sample, decide, Cases(rows, np.ones(n)))
@@ -59,11 +70,20 @@ def forest(cart: Cart, count: int, features: int, bootstrap: bool, rng: Rng) -> 
         unseen_votes[drawn == 0] += outputs(trees[-1], X[drawn == 0])
         judged = unseen_votes.sum(axis=1) > 0
         wrong = judged & (unseen_votes.argmax(axis=1) != y)
-        error = float(wrong[judged].mean()) if judged.any() else np.nan
+        error = out_of_bag_error(judged, wrong)
         yield (state := State(Phase.VOTE, (t,), so_far(trees), drawn, None, judged, wrong, error))
     yield replace(state, phase=Phase.DONE, round=())
+
+
+@key("row")
+def times_drawn(rows: Ints, n: int) -> Ints:
+    """How often each of the rows 0 … n − 1 is in a bootstrap sample, whose row numbers are given. Returns n counts."""
+    return np.bincount(rows, minlength=n)
 
 
 def vote(trees: Sequence[Node], X: Floats) -> Floats:
     """The mean of the trees' class shares. With pure leaves, that is the share of trees voting for each class."""
     return np.divide(sum(outputs(tree, X) for tree in trees), len(trees))
+
+
+KEYS = (times_drawn, gini, out_of_bag_error)

@@ -9,6 +9,7 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.trees.nodes import Node, Path
 from mllab.maths.trees.pruning import pessimistic_errors
 from mllab.maths.trees.tests import Test
@@ -57,7 +58,7 @@ def rules_from(tree: Node, X: Floats, y: Ints, confidence: float, simplify: bool
         return condition[0].branch(X, np.arange(len(X))) == condition[1]
 
     def covers(rule: Rule) -> Bools:
-        return np.all([np.ones(len(X), bool), *map(holds, rule.conditions)], axis=0)
+        return covered_rows(np.array([np.ones(len(X), bool), *map(holds, rule.conditions)]))
 
     def scored(rule: Rule) -> Rule:
         right = y[covers(rule)] == rule.label
@@ -98,14 +99,32 @@ def rules_from(tree: Node, X: Floats, y: Ints, confidence: float, simplify: bool
     yield State(Phase.DONE, tuple(rules), default)
 
 
+@key("row")
+def covered_rows(holds: Bools) -> Bools:
+    """Whether each row meets all of a rule's conditions.
+
+    holds is conditions × rows, True where the row meets the condition. Returns True or False for each row.
+    """
+    return holds.all(axis=0)
+
+
 def conditions_of(tree: Node, path: Path) -> tuple[Condition, ...]:
     tests = (tree.at(path[:depth]).test for depth in range(len(path)))
     return tuple((test, branch) for test, branch in zip(tests, path, strict=True) if test)
 
 
 def first_match(rules: list[Rule], covered: Bools, default: int) -> Ints:
-    labels = np.array([*(rule.label for rule in rules), default])
-    return labels[np.vstack([covered, np.ones(covered.shape[1], bool)]).argmax(axis=0)]
+    return decision_list(np.array([rule.label for rule in rules], int), covered, default)
+
+
+@key("row", picks="class")
+def decision_list(labels: Ints, covered: Bools, default: int) -> Ints:
+    """Each row's class: that of the first rule which covers it, or else the default.
+
+    labels has each rule's class, and covered is rules × rows. There may be no rules. Returns a class for each row.
+    """
+    first = np.vstack([covered, np.ones(covered.shape[1], bool)]).argmax(axis=0)
+    return np.append(labels, default)[first]
 
 
 def firing(rules: tuple[Rule, ...], X: Floats) -> Ints:
@@ -118,3 +137,6 @@ def firing(rules: tuple[Rule, ...], X: Floats) -> Ints:
         fired[rows] = i
         waiting = waiting[fired[waiting] > i]
     return fired
+
+
+KEYS = (covered_rows, decision_list)

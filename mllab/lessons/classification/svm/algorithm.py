@@ -17,6 +17,7 @@ from mllab.maths.activations import sigmoid
 from mllab.maths.distances import blocks
 from mllab.maths.history import Log, Round, so_far
 from mllab.maths.kernels import Kernel
+from mllab.maths.keys import key
 
 TOLERANCE = 1e-3
 CACHE = 10_000_000  # pairs of points
@@ -53,7 +54,7 @@ def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
     def row(i: int) -> tuple[Floats, Floats]:
         """The kernel of point i with every point j, and the root of W's curvature along the pair (i, j)."""
         k = kernel(X[i : i + 1], X)[0]
-        return k, np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * k, 1e-12 * abs(diagonal[i]) + 1e-100))
+        return k, np.sqrt(np.maximum(curvatures(diagonal[i], diagonal, k), 1e-12 * abs(diagonal[i]) + 1e-100))
 
     beta, wanted, t, move, curvature = np.zeros(len(X)), y.astype(float), 0, 0.0, 0.0
     full, empty = np.where(y < 0, np.inf, 0), np.where(y > 0, np.inf, 0)  # infinite where β cannot rise, or fall
@@ -67,15 +68,39 @@ def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
 
         # Along a pair, W is a parabola. The partner is the one whose peak is highest.
         slope, (k_i, bend) = needed - falling, row(i)
-        j = int((slope / bend).argmax())
+        j = best_partner(slope, bend)
         beta_i, beta_j, curvature = beta.item(i), beta.item(j), bend.item(j) ** 2
         room_i, room_j = high[i] - beta_i, beta_j - low[j]
-        move = min(slope.item(j) / curvature, room_i, room_j)  # to the peak, or to the edge of the box
+        move = pair_move(slope.item(j), curvature, room_i, room_j)
 
         beta = beta.copy()
         beta[i], full[i], empty[i] = (high[i], np.inf, 0) if move == room_i else (beta_i + move, 0, 0)
         beta[j], full[j], empty[j] = (low[j], 0, np.inf) if move == room_j else (beta_j - move, 0, 0)
         wanted, pair, t = wanted - move * (k_i - row(j)[0]), (i, j), t + 1
+
+
+@key("point")
+def curvatures(k_ii: float, k_jj: Floats, k_ij: Floats) -> Floats:
+    """How sharply W bends along the pair (i, j), for every j: k(i, i) + k(j, j) − 2 k(i, j).
+
+    k_ii is a number; k_jj, k_ij and the result have one for each point j.
+    """
+    return k_ii + k_jj - 2 * k_ij
+
+
+@key(picks="point", by=lambda slope, bend: slope / bend)
+def best_partner(slope: Floats, bend: Floats) -> int:
+    """The number (from 0) of the point with the largest slope / bend. In a tie, any will do.
+
+    Both have a number for each point. bend is the root of the curvature; slope is −np.inf where it cannot move.
+    """
+    return int((slope / bend).argmax())
+
+
+@key()
+def pair_move(slope: float, curvature: float, room_i: float, room_j: float) -> float:
+    """How far the pair moves: to the parabola's peak, at slope / curvature, but no further than either has room."""
+    return min(slope / curvature, room_i, room_j)
 
 
 @dataclass(frozen=True)
@@ -189,3 +214,6 @@ def shares_of(machines: Sequence[Machine], X: Floats, kernel: Kernel, classes: i
     shares, lead = np.zeros((len(X), classes)), sigmoid(2 * machines[0].decision(X, kernel))
     shares[:, machines[0].classes] = np.column_stack([lead, 1 - lead])
     return shares
+
+
+KEYS = (curvatures, best_partner, pair_move)

@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.progress import counted, reached
 
 RIVALS = 5
@@ -54,7 +55,7 @@ def merge_closest(X: Floats, metric: Metric, linkage: str) -> Iterator[State]:
         nearest[i], gap[i] = closest(table.row(i))
 
     for m in counted(range(n - 1), n - 1, (table_share(X), 1)):
-        a = int(gap.argmin())
+        a = next_to_merge(gap)
         b = int(nearest[a])
         pair = Pair(int(names[a]), int(names[b]), float(gap[a]))
         yield State(Phase.MERGE, (m + 1,), m + 1, (pair, *rivals(a, names, nearest, gap)))
@@ -70,13 +71,31 @@ def merge_closest(X: Floats, metric: Metric, linkage: str) -> Iterator[State]:
             nearest[i], gap[i] = closest(table.row(i))
 
 
+@key(picks="cluster", by=lambda gap: gap)
+def next_to_merge(gap: Floats) -> int:
+    """The number (from 0) of a cluster of the closest pair. In a tie, any will do.
+
+    gap has each cluster's distance to its nearest, and np.inf for those that were merged away.
+    """
+    return int(gap.argmin())
+
+
 def table_share(X: Floats) -> float:
     """Of the time. Only measuring the distances takes longer with more columns."""
     return float(X.shape[1] / (X.shape[1] + 100))
 
 
+@key("cluster")
 def lance_williams(linkage: str, to_a: Floats, to_b: Floats, ab: float, n_a: int, n_b: int, n: Ints) -> Floats:
-    """The distance from every cluster to A ∪ B, from its distances to A and to B."""
+    """The distance from every cluster to A ∪ B, from its distances to A and to B. Returns one for each cluster.
+
+    to_a, to_b and the sizes n have a number for each cluster; a distance may be np.inf. A and B are ab apart, and
+    have n_a and n_b points. By linkage:
+    "single": the lesser of to_a and to_b
+    "complete": the greater
+    "average": (n_a · to_a + n_b · to_b) / (n_a + n_b)
+    "ward": √(((n + n_a) · to_a² + (n + n_b) · to_b² − n · ab²) / (n + n_a + n_b))
+    """
     if linkage == "single":
         return np.minimum(to_a, to_b)
     if linkage == "complete":
@@ -130,3 +149,6 @@ class DistanceTable:
 
     def _places(self, i: int, others: Ints) -> Ints:
         return self._start[np.minimum(i, others)] + np.maximum(i, others)
+
+
+KEYS = (next_to_merge, lance_williams)

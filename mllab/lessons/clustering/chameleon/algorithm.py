@@ -14,6 +14,7 @@ from mllab.arrays import Floats, Ints
 from mllab.maths.bisection import bisect, cut_edges
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round, so_far
+from mllab.maths.keys import key
 from mllab.maths.neighbours import Neighbours
 from mllab.maths.thresholds import slack
 
@@ -126,9 +127,8 @@ def merge(W: csr_array, parts: tuple[Ints, ...], alpha: float) -> Iterator[State
     def pair(a: int, b: int) -> Pair:
         a, b, edges = *sorted((a, b), key=lambda i: -len(clusters[i])), between[a, b]
         sizes = len(clusters[a]), len(clusters[b])
-        # Two single points have no inside to compare with.
-        ri = edges.weight / ((inner[a].weight + inner[b].weight) / 2 or edges.weight)
-        rc = edges.mean / (float(np.average([inner[a].mean, inner[b].mean], weights=sizes)) or edges.mean)
+        ri = interconnectivity(edges.weight, inner[a].weight, inner[b].weight)
+        rc = closeness(edges.mean, inner[a].mean, inner[b].mean, *sizes)
         return Pair(a, b, sizes, edges, (inner[a], inner[b]), ri, rc, ri * rc**alpha)
 
     pairs, merges = {ends: pair(*ends) for ends in between}, list[Pair]()
@@ -145,6 +145,25 @@ def merge(W: csr_array, parts: tuple[Ints, ...], alpha: float) -> Iterator[State
                 old = between.get(key := (min(a, other), max(a, other)), Edges(0.0, 0))
                 between[key] = Edges(old.weight + edges.weight, old.number + edges.number)
         pairs = {ends: pair(*ends) if a in ends else pairs[ends] for ends in between}
+
+
+@key()
+def interconnectivity(border: float, inner_a: float, inner_b: float) -> float:
+    """RI = border / ((inner_a + inner_b) / 2), or 1 if both are 0: two single points have no inside.
+
+    All three are summed weights of edges: between the clusters, and across each one's own best cut.
+    """
+    return border / ((inner_a + inner_b) / 2 or border)
+
+
+@key()
+def closeness(border: float, inner_a: float, inner_b: float, n_a: int, n_b: int) -> float:
+    """RC = border / ((n_a · inner_a + n_b · inner_b) / (n_a + n_b)), or 1 if both inner means are 0.
+
+    The first three are mean weights of edges: between the clusters, and across each one's own best cut. The
+    clusters have n_a and n_b points.
+    """
+    return border / (float(np.average([inner_a, inner_b], weights=(n_a, n_b))) or border)
 
 
 def finish(last: State, k: int, share: float) -> State:
@@ -167,3 +186,6 @@ def stopping_level(sizes: list[int], merges: Sequence[Pair], k: int, least: floa
         sizes[pair.a] = a + b
         large.append(large[-1] + (a + b >= least) - (a >= least) - (b >= least))
     return max((m for m, count in enumerate(large) if count >= k), default=min(len(merges), len(sizes) - k))
+
+
+KEYS = (interconnectivity, closeness)

@@ -12,6 +12,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key, same_as
 from mllab.maths.labels import NOISE
 from mllab.maths.thresholds import size_of, whole_part
 
@@ -110,17 +111,33 @@ def dense_units(cells: Ints, count: int, threshold: float, mdl: bool) -> Iterato
         for unit in joined:
             total += 1
             if all(projection in kept for projection in projections(unit)):
-                candidates[unit] = reduce(and_, (bits[interval] for interval in unit)).bit_count()
+                size = reduce(and_, (bits[interval] for interval in unit)).bit_count()
+                candidates[unit] = same_as(size, points_in, cells, unit)
             if (tried := tried + 1) > MOST_CANDIDATES:
                 raise TooManyCandidatesError
             if tried % 500 == 0:
                 yield None
         if not total:
             return
-        dense = {unit: size for unit, size in candidates.items() if size > threshold}
+        dense = {unit: size for unit, size in candidates.items() if is_dense(size, threshold)}
         kept = best_covered(dense) if mdl and len(unit) > 1 else dense
         yield Level(total, candidates, dense, kept)
         joined = self_join(kept)
+
+
+@key()
+def points_in(cells: Ints, unit: Unit) -> int:
+    """How many points lie in a unit: those that are in its interval in every one of its columns.
+
+    cells is n × d, and has each point's interval in each column. unit is some pairs (column, interval).
+    """
+    return int(np.all([cells[:, column] == interval for column, interval in unit], axis=0).sum())
+
+
+@key()
+def is_dense(size: int, threshold: float) -> bool:
+    """Whether a unit with so many points is dense: it needs more than the threshold."""
+    return size > threshold
 
 
 def self_join(units: Iterable[Unit]) -> Iterator[Unit]:
@@ -210,3 +227,6 @@ def grown(cell: tuple[int, ...], cells: set[tuple[int, ...]]) -> Box:
         while cells.issuperset(product(*box[:axis], [box[axis].start - 1], *box[axis + 1 :])):
             box[axis] = range(box[axis].start - 1, box[axis].stop)
     return tuple(box)
+
+
+KEYS = (points_in, is_dense)

@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round, so_far
+from mllab.maths.keys import key
 from mllab.maths.labels import NOISE
 from mllab.maths.neighbours import Neighbours
 
@@ -121,9 +122,24 @@ def represent(X: Floats, members: Ints, s: Plan) -> Cluster:
         gap = np.full(len(points), np.inf)
         while len(chosen) < s.c:
             gap = np.minimum(gap, s.metric.between(points[chosen[-1:]], points)[0])
-            chosen.append(int(gap.argmax()))
+            chosen.append(next_scattered(gap))
         scattered = points[chosen]
-    return Cluster(members, scattered, scattered + s.alpha * (mean - scattered))
+    return Cluster(members, scattered, shrunk(scattered, mean, s.alpha))
+
+
+@key(picks="point", by=lambda gap: gap)
+def next_scattered(gap: Floats) -> int:
+    """The number (from 0) of the point that is farthest from those chosen so far. In a tie, any will do.
+
+    gap has each point's distance to the nearest of them.
+    """
+    return int(gap.argmax())
+
+
+@key("point")
+def shrunk(scattered: Floats, mean: Floats, alpha: float) -> Floats:
+    """The representatives: each scattered point p moves to p + α · (mean − p). scattered and the result are c × d."""
+    return scattered + alpha * (mean - scattered)
 
 
 def without_small(
@@ -194,3 +210,6 @@ class Pool:
         distances[i] = np.inf
         self.nearest[i], self.gap[i] = distances.argmin(), distances.min()
         return distances
+
+
+KEYS = (next_scattered, shrunk)

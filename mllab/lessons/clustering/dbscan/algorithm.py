@@ -10,6 +10,7 @@ from mllab import progress
 from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.distances import blocks
 from mllab.maths.history import Round
+from mllab.maths.keys import key, same_as
 from mllab.maths.neighbours import Neighbours, knee_radius
 
 
@@ -52,6 +53,8 @@ def dbscan(X: Floats, eps: float, min_points: int, index: Neighbours) -> Iterato
         yield None
     eps = eps or knee_radius(kth)
     core = index.has_within(X, eps, min_points, kth)
+    if index.metric.euclidean:
+        core = same_as(core, core_points, X, eps, min_points)
     yield State(Phase.RADIUS, (), scan := Scan(kth, eps, core))
     yield State(Phase.CORE, (), scan)
 
@@ -70,12 +73,36 @@ def dbscan(X: Floats, eps: float, min_points: int, index: Neighbours) -> Iterato
     yield State(Phase.NOISE, (), scan, waves)
 
 
+@key("point")
+def core_points(X: Floats, eps: float, min_points: int) -> Bools:
+    """Whether each point has at least min_points points, itself included, at a Euclidean distance of at most eps.
+
+    X is n × d, a point in each row. Returns True or False for each.
+    """
+    return np.array([(np.linalg.norm(X - x, axis=1) <= eps).sum() >= min_points for x in X])
+
+
 def reached(X: Floats, frontier: Ints, free: Bools, eps: float, index: Neighbours) -> Ints:
     """The free points within ε of the frontier."""
     few = X[frontier[:: len(frontier) // 8 + 1]]
     if len(frontier) < 50 or len(frontier) * index.count_within(few, eps).mean() < 5 * len(X):
         near = index.within(X[frontier], eps)
-        return np.unique(near[free[near]])
-    # With a large ε, listing every neighbourhood would take n² memory. Ask from the other side.
-    rows, sources = np.flatnonzero(free), Neighbours(X[frontier], index.metric)
-    return rows[sources.has_within(X[rows], eps, 1, sources.kth_distance(X[rows], 1))]
+        found = np.unique(near[free[near]])
+    else:  # with a large ε, listing every neighbourhood would take n² memory. Ask from the other side
+        rows, sources = np.flatnonzero(free), Neighbours(X[frontier], index.metric)
+        found = rows[sources.has_within(X[rows], eps, 1, sources.kth_distance(X[rows], 1))]
+    return same_as(found, next_wave, X, frontier, free, eps) if index.metric.euclidean else found
+
+
+@key(picks="point", unordered=True)
+def next_wave(X: Floats, frontier: Ints, free: Bools, eps: float) -> Ints:
+    """The points that join the cluster next: those that are free, and at most eps from some point of the frontier.
+
+    X is n × d, frontier has some row numbers, and free has True for each point in no cluster yet. Returns row
+    numbers (from 0), each once, in any order.
+    """
+    near = np.any([np.linalg.norm(X - x, axis=1) <= eps for x in X[frontier]], axis=0)
+    return np.flatnonzero(free & near)
+
+
+KEYS = (core_points, next_wave)

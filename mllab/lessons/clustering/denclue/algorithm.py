@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric, blocks
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key
 from mllab.maths.labels import NOISE, UNSEEN
 from mllab.maths.neighbours import Neighbours
 from mllab.maths.scores import cluster_sums
@@ -26,7 +27,7 @@ class Density:
     sigma: float
 
     def influences(self, X: Floats) -> Floats:
-        return self.counts * np.exp(-((Metric().between(X, self.sites) / self.sigma) ** 2) / 2)
+        return bumps(Metric().between(X, self.sites), self.counts, self.sigma)
 
     def at(self, X: Floats) -> Floats:
         return np.concatenate(
@@ -35,9 +36,26 @@ class Density:
 
     def uphill(self, X: Floats) -> Floats:
         """The mean of the sites, weighted by influence, lies along the gradient and is never lower."""
-        weights, origin = self.influences(X), self.sites[0]  # measuring from a site keeps precision
-        total = weights.sum(axis=1, keepdims=True)
-        return np.where(total > 0, origin + weights @ (self.sites - origin) / total, X)
+        return mean_shift(X, self.influences(X), self.sites)
+
+
+@key("point", "site")
+def bumps(distances: Floats, counts: Ints, sigma: float) -> Floats:
+    """Each site's influence at each place: count · e^(−d² / 2σ²).
+
+    distances and the result are places × sites. counts says how many points each site stands for.
+    """
+    return counts * np.exp(-((distances / sigma) ** 2) / 2)
+
+
+@key("point")
+def mean_shift(X: Floats, weights: Floats, sites: Floats) -> Floats:
+    """Where each climber goes: to Σ w · site / Σ w. One whose weights are all 0 stays where it is.
+
+    X is n × d, weights is n × m, and sites is m × d. Returns n × d.
+    """
+    total, origin = weights.sum(axis=1, keepdims=True), sites[0]  # measuring from a site keeps precision
+    return np.where(total > 0, origin + weights @ (sites - origin) / total, X)
 
 
 class Pass(NamedTuple):
@@ -159,3 +177,6 @@ def passes(density: Density, summits: Floats, hill: Ints) -> list[Pass]:
             if ends not in best or along.min() > best[ends].height:
                 best[ends] = Pass(float(along.min()), *ends, way[along.argmin()])
     return sorted(best.values(), key=lambda found: -found.height)
+
+
+KEYS = (bumps, mean_shift)

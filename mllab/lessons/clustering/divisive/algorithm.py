@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.distances import Metric, blocks
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.thresholds import at_most
 
 
@@ -103,7 +104,7 @@ def splinter(
     summed, gone = np.zeros(len(X)), np.zeros(len(X), bool)  # each point's distances to the leavers, and who they are
     while len(X) - len(leaving) > 1:
         to_rest, to_splinter = mean_distances(cluster.totals, summed, len(X), len(leaving))
-        pull = np.where(gone, -np.inf, to_rest - to_splinter)
+        pull = pulls(to_rest, to_splinter, gone)
         keenest = highest(pull, min(5, len(X) - len(leaving)))
         table = (values[keenest].tolist() for values in (cluster.rows, to_rest, to_splinter, pull))
         candidates = tuple(map(Candidate, *table))
@@ -116,8 +117,23 @@ def splinter(
     return leaving, ()
 
 
+@key("point")
+def pulls(to_rest: Floats, to_splinter: Floats, gone: Bools) -> Floats:
+    """D(x), how keen each point is to leave: its mean distance to the rest, less that to the splinter group.
+
+    All three have an entry for each point, as has the result. A point that has gone gets −np.inf.
+    """
+    return np.where(gone, -np.inf, to_rest - to_splinter)
+
+
+@key("point")
 def mean_distances(to_all: Floats, to_gone: Floats, size: int, gone: int) -> tuple[Floats, Floats]:
-    """To the others that stay, and to the splinter group, from the sums of distances."""
+    """Each point's mean distance to the others that stay, and to the splinter group. Returns the two vectors.
+
+    to_all has the sum of its distances to the cluster's `size` points, and to_gone the sum to the `gone` that have
+    left. So the first is (to_all − to_gone) / (size − gone − 1), and the second is to_gone / gone, or zeros while
+    none has left.
+    """
     return (to_all - to_gone) / (size - gone - 1), to_gone / max(gone, 1)
 
 
@@ -126,3 +142,6 @@ def highest(values: Floats, most: int) -> Ints:
         return (-values).argsort(kind="stable")[:most]
     few = np.flatnonzero(values >= np.partition(values, -most)[-most])  # quicker than sorting them all
     return few[(-values[few]).argsort(kind="stable")[:most]]
+
+
+KEYS = (mean_distances, pulls)

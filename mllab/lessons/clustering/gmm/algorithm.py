@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 class Phase(StrEnum):
@@ -60,8 +61,14 @@ def expect(X: Floats, mixture: Mixture) -> tuple[Floats, Floats]:
     return shared_out(log_joint(X, mixture))
 
 
+@key("component", "point")
 def shared_out(joint: Floats) -> tuple[Floats, Floats]:
-    largest = joint.max(axis=0)  # taken out first, or the exponentials would underflow
+    """The E step. Returns the responsibilities (k × n), and each point's log density (n).
+
+    joint is k × n, and holds ln(πⱼ N(x | μⱼ, Σⱼ)). A responsibility is e^joint as a share of its column's sum, and
+    the log density is ln of that sum. Take each column's largest out first, or the exponentials underflow.
+    """
+    largest = joint.max(axis=0)
     joint = np.exp(joint - largest)
     total = joint.sum(axis=0)
     return joint / total, largest + np.log(total)
@@ -81,12 +88,27 @@ def maximise(X: Floats, responsibilities: Floats, shape: str, floor: Floats) -> 
     """Each component becomes the Gaussian that best fits its share of the points."""
     responsibilities = responsibilities + 1e-200  # a component that owns nothing spreads over everything
     sizes = responsibilities.sum(axis=1)
-    means = responsibilities @ X / sizes[:, None]
+    means = weighted_means(X, responsibilities)
     covariances = []
     for shares, mean, size in zip(responsibilities, means, sizes, strict=True):
-        offsets = X - mean
-        covariances.append(restricted((shares * offsets.T) @ offsets / size + np.diag(floor), shape))
+        covariances.append(restricted(weighted_covariance(X, shares, mean, size) + np.diag(floor), shape))
     return Mixture(sizes / len(X), means, np.array(covariances))
+
+
+@key("component")
+def weighted_means(X: Floats, responsibilities: Floats) -> Floats:
+    """Each component's new mean: Σ r x / Σ r. X is n × d, and the responsibilities r are k × n. Returns k × d."""
+    return responsibilities @ X / responsibilities.sum(axis=1)[:, None]
+
+
+@key("row")
+def weighted_covariance(X: Floats, shares: Floats, mean: Floats, size: float) -> Floats:
+    """One component's covariance: Σ r (x − μ)(x − μ)ᵀ / size. Returns d × d.
+
+    X is n × d, shares has its responsibility r for each point, and size is their sum.
+    """
+    offsets = X - mean
+    return (shares * offsets.T) @ offsets / size
 
 
 def restricted(covariance: Floats, shape: str) -> Floats:
@@ -113,3 +135,6 @@ def thinness(mixture: Mixture, variances: Floats) -> Floats:
     """Each component's variance in its narrowest direction, as a share of the data's."""
     deviations = np.sqrt(variances)
     return np.linalg.eigvalsh(mixture.covariances / np.outer(deviations, deviations))[:, 0]
+
+
+KEYS = (shared_out, weighted_means, weighted_covariance)

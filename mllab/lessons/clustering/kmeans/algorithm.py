@@ -7,8 +7,9 @@ from enum import StrEnum, auto
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.maths.distances import Metric
+from mllab.maths.distances import Metric, nearest_centres
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key, same_as
 from mllab.maths.scores import cluster_sums
 from mllab.progress import reached
 
@@ -47,6 +48,8 @@ def kmeans(
     for t in range(done + 1, done + max_rounds + 2):
         previous = labels
         labels, distances = metric.nearest(X, centres)
+        if metric.euclidean:
+            labels = same_as(labels, nearest_centres, X, centres)
         changed = int((labels != previous).sum())
         phase = Phase.CONVERGED if changed == 0 else Phase.LIMIT if t > done + max_rounds else Phase.ASSIGN
         total = distances.sum() if metric.name in ("manhattan", "cosine") else distances @ distances
@@ -66,12 +69,21 @@ def kmeans(
 def best_centres(X: Floats, labels: Ints, centres: Floats, metric: Metric) -> Floats:
     """The point that makes each cluster's cost least. An empty cluster's centre stays put."""
     k, labels = len(centres), labels.astype(int)
-    sizes = np.bincount(labels, minlength=k)[:, None]
     if metric.name == "manhattan":  # the median minimises absolute differences
-        return np.array([np.median(X[labels == j], axis=0) if sizes[j] else centres[j] for j in range(k)])
+        return np.array([np.median(X[labels == j], axis=0) if j in labels else centres[j] for j in range(k)])
     if metric.name == "cosine":  # only direction counts, so every point gets the same length
         X = directions(X) * np.linalg.norm(X, axis=1).mean()
-    return np.where(sizes > 0, cluster_sums(X, labels, k) / sizes, centres)
+    return move_centres(X, labels, centres)
+
+
+@key("centre")
+def move_centres(X: Floats, labels: Ints, centres: Floats) -> Floats:
+    """Each centre moves to the mean of its points. One that has no points stays where it is.
+
+    X is n × d, labels has each point's centre (from 0), and centres is k × d. Returns the new k × d.
+    """
+    sizes = np.bincount(labels, minlength=len(centres))[:, None]
+    return np.where(sizes > 0, cluster_sums(X, labels, len(centres)) / sizes, centres)
 
 
 def cost(X: Floats, centres: Floats, labels: Ints, metric: Metric) -> float:
@@ -119,3 +131,6 @@ def choose_centres(
         if share:
             reached(share * len(centres) / k)
     return np.array(centres)
+
+
+KEYS = (nearest_centres, move_centres)

@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric, blocks
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 class Phase(StrEnum):
@@ -55,13 +56,23 @@ def build(X: Floats, k: int, metric: Metric) -> Generator[State | None, None, St
     while len(medoids) < k:
         trials = np.empty(len(X))
         for block in blocks(len(X), len(X)):
-            trials[block] = np.minimum(metric.between(X[block], X), gap).sum(axis=1)
+            trials[block] = costs_with(metric.between(X[block], X), gap)
             yield None
         trials[medoids] = np.inf
         medoids.append(int(trials.argmin()))
         gap = np.minimum(gap, metric.between(X[medoids[-1:]], X)[0])
         yield (state := settle(Phase.BUILD, (), X, np.array(medoids), metric, trials))
     return state
+
+
+@key("candidate")
+def costs_with(distances: Floats, gap: Floats) -> Floats:
+    """The cost if each candidate joined the medoids: the sum, over the points, of the lesser of their two distances.
+
+    distances is candidates × points, and gap has each point's distance to its nearest medoid so far (np.inf at
+    first). Returns a number for each candidate.
+    """
+    return np.minimum(distances, gap).sum(axis=1)
 
 
 def swap_trials(X: Floats, medoids: Ints, metric: Metric) -> Generator[None, None, tuple[Floats, Ints]]:
@@ -71,12 +82,21 @@ def swap_trials(X: Floats, medoids: Ints, metric: Metric) -> Generator[None, Non
     first, second = np.sort(np.column_stack([to_medoids, np.full(len(X), np.inf)]))[:, :2].T.copy()
     costs = np.empty(member.shape)
     for block in blocks(len(X), len(X)):
-        d = metric.between(X[block], X)
-        # Any point may move to the candidate. Those whose medoid leaves must go to it or to their second nearest.
-        costs[block] = np.minimum(d, first).sum(axis=1, keepdims=True) + (np.clip(d, first, second) - first) @ member
+        costs[block] = swap_costs(metric.between(X[block], X), first, second, member)
         yield None
     costs[medoids] = np.inf
     return costs.min(axis=1), costs.argmin(axis=1)
+
+
+@key("candidate", "medoid")
+def swap_costs(d: Floats, first: Floats, second: Floats, member: Floats) -> Floats:
+    """The cost if each candidate took each medoid's place. Returns candidates × k.
+
+    d is the distances, candidates × points. first and second have each point's distance to its nearest medoid and
+    to the next. member is points × k, with a 1 at each point's medoid. A point whose medoid leaves pays the lesser
+    of d and second; any other pays the lesser of d and first.
+    """
+    return np.minimum(d, first).sum(axis=1, keepdims=True) + (np.clip(d, first, second) - first) @ member
 
 
 def settle(
@@ -90,3 +110,6 @@ def settle(
 ) -> State:
     labels, distances = metric.nearest(X, X[medoids])
     return State(phase, round, medoids, labels, float(distances.sum()), trials, replaces)
+
+
+KEYS = (costs_with, swap_costs)

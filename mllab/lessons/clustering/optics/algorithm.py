@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.labels import NOISE
 from mllab.maths.neighbours import Neighbours
 
@@ -68,11 +69,22 @@ def walk(X: Floats, eps: float, min_points: int, metric: Metric) -> Iterator[Sta
         distances = metric.between(X[[point]], X if eps == np.inf else X[near])[0]
         visit = Visit(point, core_distance(distances, min_points), reach, predecessor)
         yield State(Phase.VISIT, t, visit, head)
-        queue.offer(near, np.maximum(distances, visit.core), point)
+        queue.offer(near, reachability(distances, visit.core), point)
         yield State(Phase.UPDATE, t, visit, queue.head)
 
 
+@key("neighbour")
+def reachability(distances: Floats, core: float) -> Floats:
+    """How hard each neighbour is to reach: the greater of its distance and the core distance. Returns a vector."""
+    return np.maximum(distances, core)
+
+
+@key()
 def core_distance(distances: Floats, min_points: int) -> float:
+    """The radius at which a point becomes a core point: the min_points-th least of its distances.
+
+    They are in no order, and include the 0 to itself. If there are too few, returns np.inf.
+    """
     return float(np.partition(distances, min_points - 1)[min_points - 1]) if len(distances) >= min_points else np.inf
 
 
@@ -115,3 +127,6 @@ def cut(reach: Floats, core: Floats, level: float) -> Ints:
     """
     far, dense = reach > level, core <= level
     return np.where(far & ~dense, NOISE, np.cumsum(far & dense) - 1)
+
+
+KEYS = (core_distance, reachability)

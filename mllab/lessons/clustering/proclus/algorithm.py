@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints, Rng
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.labels import NOISE
 from mllab.maths.thresholds import at_least, at_most
 from mllab.progress import reached
@@ -95,11 +96,20 @@ def attempt(X: Floats, medoids: Ints, groups: Sequence[Bools], dimensions: int) 
     spread = np.array(
         [np.abs(X[group] - X[m]).sum(axis=0) / max(group.sum(), 1) for m, group in zip(medoids, groups, strict=True)]
     )
-    deviation = spread.std(axis=1, ddof=1, keepdims=True)
-    z = (spread - spread.mean(axis=1, keepdims=True)) / np.where(deviation > 0, deviation, 1)
+    z = z_scores(spread)
     columns = choose_columns(z, dimensions)
     labels = segmental(X, X[medoids], columns).argmin(axis=0).astype(np.int8)
     return Trial(medoids, spread, z, columns, labels, cost(X, labels, columns))
+
+
+@key("medoid", "column")
+def z_scores(spread: Floats) -> Floats:
+    """How unusually tight each column is: (spread − its row's mean) / its row's standard deviation.
+
+    spread and the result are k × d. The deviation is √(Σ(s − mean)² / (d − 1)); where it is 0, divide by 1.
+    """
+    deviation = spread.std(axis=1, ddof=1, keepdims=True)
+    return (spread - spread.mean(axis=1, keepdims=True)) / np.where(deviation > 0, deviation, 1)
 
 
 def choose_columns(z: Floats, dimensions: int) -> Bools:
@@ -108,8 +118,13 @@ def choose_columns(z: Floats, dimensions: int) -> Bools:
     return claims.ravel().argsort(kind="stable").argsort().reshape(z.shape) < len(z) * dimensions
 
 
+@key("medoid", "point")
 def segmental(X: Floats, centres: Floats, columns: Bools) -> Floats:
-    """k × n. A mean, not a sum, so that medoids with different numbers of columns compete fairly."""
+    """The mean of |x − centre| over each centre's own columns, for every point. Returns k × n.
+
+    X is n × d and centres is k × d. columns is k × d, True where a centre uses the column. A mean, not a sum, lets
+    medoids with different numbers of columns compete fairly.
+    """
     return np.array(
         [np.abs(X[:, own] - centre[own]).mean(axis=1) for centre, own in zip(centres, columns, strict=True)]
     )
@@ -136,3 +151,6 @@ def outliers(X: Floats, trial: Trial) -> Bools:
     """A medoid's sphere of influence reaches to the next medoid. Outliers lie outside them all."""
     distances = segmental(X, X[trial.medoids], trial.columns)
     return at_most(distances, nearest_other(distances[:, trial.medoids])[:, None]).sum(axis=0) == 0
+
+
+KEYS = (z_scores, segmental)

@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.distances import Metric, blocks
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 class Phase(StrEnum):
@@ -54,18 +55,34 @@ def train(
     for t in range(1, steps + 1):
         share = (t - 1) / steps
         i = int(rng.integers(len(X)))
-        winner = int(metric.between(X[[i]], weights).argmin())
+        winner = best_unit(metric.between(X[[i]], weights)[0])
         yield State(Phase.COMPETE, t, weights, i, winner, rate.at(share), radius.at(share))
 
         eta, sigma = rate.at(share), radius.at(share)
         h = neighbourhood(apart[winner], sigma)
-        earlier, weights = weights, weights + eta * h[:, None] * (X[i] - weights)
+        earlier, weights = weights, pulled(weights, X[i], eta, h)
         yield State(Phase.ADAPT, t, weights, i, winner, eta, sigma, earlier)
     yield State(Phase.DONE, steps, weights)
 
 
+@key(picks="unit", by=lambda distances: distances)
+def best_unit(distances: Floats) -> int:
+    """The number (from 0) of the winner, from each unit's distance to the point. In a tie, any will do."""
+    return int(distances.argmin())
+
+
+@key("unit")
+def pulled(weights: Floats, x: Floats, eta: float, h: Floats) -> Floats:
+    """Each unit's w moves to w + η · h · (x − w). weights and the result are units × d; h has a number for each."""
+    return weights + eta * h[:, None] * (x - weights)
+
+
+@key("unit")
 def neighbourhood(apart: Floats, sigma: float) -> Floats:
-    """1 for the winner, fading with distance on the map. This is what makes neighbours learn alike."""
+    """h = e^(−a² / 2σ²) for each unit, where apart has its distance a from the winner on the map.
+
+    It is 1 for the winner, and fades with distance. This is what makes neighbours learn alike.
+    """
     return np.exp(-(apart**2) / (2 * sigma**2))
 
 
@@ -97,3 +114,6 @@ def u_matrix(weights: Floats, apart: Floats, metric: Metric) -> Floats:
     """Each unit's mean distance to the units beside it. It is high where the map stretches across a gap."""
     beside = apart == 1
     return (metric.between(weights, weights) * beside).sum(axis=1) / beside.sum(axis=1)
+
+
+KEYS = (best_unit, neighbourhood, pulled)

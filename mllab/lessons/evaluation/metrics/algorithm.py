@@ -9,6 +9,7 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 def ratio(part: float, whole: float) -> float:
@@ -24,9 +25,7 @@ class Confusion(NamedTuple):
 
     @classmethod
     def of(cls, called: Bools, actual: Bools) -> "Confusion":
-        return cls(
-            *(int(cell.sum()) for cell in (called & actual, called & ~actual, ~called & actual, ~called & ~actual))
-        )
+        return cls(*outcomes(called, actual))
 
     def rates(self, beta: float = 1.0) -> dict[str, float]:
         tp, fp, fn, tn = self
@@ -36,9 +35,26 @@ class Confusion(NamedTuple):
             "recall": ratio(tp, tp + fn),  # of the positives, how many are found
             "specificity": ratio(tn, tn + fp),  # of the negatives, how many are left alone
             "fpr": ratio(fp, tn + fp),  # 1 - specificity
-            # The harmonic mean of precision and recall, with recall β times as important.
-            "f": ratio((1 + beta**2) * tp, (1 + beta**2) * tp + beta**2 * fn + fp),
+            "f": f_score(tp, fp, fn, beta),
         }
+
+
+@key("count")
+def outcomes(called: Bools, actual: Bools) -> list[int]:
+    """The four counts TP, FP, FN and TN, in that order.
+
+    called and actual have True or False for each row: whether it is called positive, and whether it is.
+    """
+    return [int(cell.sum()) for cell in (called & actual, called & ~actual, ~called & actual, ~called & ~actual)]
+
+
+@key()
+def f_score(tp: int, fp: int, fn: int, beta: float) -> float:
+    """The harmonic mean of precision and recall, with recall β times as important.
+
+    It is (1 + β²) TP / ((1 + β²) TP + β² FN + FP), or np.nan for 0 / 0.
+    """
+    return ratio((1 + beta**2) * tp, (1 + beta**2) * tp + beta**2 * fn + fp)
 
 
 @dataclass(frozen=True)
@@ -70,11 +86,17 @@ class Sweep:
     @property
     def auc(self) -> float:
         """Also the chance that a random positive scores above a random negative, if a tie counts as half."""
-        return float(np.trapezoid(self.roc[:, 1], self.roc[:, 0]))
+        return area_under(self.roc)
 
     @property
     def average_precision(self) -> float:
         return float(np.diff(self.pr[:, 0], prepend=0) @ self.pr[:, 1])
+
+
+@key()
+def area_under(roc: Floats) -> float:
+    """The area under a curve, by trapezoids. roc has its points (x, y) as rows, from left to right."""
+    return float(np.trapezoid(roc[:, 1], roc[:, 0]))
 
 
 class Phase(StrEnum):
@@ -111,3 +133,6 @@ def averages(each: list[Confusion], beta: float) -> tuple[dict[str, float], dict
     rates = [confusion.rates(beta) for confusion in each]
     macro = {name: float(np.nan_to_num([r[name] for r in rates]).mean()) for name in rates[0]}
     return macro, Confusion(*np.sum(each, axis=0).tolist()).rates(beta)
+
+
+KEYS = (outcomes, f_score, area_under)

@@ -7,10 +7,11 @@ from typing import Generic, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Ints, Rng
+from mllab.arrays import Floats, Ints, Rng
 from mllab.lessons.evaluation.validation.algorithm import Split, k_fold
 from mllab.maths.answers import Answers, M
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 FOLDS = 5
 Fit = Callable[[int, Ints, Ints], Generator[None, None, M]]  # from a setting, rows to train on and rows to test on
@@ -83,15 +84,27 @@ def best(curve: Sequence[Errors]) -> int:
 
     The least of many test errors is partly luck: choosing by it would spoil it as an estimate.
     """
-    return int(np.argmin([errors.validation for errors in curve]))
+    return simplest_best(np.array([errors.validation for errors in curve]))
+
+
+@key(picks="model")
+def simplest_best(errors: Floats) -> int:
+    """The number (from 0) of the model with the least error. They run from simple to complex: in a tie, the first."""
+    return int(errors.argmin())
 
 
 def diagnosis(curve: Sequence[Errors], i: int, validation_rows: int) -> str:
     """A model within one standard error of the best is as good as we can tell."""
     least = curve[best(curve)]
-    if curve[i].validation <= least.validation + np.sqrt(least.validation * (1 - least.validation) / validation_rows):
+    if curve[i].validation <= least.validation + standard_error(least.validation, validation_rows):
         return "good"
     return "under" if curve[i].train > least.train or (curve[i].train == least.train and i < best(curve)) else "over"
+
+
+@key()
+def standard_error(error: float, n: int) -> float:
+    """How far an error rate that was measured on n rows may be out: √(error · (1 − error) / n)."""
+    return float(np.sqrt(error * (1 - error) / n))
 
 
 def growing_samples(y: Ints, smallest: int, count: int, rng: Rng) -> list[Ints]:
@@ -103,3 +116,6 @@ def growing_samples(y: Ints, smallest: int, count: int, rng: Rng) -> list[Ints]:
         place[members] = np.arange(len(members)) / len(members)
     sizes = np.unique(np.geomspace(min(smallest, len(y)), len(y), count).round().astype(int))
     return [np.argsort(place, kind="stable")[:size] for size in sizes]
+
+
+KEYS = (simplest_best, standard_error)

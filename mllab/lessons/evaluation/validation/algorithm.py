@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.answers import Answers, M
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key
 
 
 class Split(NamedTuple):
@@ -69,10 +70,20 @@ def random_splits(strata: Ints, share: float, repeats: int, rng: Rng) -> Iterato
 
 def k_fold(strata: Ints, k: int, rng: Rng) -> Iterator[Split]:
     """Every row is tested exactly once."""
-    fold = np.empty(len(strata), int)
-    fold[shuffled(strata, rng)] = np.arange(len(strata)) % k
+    fold = deal(shuffled(strata, rng), k)
     for i in range(k):
         yield Split(np.flatnonzero(fold != i), np.flatnonzero(fold == i))
+
+
+@key("row", picks="fold")
+def deal(order: Ints, k: int) -> Ints:
+    """Deals the rows into k folds like cards: row order[0] to fold 0, order[1] to fold 1, and round again.
+
+    order has the row numbers 0 … n − 1, shuffled. Returns each row's fold.
+    """
+    fold = np.empty(len(order), int)
+    fold[order] = np.arange(len(order)) % k
+    return fold
 
 
 def leave_one_out(n: int) -> Iterator[Split]:
@@ -84,11 +95,24 @@ def bootstrap(n: int, repeats: int, rng: Rng) -> Iterator[Split]:
     """Train on n rows drawn with replacement, and test on the 37% or so that were never drawn."""
     while repeats:
         train = np.sort(rng.integers(n, size=n))
-        if len(test := np.setdiff1d(np.arange(n), train)):
+        if len(test := never_drawn(train, n)):
             repeats -= 1
             yield Split(train, test)
 
 
+@key(picks="row", unordered=True)
+def never_drawn(drawn: Ints, n: int) -> Ints:
+    """Those of the row numbers 0 … n − 1 that are not in a bootstrap sample, in any order."""
+    return np.setdiff1d(np.arange(n), drawn)
+
+
+@key()
 def point_632(test_accuracy: float, train_accuracy: float) -> float:
-    """A bootstrap model sees only 63.2% of the rows, so its test score is gloomy. This leans the other way."""
+    """0.632 · the test accuracy + 0.368 · the training accuracy.
+
+    A bootstrap model sees only 63.2% of the rows, so its test score is gloomy. This leans the other way.
+    """
     return 0.632 * test_accuracy + 0.368 * train_accuracy
+
+
+KEYS = (deal, never_drawn, point_632)

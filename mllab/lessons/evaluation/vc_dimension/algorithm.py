@@ -10,11 +10,17 @@ from scipy.optimize import linprog
 
 from mllab.arrays import Bools, Floats
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key
 
 DIMENSIONS = {"lines": 3, "rectangles": 4, "circles": 3}
 
 
+@key("row")
 def labellings(n: int) -> Bools:
+    """Every way to call n points positive or not. Returns 2ⁿ × n of True or False.
+
+    Row i is the number i in binary, with the lowest bit first.
+    """
     return (np.arange(2**n)[:, None] >> np.arange(n)) & 1 == 1
 
 
@@ -49,8 +55,12 @@ def side(family: str, shape: Floats, x: Floats) -> Floats:
     return np.array([shape @ [*x, 1, -x @ x]])
 
 
+@key()
 def confidence(h: float, n: int, eta: float) -> float:
-    """With probability 1 - η, the expected risk exceeds the empirical risk by no more than this. It needs h ≤ n."""
+    """With probability 1 − η, the expected risk exceeds the empirical risk by no more than this.
+
+    It is √((h (ln(2n / h) + 1) − ln(η / 4)) / n), for VC dimension h and n rows. If h is more than n, use n for it.
+    """
     h = min(h, n)
     return float(np.sqrt((h * (np.log(2 * n / h) + 1) - np.log(eta / 4)) / n))
 
@@ -111,3 +121,6 @@ def capacity(X: Floats, family: str, levels: Iterator[Level]) -> Iterator[State]
     for level in levels:
         yield (state := State(Phase.STRUCTURE, (2, level.degree), state.shapes, (*state.levels, level), level))
     yield replace(state, phase=Phase.DONE, round=(), level=min(state.levels, key=lambda level: level.bound))
+
+
+KEYS = (labellings, confidence)

@@ -6,7 +6,8 @@ from enum import StrEnum, auto
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.maths.layers import dense, dot_products, look_up, to_shares, weighted_sum
+from mllab.maths.activations import softmax
+from mllab.maths.layers import blend, dense, dot_products, look_up, match, to_shares, weighted_sum
 from mllab.maths.training import UNTRAINED, Model, Signal, State, Tape, Training, Weights, with_walks
 
 
@@ -76,3 +77,6 @@ def steps(items: int, training: Iterable[Training | None]) -> Iterator[State[Pha
         yield State(Phase.SOFTMAX, (), UNTRAINED)
         yield from (State(Phase.SUM, (), UNTRAINED, i) for i in range(items))
     yield from with_walks(training, Phase)
+
+
+KEYS = (match, softmax, blend)

@@ -8,16 +8,25 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 CORNER = 10  # the rows and columns that a state keeps while counting
 
 
+@key(picks="place", unordered=True)
 def context(length: int, t: int, window: int) -> list[int]:
+    """The places (from 0) at most `window` away from place t, in a sentence of this length. t itself is left out."""
     return [u for u in range(max(t - window, 0), min(t + window + 1, length)) if u != t]
 
 
+@key("word", "word")
 def weigh(C: Floats, weighting: str) -> Floats:
-    """Raw counts are ruled by common words such as "the"."""
+    """Reweighs the counts C, which are words × words, since common words such as "the" rule them. By weighting:
+
+    "log": ln(1 + C)
+    "ppmi": log₂(C / E), or 0 where that is negative or C is 0. E = row sum · column sum / total
+    any other: C as it is
+    """
     if weighting != "ppmi":
         return np.log1p(C) if weighting == "log" else C
     by_chance = np.outer(C.sum(axis=1), C.sum(axis=0)) / C.sum()
@@ -61,3 +70,6 @@ def embed(sentences: Sequence[Ints], words: int, window: int, weighting: str, k:
     sigma, U = np.abs(eigenvalues[order]), U[:, order[:k]]
     yield (state := State(Phase.SVD, (), U * sigma[:k], sigma, M, read))
     yield replace(state, phase=Phase.DONE)
+
+
+KEYS = (context, weigh)

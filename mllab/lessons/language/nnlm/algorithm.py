@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mllab.arrays import Floats, Ints
-from mllab.maths.activations import ACTIVATIONS
+from mllab.maths.activations import ACTIVATIONS, cross_entropy
+from mllab.maths.keys import key, same_as
 from mllab.maths.layers import activate, dense, look_up, reshape
 from mllab.maths.training import Model, State, Tape, Training, Weights, with_walks
 
@@ -44,8 +45,18 @@ class LanguageModel(Model):
     def forward(self, tape: Tape, w: Weights, X: Ints) -> None:
         vectors = tape(look_up, w["C"], index=X, name="vectors")  # one table serves every position
         x = tape(reshape, vectors, shape=(len(X), -1), name="x")
+        x.value = same_as(x.value, joined_vectors, X, w["C"].value)
         h = tape(activate, tape(dense, x, w["H"], w["d"], name="z"), g=ACTIVATIONS["tanh"], name="h")
         tape(dense, h, w["U"], w["b"])
+
+
+@key("input", core=(1,))
+def joined_vectors(words: Ints, C: Floats) -> Floats:
+    """The network's input: the vectors of some words, end to end, as one long vector.
+
+    words has their numbers, and the table C has a row for each word.
+    """
+    return C[words].ravel()
 
 
 def examples(sentences: Sequence[Ints], context: int, edge: int) -> tuple[Ints, Ints]:
@@ -60,8 +71,13 @@ def perplexity(net: Model, theta: Floats, X: Ints, y: Ints) -> float:
     return float(np.exp(net.judge(net.run(theta, X).output, y)[0]))
 
 
+@key()
 def unigram_perplexity(seen: Ints, y: Ints, words: int) -> float:
-    """The baseline ignores the context. Adding one to each count leaves room for unseen words."""
+    """The perplexity of a baseline that ignores the context: e to the mean of −ln p, over the words in y.
+
+    seen and y have word numbers, below `words`. p = (the word's count in seen + 1) / (len(seen) + words): adding
+    one leaves room for unseen words.
+    """
     counts = np.bincount(seen, minlength=words) + 1
     return float(np.exp(-np.log(counts[y] / counts.sum()).mean()))
 
@@ -69,3 +85,6 @@ def unigram_perplexity(seen: Ints, y: Ints, words: int) -> float:
 def steps(training: Iterable[Training | None]) -> Iterator[State[Phase] | None]:
     """Follow a few words through the layers, and then train."""
     return with_walks(training, Phase, before=[(phase, (), i) for i, phase in enumerate(STAGES)])
+
+
+KEYS = (joined_vectors, cross_entropy, unigram_perplexity)

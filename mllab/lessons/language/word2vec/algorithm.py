@@ -10,6 +10,7 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.lessons.language.cooccurrence.algorithm import context
 from mllab.maths.activations import sigmoid
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.layers import dot_products, look_up, weighted_sum
 from mllab.maths.training import Model, Signal, Tape, Weights, has_diverged
 from mllab.progress import reached
@@ -54,8 +55,25 @@ class Word2Vec(Model):
 
     def judge(self, scores: Floats, y: Ints) -> tuple[float, Floats]:
         """A yes-or-no loss for each word, which spares a softmax over the whole vocabulary."""
-        losses = np.logaddexp(0, np.where(y, -scores, scores))
-        return float(losses.sum() / len(scores)), (sigmoid(scores) - y) / len(scores)
+        return float(word_losses(scores, y).sum() / len(scores)), word_errors(scores, y) / len(scores)
+
+
+@key("word", core=(1,))
+def word_losses(scores: Floats, real: Ints) -> Floats:
+    """Each word's loss: ln(1 + e^−score) for the real word, and ln(1 + e^score) for noise.
+
+    scores has a number for each word, and real has True for the one that is really there. Returns a vector.
+    """
+    return np.logaddexp(0, np.where(real, -scores, scores))
+
+
+@key("word", core=(1,))
+def word_errors(scores: Floats, real: Ints) -> Floats:
+    """The slope of each word's loss: σ(score) − 1 for the real word, and σ(score) for noise. σ is the sigmoid.
+
+    The two vectors are as in word_losses. Returns a number for each word.
+    """
+    return sigmoid(scores) - real
 
 
 def examples(sentences: Sequence[Ints], window: int, skip_gram: bool) -> tuple[Ints, Ints, Ints]:
@@ -101,7 +119,7 @@ def learn(
 ) -> Iterator[State]:
     """It takes the first few examples one at a time, in reading order, and the rest in shuffled batches."""
     theta, truth = net.random_weights(rng), np.arange(net.outputs) == 0
-    chances = counts**0.75 / (counts**0.75).sum()  # the power gives rare words more turns as noise
+    chances = noise_chances(counts)
     first_loss = net.outputs * np.log(2)
     yield State(Phase.START, (), theta, theta, 0 * theta, chances, first_rate, first_loss)
 
@@ -127,3 +145,15 @@ def learn(
             reached((epoch - 1 + number / len(batches)) / epochs)
         phase = Phase.EPOCH if epoch < epochs else Phase.DONE
         yield replace(state, phase=phase, round=(epoch,), loss=total / len(X), row=None)
+
+
+@key("word")
+def noise_chances(counts: Ints) -> Floats:
+    """Each word's chance to be drawn as noise: its count to the power ¾, as a share of the sum of those.
+
+    The power gives rare words more turns. counts and the result have a number for each word.
+    """
+    return counts**0.75 / (counts**0.75).sum()
+
+
+KEYS = (context, noise_chances, word_losses, word_errors)

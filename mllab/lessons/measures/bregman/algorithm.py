@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,19 @@ class Convex:
         return self.value(y) + self.slope(y) * (x - y)
 
     def gaps(self, x: Floats, y: Floats) -> Floats:
-        return self.value(x) - self.tangent(y, x)
+        return above_tangent(x, y, self.value(x), self.value(y), self.slope(y))
 
     def divergence(self, x: Floats, y: Floats) -> Floats:
         return self.gaps(x, y).sum(axis=-1)
+
+
+@key("coordinate")
+def above_tangent(x: Floats, y: Floats, at_x: Floats, at_y: Floats, slope: Floats) -> Floats:
+    """How far φ at x lies above its tangent at y: φ(x) − φ(y) − φ′(y) (x − y).
+
+    at_x is φ(x), at_y is φ(y), and slope is φ′(y). All five, and the result, have a number for each coordinate.
+    """
+    return at_x - (at_y + slope * (x - y))
 
 
 CASES = {
@@ -68,3 +78,6 @@ def bregman(x: Floats, y: Floats, cases: Sequence[str]) -> Iterator[State]:
         back = phi.gaps(y, x)
         yield State(Phase.SWAP, (turn,), case, gaps, back)
         yield State(Phase.BALLS, (turn,), case, gaps, back)
+
+
+KEYS = (above_tangent,)

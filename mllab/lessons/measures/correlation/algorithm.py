@@ -11,6 +11,7 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.divergences import kl_terms
 from mllab.maths.histograms import equal_bins
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 def centred(X: Floats) -> Floats:
@@ -22,7 +23,9 @@ def areas(X: Floats) -> Floats:
     return centred(X).prod(axis=1)
 
 
+@key()
 def covariance(X: Floats) -> float:
+    """Σ (x − mean x)(y − mean y) / (n − 1). X is n × 2, with the columns x and y. Returns a number."""
     return float(areas(X).sum() / (len(X) - 1))
 
 
@@ -30,13 +33,18 @@ def deviations(X: Floats) -> Floats:
     return X.std(axis=0, ddof=1)
 
 
+@key()
 def pearson(X: Floats) -> float:
-    """Dividing by both deviations takes the units away."""
+    """The covariance of X's two columns, divided by both standard deviations, which takes the units away.
+
+    A deviation is √(Σ(x − mean)² / (n − 1)). Returns a number from −1 to 1.
+    """
     return float(np.clip(covariance(X) / deviations(X).prod(), -1, 1))
 
 
+@key("point")
 def ranks(values: Floats) -> Floats:
-    """From 1 for the least. Equal values share the mean of the ranks that they span."""
+    """Each value's rank, from 1 for the least. Equal values share the mean of the ranks that they span."""
     _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts - 1) / 2)[which]
 
@@ -129,3 +137,6 @@ def by_grid(X: Floats, bins: int) -> Steps:
     for i in range(1, bins + 1):
         yield Phase.TERMS, terms, i, terms[:i].sum()
     yield Phase.INFORMATION, terms.sum(), bins, terms.sum()
+
+
+KEYS = (covariance, pearson, ranks)

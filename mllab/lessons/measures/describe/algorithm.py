@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.maths.histograms import equal_bins
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 # Each scale allows all that the ones before it do.
 SCALES = ("nominal", "ordinal", "interval", "ratio")
@@ -27,15 +28,22 @@ def summary(values: Floats, scale: str) -> dict[str, float]:
         found |= {"min": distinct[0], "q1": q1, "median": median, "q3": q3, "max": distinct[-1]}
     if scale in ("interval", "ratio"):
         constant = len(distinct) == 1
-        deviation = np.nan if len(values) == 1 else 0.0 if constant else values.std(ddof=1)
+        deviation = np.nan if len(values) == 1 else 0.0 if constant else standard_deviation(values)
         found |= {"mean": distinct[0] if constant else values.mean(), "deviation": deviation}
     if scale == "ratio":
         found["variation"] = found["deviation"] / abs(found["mean"]) if found["mean"] else np.nan
     return {name: float(value) for name, value in found.items()}
 
 
+@key()
+def standard_deviation(values: Floats) -> float:
+    """Of a sample of two values or more: √(Σ(x − mean)² / (n − 1))."""
+    return float(values.std(ddof=1))
+
+
+@key()
 def sturges(n: int) -> int:
-    """A usual number of bins."""
+    """A usual number of bins for n values: log₂ n, rounded up, plus 1."""
     return int(np.ceil(np.log2(n))) + 1
 
 
@@ -44,8 +52,9 @@ def histogram(values: Floats, bins: int) -> tuple[Floats, Ints]:
     return edges, np.bincount(which, minlength=bins)
 
 
+@key()
 def ecdf(ordered: Floats, t: float) -> float:
-    """The share of the sorted values that are at most t."""
+    """The empirical CDF at t: the share of the values that are at most t. They come sorted."""
     return int(np.searchsorted(ordered, t, side="right")) / len(ordered)
 
 
@@ -85,3 +94,6 @@ def describe(
         for i in stops:
             yield State(Phase.ECDF, bins=bins, points=i, share=ecdf(ordered, ordered[i - 1]))
     yield State(Phase.SUMMARY, bins=bins, points=0 if scale == "nominal" else n)
+
+
+KEYS = (sturges, ecdf, standard_deviation)

@@ -9,11 +9,13 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.maths.distances import OVERLAPS, Metric
 from mllab.maths.history import Round
+from mllab.maths.keys import key, same_as
 
 A, B, C = range(3)
 SWEEP = (0.5, 1.0, 1.5, 3.0, 6.0)  # Minkowski's exponents; 2 is Euclidean, and the limit is Chebyshev
 NOT_METRICS = (Metric("minkowski", r=0.5), Metric("cosine"), Metric("dice"), Metric("tanimoto"))
 UNITLESS = ("cosine", *OVERLAPS)
+EXPONENTS = {"manhattan": 1.0, "euclidean": 2.0, "chebyshev": np.inf, "minkowski": None}
 ROUNDING = 1e-12
 
 
@@ -22,7 +24,31 @@ def distances(points: Floats, metric: Metric) -> Floats:
     if metric.name == "mahalanobis" and metric.precision is None:
         return np.full((len(points), len(points)), np.nan)
     d = metric.between(points, points)
+    if metric.name in EXPONENTS:
+        d = same_as(d, minkowski, points, EXPONENTS[metric.name] or metric.r)
+    elif metric.name == "mahalanobis":
+        d = same_as(d, mahalanobis, points, metric.precision)
     return np.where(d < ROUNDING, 0, d) if metric.name in UNITLESS else d
+
+
+@key("point", "point")
+def minkowski(points: Floats, r: float) -> Floats:
+    """The distance between every two of the points: (Σ |aᵢ − bᵢ|^r)^(1/r), or for r = np.inf the largest |aᵢ − bᵢ|.
+
+    points is n × d. Returns n × n.
+    """
+    gaps = np.abs(points[:, None] - points)
+    return gaps.max(axis=2) if r == np.inf else (gaps**r).sum(axis=2) ** (1 / r)
+
+
+@key("point", "point")
+def mahalanobis(points: Floats, precision: Floats) -> Floats:
+    """The distance between every two of the points: √((a − b)ᵀ S⁻¹ (a − b)).
+
+    points is n × d, and precision is S⁻¹, the inverse of the covariance. Returns n × n.
+    """
+    gaps = points[:, None] - points
+    return np.sqrt((gaps @ precision * gaps).sum(axis=2))
 
 
 def covariance(X: Floats) -> Floats:
@@ -95,3 +121,6 @@ def explore(points: Floats, chosen: Metric, precision: Floats | None, tour: bool
             yield state(axiom, chosen)
     for metric in NOT_METRICS if tour else ():
         yield state(Phase.COUNTER_EXAMPLE, metric)
+
+
+KEYS = (minkowski, mahalanobis)

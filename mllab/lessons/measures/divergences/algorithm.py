@@ -65,3 +65,6 @@ def add_up(p: Floats, q: Floats, measures: Sequence[str], bit: float) -> Iterato
                 found = {**found, name: value(name, terms[name])}
             yield State(Phase(name), (turn, i), terms[name][:i], found)
     yield State(Phase.COMPARE, (), np.empty(0), {name: value(name, own) for name, own in terms.items()})
+
+
+KEYS = (entropy_terms, cross_entropy_terms, kl_terms)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.maths.distances import Metric
+from mllab.maths.distances import Metric, nearest_centres
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key, same_as
 from mllab.maths.labels import UNSEEN
 from mllab.maths.scores import cluster_sums
 
@@ -67,14 +68,23 @@ class Pass:
 
 
 def map_task(X: Floats, centres: Floats) -> Records:
-    return Records(Metric().nearest(X, centres)[0], X, np.ones(len(X), int))
+    return Records(same_as(Metric().nearest(X, centres)[0], nearest_centres, X, centres), X, np.ones(len(X), int))
 
 
 def add_up(records: Records, k: int) -> Records:
     """One record for each key. Sums of sums are sums, so this serves as both combiner and reducer."""
-    counts = np.bincount(records.keys, records.counts, k).astype(int)
+    sums, counts = totals(*records, k)
     keys = np.flatnonzero(counts)
-    return Records(keys, cluster_sums(records.sums, records.keys, k)[keys], counts[keys])
+    return Records(keys, sums[keys], counts[keys])
+
+
+@key("centre")
+def totals(keys: Ints, sums: Floats, counts: Ints, k: int) -> tuple[Floats, Ints]:
+    """Adds up the records of each key, from 0 to k − 1. Returns the sums (k × d) and the counts (k).
+
+    Record i has the key keys[i], the vector sums[i] and the number counts[i]. A key with no record gets zeros.
+    """
+    return cluster_sums(sums, keys, k), np.bincount(keys, counts, k).astype(int)
 
 
 def one_round(X: Floats, parts: Sequence[Ints], centres: Floats, combine: bool, number: int, read: bool) -> Pass:
@@ -92,7 +102,12 @@ def one_round(X: Floats, parts: Sequence[Ints], centres: Floats, combine: bool, 
     return Pass(number, centres, means(sums, counts, centres), labels, made, passed, fetched, sums, counts, partial)
 
 
+@key("centre")
 def means(sums: Floats, counts: Ints, centres: Floats) -> Floats:
+    """The new centres: each sum divided by its count. With a count of 0, the centre stays where it is.
+
+    sums, centres and the result are k × d, and counts has k numbers.
+    """
     return np.where(counts[:, None] > 0, sums / np.maximum(counts, 1)[:, None], centres)
 
 
@@ -155,3 +170,6 @@ def mapreduce(
             yield State(phase, (done.number,), so_far(passes), done.labels)
     ending = Phase.DONE if streaming else Phase.CONVERGED if (done.moved_to == done.centres).all() else Phase.LIMIT
     yield State(ending, (), so_far(passes), Metric().nearest(X, done.moved_to)[0])
+
+
+KEYS = (nearest_centres, totals, means)

@@ -11,6 +11,7 @@ from mllab.arrays import Floats, Ints
 from mllab.maths.activations import sigmoid
 from mllab.maths.distances import Metric, inverse_covariance
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.scaling import offset_and_scale
 from mllab.progress import counted
 
@@ -44,10 +45,16 @@ class Scaling:
             return X
         if up_to is Phase.SHIFT:
             return X - self.offset
-        Z = (X - self.offset) / self.scale
+        Z = rescaled(X, self.offset, self.scale)
         if up_to is Phase.SCALE or self.method not in SQUASHES:
             return Z
         return SQUASHES[self.method](self.gain * Z)
+
+
+@key("column", core=(1,))
+def rescaled(X: Floats, offset: Floats, scale: Floats) -> Floats:
+    """One row, with each column's offset subtracted, and then divided by its scale. All are vectors of one length."""
+    return (X - offset) / scale
 
 
 def fit(X: Floats, method: str, gain: float) -> Scaling:
@@ -112,3 +119,6 @@ def influence(X: Floats) -> Floats:
     """Each column's share of the squared distance between two rows, on average: its share of the variance."""
     variances = (X - X[0]).var(axis=0)
     return variances / (variances.sum() or 1)
+
+
+KEYS = (offset_and_scale, rescaled)

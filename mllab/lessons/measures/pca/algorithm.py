@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 
 class Phase(StrEnum):
@@ -38,7 +39,7 @@ class State:
 def pca(X: Floats, k: int) -> Iterator[State]:
     mean = X[0] + (X - X[0]).mean(axis=0)  # measuring from a row leaves a constant column at exactly 0
     centred = X - mean
-    covariance = centred.T @ centred / (len(X) - 1)
+    covariance = covariance_of(centred)
     variances, axes = principal_axes(covariance)
     for phase in (Phase.DATA, Phase.CENTRE, Phase.COVARIANCE, Phase.TRY):
         yield (state := State(phase, mean, covariance, variances, axes))
@@ -51,7 +52,15 @@ def pca(X: Floats, k: int) -> Iterator[State]:
     yield replace(state, phase=Phase.DONE)
 
 
+@key("row")
+def covariance_of(centred: Floats) -> Floats:
+    """S[i, j] = Σ xᵢ xⱼ / (n − 1), over the rows x. centred is n × d, with its mean taken off. Returns d × d."""
+    return centred.T @ centred / (len(centred) - 1)
+
+
+@key()
 def share_kept(variances: Floats, k: int) -> float:
+    """The share of all the variance that the first k axes have. variances has each axis's, from the largest down."""
     return float(1 - variances[k:].sum() / variances.sum())
 
 
@@ -66,7 +75,9 @@ def principal_axes(covariance: Floats) -> tuple[Floats, Floats]:
     return np.where(variances > rounding, variances, 0.0), axes
 
 
+@key()
 def variance_along(u: Floats, covariance: Floats) -> float:
+    """The variance of the data along the unit vector u: uᵀ S u, where S is the covariance. Returns a number."""
     return max(float(u @ covariance @ u), 0.0)
 
 
@@ -92,3 +103,6 @@ def error(X: Floats, mean: Floats, axes: Floats) -> float:
     """The squared distance from a row to its reconstruction, averaged as a variance is: over n - 1."""
     centred = X - mean
     return float(((centred - centred @ axes.T @ axes) ** 2).sum() / (len(X) - 1))
+
+
+KEYS = (covariance_of, variance_along, share_kept)

@@ -60,3 +60,6 @@ def compare(x: Floats, y: Floats, metric: Metric) -> Iterator[State]:
         yield (state := State(Phase.TALLY, (j,), j, contingency(x[:j], y[:j]), float(x[:j] @ y[:j]), {}))
     for name, value in similarities(x, y, metric).items():
         yield (state := replace(state, phase=Phase(name), round=(), found={**state.found, name: value}))
+
+
+KEYS = (contingency, simple_matching, jaccard, tanimoto)

@@ -14,6 +14,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 Routes = dict[tuple[int, int], int]  # the grains that go from each source to each target
 
@@ -55,7 +56,7 @@ class Plan:
         return self._used[:, 2] / np.prod(self.shape)
 
     def work(self, D: Floats, p: int) -> float:
-        return float(self.mass @ D[self.source, self.target] ** p)
+        return total_work(self.mass, D[self.source, self.target], p)
 
     def distance(self, D: Floats, p: int) -> float:
         return float(self.work(D, p) ** (1 / p))
@@ -63,6 +64,12 @@ class Plan:
     def parcels(self, start: Floats, end: Floats, t: float) -> Floats:
         """Where each route's mass is, a share t of the way along."""
         return start[self.source] + t * (end[self.target] - start[self.source])
+
+
+@key()
+def total_work(mass: Floats, lengths: Floats, p: int) -> float:
+    """A plan's work: Σ mass · length^p. The two vectors have a number for each route, and may be empty."""
+    return float(mass @ lengths**p)
 
 
 @dataclass(frozen=True)
@@ -165,13 +172,22 @@ def bargains(cost: Floats, price: list[float]) -> Iterator[tuple[int, int]]:
     n = len(cost)
     while True:
         prices = np.array(price)
-        excess, rounding = cost - prices[:n, None] - prices[n:], 1e-12 * np.abs(prices).max()
+        excess, rounding = excess_costs(cost, prices[:n], prices[n:]), 1e-12 * np.abs(prices).max()
         best, least = excess.argmin(axis=1).tolist(), excess.min(axis=1)
         if least.min() >= -rounding:
             return
         for i in np.argsort(least, kind="stable").tolist():
             if cost[i, best[i]] - price[i] - price[n + best[i]] < -rounding:
                 yield i, best[i]
+
+
+@key("row", "column")
+def excess_costs(cost: Floats, u: Floats, v: Floats) -> Floats:
+    """What each route costs beyond the prices at its ends: cost[i, j] − u[i] − v[j]. A negative one saves work.
+
+    cost and the result are sources × targets. u has each source's price, and v each target's.
+    """
+    return cost - u[:, None] - v
 
 
 class Tree:
@@ -217,3 +233,6 @@ class Tree:
         source, target = new[0], self.n + new[1]
         # A cycle's losing routes lead from target to source, so the loose end tells which side came away.
         self._hang(*((source, target) if self.parent[a] == b else (target, source)))
+
+
+KEYS = (total_work, excess_costs)

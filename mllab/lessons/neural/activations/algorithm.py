@@ -7,8 +7,9 @@ from enum import StrEnum, auto
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.maths.activations import ACTIVATIONS, Activation, softmax
+from mllab.maths.activations import ACTIVATIONS, Activation, sigmoid, softmax
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 FUNCTIONS = {
     "step": Activation(lambda z: np.heaviside(z, 0), np.zeros_like),
@@ -43,8 +44,9 @@ def chain(g: Activation, z: float, w: float, depth: int) -> tuple[Floats, Floats
     return a, g.slope(a) * np.where(np.arange(depth) > 0, w, 1)
 
 
+@key("layer")
 def gradients(factors: Floats) -> Floats:
-    """The chain rule: how much each layer's output moves with z."""
+    """The chain rule: how much each layer's output moves with z. Entry i is the product of factors[0 … i]."""
     return np.cumprod(factors)
 
 
@@ -63,3 +65,6 @@ def tour(part: str, depth: int, temperature: float) -> Iterator[State]:
         yield from (State(phase, 0, temperature) for phase in (Phase.SCALE, Phase.EXPONENTIATE, Phase.NORMALISE))
         yield from (State(Phase.TEMPERATURE, 0, temperature * factor) for factor in (3, 10, 0.5, 0.2))
         yield State(Phase.NORMALISE, 0, temperature)
+
+
+KEYS = (sigmoid, gradients, softmax)

@@ -9,7 +9,8 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.maths.activations import Activation
 from mllab.maths.history import Round
-from mllab.maths.layers import activate, dense
+from mllab.maths.layers import activate, affine, dense, passed_back, weight_gradient
+from mllab.maths.optimisers import downhill
 from mllab.maths.training import Signal, Tape, has_diverged
 
 
@@ -85,7 +86,7 @@ class State:
 
 
 def descended(numbers: Pass, rate: float) -> tuple[Floats, ...]:
-    return tuple(w - rate * dw for w, dw in zip(numbers.W, numbers.gradient, strict=True))
+    return tuple(w + downhill(dw, rate) for w, dw in zip(numbers.W, numbers.gradient, strict=True))
 
 
 def learn(
@@ -107,3 +108,6 @@ def learn(
         yield State(phase, (n,), n, now, last, descended(now, rate), rate, items)
         if diverged:
             return
+
+
+KEYS = (affine, passed_back, weight_gradient, downhill)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 
 from mllab.arrays import Floats
-from mllab.maths.activations import ACTIVATIONS
-from mllab.maths.layers import activate, convolve, dense, pool, reshape
+from mllab.maths.activations import ACTIVATIONS, cross_entropy
+from mllab.maths.layers import activate, affine, convolve, dense, pool, reshape, respond
 from mllab.maths.training import Model, Signal, State, Tape, Training, Weights, with_walks
 
 RELU = ACTIVATIONS["relu"]
@@ -57,3 +57,6 @@ class ConvNet(Model):
 def steps(training: Iterable[Training | None]) -> Iterator[State[Phase] | None]:
     """Train, and then follow one digit through the layers."""
     return with_walks(training, Phase, after=[(phase, (), i) for i, phase in enumerate(STAGES)])
+
+
+KEYS = (respond, affine, cross_entropy)

@@ -7,7 +7,9 @@ from enum import StrEnum, auto
 import numpy as np
 
 from mllab.arrays import Floats, Rng
+from mllab.lessons.neural.convolution.algorithm import output_size
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.layers import convolve, pool, standardise
 
 
@@ -124,13 +126,38 @@ def follow(layer: Layer, earlier: Sequence[State]) -> State:
         channels = sum(s.channels for s in sources) if layer.kind is Phase.JOIN else x.channels
         return State(layer.kind, layer, inputs, x.side, channels, max(s.field for s in sources), x.jump)
     k = x.side if layer.kind is Phase.DENSE else layer.kernel  # a dense layer is a kernel as large as its input
-    side, channels = (x.side + 2 * layer.padding - k) // layer.stride + 1, layer.channels or x.channels
-    links = 0 if layer.kind is Phase.POOL else layer.links or channels * x.channels // layer.groups
+    side, channels = output_size(x.side, k, layer.stride, layer.padding), layer.channels or x.channels
+    links = 0 if layer.kind is Phase.POOL else layer.links or connections(x.channels, channels, layer.groups)
     extras = 2 * channels if layer.scaled else channels if links else 0
     parameters = 0 if layer.fixed else k * k * links + extras
     return State(
-        layer.kind, layer, inputs, side, channels, x.field + (k - 1) * x.jump, x.jump * layer.stride, parameters
+        layer.kind,
+        layer,
+        inputs,
+        side,
+        channels,
+        receptive_field(x.field, x.jump, k),
+        x.jump * layer.stride,
+        parameters,
     )
+
+
+@key()
+def connections(inputs: int, outputs: int, groups: int) -> int:
+    """How many kernels a layer has: one from each output channel to each input channel of its own group.
+
+    Both kinds of channel are shared equally among the groups.
+    """
+    return outputs * inputs // groups
+
+
+@key()
+def receptive_field(field: int, jump: int, kernel: int) -> int:
+    """The side of the patch of input that one cell depends on, after a layer: field + (kernel − 1) · jump.
+
+    field is that side before the layer, and jump is how far apart the patches of neighbouring cells were.
+    """
+    return field + (kernel - 1) * jump
 
 
 def survey(layers: Sequence[Layer], side: int, channels: int) -> list[State]:
@@ -175,3 +202,6 @@ def steps(states: Sequence[State], picture: Floats | None, rng: Rng) -> Iterator
             state = replace(state, cell=tuple(outputs[i].flat[y.argmax()] for i in (*state.inputs, -1)))
         yield state
     yield replace(state, phase=Phase.DONE)
+
+
+KEYS = (output_size, connections, receptive_field)

@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.history import Round
+from mllab.maths.keys import key, same_as
 from mllab.maths.layers import convolve, padded, pool, spread
 from mllab.maths.training import Signal, Tape
 
@@ -37,11 +38,14 @@ def both_ways(image: Floats, kernel: Floats, bias: float, stride: int, padding: 
     def plain(picture: Floats) -> Floats:
         return picture[0, :, :, 0]
 
+    wide, pooled = plain(padded(x.value, padding)), plain(tape.output)
+    if pooling != "none":
+        pooled = same_as(pooled, pool_pairs, plain(y.value), pooling == "average")
     return Pass(
-        x=plain(padded(x.value, padding)),
+        x=wide,
         K=kernel,
-        y=plain(y.value),
-        pooled=plain(tape.output),
+        y=same_as(plain(y.value), slide, wide, kernel, bias, stride),
+        pooled=pooled,
         dy=plain(y.blame),
         dK=K.blame[:, :, 0, 0],
         db=float(b.blame[0]),
@@ -50,7 +54,30 @@ def both_ways(image: Floats, kernel: Floats, bias: float, stride: int, padding: 
     )
 
 
+@key("row", "column")
+def slide(x: Floats, K: Floats, bias: float, stride: int) -> Floats:
+    """The feature map: y[r, c] = Σ x[r · stride + i, c · stride + j] · K[i, j] + bias, over the kernel's cells.
+
+    The grid x is already padded. The result has a cell for each stop at which all of K lies on x.
+    """
+    stops = np.lib.stride_tricks.sliding_window_view(x, K.shape)[::stride, ::stride]
+    return (stops * K).sum(axis=(2, 3)) + bias
+
+
+@key("row", "column")
+def pool_pairs(y: Floats, average: bool) -> Floats:
+    """The largest value in each 2 × 2 block of the grid y, or if `average`, the mean. Returns a grid.
+
+    The blocks do not overlap, and an odd last row or column is dropped.
+    """
+    rows, columns = len(y) // 2, y.shape[1] // 2
+    blocks = y[: 2 * rows, : 2 * columns].reshape(rows, 2, columns, 2)
+    return blocks.mean(axis=(1, 3)) if average else blocks.max(axis=(1, 3))
+
+
+@key()
 def output_size(size: int, kernel: int, stride: int, padding: int) -> int:
+    """How many stops a kernel makes along one side: (size + 2 · padding − kernel) / stride, rounded down, plus 1."""
     return (size + 2 * padding - kernel) // stride + 1
 
 
@@ -97,3 +124,6 @@ def operands(p: Pass, state: State, stride: int) -> tuple[Floats, Floats]:
     if state.phase is Phase.KERNEL:  # the inputs that this weight met, one at each stop
         return p.x[r::stride, c::stride][: len(p.dy), : p.dy.shape[1]], p.dy
     return p.spread[r:, c:][:down, :across], p.K[::-1, ::-1]
+
+
+KEYS = (output_size, slide, pool_pairs)

@@ -7,7 +7,8 @@ import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.lessons.neural.rnn.algorithm import TANH, Recurrent
-from mllab.maths.activations import ACTIVATIONS
+from mllab.maths.activations import ACTIVATIONS, sigmoid
+from mllab.maths.keys import key, same_as
 from mllab.maths.layers import activate, add, concatenate, dense, multiply
 from mllab.maths.training import Signal, State, Tape, Training, Weights, with_walks
 
@@ -54,12 +55,32 @@ class Lstm(Recurrent):
             z = {gate: tape(dense, seen, w[f"W_{gate}"], w[f"b_{gate}"], name=f"z {gate}") for gate in GATES}
             f, i, g, o = (tape(activate, z[gate], g=squash, name=gate) for gate, squash in GATES.items())
             # No weight matrix stands between one c and the next: while f is near 1, nothing fades.
-            c = tape(add, tape(multiply, f, c), tape(multiply, i, g), name="c")
+            old, c = c, tape(add, tape(multiply, f, c), tape(multiply, i, g), name="c")
+            c.value = same_as(c.value, next_cell, old.value, f.value, i.value, g.value)
             states.append(h := tape(multiply, o, tape(activate, c, g=TANH), name=way))
+            h.value = same_as(h.value, next_output, c.value, o.value)
         return states
+
+
+@key("example", "unit")
+def next_cell(c: Floats, f: Floats, i: Floats, g: Floats) -> Floats:
+    """The new cell state: f · c + i · g, cell by cell. All four, and the result, are examples × units.
+
+    c is the old state, f the forget gate, i the input gate, and g the candidate.
+    """
+    return f * c + i * g
+
+
+@key("example", "unit")
+def next_output(c: Floats, o: Floats) -> Floats:
+    """The hidden state: o · tanh(c), cell by cell. The cell state c and the output gate o are examples × units."""
+    return o * np.tanh(c)
 
 
 def steps(training: Iterable[Training | None], letters: int) -> Iterator[State[Phase] | None]:
     """Train, and then read a sequence, gate by gate."""
     reading = [(part, (t,), t) for t in range(1, letters + 1) for part in (*PARTS, Phase.LETTER)]
     return with_walks(training, Phase, after=reading)
+
+
+KEYS = (sigmoid, next_cell, next_output)

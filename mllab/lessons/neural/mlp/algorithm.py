@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.maths.activations import Activation, Loss
-from mllab.maths.layers import activate, dense
+from mllab.maths.activations import Activation, Loss, cross_entropy
+from mllab.maths.layers import activate, affine, dense, passed_back, weight_gradient
 from mllab.maths.training import Model, Signal, Tape, Weights
 
 
@@ -49,3 +49,6 @@ class Network(Model):
         """The input, each hidden layer's outputs, and last the scores that softmax turns into probabilities."""
         tape = self.run(theta, X)
         return [X, *tape.values("hidden"), tape.output]
+
+
+KEYS = (affine, cross_entropy, passed_back, weight_gradient)

@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.scaling import denoised
 
 ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
@@ -28,8 +29,17 @@ class Phase(StrEnum):
 
 def weighted_sums(W: Floats, X: Floats, decimal: bool = False) -> Floats:
     """W has a row for each unit, with the bias last. In `decimal`, what is 0 by hand is 0, despite rounding."""
-    sums = X @ W[:, :-1].T + W[:, -1]
+    sums = unit_sums(X, W)
     return denoised(sums, abs(X) @ abs(W[:, :-1].T) + abs(W[:, -1])) if decimal else sums
+
+
+@key("unit", core=(1,))
+def unit_sums(x: Floats, W: Floats) -> Floats:
+    """Each unit's w·x + b, for one point x. Returns a number for each unit.
+
+    W has a row for each unit: its d weights, and then its bias.
+    """
+    return x @ W[:, :-1].T + W[:, -1]
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,17 @@ class Rule:
         return t - np.where(fires, 1, self.off)
 
     def taught(self, W: Floats, x: Floats, error: Floats) -> Floats:
-        new = W + self.rate * np.outer(error, [*x, 1])
+        new = corrected(W, x, error, self.rate)
         return denoised(new, abs(W)) if self.decimal else new
+
+
+@key("unit")
+def corrected(W: Floats, x: Floats, error: Floats, rate: float) -> Floats:
+    """The perceptron rule: w gains rate · error · x, and the bias gains rate · error. Returns the new W.
+
+    W has a row for each unit, with the bias last, and error has each unit's t − ŷ.
+    """
+    return W + rate * np.outer(error, [*x, 1])
 
 
 @dataclass(frozen=True)
@@ -142,3 +161,6 @@ def fence_off(X: Floats, y: Ints, labels: Ints, regions: int | None) -> Iterator
             if not len(own):
                 break
     yield Fencing(Phase.DONE, (), fences)
+
+
+KEYS = (unit_sums, corrected)

@@ -7,7 +7,8 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.activations import Activation
-from mllab.maths.layers import activate, add, dense
+from mllab.maths.keys import key, same_as
+from mllab.maths.layers import activate, add, affine, dense, passed_back
 from mllab.maths.training import Model, Signal, State, Tape, Training, Weights, with_walks
 
 
@@ -39,7 +40,9 @@ class Deep(Model):
         for i in range(self.depth):
             z = tape(dense, h, w[f"W{i}"], w[f"b{i}"], name="z")
             if self.shortcuts:
-                h = tape(add, h, tape(activate, z, g=self.g), name="h")  # h + F(h)
+                before, change = h, tape(activate, z, g=self.g)
+                h = tape(add, before, change, name="h")
+                h.value = same_as(h.value, with_shortcut, before.value, change.value)
             else:
                 h = tape(activate, z, g=self.g, name="h")  # F(h)
         tape(dense, h, w["W_out"], w["b_out"])
@@ -51,6 +54,15 @@ class Deep(Model):
         return signal, np.linalg.norm(tape.gradients("h"), axis=2).sum(axis=1)
 
 
+@key("example", "unit")
+def with_shortcut(h: Floats, change: Floats) -> Floats:
+    """A residual block's output, from its input h and its layer's output F(h). All are examples × units."""
+    return h + change
+
+
 def steps(training: Iterable[Training | None]) -> Iterator[State[Phase] | None]:
     """Follow the signal forward and the gradient back, and then train."""
     return with_walks(training, Phase, before=[(Phase.FORWARD, (), 0), (Phase.BACKWARD, (), 0)])
+
+
+KEYS = (affine, with_shortcut, passed_back)

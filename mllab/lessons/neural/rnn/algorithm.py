@@ -7,7 +7,8 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.activations import ACTIVATIONS
-from mllab.maths.layers import activate, concatenate, dense, reshape
+from mllab.maths.keys import key, same_as
+from mllab.maths.layers import activate, concatenate, dense, passed_back, reshape, weight_gradient
 from mllab.maths.training import Model, Signal, State, Tape, Training, Weights, with_walks
 
 TANH = ACTIVATIONS["tanh"]
@@ -40,8 +41,10 @@ class Recurrent(Model):
         """The state after each input. Every step uses the same weights, so their gradients add up."""
         h, states = Signal(np.zeros((len(xs[0].value), self.hidden))), []
         for x in xs:
-            z = tape(dense, tape(concatenate, h, x), w[f"W_{way}"], w[f"b_{way}"], name=f"z {way}")
+            before, W, b = h, w[f"W_{way}"], w[f"b_{way}"]
+            z = tape(dense, tape(concatenate, h, x), W, b, name=f"z {way}")
             states.append(h := tape(activate, z, g=TANH, name=way))
+            h.value = same_as(h.value, next_state, before.value, x.value, W.value, b.value)
         return states
 
     def forward(self, tape: Tape, w: Weights, X: Ints) -> None:
@@ -63,8 +66,20 @@ class Recurrent(Model):
         return loss, tape
 
 
+@key("unit", core=(1, 1))
+def next_state(h: Floats, x: Floats, W: Floats, b: Floats) -> Floats:
+    """The state after one more input: tanh([h, x] W + b), where [h, x] is the two vectors end to end.
+
+    W is (units + symbols) × units. Returns a number for each unit.
+    """
+    return np.tanh(np.concatenate([h, x], axis=-1) @ W + b)
+
+
 def steps(training: Iterable[Training | None], letters: int) -> Iterator[State[Phase] | None]:
     """Follow one sequence forward and then back through time, and then train."""
     forward = [(Phase.FORWARD, (), t) for t in range(letters)]
     backward = [(Phase.BACKWARD, (), t) for t in reversed(range(letters))]
     return with_walks(training, Phase, before=forward + backward)
+
+
+KEYS = (next_state, passed_back, weight_gradient)

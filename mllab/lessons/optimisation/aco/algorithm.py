@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 
 P_BEST = 0.05  # the chance that an ant of a settled MAX-MIN colony walks exactly the best tour
 
@@ -71,7 +72,7 @@ def colony(D: Floats, s: Rules, rng: Rng) -> Iterator[State]:
             tours[winner] = two_opt(rough, D)
             yield (state := judged(replace(state, phase=Phase.POLISH, path=rough), tours, D))
 
-        yield (state := replace(state, phase=Phase.EVAPORATE, tau=(1 - s.rho) * state.tau, earlier=state.tau))
+        yield (state := replace(state, phase=Phase.EVAPORATE, tau=evaporated(state.tau, s.rho), earlier=state.tau))
 
         if s.max_min:
             low, high = limits(state.best_length, n, s)
@@ -88,6 +89,12 @@ def colony(D: Floats, s: Rules, rng: Rng) -> Iterator[State]:
     yield replace(state, phase=Phase.DONE)
 
 
+@key("city", "city")
+def evaporated(tau: Floats, rho: float) -> Floats:
+    """The pheromone that is left when a share ρ of it has gone. tau and the result are n × n."""
+    return (1 - rho) * tau
+
+
 def closeness(D: Floats) -> Floats:
     """η = 1/d. Cities in one place count as much nearer than any others, so they are visited together."""
     return 1 / np.where(D > 0, D, D[D > 0].min() / 1000)
@@ -95,7 +102,13 @@ def closeness(D: Floats) -> Floats:
 
 def appeal(tau: Floats, eta: Floats, s: Rules) -> Floats:
     """τ^α · η^β. Only ratios matter, so both are scaled down; the floors leave every edge possible."""
-    return np.maximum(tau / tau.max(), 1e-20) ** s.alpha * (eta / eta.max()) ** s.beta + 1e-300
+    return attraction(np.maximum(tau / tau.max(), 1e-20), eta / eta.max(), s.alpha, s.beta) + 1e-300
+
+
+@key("city", "city")
+def attraction(tau: Floats, eta: Floats, alpha: float, beta: float) -> Floats:
+    """How much each edge draws an ant: τ^α · η^β. The pheromone τ, the closeness η and the result are n × n."""
+    return tau**alpha * eta**beta
 
 
 def chances(weights: Floats, path: Ints) -> Floats:
@@ -117,8 +130,12 @@ def walk(weights: Floats, ants: int, rng: Rng) -> Ints:
     return tours
 
 
+@key("city", "city")
 def deposit(tours: Ints, amounts: Floats) -> Floats:
-    """Each ant leaves its amount on every edge of its tour, in both directions."""
+    """The pheromone laid: each ant leaves its amount on every edge of its closed tour, in both directions.
+
+    tours is ants × n, and amounts has a number for each ant. Returns n × n.
+    """
     n = tours.shape[1]
     edges = tours * n + np.roll(tours, -1, axis=1)
     laid = np.bincount(edges.ravel(), amounts.repeat(n), n * n).reshape(n, n)
@@ -133,11 +150,20 @@ def limits(best_length: float, n: int, s: Rules) -> tuple[float, float]:
 
 
 def judged(state: State, tours: Ints, D: Floats) -> State:
-    lengths = D[tours, np.roll(tours, -1, axis=1)].sum(axis=1)
+    lengths = tour_lengths(tours, D)
     state, i = replace(state, tours=tours, lengths=lengths), lengths.argmin()
     if shorter(lengths[i], state.best_length):
         return replace(state, best=tours[i].copy(), best_length=float(lengths[i]), found_at=state.round[0])
     return state
+
+
+@key("ant")
+def tour_lengths(tours: Ints, D: Floats) -> Floats:
+    """Each tour's length, with the way back to its first city. Returns a number for each ant.
+
+    tours is ants × n, the cities (from 0) in the order visited. D[a, b] is the distance from a to b.
+    """
+    return D[tours, np.roll(tours, -1, axis=1)].sum(axis=1)
 
 
 def shorter(length: float, other: float) -> bool:
@@ -171,3 +197,6 @@ def best_swap(tour: Ints, D: Floats) -> tuple[int, int, float]:
     gain = np.triu(edges[:, None] + edges - D[tour][:, tour] - D[after][:, after], 2)
     i, j = divmod(int(gain.argmax()), len(tour))
     return i, j, float(gain[i, j]) if gain[i, j] > 1e-12 * edges.sum() else 0.0
+
+
+KEYS = (attraction, tour_lengths, evaporated, deposit)

@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.objectives import Objective
 from mllab.maths.tally import Tally
 
@@ -93,7 +94,7 @@ def cma_es(
         tally, Z, Y = s.tally.after(X, values), Z[order], Y[order]
         yield (s := replace(s, phase=Phase.RANK, Z=Z, Y=Y, X=X[order], values=values[order], tally=tally))
 
-        y, z = r.weights @ Y[:mu], r.weights @ Z[:mu]
+        y, z = recombined(r.weights, Y[:mu]), recombined(r.weights, Z[:mu])
         p_sigma = cumulate(s.p_sigma, z, r.c_sigma, r.mu_eff)
         # While σ is far too small, a long path says nothing about the shape.
         steady = np.linalg.norm(p_sigma) / np.sqrt(1 - (1 - r.c_sigma) ** (2 * t)) < (1.4 + 2 / (n + 1)) * r.chi
@@ -103,7 +104,7 @@ def cma_es(
         )
 
         rank_one = np.outer(p_c, p_c) + (not steady) * r.c_c * (2 - r.c_c) * s.C
-        rank_mu = (r.weights * Y[:mu].T) @ Y[:mu]
+        rank_mu = spread_of(r.weights, Y[:mu])
         yield (
             s := replace(s, phase=Phase.COVARIANCE, C=(1 - r.c_1 - r.c_mu) * s.C + r.c_1 * rank_one + r.c_mu * rank_mu)
         )
@@ -117,8 +118,24 @@ def cma_es(
             return
 
 
+@key("coordinate")
+def recombined(weights: Floats, Y: Floats) -> Floats:
+    """The weighted mean of the μ best steps: Σ wᵢ yᵢ, over the rows yᵢ of Y, which is μ × n. Returns n numbers."""
+    return weights @ Y
+
+
+@key("row")
+def spread_of(weights: Floats, Y: Floats) -> Floats:
+    """The rank-μ update: Σ wᵢ yᵢ yᵢᵀ, over the rows yᵢ of Y, which is μ × n. Returns n × n."""
+    return (weights * Y.T) @ Y
+
+
+@key("coordinate")
 def cumulate(path: Floats, move: Floats, c: float, mu_eff: float) -> Floats:
-    """A fading sum, scaled so that random moves would leave its length unchanged."""
+    """An evolution path after one more move: (1 − c) · path + √(c (2 − c) μ_eff) · move. Both are vectors.
+
+    It is a fading sum, scaled so that random moves would leave its length unchanged.
+    """
     return (1 - c) * path + np.sqrt(c * (2 - c) * mu_eff) * move
 
 
@@ -137,3 +154,6 @@ def ending(s: State, limits: Limits) -> Phase | None:
     if s.tally.value <= limits.target or level or reach < 1e-13 * limits.size:
         return Phase.CONVERGED
     return Phase.LIMIT if s.round[0] == limits.generations else None
+
+
+KEYS = (recombined, cumulate, spread_of)

@@ -9,6 +9,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.history import Round
+from mllab.maths.keys import key
 from mllab.maths.objectives import Objective
 from mllab.maths.tally import Tally
 
@@ -85,7 +86,16 @@ def evolve(f: Objective, coding: Coding, s: Rules, rng: Rng) -> Iterator[State]:
 def tournament(values: Floats, count: int, size: int, rng: Rng) -> Ints:
     """Each parent is the best of a few drawn at random. Only the order of the values matters."""
     rivals = rng.integers(len(values), size=(count, size))
-    return rivals[np.arange(count), values[rivals].argmin(axis=1)]
+    return rivals[np.arange(count), winners(values[rivals])]
+
+
+@key("tournament", picks="place", by=lambda values: values)
+def winners(values: Floats) -> Ints:
+    """The place (from 0) of each tournament's winner, who has the least value. In a tie, any will do.
+
+    values is tournaments × rivals. Returns a whole number for each tournament.
+    """
+    return values.argmin(axis=1)
 
 
 def tournament_chances(values: Floats, size: int) -> Floats:
@@ -99,8 +109,13 @@ def roulette(values: Floats, count: int, rng: Rng) -> Ints:
     return rng.choice(len(values), count, p=wheel(values))
 
 
+@key("individual")
 def wheel(values: Floats) -> Floats:
-    """We minimise, so fitness is how far a value lies below the worst."""
+    """Each individual's chance on the roulette wheel: its fitness, as a share of the sum. Returns a vector.
+
+    We minimise, so fitness is how far a value lies below the worst finite one, and 0 for np.inf. If nobody has any,
+    the finite values share equally, or failing those, all do.
+    """
     defined = values < np.inf
     fitness = np.where(defined, values.max(where=defined, initial=-np.inf) - values, 0)
     fitness = fitness if fitness.any() else (defined if defined.any() else ~defined).astype(float)
@@ -112,9 +127,18 @@ def cross(parents: Floats, coding: Coding, chance: float, rng: Rng) -> tuple[Flo
     mothers, fathers = parents[0::2], parents[1::2]
     mixes = np.where(rng.random((len(mothers), 1)) < chance, coding.mixes(len(mothers), rng), 1.0)
     children = np.empty_like(parents)
-    children[0::2] = mixes * mothers + (1 - mixes) * fathers
-    children[1::2] = mixes * fathers + (1 - mixes) * mothers
+    children[0::2] = child_of(mothers, fathers, mixes)
+    children[1::2] = child_of(fathers, mothers, mixes)
     return children, mixes
+
+
+@key("couple")
+def child_of(first: Floats, second: Floats, mixes: Floats) -> Floats:
+    """Each couple's child: mix · the first parent's gene + (1 − mix) · the second's.
+
+    All three, and the result, are couples × genes.
+    """
+    return mixes * first + (1 - mixes) * second
 
 
 @dataclass(frozen=True)
@@ -172,3 +196,6 @@ class BitGenes:
 
     def confine(self, genes: Floats) -> Floats:
         return genes
+
+
+KEYS = (winners, wheel, child_of)

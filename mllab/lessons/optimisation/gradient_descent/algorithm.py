@@ -8,8 +8,9 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key
 from mllab.maths.objectives import Objective
-from mllab.maths.optimisers import Descent
+from mllab.maths.optimisers import Descent, adam_step, downhill, gathered_speed
 from mllab.maths.tally import Tally
 
 FAR = 100  # a point this many times the map's size from its start has diverged
@@ -69,7 +70,16 @@ def descend(f: Objective, x: Floats, rule: Descent, iterations: int, size: float
 def gradient(f: Objective, x: Floats, size: float) -> Floats:
     """By central differences, which need no formula for the slope, and are exact on a quadratic."""
     ahead, behind = either_side(x, size)
-    return (f(ahead) - f(behind)) / np.diag(ahead - behind)
+    return slopes(f(ahead), f(behind), np.diag(ahead - behind) / 2)
+
+
+@key("coordinate")
+def slopes(ahead: Floats, behind: Floats, h: Floats) -> Floats:
+    """The gradient by central differences: (f(x + h) − f(x − h)) / 2h, along each axis.
+
+    ahead has f(x + h) and behind has f(x − h). All three, and the result, have a number for each axis.
+    """
+    return (ahead - behind) / (2 * h)
 
 
 def either_side(x: Floats, size: float) -> tuple[Floats, Floats]:
@@ -84,3 +94,6 @@ def ending(state: State, steepest: float, size: float) -> Phase:
         return Phase.UNDEFINED
     resting = np.ptp(state.trail[-4:], axis=0).max() <= 1e-4 * size
     return Phase.CONVERGED if resting and np.linalg.norm(state.gradient) <= 1e-3 * steepest else Phase.LIMIT
+
+
+KEYS = (slopes, downhill, gathered_speed, adam_step)

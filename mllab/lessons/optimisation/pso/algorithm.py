@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.maths.history import Log, Round, so_far
+from mllab.maths.keys import key
 from mllab.maths.objectives import Objective
 from mllab.maths.tally import Tally
 
@@ -69,11 +70,13 @@ def swarm(f: Objective, low: Floats, high: Floats, s: Rules, rng: Rng) -> Iterat
     for t in range(1, s.iterations + 1):
         w = float(np.linspace(*s.inertia, s.iterations)[t - 1])  # high inertia explores, and low inertia settles
         r1, r2 = r = rng.random((2, *X.shape))
-        pulls = np.stack([w * V, s.own * r1 * (own_best - X), s.social * r2 * (tally.best - X)])
+        pulls = np.stack(
+            [w * V, pull(X, own_best, s.own, r1), pull(X, np.broadcast_to(tally.best, X.shape), s.social, r2)]
+        )
         steering = Steering(w, r, X, V, own_best, tally.best, pulls)
         yield replace(state, phase=Phase.STEER, round=(t,), steering=steering)
 
-        V = np.clip(pulls.sum(axis=0), -fastest, fastest)
+        V = velocities(pulls, fastest)
         inside = np.clip(X + V, low, high)
         X, V = inside, inside - X  # a wall stops a particle
         trail.append(X)
@@ -84,3 +87,21 @@ def swarm(f: Objective, low: Floats, high: Floats, s: Rules, rng: Rng) -> Iterat
         tally = tally.after(X, values)
         yield (state := State(Phase.MOVE, (t,), so_far(trail), values, own_best, tally, steering, int(better.sum())))
     yield replace(state, phase=Phase.DONE)
+
+
+@key("particle")
+def pull(X: Floats, best: Floats, c: float, r: Floats) -> Floats:
+    """The pull towards a best place: c · r · (best − x). X, best, the random r and the result are particles × d."""
+    return c * r * (best - X)
+
+
+@key("particle")
+def velocities(pulls: Floats, fastest: Floats) -> Floats:
+    """The new velocities: the sum of the three pulls, kept between −fastest and fastest. Returns particles × d.
+
+    pulls is 3 × particles × d: inertia, own best and swarm's best. fastest has a limit for each axis.
+    """
+    return np.clip(pulls.sum(axis=0), -fastest, fastest)
+
+
+KEYS = (pull, velocities)

@@ -8,6 +8,8 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.maths.history import Round
+from mllab.maths.keys import key
+from mllab.maths.optimisers import downhill
 
 
 class Phase(StrEnum):
@@ -36,8 +38,8 @@ def descend(F: Floats, y: Floats, w: Floats, rate: Callable[[], float], steps: i
     yield State(Phase.START, 0, w, w, gradient)
 
     for t in range(1, steps + 1):
-        gradient = F.T @ (F @ w - y) / len(y)
-        before, w = w, w - rate() * gradient
+        gradient = loss_gradient(F, y, w)
+        before, w = w, w + downhill(gradient, rate())
         if not np.mean((F @ w - y) ** 2) < 1e4 * max(first, 1):
             yield State(Phase.DIVERGED, t, w, before, gradient)
             return
@@ -45,6 +47,15 @@ def descend(F: Floats, y: Floats, w: Floats, rate: Callable[[], float], steps: i
 
     # At the bottom the gradient is zero: FᵀF w = Fᵀy. lstsq solves this without forming FᵀF, which would lose digits.
     yield State(Phase.SOLVE, steps, np.linalg.lstsq(F, y)[0], w, gradient)
+
+
+@key("weight")
+def loss_gradient(F: Floats, y: Floats, w: Floats) -> Floats:
+    """The gradient of half the mean squared error: Fᵀ (F w − y) / n. Returns a number for each weight.
+
+    F is n × features, y has the n targets, and w a weight for each feature.
+    """
+    return F.T @ (F @ w - y) / len(y)
 
 
 @dataclass(frozen=True)
@@ -74,3 +85,6 @@ class Features:
             expanded[:, 0] += weights
             expanded = level * expanded + slope * np.roll(expanded, 1, axis=1)
         return float(w[0] + expanded[:, 0].sum()), expanded[:, 1:]
+
+
+KEYS = (loss_gradient, downhill)

@@ -34,7 +34,7 @@ class Document(QObject):
 
     def apply(self, experiment: Experiment, refit: bool = False, gesture: object = None, making: bool = False) -> None:
         """Changes that share a gesture (one stroke, one drag of a slider) are undone together."""
-        if experiment != self.experiment:
+        if (experiment := experiment.paired()) != self.experiment:
             self.gesture = gesture
             self._change(partial(self.become, refit=refit, making=making), self.experiment, experiment, gesture)
             self.gesture = None

@@ -129,6 +129,9 @@ class Experiments(QObject):
         )
 
     def copy(self, form: Callable[[Script], str]) -> None:
+        if any(pane.program for pane in self._session.experiment.panes):
+            self._session.tell(Message(tr("To script your own code, use mllab run FILE.py."), calm=True, brief=True))
+            return
         runs = self._session.runs
         view = replace(self._session.snapshot(), step=LAST if runs.at_end else runs.step)
         script = Script(view, (self.folder or Path.home()) / f"{view.experiment.lesson}-{uuid4().hex[:8]}{SUFFIX}")

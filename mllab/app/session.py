@@ -74,7 +74,7 @@ class Session(QObject):
         if preset:
             self._note_inputs()
             self.document.apply(self.experiment.with_lesson(lesson).with_preset(preset), refit=True)
-        elif lesson != self.experiment.lesson:
+        elif lesson != self.experiment.lesson or self.experiment.invention:
             self._note_inputs()
             self.document.apply(self._with_inputs(self.experiment.with_lesson(lesson).as_suggested()), refit=True)
         self.lesson_picked.emit()
@@ -210,7 +210,8 @@ class Session(QObject):
         runner = self.runs.runner
         if (ending := runner.ending) is None:
             return
-        due = ending.message and (runner.step >= runner.steps - 1 or ending.name != "diverged")
+        own = ending.name in ("differs", "error")  # the bar under the panes says it
+        due = ending.message and not own and (runner.step >= runner.steps - 1 or ending.name != "diverged")
         if due and ending is not self._ending_told:
             if ending.details:
                 log.error("%s", ending.details)

@@ -15,6 +15,8 @@ COMMANDS = {
     "run": "run a lesson and print its result",
     "sweep": "run a lesson for each of some values and seeds",
     "export": "write a picture, a film, a handout, a table or a whole lecture",
+    "starter": "write a lesson's key functions as a Python file to fill in",
+    "check": "run such a file, with your rights, and compare it with the lesson",
     "worksheet": "write problems to work by hand, with their answer key",
     "assign": "write a file of problems for each student, and the key",
     "answer": "show the problems in a student's file, and enter answers",
@@ -36,6 +38,8 @@ def parse(arguments: list[str]) -> Namespace:
     parser = Parser(f"mllab {command}", description=COMMANDS[command], allow_abbrev=False)
     parser.set_defaults(command=command)
     parser.add_argument("--lang", choices=LANGUAGES, default="en")
+    if command in ("starter", "check"):
+        return (_starter if command == "starter" else _check)(parser).parse_args(arguments[1:])
     if command == "worksheet":
         return _worksheet(parser).parse_intermixed_args(arguments[1:])
     if command != "export":
@@ -77,7 +81,9 @@ def _window() -> Parser:
 
 
 def _add_experiment(parser: Parser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help="a lesson id or a .mllab file")
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a lesson id, a .mllab file, or a .py file to run with your rights"
+    )
     parser.add_argument("--item", type=int, metavar="N", help="which item of a lecture, from 1")
     parser.add_argument("--data", metavar="FILE|NAME", help="a file, or a built-in data set")
     parser.add_argument("--features", metavar="A,B|all|auto", help="the columns to learn from; the first two are drawn")
@@ -146,6 +152,20 @@ def _add_export(parser: Parser) -> None:
     parser.add_argument("--handout", action="store_true", help="make the PDF a handout, and not one step")
     parser.add_argument("--most", type=_within(int, 2, 500), metavar="N", help="steps in a handout")
     parser.add_argument("--table", choices=("results", "steps", "data"), default="results", help="what a CSV holds")
+
+
+def _starter(parser: Parser) -> Parser:
+    parser.add_argument("lesson", metavar="ID")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.py")
+    parser.add_argument("--solved", action="store_true", help="with the functions filled in")
+    parser.add_argument("--force", action="store_true", help="replace a file that may hold your work")
+    return parser
+
+
+def _check(parser: Parser) -> Parser:
+    parser.add_argument("file", type=Path, metavar="FILE.py")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    return parser
 
 
 def _worksheet(parser: Parser) -> Parser:

@@ -6,9 +6,11 @@ from typing import Any
 
 from mllab.cli import assignments, sources
 from mllab.cli.exporting import export
+from mllab.cli.own_code import check, starter
 from mllab.cli.sweeping import sweep
 from mllab.cli.worksheet import worksheet
 from mllab.data.roles import guess_target, with_all_features
+from mllab.documents.program import WITHOUT_CODE
 from mllab.documents.saved import check_name, save
 from mllab.lessonkit.decisions import Used
 from mllab.lessonkit.endings import ENDINGS
@@ -70,7 +72,9 @@ def run(options: Namespace) -> int:
     if options.save:
         check_name(options.save)
     saved, warnings = sources.chosen_work(options)
-    recording, ending = sources.record(saved.experiment, warnings, options.lang)
+    warnings += [WITHOUT_CODE] if options.save and saved.experiment.program else []
+    recording, ending = sources.record(saved.experiment, warnings, options.lang, options.json)
+    status = sources.status_of(recording)
     if options.save:
         save(options.save, saved)
     steps = range(len(recording)) if options.trace else () if options.json else (-1,)
@@ -78,14 +82,21 @@ def run(options: Namespace) -> int:
     metrics = recording.measures[-1]
     if options.json:
         facts: dict[str, Any] = {"lesson": saved.experiment.lesson, "ending": ending.name, "steps": len(recording)}
-        facts |= {"metrics": metrics, "result": recording.result(), "used": _used(recording.lesson.job)}
+        facts |= {
+            "metrics": metrics,
+            "result": None if status else recording.result(),
+            "used": _used(recording.lesson.job),
+        }
         sources.print_json(facts | ({"trace": trace} if trace else {}))
-        return 0
+        return status
     for i, step in enumerate(trace, len(recording) - len(trace) + 1):
         print(f"{i:>4}  {step['caption']}")
-    print(say(ENDINGS[ending.name], options.lang), say(ending.message, options.lang))
+    print(
+        say(ENDINGS[ending.name], options.lang),
+        say("" if status else ending.message or recording.verdict, options.lang),
+    )
     print("\n".join(f"{name}: {number(value, 6)}" for name, value in metrics.items()))
-    return 0
+    return status
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
@@ -94,6 +105,8 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "run": run,
     "sweep": sweep,
     "export": export,
+    "starter": starter,
+    "check": check,
     "worksheet": worksheet,
     "assign": assignments.assign,
     "answer": assignments.answer,

@@ -15,7 +15,7 @@ from mllab.documents.saved import SUFFIX, Saved
 from mllab.export.request import LECTURE_SUFFIXES, LectureRequest, Request, kind_of, misnamed
 from mllab.lessonkit.endings import Ending
 from mllab.runs.outline import lined_up
-from mllab.runs.recorder import Recording
+from mllab.runs.recordings import recording_of
 from mllab.runs.tables import export_table
 from mllab.text import InputError, Words, say, tr
 
@@ -29,8 +29,7 @@ def export(options: Namespace) -> int:
     if options.notes or options.out.suffix.lower() == ".pptx":
         raise InputError(tr("PowerPoint files and --notes are for a whole lecture: add --all."))
     if options.out.suffix.lower() == ".csv" and not options.handout:
-        _tables(options)
-        return 0
+        return _tables(options)
     kind = kind_of(options.out, options.handout)
     if options.window and options.out.suffix.lower() != ".png":
         raise InputError(tr("--window writes only .png files."))
@@ -42,8 +41,7 @@ def export(options: Namespace) -> int:
     )
     request.check()
     with progress_shown():
-        _draw(options, request, warnings)
-    return 0
+        return _draw(options, request, warnings)
 
 
 def _lecture(options: Namespace) -> None:
@@ -62,31 +60,34 @@ def _lecture(options: Namespace) -> None:
         print(f"mllab: {say(problem, options.lang)}", file=sys.stderr)
 
 
-def _tables(options: Namespace) -> None:
+def _tables(options: Namespace) -> int:
     saved, warnings = sources.chosen_work(options)
     if options.table == "data":
         export_table(options.out, "data", saved.experiment, 0)
-        return
+        return 0
     recording, _ = sources.record(saved.experiment, warnings, options.lang)
     own: Sequence[int] = range(len(recording))
     if saved.viewpoint.by_round:
-        moments = lined_up([Recording(pane).finish().outline() for pane in saved.experiment.panes])
+        moments = lined_up([recording_of(pane).finish().outline() for pane in saved.experiment.panes])
         own = [steps[saved.experiment.pane] for steps in moments]
     for path, step in _files(options, saved, len(own)):
         export_table(path, options.table, saved.experiment, own[step])
+    return sources.status_of(recording)
 
 
-def _draw(options: Namespace, request: Request, warnings: list[Words]) -> None:
+def _draw(options: Namespace, request: Request, warnings: list[Words]) -> int:
     from mllab.export import jobs
     from mllab.export.stills import Replay
 
     saved = request.work
     recording, _ = sources.record(saved.experiment, warnings, options.lang)
     show = Replay(saved.experiment, saved.viewpoint, recording).record()
+    if status := sources.status_of(recording):  # the reference stops where the user's code did
+        saved = replace(saved, step=len(recording) - 1)
     if request.kind != "picture":
         steps = _range(options.steps or ":", show.steps)
         jobs.export(options.out, replace(request, first=steps[0], last=steps[-1]), show)
-        return
+        return status
     files = _files(options, saved, show.steps)
     for done, (path, step) in enumerate(files, 1):
         one = replace(request, work=replace(saved, step=step))
@@ -95,6 +96,7 @@ def _draw(options: Namespace, request: Request, warnings: list[Words]) -> None:
         else:
             jobs.export(path, one, show)
         progress.reached(done / len(files))
+    return status
 
 
 def _window(path: Path, request: Request) -> None:

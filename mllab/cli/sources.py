@@ -17,12 +17,14 @@ from mllab.data.reading.files import read_file, read_prose
 from mllab.data.reading.options import Options, Reading
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import open_item
+from mllab.documents.program import is_program, read_program
 from mllab.documents.saved import LAST, SUFFIX, Saved
 from mllab.lessonkit.about import load_about
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.pacing import EVERY_STEP
 from mllab.runs.continuing import changed_at_steps
 from mllab.runs.recorder import Recording
+from mllab.runs.recordings import recording_of
 from mllab.scene.frame import Viewpoint
 from mllab.text import InputError, Words, few, join, listed, quoted, say, tr
 
@@ -50,7 +52,7 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     """The experiment that the options describe, and any warnings about its data file."""
     from_file = options.source.lower().endswith(SUFFIX)
     item = 1 if options.item is None else options.item
-    saved = open_item(Path(options.source), item) if from_file else Saved(Experiment.start(options.source), LAST)
+    saved = open_item(Path(options.source), item) if from_file else Saved(_started(options.source), LAST)
     experiment = saved.experiment.with_preset(options.preset) if options.preset else saved.experiment
     if options.data and experiment.about.takes == "nothing":
         experiment, options.data = with_text(experiment, Path(options.data), options.encoding), None
@@ -70,8 +72,15 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
         experiment = experiment.with_seed(options.seed)
     if getattr(options, "grain", None) == "fine":
         experiment = Experiment.comparing([pane.with_opened(EVERY_STEP) for pane in experiment.panes], experiment.pane)
-    experiment = changed_at_steps(experiment, getattr(options, "change", ()), Recording)
-    return replace(saved, experiment=experiment), warnings
+    experiment = changed_at_steps(experiment, getattr(options, "change", ()), recording_of)
+    return replace(saved, experiment=experiment.paired()), warnings
+
+
+def _started(source: str) -> Experiment:
+    if not is_program(source):
+        return Experiment.start(source)
+    program = read_program(Path(source))
+    return Experiment.start(program.lesson).with_program(program)
 
 
 def with_text(experiment: Experiment, path: Path, encoding: str = "") -> Experiment:
@@ -127,15 +136,30 @@ def _left_out(data: Dataset) -> list[Words]:
     return [tr("Left out: {names}. To use them, add --features auto.", names=few(names, 30))] if names else []
 
 
-def record(experiment: Experiment, warnings: list[Words], language: str) -> tuple[Recording, Ending]:
-    recording = Recording(experiment).finish()
+def record(
+    experiment: Experiment, warnings: list[Words], language: str, json: bool = False
+) -> tuple[Recording, Ending]:
+    recording = recording_of(experiment).finish()
+    show_printed(recording.printed, json)
     try:
         ending = ending_of(recording, language)
     except RuntimeError as fault:
         raise SystemExit(str(fault)) from None
-    for note in (*warnings, *recording.lesson.job.notes):
+    if not len(recording):  # the user's code went wrong at once
+        raise InputError(ending.message)
+    for note in (*warnings, *recording.lesson.job.notes, *[ending.message] * bool(status_of(recording))):
         print(f"mllab: {say(note, language)}", file=sys.stderr)
     return recording, ending
+
+
+def status_of(recording: Recording) -> int:
+    """The exit status of a run that has steps to show."""
+    return {"error": 2, "differs": 3}.get(recording.ending.name if recording.ending else "", 0)
+
+
+def show_printed(text: str, json: bool) -> None:
+    if text:
+        print(text.removesuffix("\n"), file=sys.stderr if json else sys.stdout)
 
 
 def ending_of(recording: Recording, language: str) -> Ending:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from mllab import catalogue
 from mllab.data.dataset import Dataset
+from mllab.documents.program import Program, invented
 from mllab.documents.sweep import Sweep, swept
 from mllab.lessonkit.about import SEED, About, load_about
 from mllab.lessonkit.pacing import Stretch
 from mllab.lessonkit.parameters import Positions, Values
 from mllab.lessonkit.schedule import MOST_CHANGES, Change, in_force
-from mllab.text import InputError, tr
+from mllab.text import InputError, Words, tr
 
 MOST_PANES = 4
 
@@ -27,6 +28,7 @@ class Setup(NamedTuple):
     opened: tuple[Stretch, ...] = ()
     changes: tuple[Change, ...] = ()
     sweep: Sweep | None = None
+    program: Program | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Experiment:
     opened: tuple[Stretch, ...] = ()  # skipped steps that the user has asked to see; any change closes them
     changes: tuple[Change, ...] = ()  # made in the middle of the run; any other change drops them
     sweep: Sweep | None = None  # shown in place of the run
+    program: Program | None = None  # the user's own code, which is never stored
 
     @classmethod
     def start(cls, lesson: str) -> "Experiment":
@@ -52,12 +55,21 @@ class Experiment:
     @property
     def about(self) -> About:
         about = load_about(catalogue.entry(self.lesson))
-        return swept(about) if self.sweep else about
+        return invented(about) if self.invention else swept(about) if self.sweep else about
 
     @property
-    def subject(self) -> tuple[str, bool]:
+    def invention(self) -> str:
+        """The name of the file, if it holds a new algorithm. `lesson` then only lends its data and scores."""
+        return self.program.path.name if self.program and self.program.task else ""
+
+    @property
+    def title(self) -> Words:
+        return self.program.path.name if self.program else catalogue.entry(self.lesson).title
+
+    @property
+    def subject(self) -> tuple[str, bool, Words]:
         """Two experiments with the same have the same panels and pseudocode."""
-        return self.lesson, self.sweep is not None
+        return self.lesson, self.sweep is not None, self.title
 
     @property
     def base(self) -> "Experiment":
@@ -133,7 +145,7 @@ class Experiment:
 
     def with_preset(self, name: str) -> "Experiment":
         preset = self.about.preset(name)
-        fresh = self.start(self.lesson).with_values(preset.values)
+        fresh = replace(self.start(self.lesson).with_values(preset.values), program=self.program)
         if self.about.takes == "nothing":  # the user's points wait for a lesson that takes them
             fresh = replace(fresh, data=self.data, own_data=self.own_data)
         seed = fresh.seed if preset.seed is None else preset.seed
@@ -166,7 +178,41 @@ class Experiment:
         made = (Change(place, name, self.about.parameter(name).check(value)) for name, value in values.items())
         return replace(self, changes=(*kept, *made), preset=None, sweep=None)
 
+    def with_program(self, program: Program) -> "Experiment":
+        """A starter stands beside its reference. A new algorithm takes the active pane."""
+        if program.task:
+            fresh = replace(self.with_lesson(program.lesson), program=program)
+            return replace(fresh, values={name: fresh.values[name] for name in fresh.about.parameters})
+        plain = self.base.without_programs()
+        plain = plain if plain.lesson == program.lesson else plain.with_lesson(program.lesson).as_suggested()
+        return self.comparing([replace(plain, program=program), plain])
+
+    def is_reference_of(self, before: "Experiment") -> bool:
+        """The pane after a starter's, if it shows that lesson."""
+        return bool(before.program and not before.invention and not self.program and self.lesson == before.lesson)
+
+    def paired(self) -> "Experiment":
+        """What was changed in a starter's pane, or in its reference's, holds for the other too."""
+        panes, i = self.panes, self.pane
+        for first, other in ((i, i + 1), (i - 1, i - 1)):
+            if 0 <= first < len(panes) - 1 and panes[first + 1].is_reference_of(panes[first]) and not self.sweep:
+                panes[other] = replace(panes[i], program=panes[other].program)
+                return self.comparing(panes, i)
+        return self
+
+    def without_programs(self) -> "Experiment":
+        """The other panes; or if there are none, the lesson on the same data."""
+        panes = self.panes
+        if len(plain := [pane for pane in panes if not pane.program]) == len(panes):
+            return self
+        if plain:
+            return self.comparing(plain, 0 if self.program else plain.index(panes[self.pane]))
+        alone = replace(self.base, program=None)
+        return replace(alone, values={**alone.about.defaults(), **self.values})
+
     def with_sweep(self, sweep: Sweep | None) -> "Experiment":
+        if sweep and self.program:
+            raise InputError(tr("A sweep cannot run your own code."))
         return replace(self, sweep=sweep and sweep.checked(self.base.about), preset=None, opened=(), changes=())
 
     def with_seed(self, seed: object) -> "Experiment":

@@ -48,6 +48,10 @@ class Saved:
     def name(self) -> Words:
         return self.experiment.data.name
 
+    def without_programs(self) -> "Saved":
+        plain = self.experiment.without_programs()
+        return self if plain is self.experiment else Saved(plain, 0, Viewpoint())
+
     @property
     def cells(self) -> int:
         return self.experiment.data.cells
@@ -144,6 +148,7 @@ def save(path: Path, saved: Saved) -> None:
 
 def lines(saved: Saved) -> Iterator[bytes]:
     """One line for each field and each column, so that people and diff tools can read it."""
+    saved = saved.without_programs()
     experiment, data, viewpoint = saved.experiment, saved.experiment.data, saved.viewpoint
     head = {
         "format": FORMAT,

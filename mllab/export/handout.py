@@ -7,7 +7,6 @@ from typing import BinaryIO
 
 from PySide6.QtCore import QRectF
 
-from mllab import catalogue
 from mllab.documents.experiment import Experiment
 from mllab.export import pages
 from mllab.export.blocks import beside, formula_lines, space, stacked
@@ -176,4 +175,4 @@ def _setting(pane: Experiment) -> Words:
     used += [p for p in about.preparation if values[p.name] != p.default]
     pairs = [*((p.label, p.shown(values[p.name])) for p in used), (SEED.label, str(pane.seed))]
     parts = (tr("{name}: {value}", name=name, value=value) for name, value in pairs if value)
-    return dotted(catalogue.entry(pane.lesson).title, *parts)
+    return dotted(pane.title, *parts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from mllab import catalogue, progress
+from mllab import progress
 from mllab.documents.experiment import Experiment
 from mllab.documents.saved import LAST
 from mllab.lessonkit.endings import ENDINGS, Ending
@@ -18,6 +18,7 @@ from mllab.plots.style import Style
 from mllab.runs import comparison
 from mllab.runs.outline import Outline, joint_outline, lined_up
 from mllab.runs.recorder import Recording
+from mllab.runs.recordings import recording_of
 from mllab.scene.frame import Frame, Plot, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.text import InputError, Words, dotted, listed, tr
@@ -113,7 +114,7 @@ class Replay:
     ) -> None:
         """`ready` is the active pane's recording, if there is one already."""
         self.experiment, self.viewpoint = experiment, viewpoint or Viewpoint()
-        self.recordings = [Recording(pane) for pane in experiment.panes]
+        self.recordings = [recording_of(pane) for pane in experiment.panes]
         if ready is not None:
             self.recordings[experiment.pane] = ready
         self.titles = comparison.titles(experiment.panes)
@@ -153,7 +154,7 @@ class Replay:
 
     @property
     def title(self) -> Words:
-        return listed(dict.fromkeys(catalogue.entry(pane.lesson).title for pane in self.experiment.panes))
+        return listed(dict.fromkeys(pane.title for pane in self.experiment.panes))
 
     def place(self, step: int) -> Words:
         if all(recording.ending for recording in self.recordings):

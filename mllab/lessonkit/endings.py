@@ -15,6 +15,8 @@ ENDINGS = {
     "unsuitable": tr("Cannot run"),
     "cancelled": tr("Cancelled"),
     "failed": tr("Failed"),
+    "differs": tr("Differs"),
+    "error": tr("Error in your code"),
 }
 
 

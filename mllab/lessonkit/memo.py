@@ -7,6 +7,7 @@ from mllab.lessonkit.decisions import Chance
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.pacing import Pace, Pacer
 from mllab.maths.history import Round
+from mllab.maths.keys import substitute
 
 T = TypeVar("T")
 
@@ -52,6 +53,9 @@ class Memo(Generic[T]):
         return items
 
     def _find(self, job: Job, names: Sequence[str], source: Iterable[T | None]) -> tuple[list[T], Iterator[None]]:
+        if substitute.get():  # a student's functions must do the work, and what they make must reach no other run
+            items: list[T] = []
+            return items, Memo[T]()._continue(items, iter(source))
         given = None if job.distances is None else job.distances.tobytes()
         key: object = (job.X.tobytes(), job.X.shape, given, job.experiment.seed, [job.values[name] for name in names])
         key = object() if job.experiment.changes else key  # such a source reads its own job's values as it goes

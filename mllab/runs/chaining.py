@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from mllab import catalogue
 from mllab.data.dataset import Column, Dataset
 from mllab.data.edits import unused_name
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.job import Job
-from mllab.runs.recorder import Recording
+from mllab.runs.recordings import recording_of
 from mllab.text import InputError, Words, tr
 
 
 def output_of(experiment: Experiment, step: int) -> Dataset:
-    recording = Recording(experiment.base).finish(step)
+    recording = recording_of(experiment.base).finish(step)
     if not len(recording):
         raise InputError(recording.ending.message if recording.ending else "")
     job, result = recording.lesson.job, recording.result()
@@ -31,7 +30,7 @@ def output_of(experiment: Experiment, step: int) -> Dataset:
             title = tr(
                 "{what} from {lesson} on {source}",
                 what=what,
-                lesson=catalogue.entry(experiment.lesson).title,
+                lesson=experiment.title,
                 source=source,
             )
             return replace(data, name=title, guessed=())

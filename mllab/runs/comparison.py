@@ -17,7 +17,14 @@ from mllab.text import Words, dotted, tr
 
 def titles(panes: Sequence[Experiment]) -> list[Words]:
     """Each pane's lesson, and the settings in which it differs from the others."""
-    return [dotted(catalogue.entry(pane.lesson).title, *_differences(pane, panes)) for pane in panes]
+    return [
+        dotted(
+            *[tr("Reference")] * pane.is_reference_of(panes[i - 1] if i else pane),
+            pane.title,
+            *_differences(pane, panes),
+        )
+        for i, pane in enumerate(panes)
+    ]
 
 
 def _differences(pane: Experiment, panes: Sequence[Experiment]) -> list[Words]:

@@ -38,6 +38,8 @@ quietly = np.errstate(all="ignore")
 
 class Recording:
     lesson: Lesson[Any]
+    printed = ""  # by the user's own code
+    verdict: Words = ""  # on that code, if all went well
 
     def __init__(
         self,
@@ -70,7 +72,7 @@ class Recording:
             self._old_future = yield from part(0, 0.5, self._without_last_change())
         self._job = job = Job(experiment.base)
         if sweep is None:
-            self.lesson = lesson_for(experiment, job)
+            self.lesson = self._lesson_for(job)
         else:
             self.lesson = (
                 ImportanceLesson(job, experiment)
@@ -79,6 +81,15 @@ class Recording:
             )
         states = followed(states_of(self.lesson), self.lesson.progress)
         yield from self._paced(part(0.5, 1, states) if self._old_future else states)
+
+    def _lesson_for(self, job: Job) -> Lesson[Any]:
+        return lesson_for(self.experiment, job)
+
+    def _failure(self, error: Exception) -> Ending:
+        return failure(error)
+
+    def close(self) -> None:
+        """Nothing more will be asked of it."""
 
     def _without_last_change(self) -> Generator[None, None, Mapping[str, Plot]]:
         """The last pictures of the run as it would have gone on."""
@@ -116,7 +127,7 @@ class Recording:
         except Unsuitable as error:
             self.end(Ending("unsuitable", error.message, error.remedies))
         except Exception as error:
-            self.end(failure(error))
+            self.end(self._failure(error))
 
     def _keep(self, place: int, state: Any) -> None:
         self._locker.lock(state)
@@ -211,7 +222,7 @@ class Recording:
     @quietly
     def ask(self, index: int, view: View | None = None) -> Question | None:
         """The lesson's own question, or else one from its telling. What the user has clicked makes no difference."""
-        if self.experiment.sweep:
+        if self.experiment.sweep or self.experiment.invention:
             return None
         view = replace(view or View(), picked=None)
         earlier, step = self.step(max(range(len(self))[index] - 1, 0), view), self.step(index, view)

@@ -11,6 +11,7 @@ from mllab.data.edits import unused_name
 from mllab.data.writing import write_csv
 from mllab.documents.experiment import Experiment
 from mllab.runs.recorder import Recording
+from mllab.runs.recordings import recording_of
 from mllab.text import InputError
 
 TABLES = ("results", "steps", "data")
@@ -22,8 +23,8 @@ def export_table(path: Path, table: str, experiment: Experiment, step: int) -> N
     if table == "data":
         write_csv(path, experiment.data.columns)
         return
-    recording = Recording(experiment).finish(step if table == "results" else np.inf)
-    if recording.ending and recording.ending.name in ("unsuitable", "failed"):
+    recording = recording_of(experiment).finish(step if table == "results" else np.inf)
+    if recording.ending and (recording.ending.name in ("unsuitable", "failed") or not len(recording)):
         raise InputError(recording.ending.message)
     write_csv(path, result_columns(recording) if table == "results" else _steps(recording))
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from mllab.data.dataset import Dataset
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.endings import Ending
+from mllab.patience import FairClock
 from mllab.scene.frame import Pointer, View
 from mllab.text import tr
 from mllab.workers.child import WORKER, Child
-from mllab.workers.patience import FairClock
 from mllab.workers.protocol import Ask, Cancel, Progress, Reply, Show, Start
 
 PATIENCE = 3.0  # seconds for a worker to drop what it is doing

@@ -8,6 +8,7 @@ from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending
 from mllab.runs.outline import Stop
 from mllab.scene.frame import Frame, Pointer, Probe, View
+from mllab.text import Words
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Progress:
     steps: int
     share: float | None = None
     ending: Ending | None = None
+    printed: str = ""  # by the user's own code
+    verdict: Words = ""
 
 
 @dataclass(frozen=True)

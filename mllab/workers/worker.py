@@ -13,6 +13,7 @@ from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending, failure
 from mllab.lessonkit.lesson import load_lesson
 from mllab.runs.recorder import Recording
+from mllab.runs.recordings import recording_of
 from mllab.scene.frame import View
 from mllab.workers.child import Pipe
 from mllab.workers.crew import shared_out
@@ -74,7 +75,9 @@ class Worker:
         if isinstance(request, Start):
             self._data = self._data if request.data is None else request.data
             experiment = Experiment(data=self._data, **request.setup._asdict())
-            self._recording = Recording(
+            if self._recording is not None:
+                self._recording.close()
+            self._recording = recording_of(
                 experiment, between_bands=self._give_way, on_progress=self._report_midway, run_all=shared_out
             )
             self._start, self._wanted, self._ask, self._decisions = request, [], None, None
@@ -152,7 +155,9 @@ class Worker:
         if (decisions := recording.decisions()) and decisions != self._decisions:
             self._decisions = decisions
             self._send(Decided(run, decisions))
-        self._send(Progress(run, len(recording), recording.progress(), recording.ending))
+        self._send(
+            Progress(run, len(recording), recording.progress(), recording.ending, recording.printed, recording.verdict)
+        )
 
     def _reply(self, run: int, make: Callable[[], Reply]) -> None:
         try:

@@ -12,8 +12,9 @@ from mllab.text import Words, tr
 DATA = (
     tr("Data and experiments"),
     "*.mllab *.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.libsvm *.svm *.svmlight "
-    "*.json *.jsonl *.ndjson *.tsp *.npy *.mat",
+    "*.json *.jsonl *.ndjson *.tsp *.npy *.mat *.py",
 )
+PYTHON = (tr("Python files"), "*.py")
 PROSE = (tr("Text"), "*.txt *.md")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
@@ -16,6 +16,8 @@ from mllab.app.files.background import SMALL, BackgroundTask, Problem
 from mllab.app.files.preview import Preview, Source
 from mllab.app.files.progress_strip import ProgressStrip
 from mllab.app.files.safekeeping import Safekeeping
+from mllab.app.own_code import OwnCode
+from mllab.app.panes.panes import Panes
 from mllab.app.session import Message, Session
 from mllab.app.teaching.lectures import Lectures, Place
 from mllab.data.builtin import PASTED
@@ -25,6 +27,7 @@ from mllab.data.reading.files import COMPRESSED, PROSE, read_file, read_prose, r
 from mllab.data.reading.options import Options, Reading
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import Lecture, open_file, store
+from mllab.documents.program import WITHOUT_CODE, is_program
 from mllab.documents.saved import SUFFIX, Saved
 from mllab.lessonkit.endings import Remedy
 from mllab.runs.advice import UNUSED_DATA
@@ -36,7 +39,7 @@ REREAD = Remedy(tr("Change how it is read…"), action="reread")
 
 class Files(QObject):
     def __init__(
-        self, session: Session, lectures: Lectures, appearance: Appearance, settings: QSettings | None, over: QWidget
+        self, session: Session, lectures: Lectures, appearance: Appearance, settings: QSettings | None, over: Panes
     ) -> None:
         """Progress is shown over a widget, and dialogs and the file's name on that widget's window."""
         super().__init__(session)
@@ -46,6 +49,7 @@ class Files(QObject):
         self.reading_strip, self.writing_strip = (
             ProgressStrip(task, appearance, over) for task in (self.reading, self.writing)
         )
+        self.own_code = OwnCode(session, over, appearance)
         self.autosave: Autosave | None = None
         self.path: Path | None = None  # of the experiment, once it has been opened or saved
         self.home: Path | None = None
@@ -89,11 +93,16 @@ class Files(QObject):
     def ask_open(self) -> None:
         dialogs.ask_to_open(self._top, self._appearance, self.folder(), self.open)
 
+    def ask_open_code(self) -> None:
+        dialogs.ask_to_open(self._top, self._appearance, self.folder(), self.open, dialogs.PYTHON)
+
     def open(self, path: Path, lesson: str | None = None) -> None:
         if self.open_elsewhere(path):
             return
         small = _is_small(path)
-        if path.suffix.lower() == SUFFIX:
+        if is_program(path):
+            self.own_code.open(path, partial(self._remember, path))
+        elif path.suffix.lower() == SUFFIX:
             self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
         elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:
             self._read(partial(read_prose, path), True, self._use_text, self._session.report)
@@ -234,6 +243,8 @@ class Files(QObject):
         self._session.finish_typing()
         work = self._session.snapshot()
         small = work.experiment.data.cells < SMALL
+        if any(pane.program for pane in work.experiment.panes):
+            self._session.tell(Message(WITHOUT_CODE, calm=True, brief=True))
         self._write(
             partial(store, path, work), small, lambda _: self._saved_as(path, work.experiment), cancellable=False
         )
@@ -298,6 +309,7 @@ class Files(QObject):
         """Whether the window may close."""
         self._session.finish_typing()
         self.reading.cancel()
+        self.own_code.task.cancel()
         self.writing.wait()
         untouched = not self._document.history.count()
         kept = not self.autosave or untouched or self.autosave.close() or self._document.experiment == self._on_disk

@@ -175,7 +175,7 @@ class Controls(Card):
     def _follow(self, before: Experiment | None) -> None:
         now, shown = self._document.experiment, self._fields
         self._fields = fields(now)
-        if new_lesson := before is None or before.lesson != now.lesson:
+        if new_lesson := before is None or (before.lesson, before.invention) != (now.lesson, now.invention):
             self._decisions, self._ran, self._heard, shown = Decisions(), {}, None, {}
             self._own.hide()  # or it is laid out again for each editor
             self._area.verticalScrollBar().setValue(0)

@@ -175,7 +175,8 @@ class ExplanationPanel(Card):
     def __init__(self, appearance: Appearance, formulas: Formulas, experiment: Experiment) -> None:
         super().__init__(appearance)
         self.setProperty("large", True)
-        self._lesson, self._swept = "", False
+        self._lesson = ""
+        self._subject: object = None
         self.title = appearance.label("", "title", wrap=True)
         self.why = appearance.label("", "why", wrap=True)
         self.sheet = StepSheet(appearance, formulas, experiment)
@@ -210,9 +211,9 @@ class ExplanationPanel(Card):
         self.why.setVisible(experiment.preset is not None)
         if experiment.preset:
             self.appearance.word(self.why, text=about.preset(experiment.preset).note)
-        if experiment.subject != (self._lesson, self._swept):
-            self._lesson, self._swept = experiment.subject
-            self.appearance.word(self.title, text=catalogue.entry(experiment.lesson).title)
+        if experiment.subject != self._subject:
+            self._lesson, self._subject = experiment.lesson, experiment.subject
+            self.appearance.word(self.title, text=experiment.title)
             facts = {**vars(about.card), "size": tr("At most {most} points.", most=about.max_rows)}
             if about.takes == "nothing":
                 facts["size"] = tr("Each parameter has its own limit.")

@@ -1,7 +1,5 @@
 """The algorithm's own source, as it runs."""
 
-from importlib.resources import files
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
@@ -9,12 +7,8 @@ from mllab.app.appearance import Appearance
 from mllab.app.panels.widgets import Combo
 from mllab.catalogue import Entry
 from mllab.lessonkit.about import load_about
+from mllab.paths import source_of
 from mllab.text import tr
-
-
-def source_of(module: str) -> str:
-    """Read without importing it: the window stays free of scipy."""
-    return files("mllab").joinpath(*f"{module.replace('.', '/')}.py".split("/")[1:]).read_text(encoding="utf-8")
 
 
 class SourceDialog(QDialog):

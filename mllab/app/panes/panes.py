@@ -128,6 +128,9 @@ class Panes(QWidget):
         self._grid.removeWidget(pane)
         pane.deleteLater()
 
+    def add_footer(self, widget: QWidget) -> None:
+        self._grid.addWidget(widget, 5, 0, 1, -1)
+
     def close_pane(self, index: int) -> None:
         self._document.apply(self._document.experiment.without_pane(index))
 

@@ -139,7 +139,7 @@ class Lectures(QObject):
     def add(self) -> None:
         """The current view, after the current item. What was changed in that one goes into the new one."""
         self._session.finish_typing()
-        work = self._session.snapshot()
+        work = self._session.snapshot().without_programs()
         experiment = work.experiment
         title: Words = listed(dict.fromkeys(catalogue.entry(pane.lesson).title for pane in experiment.panes))
         if experiment.preset and not experiment.others:
@@ -163,7 +163,11 @@ class Lectures(QObject):
         self._session.finish_typing()
         if (item := self.item) and not self._session.slide:
             self._on = True
-            self._replace(Item(item.title, item.notes, self._session.snapshot(), steps=item.steps, key=item.key))
+            self._replace(
+                Item(
+                    item.title, item.notes, self._session.snapshot().without_programs(), steps=item.steps, key=item.key
+                )
+            )
 
     def revert(self) -> None:
         """Back to the item as it was put in. Undo brings the changes back."""
@@ -271,7 +275,8 @@ class Lectures(QObject):
             self._key, self._on = self.items[min(found, key=lambda i: abs(i - self.index))].key, True
         elif item and item.work:
             lessons = [{pane.lesson for pane in each.panes} for each in (item.work.experiment, now)]
-            self._on = self._on and not self._session.restoring and bool(lessons[0] & lessons[1])
+            elsewhere = self._session.restoring or any(pane.program for pane in now.panes)
+            self._on = self._on and not elsewhere and bool(lessons[0] & lessons[1])
         self._note_place()
         self._touch()
 
@@ -279,7 +284,7 @@ class Lectures(QObject):
         if self._turning or not self.lecture or self._followed is not self._session.experiment:
             return
         if (item := self.item) and item.work and self.on_item:
-            self._left[item.key] = self._session.snapshot()
+            self._left[item.key] = self._session.snapshot().without_programs()
         if self._settings:  # so that it comes back after a crash too
             self._settings.setValue(ITEM, self.index)
             self._settings.setValue(STEP, min(self._session.runs.wanted, LAST - 1) if self.on_item else -1)

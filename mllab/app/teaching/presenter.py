@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QSplitter, QVBoxLayout, QWidget
 
-from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.formulas import Formulas
 from mllab.app.panels.explanation import StepSheet
@@ -227,7 +226,7 @@ class Presenter(QWidget):
         if self.place is None:
             return
         runs, item = self._session.runs, self._lectures.item
-        lesson = catalogue.entry(self._session.experiment.lesson).title
+        lesson = self._session.experiment.title
         self.appearance.word(self.title, text=item.title if item and self._lectures.on_item else lesson)
         position = f"{runs.step + 1} / {runs.steps}{'' if runs.ending else '…'}" if runs.steps else ""
         self.appearance.word(self.position, text=position)

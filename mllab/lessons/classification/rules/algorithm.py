@@ -105,7 +105,7 @@ def covered_rows(holds: Bools) -> Bools:
 
     holds is conditions × rows, True where the row meets the condition. Returns True or False for each row.
     """
-    return holds.all(axis=0)
+    return np.asarray(holds.all(axis=0))
 
 
 def conditions_of(tree: Node, path: Path) -> tuple[Condition, ...]:

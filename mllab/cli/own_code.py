@@ -36,7 +36,7 @@ def check(options: Namespace) -> int:
         slip, message, case = run.slip, say(ending.message, language), say(checked.case, language)
         facts["agrees"] = False
         facts["difference"] = {
-            "step": 1 + (len(run) if run.wrong_at is None else run.wrong_at),
+            "step": checked.step,
             "field": slip.function if slip else run.stand_in.failing if run.stand_in else "",
             "expected": slip.expected if slip else None,
             "got": slip.got if slip else None,

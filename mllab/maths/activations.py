@@ -33,7 +33,7 @@ def log_softmax(Z: Floats) -> Floats:
     return Z - np.log(np.exp(Z).sum(axis=-1, keepdims=True))
 
 
-@key(core=(1,))
+@key(core=(1,), edges=[([1000.0, 999.0],)])
 def softmax(Z: Floats) -> Floats:
     """Turns a vector of scores into probabilities: e^z / Σ e^z. Returns a vector of the same length.
 
@@ -42,7 +42,7 @@ def softmax(Z: Floats) -> Floats:
     return np.exp(log_softmax(Z))
 
 
-@key("example", "class")
+@key("example", "class", edges=[([[1000.0, 999.0]], [[0.0, 1.0]])])
 def cross_entropy(Z: Floats, T: Floats) -> tuple[float, Floats]:
     """The mean loss of scores Z against one-hot targets T, and its gradient with respect to Z.
 

@@ -10,7 +10,7 @@ from mllab.maths.keys import key
 
 
 @np.errstate(divide="ignore")
-@key("outcome")
+@key("outcome", edges=[([0, 0.5, 0.5], [0, 0, 1.0])])
 def cross_entropy_terms(p: Floats, q: Floats) -> Floats:
     """−p log₂ q for each outcome. p and q are arrays of one length.
 
@@ -19,7 +19,7 @@ def cross_entropy_terms(p: Floats, q: Floats) -> Floats:
     return -p * np.log2(np.where(p > 0, q, 1))
 
 
-@key("outcome")
+@key("outcome", edges=[([0, 0.5, 0.5], [0, 0, 1.0])])
 def kl_terms(p: Floats, q: Floats) -> Floats:
     """p log₂(p/q) for each outcome: the cost of coding with q, beyond that of coding with p.
 

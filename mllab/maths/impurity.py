@@ -11,7 +11,7 @@ def shares(counts: Floats) -> Floats:
     return counts / np.maximum(counts @ np.ones((counts.shape[-1], 1)), 1e-300)
 
 
-@key(core=(1,))
+@key(core=(1,), edges=[([0.0, 0.0],)])
 def gini(counts: Floats) -> Floats:
     """The chance that two random draws differ in class: 1 − Σ p², where p is each class's share.
 
@@ -21,7 +21,7 @@ def gini(counts: Floats) -> Floats:
     return (p * (1 - p)) @ np.ones(p.shape[-1])
 
 
-@key(core=(1,))
+@key(core=(1,), edges=[([0.0, 0.0],)])
 def entropy(counts: Floats) -> Floats:
     """The bits needed to name a random point's class: −Σ p log₂ p, where p is each class's share.
 
@@ -31,7 +31,7 @@ def entropy(counts: Floats) -> Floats:
     return entropy_terms(shares(counts)).sum(axis=-1)
 
 
-@key("outcome")
+@key("outcome", edges=[([0.0, 1.0],)])
 def entropy_terms(p: Floats) -> Floats:
     """−p log₂ p for each of the probabilities in the array p, and 0 where p is 0."""
     return p * np.log2(1 / np.where(p > 0, p, 1))
@@ -43,7 +43,7 @@ def classification_error(counts: Floats) -> Floats:
     return p.sum(axis=-1) - p.max(axis=-1)
 
 
-@key(core=(1,))
+@key(core=(1,), edges=[([0.0, 0.0, 0.0],)])
 def variance(sums: Floats) -> Floats:
     """The impurity of numbers: the mean of their squares, less the square of their mean.
 

@@ -1,6 +1,6 @@
 """Key functions: those that a starter file asks the student to write. docs/adding-a-lesson.md says how to mark one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
@@ -18,6 +18,7 @@ class Key:
     by: Callable[..., Any] | None  # from the arguments, what each choice is worth. Of equals, any may be picked
     core: tuple[int, ...]  # the axes that the student sees of the first arguments. Further ones are looped over
     unordered: bool  # the result is a set
+    edges: Sequence[tuple[Any, ...]]  # arguments that a run seldom brings, with lists for arrays
 
     @property
     def name(self) -> str:
@@ -34,11 +35,12 @@ def key(
     by: Callable[..., Any] | None = None,
     core: tuple[int, ...] = (),
     unordered: bool = False,
+    edges: Sequence[tuple[Any, ...]] = (),
 ) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Its name, its arguments and their meaning are public: students' files depend on them."""
 
     def mark(function: Callable[P, T]) -> Callable[P, T]:
-        marked, names = Key(function, axes, picks, by, core, unordered), function.__code__.co_varnames
+        marked, names = Key(function, axes, picks, by, core, unordered, edges), function.__code__.co_varnames
 
         @wraps(function)
         def call(*arguments: P.args, **named: P.kwargs) -> T:

@@ -11,7 +11,7 @@ def standard_units(X: Floats) -> tuple[Floats, Floats]:
     return X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.abs(X[0]) + (X[0] == 0))
 
 
-@key()
+@key(edges=[([7.0, 7.0], "minmax"), ([7.0, 7.0], "zscore")])
 def offset_and_scale(values: Floats, method: str) -> tuple[float, float]:
     """What to subtract from a column of values, and what to divide it by. Returns the two numbers.
 

@@ -6,7 +6,7 @@ from mllab.arrays import Floats, Ints
 from mllab.maths.keys import key
 
 
-@key("count")
+@key("count", edges=[([2.5, -1, 0], [1.0, 0, 0])])
 def contingency(x: Floats, y: Floats) -> Ints:
     """How many attributes are present in both (a), in x alone (b), in y alone (c), and in neither (d).
 
@@ -22,7 +22,7 @@ def simple_matching(x: Floats, y: Floats) -> Floats:
     return _ratio(a + d, a + b + c + d)
 
 
-@key()
+@key(edges=[([0.0], [0.0])])
 def jaccard(x: Floats, y: Floats) -> Floats:
     """a / (a + b + c), with the counts of contingency(x, y), or np.nan for 0 / 0.
 
@@ -37,7 +37,7 @@ def dice(x: Floats, y: Floats) -> Floats:
     return _ratio(2 * dot(x, y), dot(x, x) + dot(y, y))
 
 
-@key(core=(1, 1))
+@key(core=(1, 1), edges=[([0.0], [0.0])])
 def tanimoto(x: Floats, y: Floats) -> Floats:
     """x·y / (x·x + y·y − x·y) for two vectors, or np.nan for 0 / 0. On binary ones it is Jaccard's coefficient."""
     return _ratio(dot(x, y), dot(x, x) + dot(y, y) - dot(x, y))

@@ -76,7 +76,7 @@ def test_a_difference_says_where_and_what_counting_from_1(cli):
         ("dbscan", "<= eps).sum()", "< eps).sum()", "a grid, with ties"),
         ("dbscan", "free & near", "near", "yours included, expected left out"),
         ("gmm", "return joint / total, largest + np.log(total)", "return joint / total", "2 results"),
-        ("pca", "(len(centred) - 1)", "len(centred)", "Step 3, row 1"),
+        ("pca", "(len(centred) - 1)", "len(centred)", "row 1: yours (1.83, 1.15)"),
     ],
 )
 def test_usual_slips(cli, lesson, old, new, said):

@@ -101,7 +101,7 @@ class Files(QObject):
             return
         small = _is_small(path)
         if is_program(path):
-            self.own_code.open(path, partial(self._remember, path))
+            self.own_code.open(path, partial(self.remember, path))
         elif path.suffix.lower() == SUFFIX:
             self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
         elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:

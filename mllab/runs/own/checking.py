@@ -24,6 +24,7 @@ class Checked:
     cases: int  # that were tried, up to the one that went wrong
     case: Words = ""  # that one
     run: StarterRecording | None = None
+    step: int | None = None  # from 1. An edge case has no steps
 
 
 def check(program: Program, show: Callable[[str], None]) -> Checked:
@@ -40,9 +41,23 @@ def check(program: Program, show: Callable[[str], None]) -> Checked:
         printed.append(run.printed)
         if run.ending and run.ending.name in ("differs", "error", "failed"):
             show(run.printed)
-            return Checked(max(count, 1), name, run)
+            return Checked(max(count, 1), name, run, 1 + (len(run) if run.wrong_at is None else run.wrong_at))
+    if (run := _at_the_edges(program)).ending:
+        show(run.printed)
+        return Checked(count + 1, tr("an edge case from the description"), run)
     show(printed[0])
-    return Checked(count)
+    return Checked(count + any(key.edges for key in run.keys))
+
+
+def _at_the_edges(program: Program) -> StarterRecording:
+    """Its ending, if it has one, says what went wrong."""
+    run = StarterRecording(replace(Experiment.start(program.lesson), program=program), program, RATION)
+    run.advance()  # which only loads the file
+    for key in run.keys:
+        for edge in key.edges:
+            run.try_out(key, tuple(np.array(each) if isinstance(each, list) else each for each in edge))
+    run.close()
+    return run
 
 
 def _has_enough(run: StarterRecording) -> bool:

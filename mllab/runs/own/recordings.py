@@ -13,9 +13,10 @@ from mllab.documents.program import Program
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson
+from mllab.maths.keys import Key
 from mllab.runs.own.differences import Difference
 from mllab.runs.own.guard import CodeError, Guard
-from mllab.runs.own.standing_in import USUAL, Ration, StandIn, substituted
+from mllab.runs.own.standing_in import USUAL, Ration, StandIn, Unusable, substituted
 from mllab.runs.own.starters import keys_of
 from mllab.runs.recorder import Recording, quietly
 from mllab.scene.frame import Explanation, Frame, View
@@ -102,6 +103,17 @@ class StarterRecording(OwnRecording):
             super().advance()
         if self.ending is None and len(self) > step:
             self._look_at(step)
+
+    @quietly
+    def try_out(self, key: Key, arguments: tuple[Any, ...]) -> None:
+        """One call, outside any step."""
+        if self.stand_in and self.ending is None:
+            try:
+                self.stand_in(key, arguments, key.function(*arguments))
+            except (CodeError, Unusable) as error:
+                self.ending = self._failure(error)
+            if self.slip:
+                self.ending = Ending("differs", self.slip.message(tr("Edge case")))
 
     def _look_at(self, step: int) -> None:
         """Some key functions are called only to tell of a step."""

@@ -20,7 +20,7 @@ class Ration(NamedTuple):
     items: int  # of a batch, for a function that is written for one
 
 
-USUAL, AFTER_A_SLIP = Ration(300, 100_000, 200), Ration(3000, 1_000_000, 15_000)
+USUAL, AFTER_A_SLIP = Ration(300, 100_000, 200), Ration(600, 1_000_000, 15_000)
 
 
 class Unusable(Exception):

@@ -154,7 +154,7 @@ class C45:
         return fresh.split(node.test, tuple(self.refit(child, part, fresh) for child, part in parts))
 
 
-@key(core=(2,))
+@key(core=(2,), edges=[([[3.0, 0], [1, 2]], 8.0)])
 def gain(counts: Floats, rows: float) -> Floats:
     """The information gain of a test: (N · H(all) − Σ n · H(branch)) / rows, where H is entropy.
 
@@ -167,7 +167,7 @@ def gain(counts: Floats, rows: float) -> Floats:
     )
 
 
-@key()
+@key(edges=[([[3.0, 0], [1, 2]], 8.0)])
 def split_information(counts: Floats, rows: float) -> float:
     """The entropy of the branches' sizes. counts is branches × classes. Returns a number.
 

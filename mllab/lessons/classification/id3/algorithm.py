@@ -60,7 +60,7 @@ class Id3:
         return Candidate(test, gain / entropy(counts.ravel()) if self.mantaras else gain, gain)
 
 
-@key()
+@key(edges=[([[3.0, 0], [0, 0], [1, 2]],)])
 def information_gain(counts: Floats) -> float:
     """The entropy of all the rows, less each branch's entropy times its share of the rows.
 
@@ -72,7 +72,7 @@ def information_gain(counts: Floats) -> float:
     return gain
 
 
-@key()
+@key(edges=[([0.0, 0.0],)])
 def entropy(counts: Floats) -> float:
     """−Σ p log₂ p, where p is each class's share, and 0 log 0 counts as 0.
 

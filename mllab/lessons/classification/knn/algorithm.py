@@ -62,7 +62,7 @@ def knn(index: Neighbours, n: int, x: Floats, points: Floats, k: int) -> Iterato
     yield from (State(Phase.SWEEP, (2, j), j, query, everyone) for j in range(1, k + 1))
 
 
-@key("point", "neighbour")
+@key("point", "neighbour", edges=[([[0, 0, 2.0], [1, 2, 4]], True)])
 def weights(distances: Floats, weighted: bool) -> Floats:
     """How much each neighbour's vote counts: 1 each, or if weighted, 1/d.
 

@@ -47,7 +47,7 @@ class Counts:
         return np.log(self.chances)[values.astype(int)]
 
 
-@key("value", "class")
+@key("value", "class", edges=[([[2.0, 0], [1, 0]], 0.0)])
 def m_estimate(counts: Floats, m: float) -> Floats:
     """P(value | class) = (count + m / V) / (the class's total + m), where V is the number of values.
 
@@ -81,7 +81,7 @@ class Model:
         return normalised(scores.T)
 
 
-@key("row", "class")
+@key("row", "class", edges=[([[-900, -901, -np.inf]],)])
 def normalised(scores: Floats) -> Floats:
     """Bayes' rule: each class's e^score, as a share of the row's sum. Returns an array of the same shape.
 

@@ -57,7 +57,7 @@ def leaf_errors(tree: Node, X: Floats, y: Ints) -> dict[Path, float]:
     }
 
 
-@key()
+@key(edges=[([0, 1, 1], [1, 0.5, 0.25], 0)])
 def errors_as_leaf(y: Ints, weights: Floats, label: int) -> float:
     """The summed weight of the rows whose class is not the leaf's label. y and weights have a number for each row."""
     return float(weights @ (y != label))
@@ -113,7 +113,7 @@ def pessimistic(tree: Node, path: Path = ()) -> Pruning:
     return tree
 
 
-@key()
+@key(edges=[(2.5, 2.0)])
 def standard_error(errors: float, n: float) -> float:
     """Of a count of errors among n rows: √(errors · (n − errors) / n), or 0 if errors is more than n."""
     return sqrt(max(errors * (n - errors), 0) / n)

@@ -35,7 +35,7 @@ class State:
     out_of_bag_error: float = np.nan
 
 
-@key()
+@key(edges=[([False], [False])])
 def out_of_bag_error(judged: Bools, wrong: Bools) -> float:
     """The share that is wrong, of the rows that some tree never drew; np.nan if there are none.
 
@@ -75,7 +75,7 @@ def forest(cart: Cart, count: int, features: int, bootstrap: bool, rng: Rng) -> 
     yield replace(state, phase=Phase.DONE, round=())
 
 
-@key("row")
+@key("row", edges=[([0, 0, 1], 3)])
 def times_drawn(rows: Ints, n: int) -> Ints:
     """How often each of the rows 0 … n − 1 is in a bootstrap sample, whose row numbers are given. Returns n counts."""
     return np.bincount(rows, minlength=n)

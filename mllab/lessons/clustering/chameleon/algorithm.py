@@ -147,7 +147,7 @@ def merge(W: csr_array, parts: tuple[Ints, ...], alpha: float) -> Iterator[State
         pairs = {ends: pair(*ends) if a in ends else pairs[ends] for ends in between}
 
 
-@key()
+@key(edges=[(2.0, 0.0, 0.0)])
 def interconnectivity(border: float, inner_a: float, inner_b: float) -> float:
     """RI = border / ((inner_a + inner_b) / 2), or 1 if both are 0: two single points have no inside.
 
@@ -156,7 +156,7 @@ def interconnectivity(border: float, inner_a: float, inner_b: float) -> float:
     return border / ((inner_a + inner_b) / 2 or border)
 
 
-@key()
+@key(edges=[(2.0, 0.0, 0.0, 1, 1)])
 def closeness(border: float, inner_a: float, inner_b: float, n_a: int, n_b: int) -> float:
     """RC = border / ((n_a · inner_a + n_b · inner_b) / (n_a + n_b)), or 1 if both inner means are 0.
 

@@ -134,7 +134,7 @@ def points_in(cells: Ints, unit: Unit) -> int:
     return int(np.all([cells[:, column] == interval for column, interval in unit], axis=0).sum())
 
 
-@key()
+@key(edges=[(3, 3.0)])
 def is_dense(size: int, threshold: float) -> bool:
     """Whether a unit with so many points is dense: it needs more than the threshold."""
     return size > threshold

@@ -61,7 +61,7 @@ def expect(X: Floats, mixture: Mixture) -> tuple[Floats, Floats]:
     return shared_out(log_joint(X, mixture))
 
 
-@key("component", "point")
+@key("component", "point", edges=[([[-900.0], [-901.0]],)])
 def shared_out(joint: Floats) -> tuple[Floats, Floats]:
     """The E step. Returns the responsibilities (k × n), and each point's log density (n).
 

@@ -76,7 +76,7 @@ def best_centres(X: Floats, labels: Ints, centres: Floats, metric: Metric) -> Fl
     return move_centres(X, labels, centres)
 
 
-@key("centre")
+@key("centre", edges=[([[0.0], [2.0]], [1, 1], [[7.0], [3.0], [9.0]])])
 def move_centres(X: Floats, labels: Ints, centres: Floats) -> Floats:
     """Each centre moves to the mean of its points. One that has no points stays where it is.
 

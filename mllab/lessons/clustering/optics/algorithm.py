@@ -79,7 +79,7 @@ def reachability(distances: Floats, core: float) -> Floats:
     return np.maximum(distances, core)
 
 
-@key()
+@key(edges=[([1.0, 0.0], 2), ([1.0, 0.0], 3)])
 def core_distance(distances: Floats, min_points: int) -> float:
     """The radius at which a point becomes a core point: the min_points-th least of its distances.
 

@@ -102,7 +102,7 @@ def attempt(X: Floats, medoids: Ints, groups: Sequence[Bools], dimensions: int) 
     return Trial(medoids, spread, z, columns, labels, cost(X, labels, columns))
 
 
-@key("medoid", "column")
+@key("medoid", "column", edges=[([[2.0, 2.0]],)])
 def z_scores(spread: Floats) -> Floats:
     """How unusually tight each column is: (spread − its row's mean) / its row's standard deviation.
 

@@ -48,7 +48,7 @@ def outcomes(called: Bools, actual: Bools) -> list[int]:
     return [int(cell.sum()) for cell in (called & actual, called & ~actual, ~called & actual, ~called & ~actual)]
 
 
-@key()
+@key(edges=[(0, 0, 0, 1.0), (3, 1, 2, 2.0)])
 def f_score(tp: int, fp: int, fn: int, beta: float) -> float:
     """The harmonic mean of precision and recall, with recall β times as important.
 

@@ -87,7 +87,7 @@ def best(curve: Sequence[Errors]) -> int:
     return simplest_best(np.array([errors.validation for errors in curve]))
 
 
-@key(picks="model")
+@key(picks="model", edges=[([0.5, 0.25, 0.25],)])
 def simplest_best(errors: Floats) -> int:
     """The number (from 0) of the model with the least error. They run from simple to complex: in a tie, the first."""
     return int(errors.argmin())

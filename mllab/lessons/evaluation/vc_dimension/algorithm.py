@@ -55,7 +55,7 @@ def side(family: str, shape: Floats, x: Floats) -> Floats:
     return np.array([shape @ [*x, 1, -x @ x]])
 
 
-@key()
+@key(edges=[(9, 4, 0.05)])
 def confidence(h: float, n: int, eta: float) -> float:
     """With probability 1 − η, the expected risk exceeds the empirical risk by no more than this.
 

@@ -41,7 +41,7 @@ def standard_deviation(values: Floats) -> float:
     return float(values.std(ddof=1))
 
 
-@key()
+@key(edges=[(8,), (9,)])
 def sturges(n: int) -> int:
     """A usual number of bins for n values: log₂ n, rounded up, plus 1."""
     return int(np.ceil(np.log2(n))) + 1

@@ -78,7 +78,7 @@ def add_up(records: Records, k: int) -> Records:
     return Records(keys, sums[keys], counts[keys])
 
 
-@key("centre")
+@key("centre", edges=[([0, 0], [[1.0], [2.0]], [1, 3], 2)])
 def totals(keys: Ints, sums: Floats, counts: Ints, k: int) -> tuple[Floats, Ints]:
     """Adds up the records of each key, from 0 to k − 1. Returns the sums (k × d) and the counts (k).
 
@@ -102,7 +102,7 @@ def one_round(X: Floats, parts: Sequence[Ints], centres: Floats, combine: bool, 
     return Pass(number, centres, means(sums, counts, centres), labels, made, passed, fetched, sums, counts, partial)
 
 
-@key("centre")
+@key("centre", edges=[([[0.0], [6.0]], [0, 2], [[7.0], [1.0]])])
 def means(sums: Floats, counts: Ints, centres: Floats) -> Floats:
     """The new centres: each sum divided by its count. With a count of 0, the centre stays where it is.
 

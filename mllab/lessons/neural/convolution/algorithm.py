@@ -64,7 +64,7 @@ def slide(x: Floats, K: Floats, bias: float, stride: int) -> Floats:
     return (stops * K).sum(axis=(2, 3)) + bias
 
 
-@key("row", "column")
+@key("row", "column", edges=[([[1.0, 2, 9], [4, 3, 9], [9, 9, 9]], False)])
 def pool_pairs(y: Floats, average: bool) -> Floats:
     """The largest value in each 2 × 2 block of the grid y, or if `average`, the mean. Returns a grid.
 
@@ -75,7 +75,7 @@ def pool_pairs(y: Floats, average: bool) -> Floats:
     return blocks.mean(axis=(1, 3)) if average else blocks.max(axis=(1, 3))
 
 
-@key()
+@key(edges=[(8, 3, 2, 1)])
 def output_size(size: int, kernel: int, stride: int, padding: int) -> int:
     """How many stops a kernel makes along one side: (size + 2 · padding − kernel) / stride, rounded down, plus 1."""
     return (size + 2 * padding - kernel) // stride + 1

@@ -109,7 +109,7 @@ def roulette(values: Floats, count: int, rng: Rng) -> Ints:
     return rng.choice(len(values), count, p=wheel(values))
 
 
-@key("individual")
+@key("individual", edges=[([1, 3, np.inf],), ([2, 2, np.inf],), ([np.inf, np.inf],)])
 def wheel(values: Floats) -> Floats:
     """Each individual's chance on the roulette wheel: its fitness, as a share of the sum. Returns a vector.
 

@@ -10,7 +10,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Key:
     function: Callable[..., Any]
     axes: tuple[str, ...]  # what the result's axes count, for messages

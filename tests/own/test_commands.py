@@ -64,7 +64,7 @@ def test_a_difference_says_where_and_what_counting_from_1(cli):
 @pytest.mark.parametrize(
     "lesson, old, new, said",
     [
-        ("kmeans", "np.where(sizes > 0, cluster_sums", "np.where(sizes >= 0, cluster_sums", "yours (nan, nan)"),
+        ("kmeans", "np.where(sizes > 0, cluster_sums", "np.where(sizes >= 0, cluster_sums", "centre 1: yours (nan)"),
         ("kmeans", "return np.where(sizes", "np.where(sizes", "None (is a return missing?)"),
         (
             "kmeans",

@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 from mllab import catalogue
-from mllab.documents.program import read_program
+from mllab.documents.experiment import Experiment
+from mllab.documents.program import Program, read_program
 from mllab.runs.own.checking import check
 from mllab.runs.own.differences import AXES
 from mllab.runs.own.starters import keys_of, starter
+from mllab.runs.recordings import recording_of
 from mllab.text import say
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "starters"
@@ -23,7 +25,7 @@ right = {name}
 def spoilt(answer):
     answer = np.array(answer)
     flat = answer.reshape(-1)
-    for i in np.flatnonzero(np.isfinite(flat))[-1:]:
+    for i in np.flatnonzero(np.isfinite(flat) & ((flat != 0) | (flat.dtype.kind != "f")))[-1:]:
         flat[i] = {{"f": flat[i] * 1.01, "b": not flat[i]}}.get(answer.dtype.kind, flat[i] + 1)
     return answer
 
@@ -40,6 +42,12 @@ def checked(tmp_path):
         return check(read_program(path), lambda text: None)
 
     return checked
+
+
+def by_hand(lesson):
+    source, own = (SAMPLES / "by_hand.py").read_text(encoding="utf-8"), "__" + lesson.replace("-", "_")
+    source += "".join(f"\n{name} = {name}{own}" for name in RELEASED[lesson] if name + own in source)
+    return f'{source}\nLESSON = "{lesson}"\n'
 
 
 def trouble(found):
@@ -71,9 +79,15 @@ def test_untouched_fails_and_solved_passes(lesson, checked):
 @pytest.mark.sweep(one_in=20)
 @pytest.mark.parametrize("lesson", RELEASED)
 def test_an_independent_solution_passes(lesson, checked):
-    source, own = (SAMPLES / "by_hand.py").read_text(encoding="utf-8"), "__" + lesson.replace("-", "_")
-    source += "".join(f"\n{name} = {name}{own}" for name in RELEASED[lesson] if name + own in source)
-    assert not trouble(checked(f'{source}\nLESSON = "{lesson}"\n'))
+    assert not trouble(checked(by_hand(lesson)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", RELEASED)
+def test_it_agrees_through_a_whole_run(lesson):
+    program = Program(SAMPLES / "by_hand.py", by_hand(lesson).encode(), lesson)
+    run = recording_of(Experiment.start(lesson).with_program(program).base).finish()
+    assert "agrees" in say(run.verdict), say(run.ending.message)
 
 
 @pytest.mark.sweep(one_in=25)

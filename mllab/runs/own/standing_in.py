@@ -51,7 +51,7 @@ class StandIn:
             return ours  # after an overflow, which the descriptions say nothing of
         self._calls[key] += 1
         self.calls[key] += 1
-        batch = np.shape(arguments[0])[: np.ndim(arguments[0]) - key.core[0]] if key.core else ()
+        batch = np.broadcast_shapes(*(np.shape(a)[: np.ndim(a) - n] for a, n in zip(arguments, key.core, strict=False)))
         try:
             with substituted(None):
                 return self._each(key, arguments, ours, batch, ration) if batch else self._once(key, arguments, ours)

@@ -29,7 +29,7 @@ class Convex:
         return self.gaps(x, y).sum(axis=-1)
 
 
-@key("coordinate")
+@key("coordinate", core=(1, 1, 1, 1, 1))
 def above_tangent(x: Floats, y: Floats, at_x: Floats, at_y: Floats, slope: Floats) -> Floats:
     """How far φ at x lies above its tangent at y: φ(x) − φ(y) − φ′(y) (x − y).
 

@@ -47,7 +47,7 @@ class Counts:
         return np.log(self.chances)[values.astype(int)]
 
 
-@key("value", "class", edges=[([[2.0, 0], [1, 0]], 0.0)])
+@key("value", "class", edges=[([[1.0], [0.0]], 0.0), ([[2.0, 0], [1, 0]], 0.0)])
 def m_estimate(counts: Floats, m: float) -> Floats:
     """P(value | class) = (count + m / V) / (the class's total + m), where V is the number of values.
 

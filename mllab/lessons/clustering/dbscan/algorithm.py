@@ -94,7 +94,7 @@ def reached(X: Floats, frontier: Ints, free: Bools, eps: float, index: Neighbour
     return same_as(found, next_wave, X, frontier, free, eps) if index.metric.euclidean else found
 
 
-@key(picks="point", unordered=True)
+@key(picks="point", unordered=True, edges=[([[0.0], [1.0], [3.0]], [0], [False, True, True], 1.0)])
 def next_wave(X: Floats, frontier: Ints, free: Bools, eps: float) -> Ints:
     """The points that join the cluster next: those that are free, and at most eps from some point of the frontier.
 

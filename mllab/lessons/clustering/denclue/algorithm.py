@@ -48,7 +48,7 @@ def bumps(distances: Floats, counts: Ints, sigma: float) -> Floats:
     return counts * np.exp(-((distances / sigma) ** 2) / 2)
 
 
-@key("point", edges=[([[5.0]], [[0.0, 0.0]], [[1.0], [2.0]])])
+@key("point", edges=[([[5.0]], [[0.1, 0.3]], [[1.0], [2.0]]), ([[5.0]], [[0.0, 0.0]], [[1.0], [2.0]])])
 def mean_shift(X: Floats, weights: Floats, sites: Floats) -> Floats:
     """Where each climber goes: to Σ w · site / Σ w. One whose weights are all 0 stays where it is.
 

@@ -106,7 +106,7 @@ def never_drawn(drawn: Ints, n: int) -> Ints:
     return np.setdiff1d(np.arange(n), drawn)
 
 
-@key()
+@key(edges=[(0.5, 0.75)])
 def point_632(test_accuracy: float, train_accuracy: float) -> float:
     """0.632 · the test accuracy + 0.368 · the training accuracy.
 

@@ -54,7 +54,7 @@ def both_ways(image: Floats, kernel: Floats, bias: float, stride: int, padding: 
     )
 
 
-@key("row", "column")
+@key("row", "column", edges=[([[1.0, 2, 3], [4, 5, 6]], [[1.0, -2]], 0.5, 1)])
 def slide(x: Floats, K: Floats, bias: float, stride: int) -> Floats:
     """The feature map: y[r, c] = Σ x[r · stride + i, c · stride + j] · K[i, j] + bias, over the kernel's cells.
 

@@ -66,7 +66,7 @@ class Recurrent(Model):
         return loss, tape
 
 
-@key("unit", core=(1, 1))
+@key("unit", core=(1, 1), edges=[([0.5], [1.0], [[0.2], [0.3]], [0.4])])
 def next_state(h: Floats, x: Floats, W: Floats, b: Floats) -> Floats:
     """The state after one more input: tanh([h, x] W + b), where [h, x] is the two vectors end to end.
 

@@ -1,9 +1,13 @@
-import pytest
+import multiprocessing
 
-from mllab.runs.own.guard import Guard
+import pytest
 
 
 @pytest.fixture(autouse=True)
 def no_process_is_left():
+    """The one that ran the code waits for another run, until the program that started it ends."""
+    before = multiprocessing.active_children()
     yield
-    Guard.dismiss()
+    for child in set(multiprocessing.active_children()) - set(before):
+        child.kill()
+        child.join()

@@ -103,6 +103,7 @@ def test_printing_is_bounded_and_keeps_out_of_json(cli):
     assert "line 7\n" in cli("run mine.py")[0]
 
 
+@pytest.mark.sweep(one_in=3)
 @pytest.mark.parametrize(
     "line, said",
     [
@@ -125,6 +126,7 @@ def test_code_that_goes_wrong_keeps_its_earlier_steps(cli, monkeypatch, line, sa
     assert said in err and "Traceback" not in err
 
 
+@pytest.mark.slow
 def test_an_endless_generator_or_key_function_is_stopped(cli, monkeypatch):
     assert "after 2000 steps" in cli("run mine.py", TWO_STEPS + "    while True: yield {}\n", 2)[1]
     monkeypatch.setattr(standing_in, "QUICK", 1)

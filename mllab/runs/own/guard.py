@@ -56,14 +56,9 @@ class Guard:
     def release(self) -> None:
         self.on_print = _ignore
         if self.stop.alive:
-            Guard.dismiss()
+            if Guard._idle:
+                Guard._idle.stop()
             Guard._idle = self
-
-    @classmethod
-    def dismiss(cls) -> None:
-        if cls._idle:
-            cls._idle.stop()
-        cls._idle = None
 
     def load(self) -> list[str]:
         names: list[str] = self.ask("load", self.program.path, self.program.source, seconds=SLOW)

@@ -25,7 +25,11 @@ def compare(lessons, folder):
     bare = len(NAMES) / 30 * median_ms(lambda _: [len(problems(Worksheet(lessons, seed))) for seed in range(30)], 1)
     answer_rightly(folder)
     parsing = median_ms(lambda _: [len(json.loads(path.read_bytes())) for path in folder.iterdir()], 3)
-    size = {"problems_each": 2 * len(lessons), "MB": sum(path.stat().st_size for path in folder.iterdir()) / 1e6}
+    size = {
+        "lessons": " ".join(lessons),
+        "problems_each": 2 * len(lessons),
+        "MB": sum(path.stat().st_size for path in folder.iterdir()) / 1e6,
+    }
     return [
         {"job": job, **size, "seconds": ours / 1000, "baseline_seconds": theirs / 1000, "ratio": ours / theirs}
         for job, ours, theirs in (("assign", setting, bare), ("grade", median_ms(marking, 3), parsing))
@@ -35,4 +39,4 @@ def compare(lessons, folder):
 def measure():
     lessons = tuple(entry.id for entry in practised())
     with TemporaryDirectory() as home:
-        return compare(lessons[:: len(lessons) // 5][:5], Path(home, "week"))
+        return compare(lessons[2 :: len(lessons) // 5][:5], Path(home, "week"))

@@ -30,12 +30,10 @@ def contents(folder):
 def colours_in(problem):
     picture, style = pictures.unpack(problem.picture), page_style()
 
-    def paint(painter):
-        painter.fillRect(0, 0, 400, 340, 0)
-        paint_picture(painter, style, picture, QRectF(0, 0, 400, 340))
-
-    image = image_of(paint, (400, 340))
-    return len(np.unique(np.frombuffer(image.constBits(), np.uint32).reshape(340, 400)[30:-50, 60:-20]))
+    slots = []
+    image = image_of(lambda p: slots.append(paint_picture(p, style, picture, QRectF(0, 0, 400, 340))), (400, 340))
+    inside = image.copy(slots[0].picture.toRect().adjusted(4, 4, -4, -4))  # without the axes
+    return len(np.unique(np.frombuffer(inside.constBits(), np.uint32)))
 
 
 @pytest.mark.sweep(one_in=8)

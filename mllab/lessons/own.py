@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.ndimage import map_coordinates
+from scipy.ndimage import gaussian_filter, map_coordinates
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.documents.program import Code
@@ -15,7 +15,7 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.clustering.common import agreement, cluster_count
-from mllab.lessons.regression.common import errors, target_cloud
+from mllab.lessons.regression.common import MSE, errors, target_cloud
 from mllab.maths.history import Round
 from mllab.maths.scores import sse
 from mllab.runs.own.guard import SLOW, CodeError, Guard
@@ -27,6 +27,7 @@ from mllab.text import Words, listed, tr
 MOST_STEPS, MOST_POINTS = 2000, 5000
 COLUMNS, ROWS = 280, 200  # of the grid on which a predictor is asked
 WIDER, TALLER = 2.6, 2.0  # than the data
+TINT = 0.45  # of its regions, whose steps from cell to cell are smoothed
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class State:
 class Own(Lesson[State]):
     phases: ClassVar[Phases] = {"step": (tr("Your code"), Code.SHOW)}
     fields: ClassVar[tuple[str, ...]] = ("caption", "points", "labels", "predict")
+    formula: ClassVar[str] = supervised.ACCURACY  # of its score
 
     def __init__(self, job: Job, guard: Guard) -> None:
         super().__init__(job)
@@ -124,7 +126,8 @@ class Own(Lesson[State]):
         seen = np.unique(grid)[:50]
 
         def scores(xy: Floats) -> Floats:
-            return np.column_stack([self.looked_up(grid == label, xy) for label in seen])
+            shares = [self.looked_up(gaussian_filter(1.0 * (grid == label), 0.7), xy) for label in seen]
+            return TINT * np.column_stack(shares)
 
         return [Field(key="classes", at=scores, colour=seen.astype(int), soft=True)]
 
@@ -146,12 +149,11 @@ class Own(Lesson[State]):
         if state.points is not None:
             xy = state.points if self.job.curve else self.job.place(state.points)
             finite = (np.abs(xy) < 1e100).all(axis=1)
-            colour = np.flatnonzero(finite) if self.job.takes == "points" else Role.INK
-            marks.append(Points(key="points", xy=xy[finite], colour=colour, size=22, shape="star", outlined=True))
+            marks.append(Points(key="points", xy=xy[finite], size=22, shape="ring"))
         return {PLANE: self.job.plane(marks, legend)}
 
     def tell(self, step: Step[State]) -> Telling:
-        return Telling(tr("Step {step}", step=step.index + 1), step.state.caption, [])
+        return Telling(tr("Step {step}", step=step.index + 1), step.state.caption, [self.formula])
 
     def probe(self, step: Step[State], pointer: Pointer) -> Probe | None:
         return None
@@ -182,6 +184,8 @@ class Classifying(Own):
 
 
 class Clustering(Own):
+    formula = r"\text{SSE}=\sum_x\|x-\mu_{c(x)}\|^2"
+
     @property
     def most_labels(self) -> int:
         return 2**15
@@ -208,7 +212,7 @@ class Clustering(Own):
 
 class Regressing(Own):
     fields = ("caption", "points", "predict")
-    kept_as = float
+    kept_as, formula = float, MSE
 
     @property
     def wanted(self) -> Words:

@@ -13,6 +13,7 @@ from mllab.app.formulas import Formulas
 from mllab.app.panels.source import SourceDialog
 from mllab.app.panels.widgets import Card, Fold, scrolling, stack, with_arrow
 from mllab.documents.experiment import Experiment
+from mllab.documents.program import Program
 from mllab.plots.sheet import Block, FormulaLine, Sheet
 from mllab.scene.frame import Frame
 from mllab.scene.marks import Role
@@ -177,6 +178,7 @@ class ExplanationPanel(Card):
         self.setProperty("large", True)
         self._lesson = ""
         self._subject: object = None
+        self._program: Program | None = None
         self.title = appearance.label("", "title", wrap=True)
         self.why = appearance.label("", "why", wrap=True)
         self.sheet = StepSheet(appearance, formulas, experiment)
@@ -207,7 +209,7 @@ class ExplanationPanel(Card):
         self.follow(experiment)
 
     def follow(self, experiment: Experiment) -> None:
-        about = experiment.about
+        about, self._program = experiment.about, experiment.program
         self.why.setVisible(experiment.preset is not None)
         if experiment.preset:
             self.appearance.word(self.why, text=about.preset(experiment.preset).note)
@@ -223,7 +225,7 @@ class ExplanationPanel(Card):
             self._area.verticalScrollBar().setValue(0)
 
     def open_source(self) -> None:
-        SourceDialog(catalogue.entry(self._lesson), self.appearance, self.window()).show()
+        SourceDialog(catalogue.entry(self._lesson), self.appearance, self.window(), self._program).show()
 
     def _make_room(self) -> None:
         """At once: Qt takes two turns of its loop, and a picture between them has the sheet under what follows it."""

@@ -49,9 +49,9 @@ class CodeBar(Card):
         self.appearance.word(self.file, text=hint, toolTip=str(path))
         family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         self.output.setStyleSheet(f'font-family: "{family}"; font-size: {round(style.px(14))}px')
-        self.output.setFixedHeight(round(style.px(14) * 1.35 * LINES + 12))
         if progress.printed != self._printed and (ending or progress.printed):  # in a rerun, the old text waits
             self._printed = progress.printed
             self.output.setPlainText(progress.printed.removesuffix("\n"))
             self.output.verticalScrollBar().setValue(self.output.verticalScrollBar().maximum())
             self.output.setVisible(bool(progress.printed))
+        self.output.setFixedHeight(round(style.px(14) * 1.35 * min(self.output.blockCount() + 1, LINES) + 12))

@@ -38,6 +38,7 @@ class Panes(QWidget):
         self.scoreboard = Scoreboard(appearance)
         self.screen_frame: Callable[[Pane, Frame], Frame] = lambda pane, frame: frame  # practice may hold one back
         self.panes: list[Pane] = []
+        self._footer: QWidget | None = None
         self.usage = UsageBar(session, appearance)
         self.sweep = SweepBar(session, experiments, appearance)
         self._grid = QGridLayout(self)
@@ -129,7 +130,8 @@ class Panes(QWidget):
         pane.deleteLater()
 
     def add_footer(self, widget: QWidget) -> None:
-        self._grid.addWidget(widget, 5, 0, 1, -1)
+        self._footer = widget
+        self._arrange()
 
     def close_pane(self, index: int) -> None:
         self._document.apply(self._document.experiment.without_pane(index))
@@ -152,6 +154,8 @@ class Panes(QWidget):
         self.sweep.follow()
         self._grid.addWidget(self.scoreboard, 4, 0, 1, 1 + many)
         self.scoreboard.setVisible(many)
+        if self._footer:
+            self._grid.addWidget(self._footer, 5, 0, 1, 1 + many)
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, int(many))
         self._describe()

@@ -64,7 +64,7 @@ class PictureView(QWidget):
     def _with_rings(self, picture: Picture) -> Picture:
         if not self._ringed:
             return picture
-        rings = Points(key="answer", xy=np.array(self._ringed), shape="ring", size=36, colour=Role.INK)
+        rings = Points(key="answer", xy=np.array(self._ringed), shape="ring", size=50, colour=Role.ACCENT)
         return replace(picture, plot=replace(picture.plot, marks=[*picture.plot.marks, rings]))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -4,6 +4,7 @@ import math
 import re
 from decimal import Decimal
 
+from mllab.runs.recorder import quietly
 from mllab.scene.formula import Work
 from mllab.scene.worked import worked
 from mllab.text import say
@@ -46,6 +47,7 @@ def false_changes(caption):
     return [m[0] for m in found if (value_of(m[3]) - value_of(m[2])) * (1 if m[1] else -1) > 0]
 
 
+@quietly
 def told(recording, index, view=None):
     return recording.lesson.tell(recording.step(index, view))
 

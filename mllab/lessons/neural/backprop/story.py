@@ -81,7 +81,9 @@ def _forward(p: Pass, layer: int, j: int, s: Settings) -> Telling:
     products = weighted(w[1:], p.a[layer], lambda i: weights(i + 1), along(f"neurons {layer}"))
     work = [
         Work("z", products + term(w[0], tie=weights(0)), z, digits=DIGITS),
-        Work("a", OUTPUTS[s.activation](term(z)), a, tie=Tie(f"neurons {layer + 1}", j), digits=DIGITS),
+        r"a\approx 0"
+        if s.activation == "sigmoid" and a < 1e-11  # the digits of so small an output are rounding's
+        else Work("a", OUTPUTS[s.activation](term(z)), a, tie=Tie(f"neurons {layer + 1}", j), digits=DIGITS),
     ]
     return Telling(tr("Forward · {name}", name=own), caption, [r"z=\Sigma_i w_i a_i+b,\quad a=g(z)"], work)
 

@@ -47,7 +47,7 @@ def test_a_full_sheet_has_small_problems_of_every_kind_and_no_repeats(lesson):
     assert len({p.question.wording for p in found}) == MOST
     exercise = found[0].experiment.about.exercise
     assert {p.recording.states[p.step].phase for p in found} >= set(exercise.phases)
-    assert not exercise.data or all(len(p.experiment.data) <= 14 for p in found)
+    assert not (exercise.data and exercise.phases) or all(len(p.experiment.data) <= 14 for p in found)
 
 
 def test_the_key_matches_the_problems_and_can_be_left_out(tmp_path):

@@ -12,6 +12,7 @@ from mllab import catalogue
 from mllab.lessonkit.parameters import Choice, Grid
 from mllab.plots.board import paint_panels
 from mllab.plots.panel import Showing
+from mllab.runs.drilling import FEW
 from mllab.runs.marking import accepts
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import PLANE, Pointer, View
@@ -51,7 +52,7 @@ def check(question):
         assert all(say(words, language) for words in (question.prompt, question.working, question.answer))
         assert len({say(option.text, language) for option in question.options}) == len(question.options)
     if question.options:
-        assert 2 <= len(question.options) <= 5
+        assert 2 <= len(question.options) <= (FEW + 1 if question.sets else 5)  # a move on a small matrix
         assert any(option.right for option in question.options)
     for blank in question.blanks:
         assert accepts(blank, repr(blank.value))

@@ -2,7 +2,8 @@ import numpy as np
 
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
-from mllab.lessonkit.about import About, Card, Preset, Score
+from mllab.lessonkit import drills
+from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
@@ -129,4 +130,5 @@ ABOUT = About(
     data=Recipe("moons", 100, 0.8).make,
     max_rows=10_000,
     takes="table",
+    exercise=Exercise(data=lambda rng: drills.two_classes(rng, int(rng.integers(30, 80)), 4)),
 )

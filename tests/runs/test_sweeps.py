@@ -102,7 +102,7 @@ def test_a_learning_curve_keeps_its_test_rows():
 @pytest.mark.parametrize("lesson", [lesson for lesson in LESSONS if is_supervised(about(lesson))])
 def test_only_the_column_that_decides_is_important(lesson, qapp):
     a, b = np.random.default_rng(0).uniform(-1, 1, (2, 120)).round(3)
-    a = ((a + 1) ** 3 / 2).round(3)  # skewed, since the kernel trick cannot tell one side of the mean from the other
+    a = (a + 6 * (a > 0.3)).round(3)  # skewed, since the kernel trick cannot tell one side of the mean from the other
     y = 3 * a if about(lesson).takes == "values" else np.where(a > 2, "p", "q")
     data = with_all_features(
         table("a,b,y\n" + "".join(f"{row[0]},{row[1]},{row[2]}\n" for row in zip(a, b, y, strict=True)))

@@ -92,7 +92,8 @@ class Sheet:
             return [QPointF(round(rect.left() + pad), round(top)) for top in tops][:-1]
 
         def paint(painter: QPainter, rect: QRectF) -> None:
-            self._wash(painter, rect.adjusted(0, 0, 0, -px(6)), style.theme.well)
+            if lines:
+                self._wash(painter, rect.adjusted(0, 0, 0, -px(6)), style.theme.well)
             for line, svg, at in zip(lines, svgs, corners(rect), strict=True):
                 painter.setOpacity(0.12 if line.stale else 1.0)
                 paint_formula(painter, at, svg, style, room, self.ratio)

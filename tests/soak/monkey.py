@@ -230,7 +230,7 @@ class Monkey:
     def practise(self):
         practice = self.window.practice
         if not practice.question:
-            self.trigger("practice")
+            self.trigger(self.random.choice(("practice", "perform")))
         elif practice.box.options:
             self.random.choice(practice.box.options).click()
         else:

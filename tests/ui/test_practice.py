@@ -137,7 +137,7 @@ def test_a_worksheet_is_exported_from_the_teach_menu(start, tmp_path, cancelled)
     exports = user.window.exports
     user.window.commands.actions["worksheet"].trigger()
     dialog = exports.sheet_dialog
-    assert dialog.sheet().lessons == ("perceptron",)
+    assert dialog.sheet().lessons == ("perceptron",) and dialog.sheet().seed != 0
     dialog.format.setCurrentIndex(1)
     user.click(dialog.export_button)
     asking = user.window.findChild(QFileDialog)

@@ -1,5 +1,6 @@
 """Export from the window. A process of its own replays the run and writes the file, so teaching and saving go on."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -37,7 +38,7 @@ class Exports(QObject):
         self.dialog: ExportDialog | None = None
         self._last: Request | None = None  # the choices that the dialog starts from
         self._suffix = ".png"
-        self._sheet = Worksheet(())
+        self._sheet = Worksheet((), secrets.randbelow(10**9))  # whoever knows the seed can make the key
         self._folder: Path | None = None
 
     def ask(self) -> None:

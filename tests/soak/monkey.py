@@ -43,8 +43,9 @@ HARMLESS = {
 }
 HARMLESS |= {"present": 2, "save": 1, "export": 0.3, "kill": 1, "resize": 0.5, "wait": 3, "practise": 1, "browse": 0.5}
 OTHERS = {"draw": 12, "erase": 3, "undo": 6, "preset": 3, "data": 2, "open": 1, "lecture": 2, "remedy": 1}
-OTHERS |= {"write": 2}
-MAKING, BROWSING = ("draw", "parameter", "write"), ("lesson", "browse", "preset", "data", "open", "lecture", "step")
+OTHERS |= {"write": 2, "perform": 1}
+MAKING = ("draw", "parameter", "write")
+BROWSING = ("lesson", "browse", "preset", "data", "open", "lecture", "step", "perform")
 
 
 class Faults(logging.Handler):
@@ -230,13 +231,16 @@ class Monkey:
     def practise(self):
         practice = self.window.practice
         if not practice.question:
-            self.trigger(self.random.choice(("practice", "perform")))
+            self.trigger("practice")
         elif practice.box.options:
             self.random.choice(practice.box.options).click()
         else:
             for field in practice.box.fields:
                 field.setText(self.random.choice(TYPED))
             practice.box.check.click()
+
+    def perform(self):
+        self.trigger("perform")
 
     def draw(self):
         self.window.swatches.pick(self.random.randint(-1, 3))

@@ -88,7 +88,7 @@ def _mixed(argb: Ints, shares: Ints, table: Ints) -> Ints:
 @lru_cache(maxsize=2)
 def on_screen(data: Dataset | Places, lens: Lens) -> tuple[Ints, Floats]:
     """The rows in view, and their pixels."""
-    pixels = lens.to_pixels(data.xy)
+    pixels = lens.to_pixels(np.asfortranarray(data.xy))  # numpy is far faster down a column than along rows of two
     rows = np.flatnonzero(lens.sees(pixels))
     return rows, pixels if len(rows) == len(pixels) else pixels[rows]
 

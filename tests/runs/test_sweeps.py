@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from mllab import catalogue
 from mllab.data.builtin import built_in
+from mllab.data.dataset import Dataset
 from mllab.data.roles import with_all_features
 from mllab.documents.saved import LAST, Saved, load, save
 from mllab.documents.sweep import Sweep, Varied, can_vary, is_supervised, usual_values, varied
@@ -22,6 +23,7 @@ from mllab.runs.continuing import changed_at_steps
 from mllab.runs.recorder import Recording
 from mllab.runs.sweeps.outcomes import Trial, one_by_one
 from mllab.scene.frame import Pointer
+from mllab.scene.marks import Cloud
 from mllab.scene.tween import same
 from mllab.text import InputError, say
 from mllab.workers.crew import shared_out
@@ -220,3 +222,12 @@ def test_outputs_become_data():
     for lesson, step, cause in (("kmeans", 0, "no such output yet"), ("pso", LAST, "makes nothing")):
         with pytest.raises(InputError, match=cause):
             output_of(experiment(lesson), step)
+
+
+def test_a_small_picture_of_many_points_is_a_sample_in_its_own_colours():
+    xy = np.random.default_rng(0).normal(size=(30_000, 2)) + np.repeat([[-20, 0], [20, 0]], 15_000, axis=0)
+    base = experiment("kmeans", Dataset.of_points("two", xy), k=2)
+    *_, found = one_by_one(base, [Trial({}, 0, pictured=True)])
+    (cloud,) = (mark for mark in found.picture.marks if isinstance(mark, Cloud))
+    assert len(cloud.places.xy) == 10_000
+    assert np.array_equal(cloud.colour == cloud.colour[0], cloud.places.xy[:, 0] < 0)

@@ -78,7 +78,9 @@ class Gesture:
         if not self.tool_state.document.experiment.uses_data:
             return np.empty(0, int)
         rows, pixels = on_screen(self.tool_state.data, self.lens)
-        path, offsets = at - self.last, pixels - self.last
+        middle, reach = (at + self.last) / 2, np.abs(at - self.last) / 2 + self.tool_state.radius
+        near = np.flatnonzero((np.abs(pixels - middle) <= reach).all(axis=1))
+        rows, path, offsets = rows[near], at - self.last, pixels[near] - self.last
         along = np.clip(offsets @ path / max(float(path @ path), 1e-9), 0, 1)
         self.last = at
         return rows[np.hypot(*(offsets - along[:, None] * path).T) <= self.tool_state.radius]

@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from mllab.data.dataset import Dataset
 from mllab.data.reading.arff import is_arff, read_arff
 from mllab.data.reading.columns import make_columns
@@ -72,6 +70,8 @@ def read_cells(path: Path, options: Options, report: Report, most_bytes: int) ->
 
 
 def _decode(raw: bytes, options: Options, report: Report) -> str:
+    from charset_normalizer import from_bytes  # kept off the window's start-up path
+
     allowed = [options.encoding] if options.encoding else list(ENCODINGS)
     matches = from_bytes(raw, cp_isolation=allowed, threshold=1.0 if options.encoding else 0.6)
     # Other text is almost never valid UTF-8 by accident, so that match outranks the library's scores.

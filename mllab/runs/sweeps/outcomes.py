@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Ints
+from mllab.arrays import Floats, Ints
 from mllab.documents.experiment import Experiment
 from mllab.documents.sweep import VALIDATED
 from mllab.lessonkit.endings import Unsuitable
@@ -18,9 +18,11 @@ from mllab.runs.sampling import Sampler
 from mllab.runs.starting import lesson_for, states_of
 from mllab.scene.frame import Plot, Port, View
 from mllab.scene.marks import Cloud, Labels, Mark, Points
+from mllab.scene.places import Places
 from mllab.text import Words
 
 SMALL, SHRINK = Port(300, 260), 0.45  # the room that a picture is drawn for, and the size of its points
+MOST_POINTS = 10_000  # in a picture; of more, it shows a sample
 
 
 class Trial(NamedTuple):
@@ -88,7 +90,17 @@ def _picture(lesson: Lesson[Any], state: Any, metrics: Measures) -> Plot:
     view, key = View({panel.key: SMALL for panel in panels}, fine=False), panels[0].key
     drawn = {key: lesson.draw(Step(0, state, state, [metrics], view))[key]}
     plot = Sampler(panels, lambda: None).resolve(drawn, view)[0][key]
-    return Plot([_shrunk(mark) for mark in plot.marks if not isinstance(mark, Labels)], plot.bounds)
+    marks = (_thinned(mark, lesson.job.data.xy) if isinstance(mark, Cloud) else mark for mark in plot.marks)
+    return Plot([_shrunk(mark) for mark in marks if not isinstance(mark, Labels)], plot.bounds)
+
+
+def _thinned(cloud: Cloud, xy: Floats) -> Cloud:
+    xy = cloud.places.xy if cloud.places else xy
+    if len(xy) <= MOST_POINTS:
+        return cloud
+    rows = np.sort(np.random.default_rng(0).choice(len(xy), MOST_POINTS, replace=False))
+    by_row = {name: value[rows] for name, value in vars(cloud).items() if isinstance(value, np.ndarray)}
+    return replace(cloud, places=Places.of(xy[rows]), **by_row)
 
 
 def _shrunk(mark: Mark) -> Mark:

@@ -17,6 +17,7 @@ from mllab.documents.experiment import Experiment
 from mllab.documents.saved import LAST, SUFFIX, save
 from mllab.documents.sweep import Sweep, Varied, can_vary, is_supervised, usual_values
 from mllab.lessonkit.parameters import Number
+from mllab.runs.chaining import output_of
 from mllab.runs.scripts import Script
 from mllab.text import InputError, Words, listed, tr
 
@@ -119,8 +120,6 @@ class Experiments(QObject):
     # Handing on
 
     def use_as_data(self) -> None:
-        from mllab.runs.chaining import output_of  # kept off the window's start-up path
-
         now, runner = self._session.experiment, self._session.runs.runner
         self.task.start(
             partial(output_of, now.base, LAST if now.sweep else runner.step),

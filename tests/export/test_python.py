@@ -105,7 +105,9 @@ def test_a_notebook_shows_a_player_that_steps_both_ways(browser, tmp_path, monke
     (page := tmp_path / "a.html").write_text(
         HEAR + shown.replace('"></iframe>', html.escape(WALK) + '"></iframe>'), "utf-8"
     )
-    assert "seen 2,3,2" in browser(page, "--dump-dom", "--virtual-time-budget=5000")
+    # The virtual clock does not wait for a frame that runs in another process.
+    together = "--disable-features=IsolateSandboxedIframes"
+    assert "seen 2,3,2" in browser(page, "--dump-dom", "--virtual-time-budget=5000", together)
 
 
 def views():

@@ -99,7 +99,7 @@ def _thinned(cloud: Cloud, xy: Floats) -> Cloud:
     if len(xy) <= MOST_POINTS:
         return cloud
     rows = np.sort(np.random.default_rng(0).choice(len(xy), MOST_POINTS, replace=False))
-    by_row = {name: value[rows] for name, value in vars(cloud).items() if isinstance(value, np.ndarray)}
+    by_row: dict[str, Any] = {name: value[rows] for name, value in vars(cloud).items() if isinstance(value, np.ndarray)}
     return replace(cloud, places=Places.of(xy[rows]), **by_row)
 
 

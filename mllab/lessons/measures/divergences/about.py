@@ -62,8 +62,8 @@ ABOUT = About(
     pseudocode=Code.lines(),
     panels=(
         Panel("bars", tr("Probabilities"), width=1.25, height=1.15),
-        Panel("curve", tr("Surprise"), leads=("f-kl", "hellinger", "total-variation")),
-        Panel("terms", tr("Terms"), row=1, width=1.25, leads=("start", "entropy", "cross-entropy", "kl", "reverse-kl")),
+        Panel("curve", tr("Surprise"), leads=("start", "f-kl", "hellinger", "total-variation")),
+        Panel("terms", tr("Terms"), row=1, width=1.25, leads=("entropy", "cross-entropy", "kl", "reverse-kl")),
         Panel("sums", tr("Sums"), row=1, leads=("compare",)),
     ),
     presets=(

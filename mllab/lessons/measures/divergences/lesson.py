@@ -126,7 +126,8 @@ class Divergences(Lesson[State]):
         ]
         top = max(heights.max(), low + span)
         bounds = Bounds(-0.55, n - 0.45, low - 0.16 * (top - low), top + 0.18 * (top - low))
-        return Plot(marks, bounds, None, Axis(positive=low == 0), title=tr("Terms: {measure}", measure=NAMES[name]))
+        title = tr("Terms: {measure}", measure=NAMES[name])
+        return Plot(marks if len(x) else [], bounds, None, Axis(positive=low == 0), title=title)
 
     def _function(self, name: str) -> tuple[Callable[[Floats], Floats], Floats, str, Words]:
         """The function that each term reads, where it is read, the name of that axis, and a title."""

@@ -70,7 +70,8 @@ def test_a_score_first_comes_with_its_step(lesson, name, phase):
 
 def test_charts_hold_only_the_terms_so_far():
     divergences, correlation, distances = map(run, ("divergences", "correlation", "distances"))
-    assert [len(mark(divergences, i, "terms", "terms").x) for i in range(7)] == [0, 1, 2, 3, 4, 1, 2]
+    assert mark(divergences, 0, "terms", "terms") is None
+    assert [len(mark(divergences, i, "terms", "terms").x) for i in range(1, 7)] == [1, 2, 3, 4, 1, 2]
     assert [len(mark(divergences, i, "curve", "outcomes").xy) for i in range(3)] == [0, 1, 2]
     assert [np.count_nonzero(mark(correlation, i, "terms", "terms").height) for i in range(7)] == [*range(6), 26]
     assert [mark(distances, i, "sweep", "curve") is not None for i in range(9)].index(True) == 7

@@ -46,14 +46,17 @@ TAKES = {
 LONGEST_DEFAULT = 40  # characters
 
 
-def write_gallery(root: Path, entries: Sequence[Entry] = catalogue.ENTRIES) -> None:
+def write_gallery(root: Path, entries: Sequence[Entry] = catalogue.ENTRIES, only: Sequence[str] = ()) -> None:
+    """With `only`, the other lessons keep the pictures that they have."""
     folder = root / FOLDER
     thumbnails = (folder / PICTURES).resolve()
-    pictures = {entry.id: picture(entry) for entry in entries}  # first, so that a failed run spoils nothing
+    pictured = [catalogue.entry(name) for name in only] or entries
+    pictures = {entry.id: picture(entry) for entry in pictured}  # first, so that a failed run spoils nothing
     for made in (folder, thumbnails):
         made.mkdir(parents=True, exist_ok=True)
     for old in thumbnails.glob("*.webp"):
-        old.unlink()
+        if old.stem not in {entry.id for entry in entries}:
+            old.unlink()
     for name, image in pictures.items():
         if not image.save(str(path := thumbnails / f"{name}.webp"), quality=QUALITY):
             raise OSError(f"cannot write {path}")
@@ -175,4 +178,6 @@ def _write(path: Path, blocks: Sequence[str]) -> None:
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("root", nargs="?", type=Path, default=ROOT)
-    write_gallery(parser.parse_args().root)
+    parser.add_argument("--only", nargs="+", default=(), metavar="ID", help="picture these lessons alone")
+    options = parser.parse_args()
+    write_gallery(options.root, only=options.only)

@@ -60,6 +60,7 @@ ENTRIES = (
     Entry("oblique-tree", "classification", tr("Oblique tree"), "oc1 multivariate", classifier=True),
     Entry("random-forest", "classification", tr("Random forest"), "bagging ensemble", classifier=True),
     Entry("naive-bayes", "classification", tr("Naive Bayes"), "posterior prior map", classifier=True),
+    Entry("lda", "classification", tr("Discriminant analysis"), "fisher linear qda scatter 线性判别", classifier=True),
     Entry("logistic-regression", "classification", tr("Logistic regression"), "softmax 对数几率", classifier=True),
     Entry("svm", "classification", tr("Support vector machine"), "smo margin kernel", classifier=True),
     Entry("kernel-trick", "classification", tr("The kernel trick"), "feature map", classifier=True),

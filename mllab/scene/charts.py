@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.arrays import Floats, Ints
 from mllab.scene.frame import Axis, Key, Plot
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Bars, Colour, Labels, Mark, Paths, Points, Role
+from mllab.scene.marks import Bars, Colour, Labels, Mark, Paths, Points, Regions, Role
 from mllab.text import Words, number, percent
 
 LINEAR, LOG, SHARE = Axis(), Axis(log=True), Axis(percent=True)
@@ -73,3 +73,14 @@ def bars(names: Sequence[Words], heights: Floats, colours: Colour, y: Axis = LIN
     ]
     bounds = Bounds(-0.6, max(len(x), 2) - 0.4, low - 0.36 * span, low + 1.4 * span)
     return Plot(marks if len(x) else [], bounds, None, replace(y, positive=low >= 0), title=title)
+
+
+def histograms(values: Floats, colours: Ints, x_name: Words, span: tuple[float, float] | None = None) -> Plot:
+    """One for each colour, laid over each other on the same bins."""
+    low, high = span or Bounds.around(np.column_stack([values, values]), 0.02)[:2]
+    edges, groups = np.linspace(low, high, 25), np.unique(colours)
+    counts = np.array([np.histogram(values[colours == c].clip(low, high), edges)[0] for c in groups])
+    outlines = [np.column_stack([edges.repeat(2), np.pad(row.repeat(2), 1)]) for row in counts]
+    mark = Regions(key="histograms", polygons=outlines, colour=groups, fill=2.5, outline=1.8, motion="cut")
+    bounds = Bounds(low, high, -0.05 * counts.max(), 1.6 * counts.max()).scaled(1.04, 1)
+    return Plot([mark], bounds, Axis(x_name), Axis(whole=True, positive=True))

@@ -298,6 +298,18 @@ def shrink(W, by):
     return [[max(w - b, 0) if w > 0 else min(w + b, 0) for w in row] for row, (b,) in zip(W, by, strict=True)]
 
 
+def scatter_within(X, y):
+    return sum(np.outer(x - X[y == c].mean(axis=0), x - X[y == c].mean(axis=0)) for x, c in zip(X, y, strict=True))
+
+
+def scatter_between(X, y):
+    return sum(np.outer(gap, gap) for gap in (X[y == c].mean(axis=0) - X.mean(axis=0) for c in y))
+
+
+def fisher_ratio(w, between, within):
+    return _dot(w, [_dot(row, w) for row in between]) / _dot(w, [_dot(row, w) for row in within])
+
+
 def curvatures(k_ii, k_jj, k_ij):
     return _cells(lambda jj, ij: (k_ii - ij) + (jj - ij), k_jj, k_ij)
 

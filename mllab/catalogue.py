@@ -1,4 +1,4 @@
-"""Every lesson. The side panel, the command line and the conformance tests all read this list."""
+"""Every lesson, in teaching order. The side panel, the command line and the conformance tests read this list."""
 
 from dataclasses import dataclass
 
@@ -118,6 +118,13 @@ def entry(lesson: str) -> Entry:
             return candidate
     names = listed(e.id for e in ENTRIES)
     raise InputError(tr("There is no lesson “{name}”. The lessons are: {names}.", name=lesson, names=names))
+
+
+def neighbours(lesson: str) -> tuple[Entry | None, Entry | None]:
+    """The lessons before and after it in the course."""
+    course = (None, *ENTRIES, None)
+    place = course.index(entry(lesson))
+    return course[place - 1], course[place + 1]
 
 
 def search(query: str) -> list[Entry]:

@@ -68,7 +68,7 @@ def write_gallery(root: Path, entries: Sequence[Entry] = catalogue.ENTRIES, only
             [
                 f"# {_plain(catalogue.FAMILIES[family])}",
                 "[All lessons](README.md)",
-                *(block for entry in own for block in section(entry)),
+                *(block for entry in own for block in section(entry, entries)),
             ],
         )
 
@@ -110,7 +110,7 @@ def _thumbnail(entry: Entry) -> str:
     return f"[{image}<br>{_plain(entry.title)}]({entry.family}.md#{entry.id})"
 
 
-def section(entry: Entry) -> list[str]:
+def section(entry: Entry, entries: Sequence[Entry] = catalogue.ENTRIES) -> list[str]:
     about = load_about(entry)
     card = about.card
     facts = {
@@ -120,6 +120,8 @@ def section(entry: Entry) -> list[str]:
         "Cost": _plain(card.cost),
         "Origin": _plain(card.origin),
     }
+    for name, other in zip(("Previous", "Next"), catalogue.neighbours(entry.id), strict=True):
+        facts |= {name: f"[{_plain(other.title)}]({other.family}.md#{other.id})"} if other and other in entries else {}
     presets = [[f"`{p.id}`", f"**{_plain(p.title)}.** {_plain(p.note)}"] for p in about.presets]
     return [
         f"## {entry.id}",

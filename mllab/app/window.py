@@ -104,6 +104,7 @@ class Window(QMainWindow):
         self.lessons = LessonList(session, compact)
         self.controls = Controls(session, self.experiments, compact)
         self.explanation = ExplanationPanel(appearance, self.formulas, session.experiment)
+        self.explanation.lesson_wanted.connect(session.open_lesson)
         self.timeline = Timeline(session, compact)
         self.swatches = Swatches(self.panes.tool_state, compact)
         self.data_menu = DataMenu(document, compact, self)

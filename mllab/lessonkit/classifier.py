@@ -1,7 +1,7 @@
 """A lesson whose model gives each class a share."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,21 @@ from mllab.scene.ties import Tie
 MOST_LIT = 2000  # rows
 
 
+class Bulk(NamedTuple):
+    """A model's size, in numbers."""
+
+    stored: float
+    read: float  # by someone who follows one answer, on average
+
+
 class Classifier(Lesson[S]):
     @abstractmethod
     def shares(self, state: S, X: Floats) -> Floats:
         """For each row, a share for every class of the data set."""
+
+    def bulk(self, state: S) -> Bulk:
+        """Of the trained model, in a lesson that the evaluation lessons can train."""
+        raise NotImplementedError
 
     def predict(self, state: S, X: Floats) -> Ints:
         """A block at a time, since a share for each of many classes can take far more room than the rows."""

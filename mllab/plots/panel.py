@@ -20,13 +20,12 @@ from mllab.plots.stack import MarkStack
 from mllab.plots.style import Style
 from mllab.plots.surface import Lens, is_vector
 from mllab.plots.text import laid, paragraph, write
-from mllab.scene.frame import Plot
+from mllab.scene.frame import NO_PLOT, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Mark, Role
 from mllab.text import Words, join
 
 ZOOM_IN, ZOOM_OUT = 1e-4, 50.0  # the narrowest and widest views, against the fitted one
-NOTHING = Plot((), Bounds(0, 1, 0, 1))
 LEGENDS = 6  # are kept, since a lesson's phases come round again
 
 
@@ -143,7 +142,7 @@ class PanelItem(pg.PlotItem):
 
     def fit_into(self, slot: Slot, style: Style, showing: Showing) -> None:
         """Sets its size, its axes and its margins. The board then lays it out."""
-        plot, card, picture = showing.plot or NOTHING, slot.card, slot.picture
+        plot, card, picture = showing.plot or NO_PLOT, slot.card, slot.picture
         self.key, self.sight = slot.panel.key, None  # what the layout does to the range is not the user's doing
         self._sight = Sight.of(slot.lens(showing.camera or plot.bounds), slot.lens(plot.bounds), style)
         left, bottom = picture.left() - card.left(), max(card.bottom() - slot.foot - picture.bottom(), 0)
@@ -156,7 +155,7 @@ class PanelItem(pg.PlotItem):
         fix_size(self, card.size())
 
     def display(self, slot: Slot, showing: Showing, ratio: float, vector: bool, buttons: int) -> None:
-        plot, sight, style = showing.plot or NOTHING, self._sight, self._sight.style
+        plot, sight, style = showing.plot or NO_PLOT, self._sight, self._sight.style
         self._aim(slot, plot, showing.camera or plot.bounds)
         marks = plot.marks
         if showing.layers:

@@ -101,6 +101,9 @@ class Plot:
         return next((k for k in self.links if k.area.x0 <= at.x <= k.area.x1 and k.area.y0 <= at.y <= k.area.y1), None)
 
 
+NO_PLOT = Plot([], Bounds(0, 1, 0, 1))  # its panel takes no room
+
+
 @dataclass(frozen=True)
 class Row:
     cells: Sequence[Words | float]

@@ -52,3 +52,16 @@ def test_it_is_searched_in_either_language_and_walked_with_the_arrows(user):
     user.window.lessons.open_gallery()
     press(gallery, Qt.Key.Key_Escape)
     assert not gallery.isVisible() and user.experiment.lesson == "optics"
+
+
+def test_a_card_links_to_the_lessons_before_and_after_it(user):
+    panel, course = user.window.explanation, [entry.id for entry in catalogue.ENTRIES]
+    previous, following = panel.links
+    user.click(panel.card.button)
+    user.click(following)
+    assert user.experiment.lesson == course[course.index("kmeans") + 1]
+    assert previous.text() == "Previous: k-means"
+    user.click(previous)
+    assert user.experiment.lesson == "kmeans"
+    user.window.session.open_lesson(course[0])
+    assert previous.isHidden() and not following.isHidden()

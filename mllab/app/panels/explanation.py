@@ -1,6 +1,7 @@
 """The right-hand panel: what this step does and why, the lesson's card, and its source."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, zip_longest
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -22,6 +23,7 @@ from mllab.text import tr
 STEADY = ("heading", "caption", "scores", "formula", "hint")  # these keep their height within a lesson, so little jumps
 SLACK = 56  # but with no more room to spare than this
 PICK = tr("Click another in the picture to work that one.")
+NEIGHBOURS = tr("Previous: {title}"), tr("Next: {title}")
 
 
 class StepSheet(QWidget):
@@ -172,6 +174,7 @@ def _latex(frame: Frame | None) -> list[str]:
 
 class ExplanationPanel(Card):
     MARGINS = (9, 5, 1, 5)  # the scroll bar is the right margin
+    lesson_wanted = Signal(str)
 
     def __init__(self, appearance: Appearance, formulas: Formulas, experiment: Experiment) -> None:
         super().__init__(appearance)
@@ -192,7 +195,12 @@ class ExplanationPanel(Card):
         }
         self._facts = {name: appearance.label("", wrap=True) for name in headings}
         parts = [w for name, title in headings.items() for w in (appearance.label(title, "section"), self._facts[name])]
-        self.card = Fold(appearance, tr("Strengths and limits"), stack(*parts, spacing=2))
+        self.links = [appearance.button("", "link") for _ in NEIGHBOURS]
+        for side, link in enumerate(self.links):
+            link.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            link.clicked.connect(partial(self._follow_link, side))
+        parts.append(appearance.label(tr("In the course"), "section"))
+        self.card = Fold(appearance, tr("Strengths and limits"), stack(*parts, *self.links, spacing=2))
         self.card.button.clicked.connect(self._reveal_card, Qt.ConnectionType.QueuedConnection)
         self.source_button = appearance.button(with_arrow(tr("Source code")), "fold")
         self.source_button.clicked.connect(self.open_source)
@@ -221,8 +229,15 @@ class ExplanationPanel(Card):
                 facts["size"] = tr("Each parameter has its own limit.")
             for name, label in self._facts.items():
                 self.appearance.word(label, text=facts[name])
+            for link, words, entry in zip(self.links, NEIGHBOURS, catalogue.neighbours(self._lesson), strict=True):
+                link.setVisible(entry is not None)
+                self.appearance.word(link, text=words.with_values(title=entry.title) if entry else "")
             self.sheet.start(experiment)
             self._area.verticalScrollBar().setValue(0)
+
+    def _follow_link(self, side: int) -> None:
+        if entry := catalogue.neighbours(self._lesson)[side]:
+            self.lesson_wanted.emit(entry.id)
 
     def open_source(self) -> None:
         SourceDialog(catalogue.entry(self._lesson), self.appearance, self.window(), self._program).show()

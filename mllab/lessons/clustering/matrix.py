@@ -13,7 +13,7 @@ from mllab.lessons.clustering.base import point_distance
 from mllab.maths.distances import Metric
 from mllab.maths.thresholds import at_most
 from mllab.scene.formula import Expression, Work, others, term, total
-from mllab.scene.frame import Plot
+from mllab.scene.frame import NO_PLOT, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Colour, Labels, Mark, Matrix, Raster, Role
 from mllab.scene.ties import Tie
@@ -21,7 +21,6 @@ from mllab.text import number, tr
 
 NAMED, TABLED = 30, 10  # points that are few enough to wear their names, and to have a matrix
 MOST_SHADED = 150
-NO_MATRIX = Plot([], Bounds(0, 1, 0, 1))
 
 
 def names(job: Job, points: Ints | Sequence[int]) -> list[str]:
@@ -68,7 +67,7 @@ class PointDistances:
     def plot(self, rows: Any = (), columns: Any = (), colour: Colour = Role.ACCENT) -> Plot:
         """With the cells tinted that a step uses."""
         if not self.tabled:
-            return NO_MATRIX if self.metric.table is None else shaded_matrix(self._all)
+            return NO_PLOT if self.metric.table is None else shaded_matrix(self._all)
         tints = np.full((self.n, self.n), Role.PAPER)
         tints[np.asarray(rows, int), np.asarray(columns, int)] = colour
         return matrix_plot(names(self.job, range(self.n)), self._all, tints)
@@ -96,7 +95,7 @@ class PointDistances:
 def given_matrix(job: Job, metric: Metric, points: Ints | Sequence[int] = (), within: float = 0.0) -> Plot:
     """Only where it is the data. In the rows of these points, the cells within a distance are tinted."""
     if metric.table is None:
-        return NO_MATRIX
+        return NO_PLOT
     few = np.asarray(points, int)[:TABLED]
     rows, columns = np.nonzero(at_most(metric.between(job.X[few], job.X), within))
     return PointDistances(job, metric).plot(few[rows], columns)

@@ -10,7 +10,7 @@ from mllab import catalogue
 from mllab.arrays import Floats, Ints, Rng
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.about import load_about
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import load_lesson
@@ -42,6 +42,9 @@ class Fitted:
         """For its training rows and its test rows."""
         train, test = (Answers(p.rows, best_class(self.shares(p.X)), p.y) for p in (self.job.train, self.job.test))
         return train, test
+
+    def bulk(self) -> Bulk:
+        return Bulk(1, 1) if self.lesson is None else self.lesson.bulk(self.state)
 
     def predictions(self) -> list[Any]:
         return self.job.predictions(lambda X: best_class(self.shares(X)))

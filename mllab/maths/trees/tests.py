@@ -1,4 +1,7 @@
-"""The questions that a tree's nodes ask. Each gives a row's branch, or -1 where it cannot tell."""
+"""The questions that a tree's nodes ask. Each gives a row's branch, or -1 where it cannot tell.
+
+`numbers` is how many it takes to write the question down.
+"""
 
 from dataclasses import dataclass
 
@@ -18,6 +21,8 @@ class Intervals:
     def branches(self) -> int:
         return len(self.thresholds) + 1
 
+    numbers = branches  # the attribute, and the thresholds
+
     def branch(self, X: Floats, rows: Ints) -> Ints:
         values = X[rows, self.attribute]
         return np.where(np.isnan(values), -1, np.searchsorted(self.thresholds, values))
@@ -29,6 +34,7 @@ class Levels:
 
     attribute: int
     of_level: tuple[int, ...]  # -1 for a value that was never seen
+    numbers = 2  # the attribute, and the grouping
 
     @property
     def branches(self) -> int:
@@ -45,9 +51,24 @@ class Slanted:
     weights: tuple[float, ...]
     threshold: float
     branches = 2
+    numbers = property(lambda self: len(self.weights) + 1)
 
     def branch(self, X: Floats, rows: Ints) -> Ints:
         return (X[rows] @ self.weights > self.threshold).astype(int)
+
+
+@dataclass(frozen=True)
+class AtLeast:
+    """An m-of-n test: the first branch takes the rows that meet m of its conditions. A missing value meets none."""
+
+    m: int
+    conditions: tuple[tuple[Intervals | Levels, int], ...]  # a test, and the branch that counts
+    branches = 2
+    numbers = property(lambda self: 2 * len(self.conditions) + 1)
+
+    def branch(self, X: Floats, rows: Ints) -> Ints:
+        met = np.sum([test.branch(X, rows) == branch for test, branch in self.conditions], axis=0)
+        return (met < self.m).astype(int)
 
 
 @dataclass(frozen=True)
@@ -64,7 +85,7 @@ class Backed:
     primary: Intervals | Levels
     surrogates: tuple[Surrogate, ...]
     majority: int  # the last resort
-    branches = 2
+    branches = numbers = 2
 
     def branch(self, X: Floats, rows: Ints) -> Ints:
         found = self.primary.branch(X, rows)
@@ -74,8 +95,8 @@ class Backed:
         return np.where(found < 0, self.majority, found)
 
 
-Test = Intervals | Levels | Slanted | Backed
+Test = Intervals | Levels | Slanted | AtLeast | Backed
 
 
-def primary(test: Test) -> Intervals | Levels | Slanted:
+def primary(test: Test) -> Intervals | Levels | Slanted | AtLeast:
     return test.primary if isinstance(test, Backed) else test

@@ -18,10 +18,9 @@ from mllab.lessonkit.telling import Telling
 from mllab.maths.history import Round
 from mllab.progress import counted
 from mllab.runs.sweeps.outcomes import last_state
-from mllab.runs.sweeps.pictures import NOTHING
 from mllab.scene.charts import bars
 from mllab.scene.formula import Work, term
-from mllab.scene.frame import Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import NO_PLOT, Plot, Pointer, Probe, Row, Table
 from mllab.scene.marks import Role
 from mllab.scene.ties import Tie
 from mllab.text import join, number, quoted, tr
@@ -92,7 +91,7 @@ class ImportanceLesson(Lesson[State]):
         shown = self._shown(step.state)
         title = tr("The rise in {error} when a column is shuffled", error=self._error)
         plot = bars([self.names[i][:18] for i in shown], step.state.rises[shown], Role.ACCENT, title=title)
-        return {CHART: plot, **dict.fromkeys(PICTURES, NOTHING)}
+        return {CHART: plot, **dict.fromkeys(PICTURES, NO_PLOT)}
 
     @property
     def _error(self) -> Any:

@@ -12,12 +12,11 @@ from mllab.lessonkit.parameters import Number
 from mllab.runs.sweeps.outcomes import Outcome
 from mllab.runs.sweeps.scores import Scores
 from mllab.scene.charts import bars
-from mllab.scene.frame import Axis, Key, Link, Plot
+from mllab.scene.frame import NO_PLOT, Axis, Key, Link, Plot
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Labels, Mark, Paths, Points, Regions, Role, Rule, Segments, shade
 from mllab.text import Words, dotted, tr, trn
 
-NOTHING = Plot([], Bounds(0, 1, 0, 1))
 COLOURS = {"cv": 2, "validation": 2, "test": Role.WARNING}
 MOST_DOTS, MOST_NUMBERS, MOST_BARS = 600, 400, 40
 
@@ -175,7 +174,7 @@ def small_pictures(scores: Scores) -> dict[str, Plot]:
     for group in () if scores.sweep.vary else _commonest(scores, len(PICTURES)):
         count = trn("{n} seed", "{n} seeds", len(group))
         shown += [(each, dotted(ending_name(scores, group), count)) for each in group if each.picture][:1]
-    plots = dict.fromkeys(PICTURES, NOTHING)
+    plots = dict.fromkeys(PICTURES, NO_PLOT)
     for key, (outcome, title) in zip(PICTURES, shown, strict=False):
         if plot := outcome.picture:
             plots[key] = replace(plot, title=title, links=[_link(plot.bounds.scaled(50, 50), outcome)])

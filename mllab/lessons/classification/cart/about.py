@@ -14,6 +14,7 @@ class Settings(LessonSettings):
     max_depth = choices.MAX_DEPTH
     min_leaf = choices.MIN_LEAF
     min_gain = choices.MIN_GAIN
+    m_of_n = choices.M_OF_N
 
 
 class Code(Pseudocode):
@@ -24,7 +25,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
-    rare=("min_gain",),
+    rare=("min_gain", "m_of_n"),
     pseudocode=Code.lines(),
     panels=choices.PANELS,
     presets=(
@@ -55,6 +56,7 @@ ABOUT = About(
             tr("CART always splits in two, so it tries every way to part an attribute's values into two groups."),
             data=TABLES["weather"].make,
         ),
+        *choices.REPLICATION,
         Preset(
             "li",
             tr("Li 5.4: the Gini index"),
@@ -75,7 +77,7 @@ ABOUT = About(
     data=Recipe("moons", 120, 0.4).make,
     max_rows=100_000,
     takes="table",
-    shared_source=choices.SOURCE,
+    shared_source=(*choices.SOURCE, "mllab.maths.trees.replication"),
     exercise=Exercise(
         ("search", "start"),
         lambda rng: drills.two_classes(rng, int(rng.integers(7, 14)), share=rng.uniform(0.3, 0.5)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from mllab.maths.keys import key
 from mllab.maths.thresholds import at_least, in_decimals
 from mllab.maths.trees.growth import Candidate, Decision, Growth, Sample, grow
 from mllab.maths.trees.nodes import Cases, Node
-from mllab.maths.trees.tests import Backed, Intervals, Levels, Surrogate
+from mllab.maths.trees.replication import m_of_n_tests
+from mllab.maths.trees.tests import AtLeast, Backed, Intervals, Levels, Surrogate
 
 Impurity = Callable[[Floats], Floats]  # of sums of `statistics`
 EXHAUSTIVE = 12  # up to this many values, every subset is tried
@@ -25,6 +27,7 @@ class Cart:
     max_depth: int = 0  # 0: no limit
     min_leaf: int = 1
     min_gain: float = 0.0
+    m_of_n: bool = False
 
     def steps(self) -> Iterator[Growth]:
         return grow(self.sample, self.decide)
@@ -40,11 +43,15 @@ class Cart:
         candidates = self.search(rows, statistics(y[rows], self.sample.classes), among)
         if not candidates:
             return Decision(None, "exhausted")
+        if self.m_of_n:
+            counted = m_of_n_tests(self.sample, node, cases, candidates, self.impurity, self.min_leaf)
+            candidates += tuple(nlargest(1, counted, key=lambda candidate: candidate.score))
         # Even a gain of 0 is taken, unless the user asks for more: the next split may pay for it, as in XOR.
         best = max(candidates, key=lambda candidate: candidate.score)
         if self.min_gain and not at_least(best.score, self.min_gain):
             return Decision(None, "useless", candidates)
-        return Decision(self.backed(best, rows) if self.sample.gaps else best.test, "", candidates)
+        needs_backing = self.sample.gaps and not isinstance(best.test, AtLeast)
+        return Decision(self.backed(best, rows) if needs_backing else best.test, "", candidates)
 
     def search(self, rows: Ints, stats: Floats, among: Sequence[int] | None = None) -> tuple[Candidate, ...]:
         """The best split on each attribute."""

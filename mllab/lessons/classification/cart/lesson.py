@@ -1,13 +1,16 @@
 from typing import Any
 
 from mllab.lessonkit.job import Job
+from mllab.lessonkit.lesson import Step
 from mllab.lessons.classification.cart.about import Code, Settings
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.trees.growing import growth_phases, root_scores
 from mllab.lessons.classification.trees.twoway import TwoWay
 from mllab.maths.impurity import IMPURITIES
-from mllab.maths.trees.growth import Growth
-from mllab.maths.trees.nodes import Cases
+from mllab.maths.trees.growth import Growth, Phase
+from mllab.maths.trees.nodes import Cases, Path
+from mllab.maths.trees.replication import repeated
+from mllab.text import Words, join
 
 
 class CartLesson(TwoWay):
@@ -17,7 +20,14 @@ class CartLesson(TwoWay):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         s, self.criterion = self.settings, self.settings.criterion
-        self.cart = Cart(self.sample, IMPURITIES[s.criterion], s.max_depth, s.min_leaf, s.min_gain)
+        self.cart = Cart(self.sample, IMPURITIES[s.criterion], s.max_depth, s.min_leaf, s.min_gain, s.m_of_n)
+        self.curved &= not s.m_of_n
+
+    def flagged(self, state: Growth) -> list[Path]:
+        return repeated(state.tree) if state.phase is Phase.DONE else []
+
+    def verdict(self, step: Step[Growth]) -> Words:
+        return join(super().verdict(step), self.words.replication(step.state.tree, self.flagged(step.state)))
 
     def result(self, state: Growth) -> dict[str, Any]:
         cases = Cases.all(len(self.job.X))

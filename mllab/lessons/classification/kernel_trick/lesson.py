@@ -4,7 +4,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -61,6 +61,9 @@ class KernelTrick(Classifier[State]):
 
     def shares(self, state: State, X: Floats) -> Floats:
         return shares_of(state.machines, self._unit(X), QUADRATIC, len(self.job.data.classes))
+
+    def bulk(self, state: State) -> Bulk:
+        return Bulk(size := sum(machine.numbers(QUADRATIC) for machine in state.machines), size)
 
     def measure(self, state: State) -> Measures:
         return self.accuracies(state) if state.phase in (Phase.EDGE, Phase.DROP) else {}

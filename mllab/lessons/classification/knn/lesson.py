@@ -5,7 +5,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints, Rng
-from mllab.lessonkit.classifier import Classifier, query_mark
+from mllab.lessonkit.classifier import Bulk, Classifier, query_mark
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -67,6 +67,10 @@ class NearestNeighbours(Classifier[State]):
     def shares(self, state: State, X: Floats) -> Floats:
         votes = self.votes(*self.index.nearest(X, max(state.k, 1)))
         return votes / votes.sum(axis=1, keepdims=True)
+
+    def bulk(self, state: State) -> Bulk:
+        n, d = self.job.X.shape
+        return Bulk(n * (d + 1), state.k * (d + 1))
 
     def measure(self, state: State) -> Measures:
         if state.everyone is None:

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -84,6 +84,9 @@ class LogisticRegression(Classifier[State]):
 
     def shares(self, state: State, X: Floats) -> Floats:
         return softmax(scores(self.features.of(X), state.W)) @ self.one_hot.T
+
+    def bulk(self, state: State) -> Bulk:
+        return Bulk(state.W.size, state.W.size)
 
     def measure(self, state: State) -> Measures:
         loss, weights = cross_entropy(scores(self.F, state.W), self.T)[0], state.W[1:]

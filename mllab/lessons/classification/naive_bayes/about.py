@@ -50,6 +50,23 @@ class Settings(LessonSettings):
         (0, 10),
         when={"smoothing": ("m-estimate",)},
     )
+    guess = Choice(
+        "guess",
+        tr("Its prior p"),
+        tr("The chance that the m-estimate assumes for a value before it has seen a row. Books differ."),
+        "uniform",
+        {"uniform": "1/V", "overall": tr("The value's share"), "class": tr("The class's share"), "typed": tr("Typed")},
+        when={"smoothing": ("m-estimate",)},
+    )
+    p = Number(
+        "p",
+        "p",
+        tr("One prior for every value, as an exercise gives it."),
+        0.5,
+        0,
+        1,
+        when={"smoothing": ("m-estimate",), "guess": ("typed",)},
+    )
     smooth_prior = Flag("smooth_prior", tr("Smooth the prior"), tr("Add 1 to the count of each class."), False)
     variance = Choice(
         "variance",
@@ -94,6 +111,16 @@ ABOUT = About(
             {"m": 0, "case": "overcast, hot, high, true"},
             TABLES["weather"].make,
             fails=True,
+        ),
+        Preset(
+            "guess",
+            tr("The m-estimate's own prior"),
+            tr(
+                "Each chance is a blend of the counts and a prior guess p, here the value's share of all days. Raise "
+                "m, and the classes come to look alike."
+            ),
+            {"m": 3, "guess": "overall", "case": "overcast, hot, high, true"},
+            TABLES["weather"].make,
         ),
         Preset(
             "rare",

@@ -37,10 +37,13 @@ class Counts:
 
     counts: Floats
     m: float
+    p: Floats | None = None  # the prior guess at each chance, if it is not 1 / V
 
     @property
     def chances(self) -> Floats:
-        return m_estimate(self.counts, self.m)
+        if self.p is None or not self.m:
+            return m_estimate(self.counts, self.m)
+        return (self.counts + self.m * self.p) / (self.counts.sum(axis=0) + self.m)
 
     @np.errstate(divide="ignore")  # a chance of 0 rules its class out
     def log_likelihood(self, values: Floats) -> Floats:
@@ -125,19 +128,28 @@ class Conventions:
     laplace: bool = False  # one imaginary row for each value, in place of m
     smooth_prior: bool = False  # and one for each class
     unbiased: bool = False  # a variance is divided by n − 1
+    guess: str = "uniform"  # the m-estimate's prior: uniform, overall, class or typed
+    p: float = 0.5  # if it is typed
+
+    def prior_guess(self, counts: Floats, sizes: Ints) -> Floats | None:
+        overall = counts.sum(axis=1, keepdims=True) / max(counts.sum(), 1)
+        guesses = {"overall": overall, "class": sizes / sizes.sum(), "typed": np.array(self.p)}
+        return np.broadcast_to(guesses[self.guess], counts.shape) if self.guess in guesses else None
 
 
 def fit(X: Floats, y: Ints, classes: int, levels: Sequence[int], how: Conventions) -> Model:
     attributes: list[Gaussian | Counts] = []
+    sizes = np.bincount(y, minlength=classes)
     for column, count in zip(X.T, levels, strict=True):
         known = ~np.isnan(column)
         values, labels = column[known], y[known]
         if count:
-            cells = np.bincount(values.astype(int) * classes + labels, minlength=count * classes)
-            attributes.append(Counts(cells.reshape(count, classes), count if how.laplace else how.m))
+            cells = np.bincount(values.astype(int) * classes + labels, minlength=count * classes).reshape(count, -1)
+            attributes.append(
+                Counts(cells, count) if how.laplace else Counts(cells, how.m, how.prior_guess(cells, sizes))
+            )
         else:
             attributes.append(fit_gaussian(values, labels, classes, how.unbiased))
-    sizes = np.bincount(y, minlength=classes)
     sizes += (sizes > 0) * how.smooth_prior
     return Model(sizes / sizes.sum(), tuple(attributes))
 

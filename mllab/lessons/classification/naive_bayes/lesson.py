@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier, query_mark
+from mllab.lessonkit.classifier import Bulk, Classifier, query_mark
 from mllab.lessonkit.endings import Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -19,7 +19,7 @@ from mllab.lessons.classification.naive_bayes.about import Settings
 from mllab.lessons.classification.naive_bayes.algorithm import Conventions, Counts, Gaussian, Phase, State, fit, steps
 from mllab.lessons.classification.naive_bayes.story import PHASES, Story
 from mllab.scene.charts import SHARE, bars
-from mllab.scene.frame import PLANE, Axis, Key, Plot, Pointer, Probe, Question
+from mllab.scene.frame import NO_PLOT, PLANE, Axis, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Bars, Contours, Ellipses, Labels, Mark, Paths, Role, Rule
@@ -34,7 +34,8 @@ class NaiveBayes(Classifier[State]):
         super().__init__(job)
         levels = [0 if names is None else max(len(names), 1) for names in job.levels]
         s = self.settings
-        how = Conventions(s.m * (s.smoothing != "none"), s.smoothing == "laplace", s.smooth_prior, s.variance == "n-1")
+        m = s.m * (s.smoothing != "none")
+        how = Conventions(m, s.smoothing == "laplace", s.smooth_prior, s.variance == "n-1", s.guess, s.p)
         self.model = fit(job.X, job.y, len(job.data.classes), levels, how)
         self.with_prior, self.x = s.decision == "map", self._case()
         self.story = Story(self, self.model, self.x, self.with_prior, how)
@@ -63,6 +64,11 @@ class NaiveBayes(Classifier[State]):
 
     def shares(self, state: State, X: Floats) -> Floats:
         return self.model.posterior(X, self.with_prior)
+
+    def bulk(self, state: State) -> Bulk:
+        """For each class, a prior, and then for each attribute a chance for each value, or μ and σ."""
+        K, levels = len(self.story.present), self.job.levels
+        return Bulk(K * (1 + sum(len(v) if v else 2 for v in levels)), K * (1 + sum(1 if v else 2 for v in levels)))
 
     def measure(self, state: State) -> Measures:
         return self.accuracies(state) if state.phase is Phase.DONE else {}
@@ -96,9 +102,7 @@ class NaiveBayes(Classifier[State]):
             )
         return {
             PLANE: self._rows(step).plot() if self.job.tabular else self._plane(state),
-            "attribute": Plot([], Bounds(0, 1, 0, 1))
-            if state.phase is Phase.PRIOR
-            else self._attribute(state.attribute, shown),
+            "attribute": NO_PLOT if state.phase is Phase.PRIOR else self._attribute(state.attribute, shown),
             "belief": bars([names[c] for c in shown], belief[shown], shown, SHARE, title),
         }
 

@@ -62,6 +62,20 @@ def _likelihood(story: Story, a: int, plots: dict[str, Plot]) -> Question:
         read = float(shown(m))
         working = f"({hits} + {number(m)}/{values}) / ({total} + {number(m)})"
         found = (hits + read / values) / (total + read) if total + read else factor[c]
+        if m and fitted.p is not None:
+            p = float(shown(fitted.p[int(story.x[a]), c]))
+            prompt = tr(
+                "In class {name}, {hits} of {total} rows have {case}. With m = {m} and p = {p}, what is the "
+                "likelihood, (count + m·p) / (rows + m)?",
+                name=story.said[c],
+                hits=hits,
+                total=total,
+                case=case,
+                m=m,
+                p=p,
+            )
+            working = f"({hits} + {number(m)} × {number(p)}) / ({total} + {number(m)})"
+            found = (hits + read * p) / (total + read)
     else:
         exact, spread = np.array([story.x[a], fitted.mean[c]]), np.sqrt(fitted.variance[c])
         digits = digits_for(exact, spread / 4)

@@ -124,10 +124,15 @@ class Story:
                 symbols = r"P(v\mid c)=\frac{n_{v,c}+1}{n_c+V}"
             elif not fitted.m:
                 how, symbols = join(how, tr("The counts are not smoothed.")), r"P(v\mid c)=\frac{n_{v,c}}{n_c}"
+            elif fitted.p is not None:
+                how = join(how, tr("Then add m = {m} imaginary rows, of which a share p has the value.", m=fitted.m))
+                symbols = r"P(v\mid c)=\frac{n_{v,c}+m\,p}{n_c+m}"
             counts = zip(fitted.counts[int(self.x[a]) if known else 0], fitted.counts.sum(axis=0), strict=True)
             columns = {
                 tr("Count"): [tr("{part} of {whole}", part=hits, whole=n) if known else "" for hits, n in counts]
             }
+            if known and fitted.m and fitted.p is not None:
+                columns["p"] = fitted.p[int(self.x[a])].tolist()
             work = [self._chance(fitted, a, c, bar)] if known else []
         else:
             how = tr("Within each class, {name} is given a bell curve with that class's mean and deviation.", name=name)
@@ -154,6 +159,8 @@ class Story:
         hits, n = term((values == self.x[a]).sum()), int((~np.isnan(values)).sum())
         if self.how.laplace:
             chance = (hits + 1) / (term(n) + V)
+        elif fitted.m and fitted.p is not None:
+            chance = (hits + m * fitted.p[int(self.x[a]), c]) / (n + m)
         else:
             chance = (hits + m / V) / (n + m) if fitted.m else hits / n if n else term(1) / V
         return Work(r"P(v\mid c)", chance, self.factor(a)[c], tie=bar)

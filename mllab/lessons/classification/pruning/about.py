@@ -24,6 +24,7 @@ class Settings(LessonSettings):
             "cost-complexity": tr("Cost-complexity"),
             "early": tr("Early stopping"),
             "pre": tr("Pre-pruning"),
+            "mdl": tr("Description length"),
         },
     )
     tree = Choice(
@@ -62,6 +63,7 @@ class Code(Pseudocode):
     CUT = 1, tr("if a leaf would do as well, cut it")
     KEEP = 1, tr("otherwise keep it")
     ASK = 0, tr("or split only where validation gains")
+    BITS = 0, tr("or only where it saves bits")
     ANSWER = 0, tr("each leaf answers for its rows")
 
 
@@ -93,6 +95,13 @@ ABOUT = About(
             fails=True,
         ),
         Preset(
+            "mdl",
+            tr("Stop by description length"),
+            tr("A split must save more bits on the classes than it takes to write down. There is nothing to tune."),
+            {"method": "mdl", "holdout": 0.5},
+            _NOISY,
+        ),
+        Preset(
             "zhou-pre",
             tr("Zhou 4.3.1: pre-pruning"),
             tr("Only the first split raises the accuracy on the seven validation melons, so the tree stays a stump."),
@@ -117,7 +126,9 @@ ABOUT = About(
         strengths=tr("Smaller trees that do better on new rows, without giving up on splits that pay off later."),
         limits=tr("Reduced error needs rows set aside, the pessimistic rule is a rule of thumb, and α must be chosen."),
         cost=tr("Little, beside growing the tree."),
-        origin=tr("Breiman, Friedman, Olshen and Stone (1984); Quinlan (1987)."),
+        origin=tr(
+            "Breiman, Friedman, Olshen and Stone (1984); Quinlan (1987). Description length: Quinlan and Rivest (1989)."
+        ),
     ),
     scores=(Score("validation_accuracy", tr("Validation accuracy"), percent), *choices.SCORES),
     data=Recipe("moons", 240, 0.9, seed=3).make,

@@ -1,20 +1,22 @@
-"""Five ways to keep a tree small."""
+"""Six ways to keep a tree small."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from enum import StrEnum, auto
 from functools import cache
 from itertools import count
-from math import sqrt
+from math import log2, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.maths.history import Round
+from mllab.maths.impurity import entropy
 from mllab.maths.keys import key
 from mllab.maths.thresholds import at_least, at_most
 from mllab.maths.trees.nodes import Cases, Node, Path, route
+from mllab.maths.trees.tests import Levels, primary
 
 
 class Phase(StrEnum):
@@ -170,6 +172,36 @@ def early_stopping(tree: Node, impurity: Impurity, min_gain: float, path: Path =
     for i in range(len(node.children)):
         tree = yield from early_stopping(tree, impurity, min_gain, (*path, i))
     return tree
+
+
+def shortest_description(tree: Node, attributes: int, binary: bool, path: Path = ()) -> Pruning:
+    """Growth stops where a split would lengthen the message that sends the tree and then the rows' classes."""
+    node = tree.at(path)
+    if not node.children:
+        return tree
+    test_bits = log2(attributes * ways_to_cut(node, binary))
+    as_leaf, as_split = leaf_bits(node), test_bits + sum(map(leaf_bits, node.children))
+    if at_most(as_leaf, as_split):
+        yield Cut(Phase.PRUNE, tree, path, as_leaf, as_split, test_bits)
+        return tree.grafted(path, node.as_leaf())
+    yield Cut(Phase.KEEP, tree, path, as_leaf, as_split, test_bits)
+    for i in range(len(node.children)):
+        tree = yield from shortest_description(tree, attributes, binary, (*path, i))
+    return tree
+
+
+def leaf_bits(node: Node) -> float:
+    """To name its class, and then to send each row's class in the best code for this leaf."""
+    return log2(len(node.output)) + node.weight * float(entropy(node.counts))
+
+
+def ways_to_cut(node: Node, binary: bool) -> float:
+    """Of the node's attribute: between any two rows, or into any two groups of values. ID3 has no choice."""
+    if not binary or not node.test:
+        return 1
+    if isinstance(test := primary(node.test), Levels):
+        return 2.0 ** (min(sum(branch >= 0 for branch in test.of_level), 1000) - 1) - 1
+    return node.weight - 1
 
 
 KEYS = (errors_as_leaf, standard_error, link_strength)

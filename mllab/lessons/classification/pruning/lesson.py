@@ -5,7 +5,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.lessonkit.job import Job, Part
 from mllab.lessonkit.lesson import Measures, Step
@@ -20,7 +20,7 @@ from mllab.lessons.classification.pruning.about import Code, Settings
 from mllab.lessons.classification.pruning.algorithm import Cut, Phase, Pruning
 from mllab.lessons.classification.pruning.story import Judgement
 from mllab.lessons.classification.trees.cutting import Abridged
-from mllab.lessons.classification.trees.growing import sample_of, tracked, tree_facts, tree_shape
+from mllab.lessons.classification.trees.growing import sample_of, tracked, tree_bulk, tree_facts, tree_shape
 from mllab.lessons.classification.trees.multiway import check_branches
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.maths.impurity import IMPURITIES
@@ -92,6 +92,8 @@ class PruningLesson(Classifier[Cut]):
             return algorithm.cost_complexity(tree, self.impurity, self.settings.alpha)
         if self.method == "early":
             return algorithm.early_stopping(tree, self.impurity, self.settings.min_gain)
+        if self.method == "mdl":
+            return algorithm.shortest_description(tree, len(self.job.names), self.settings.tree == "cart")
         return algorithm.pessimistic(tree)
 
     def pace(self) -> Pace:
@@ -102,6 +104,9 @@ class PruningLesson(Classifier[Cut]):
 
     def shares(self, state: Cut, X: Floats) -> Floats:
         return outputs(state.tree, X)
+
+    def bulk(self, state: Cut) -> Bulk:
+        return tree_bulk([state.tree])
 
     def measure(self, state: Cut) -> Measures:
         tree, job = state.tree, self.job

@@ -9,14 +9,14 @@ from mllab.arrays import Ints
 from mllab.lessonkit.job import Part
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.pruning.about import Code, Settings
-from mllab.lessons.classification.pruning.algorithm import Cut, Phase
+from mllab.lessons.classification.pruning.algorithm import Cut, Phase, ways_to_cut
 from mllab.lessons.classification.trees.arithmetic import LETTERS, impurity_of
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import count
-from mllab.maths.impurity import IMPURITIES
+from mllab.maths.impurity import IMPURITIES, entropy
 from mllab.maths.thresholds import at_most
 from mllab.maths.trees.nodes import Node, Path, reaching, route
-from mllab.scene.formula import Expression, Work, maximum, percentage, sqrt, term, total
+from mllab.scene.formula import Expression, Work, log2, maximum, percentage, sqrt, term, total
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import Words, join, number, percent, tex, tr
@@ -38,13 +38,15 @@ class Judgement:
             return self._pre(judges)
         if self.settings.method == "reduced-error":
             return self._reduced_error(judges)
+        if self.settings.method == "mdl":
+            return self._description()
         ways = {"pessimistic": self._pessimistic, "cost-complexity": self._cost_complexity, "early": self._early}
         return ways[self.settings.method]()
 
     def _told(
         self, caption: Words, symbols: Sequence[str], work: Sequence[Work], measure: Words, counts: bool
     ) -> Telling:
-        cut, write, early = self.cut, count if counts else number, self.settings.method in ("early", "pre")
+        cut, write, early = self.cut, count if counts else number, self.settings.method in ("early", "pre", "mdl")
         kept = (tr("this split"), len(self.node.children)) if early else (tr("the subtree"), self.node.leaves)
         rows = [
             Row([tr("a leaf"), 1, write(cut.as_leaf)], chosen=self.pruned),
@@ -154,3 +156,29 @@ class Judgement:
         why = tr("This one split gains {gain}, and {least} is required.", gain=round(cut.other, 12), least=least)
         caption = join(why, self.outcome if self.pruned else tr("The split stays."))
         return self._told(caption, [rf"\Delta={G}-{G}^\prime<\Delta_{{\min}}"], work, tr("Impurity"), counts=False)
+
+    def _description(self) -> Telling:
+        cut, node, naming = self.cut, self.node, log2(len(self.node.output))
+
+        def classes(path: Path, leaf: Node) -> Expression:
+            return term(leaf.weight, tie=self.picture.diagram.tie(path)) * float(entropy(leaf.counts))
+
+        choices = term(len(self.picture.job.names)) * ways_to_cut(node, self.settings.tree == "cart")
+        branches = total((classes((*cut.path, b), child) for b, child in enumerate(node.children)), 2)
+        work = [
+            Work("b", log2(choices), cut.other),
+            Work("L(T)", cut.other + len(node.children) * naming + branches, cut.as_is),
+            Work("L(t)", naming + classes(cut.path, node), cut.as_leaf, f"{self.sign}L(T)", self.here),
+        ]
+        why = tr(
+            "To send these rows' classes takes {leaf} bits with one leaf, and {split} with this split. Of those, "
+            "{test} say which of the d attributes and c cuts it uses.",
+            leaf=cut.as_leaf,
+            split=cut.as_is,
+            test=cut.other,
+        )
+        outcome = tr("That is no gain, so the node stays a leaf.") if self.pruned else tr("The split stays.")
+        symbols = [r"L(t)=\log_2K+nH", r"L(T)=b+\Sigma_i\,L(t_i),\quad b=\log_2(d\,c)"]
+        told = self._told(join(why, outcome), symbols, work, tr("Bits"), counts=False)
+        heading = tr("Split {place}?", place=self.picture.words.place(cut.tree, cut.path))
+        return replace(told, heading=heading, line=Code.BITS)

@@ -4,7 +4,7 @@ from typing import assert_never
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
@@ -15,7 +15,7 @@ from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.random_forest.about import Code, Settings
 from mllab.lessons.classification.random_forest.algorithm import Phase, State, forest, vote
 from mllab.lessons.classification.trees.arithmetic import Mixture, Split
-from mllab.lessons.classification.trees.growing import ranked, sample_of
+from mllab.lessons.classification.trees.growing import ranked, sample_of, tree_bulk
 from mllab.lessons.classification.trees.picture import Picture
 from mllab.lessons.classification.trees.wording import Wording
 from mllab.maths.impurity import IMPURITIES
@@ -59,6 +59,9 @@ class RandomForest(Classifier[State]):
 
     def shares(self, state: State, X: Floats) -> Floats:
         return vote(state.trees or [self.cart.sample.leaf(Cases.all(len(self.job.X)))], X)
+
+    def bulk(self, state: State) -> Bulk:
+        return tree_bulk(state.trees)
 
     def measure(self, state: State) -> Measures:
         """States come in order, so the votes of the earlier trees are kept."""

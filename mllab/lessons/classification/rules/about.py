@@ -24,6 +24,7 @@ class Settings(LessonSettings):
     min_leaf = choices.MIN_LEAF
     simplify = Flag("simplify", tr("Simplify"), tr("Drop the conditions and the rules that do not help."), True)
     confidence = choices.CONFIDENCE
+    m_of_n = choices.M_OF_N
 
 
 class Code(Pseudocode):
@@ -37,6 +38,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
+    rare=("m_of_n",),
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=3, tailored=True, leads=("start", "shorten", "order", "drop", "done"), needs=220),
@@ -61,6 +63,7 @@ ABOUT = About(
             Recipe("xor", 200).make,
             fails=True,
         ),
+        *choices.REPLICATION,
     ),
     card=Card(
         idea=tr("Each path of a tree is an if-then rule. Rules can be simplified one by one, which branches cannot."),

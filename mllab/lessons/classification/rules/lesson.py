@@ -6,7 +6,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
@@ -24,6 +24,7 @@ from mllab.lessons.classification.trees.wording import Wording
 from mllab.maths.impurity import gini
 from mllab.maths.trees.nodes import outputs
 from mllab.maths.trees.pruning import pessimistic_errors
+from mllab.maths.trees.replication import repeated
 from mllab.progress import part
 from mllab.scene.formula import Work, term
 from mllab.scene.frame import LOWEST, PLANE, Plot, Pointer, Probe, Row, Table
@@ -31,7 +32,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Matrix, Regions, Role
 from mllab.scene.ties import Tie
-from mllab.text import Words, apart, join, percent, quoted, tex, tr
+from mllab.text import Words, apart, join, percent, quoted, tex, tr, trn
 
 PHASES: Phases = {
     Phase.START: (tr("Start"), Code.GROW),
@@ -52,7 +53,7 @@ class RulesLesson(Classifier[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         sample, self.words = sample_of(job), Wording(job)
-        cart = Cart(sample, gini, self.settings.max_depth, self.settings.min_leaf)
+        cart = Cart(sample, gini, self.settings.max_depth, self.settings.min_leaf, m_of_n=self.settings.m_of_n)
         self.tree = deque(part(0, 0.9, tracked(cart.steps())), maxlen=1)[0].tree
 
     def run(self, rng: Rng) -> Iterator[State]:
@@ -66,6 +67,10 @@ class RulesLesson(Classifier[State]):
             return outputs(self.tree, X)
         labels = np.array([*(rule.label for rule in state.rules), state.default])
         return np.eye(len(self.job.data.classes))[labels[firing(state.rules, X)]]
+
+    def bulk(self, state: State) -> Bulk:
+        sizes = np.array([*(1 + sum(test.numbers for test, _ in rule.conditions) for rule in state.rules), 1])
+        return Bulk(sizes.sum(), sizes.cumsum()[firing(state.rules, self.job.X)].mean())
 
     def measure(self, state: State) -> Measures:
         sizes = {"rules": len(state.rules), "conditions": sum(len(rule.conditions) for rule in state.rules)}
@@ -94,11 +99,12 @@ class RulesLesson(Classifier[State]):
         else:
             marks = [*self.regions(state, soft=False), *self._boxes(rules or list(state.rules), picture.box)]
             plane = job.plane([*marks, labelled(job, None if covered is None else ~covered)], class_keys(job.data))
-        return {PLANE: plane, "tree": picture.diagram.plot(), "rules": self._listing(state)}
+        copies = repeated(self.tree) if state.phase is Phase.START else []
+        return {PLANE: plane, "tree": picture.diagram.plot(flagged=copies), "rules": self._listing(state)}
 
     def _boxes(self, rules: list[Rule], box: Bounds) -> list[Mark]:
         polygons = []
-        for rule in rules if self.job.sliceable else ():
+        for rule in rules if self.job.sliceable and not self.settings.m_of_n else ():
             polygon = box.corners().tolist()
             for test, branch in rule.conditions:
                 polygon = pieces(polygon, test, self.job.projection)[branch]
@@ -158,6 +164,7 @@ class RulesLesson(Classifier[State]):
                     "The tree has {count} leaves. Each row reaches exactly one, so each leaf makes a rule.",
                     count=leaves,
                 )
+                caption = join(caption, self.words.replication(self.tree, repeated(self.tree)))
             case Phase.EXTRACT:
                 return self._extract(state, state.rules[state.at])
             case Phase.SHORTEN:
@@ -173,7 +180,12 @@ class RulesLesson(Classifier[State]):
             case Phase.DROP:
                 return self._drop(state)
             case Phase.DONE:
-                size = tr("From {leaves} leaves, {count} rules remain.", leaves=leaves, count=len(state.rules))
+                size = trn(
+                    "From {leaves} leaves, {n} rule remains.",
+                    "From {leaves} leaves, {n} rules remain.",
+                    len(state.rules),
+                    leaves=leaves,
+                )
                 heading, caption = tr("The finished rules"), join(size, verdict(step.measures))
             case _:
                 assert_never(state.phase)

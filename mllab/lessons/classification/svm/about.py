@@ -2,7 +2,7 @@ from mllab.data import textbooks
 from mllab.data.generators import Recipe
 from mllab.lessonkit import supervised
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import PLANE, Panel
@@ -29,6 +29,9 @@ class Settings(LessonSettings):
         {"linear": tr("Linear"), "polynomial": tr("Polynomial"), "rbf": "RBF", "sigmoid": "Sigmoid"},
     )
     C = PRICE
+    primal = Flag(
+        "primal", tr("Begin with the primal"), tr("Show the primal problem and the Lagrangian before the dual."), False
+    )
     gamma = Number(
         "gamma",
         "γ",
@@ -64,6 +67,7 @@ class Settings(LessonSettings):
 
 
 class Code(Pseudocode):
+    PRIMAL = 0, tr("pose the primal, and its Lagrangian")
     START = 0, tr("set every multiplier α to 0")
     REPEAT = 0, tr("repeat")
     PAIR = 1, tr("optimise the worst pair of them")
@@ -81,6 +85,12 @@ ABOUT = About(
         Panel("gram", tr("Eigenvalues of the Gram matrix"), row=1),
     ),
     presets=(
+        Preset(
+            "primal",
+            tr("From the primal to the dual"),
+            tr("The primal asks for a wide margin and little slack. SMO raises the dual until the two values meet."),
+            {"primal": True},
+        ),
         Preset(
             "soft",
             tr("A soft margin"),

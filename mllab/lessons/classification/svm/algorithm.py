@@ -1,5 +1,6 @@
 """A support vector machine, trained by sequential minimal optimisation (SMO).
 
+The primal problem: minimise P = ½‖w‖² + C Σ ξᵢ, with yᵢ (w·xᵢ + b) ≥ 1 - ξᵢ and ξᵢ ≥ 0.
 The dual problem: maximise W = Σ αᵢ - ½ Σ αᵢ αⱼ yᵢ yⱼ k(xᵢ, xⱼ), with 0 ≤ αᵢ ≤ C and Σ αᵢ yᵢ = 0.
 """
 
@@ -24,6 +25,8 @@ CACHE = 10_000_000  # pairs of points
 
 
 class Phase(StrEnum):
+    PRIMAL = auto()
+    LAGRANGIAN = auto()
     START = auto()
     PAIR = auto()
     SOLVED = auto()
@@ -79,6 +82,15 @@ def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
         wanted, pair, t = wanted - move * (k_i - row(j)[0]), (i, j), t + 1
 
 
+def between_the_means(X: Floats, y: Floats, kernel: Kernel) -> Iterate:
+    """A first try at the primal: w runs from one class's mean to the other's, and each mean lies on its margin."""
+    beta = y / np.where(y > 0, (y > 0).sum(), (y < 0).sum())
+    f = Machine((1, -1), X, beta, 0.0).decision(X, kernel)
+    scale = 2 / gap if (gap := beta @ f) > 1e-12 * np.abs(kernel.diagonal(X)).max() else 0.0
+    bias = -scale * float(np.abs(beta) @ f) / 2
+    return Iterate(0, scale * beta, y - scale * f, (bias, bias))
+
+
 @key("point")
 def curvatures(k_ii: float, k_jj: Floats, k_ij: Floats) -> Floats:
     """How sharply W bends along the pair (i, j), for every j: k(i, i) + k(j, j) − 2 k(i, j).
@@ -112,6 +124,10 @@ class Machine:
     beta: Floats
     bias: float
 
+    def numbers(self, kernel: Kernel) -> int:
+        """How many it takes to write it down: w and b, or else each support vector with its multiplier."""
+        return 1 + (self.vectors.shape[1] if kernel.name == "linear" else self.vectors.size + len(self.beta))
+
     def decision(self, X: Floats, kernel: Kernel) -> Floats:
         if kernel.name == "linear":
             return X @ (self.beta @ self.vectors) + self.bias
@@ -135,7 +151,7 @@ class Problem:
     def machine(self, now: Iterate) -> Machine:
         support = now.beta != 0
         on_margin = support & (np.abs(now.beta) < self.C)
-        bias = now.wanted[on_margin].mean() if on_margin.any() else sum(now.bounds) / 2
+        bias = now.wanted[on_margin].mean() if now.t and on_margin.any() else sum(now.bounds) / 2
         return Machine(self.classes, self.X[support], now.beta[support], float(bias))
 
     def objective(self, now: Iterate) -> float:
@@ -174,9 +190,24 @@ class State:
         """‖w‖²"""
         return float(self.now.beta @ (self.problem.y - self.now.wanted))
 
+    @property
+    def slack(self) -> Floats:
+        """ξ: how far each point falls short of its margin, in units of half the margin."""
+        return np.maximum(self.problem.y * (self.now.wanted - self.machine.bias), 0)
+
+    @property
+    def primal(self) -> float:
+        return self.square / 2 + self.problem.C * float(self.slack.sum())
+
 
 def svm(
-    X: Floats, labels: Ints, kernel: Kernel, C: float, max_pairs: int, order: Sequence[int] | None = None
+    X: Floats,
+    labels: Ints,
+    kernel: Kernel,
+    C: float,
+    max_pairs: int,
+    order: Sequence[int] | None = None,
+    primal: bool = False,
 ) -> Iterator[State]:
     """Of each two classes, the first in `order` is +1."""
     solved: list[Machine] = []
@@ -185,6 +216,10 @@ def svm(
         rows = np.flatnonzero(np.isin(labels, classes))
         y = np.where(labels[rows] == classes[0], 1.0, -1.0)
         problem = Problem(classes, rows, X[rows], y, C, so_far(solved), dual, support)
+
+        if primal and m == 1:
+            tried = between_the_means(problem.X, y, kernel)
+            yield from (State(phase, (), problem, tried, tried) for phase in (Phase.PRIMAL, Phase.LAGRANGIAN))
 
         iterates = smo(problem.X, y, kernel, C)
         now = next(iterates)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -20,12 +20,13 @@ from mllab.lessons.classification.svm.algorithm import Phase, State, shares_of, 
 from mllab.lessons.classification.svm.story import PHASES, Story, slack
 from mllab.maths.kernels import Kernel
 from mllab.scene.charts import Curve, bars, chart
-from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
+from mllab.scene.frame import NO_PLOT, PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Contours, Labels, Mark, Points, Role, Segments
 from mllab.text import Words, quoted, tr
 
 NORMALISE = Remedy(tr("Normalise"), {"normalise": "zscore"})
+POSED = (Phase.PRIMAL, Phase.LAGRANGIAN)  # before there are multipliers
 NAMES = ("\u2003i", "\u2003j")  # of the pair, clear of their rings
 PAIRS = {*range(12), *accumulate(range(50), lambda t, _: ceil(1.3 * t), initial=12)}  # shown, of the first machine
 
@@ -50,7 +51,8 @@ class SupportVectorMachine(Classifier[State]):
         self.story = Story(self, self.kernel, self.origin)
 
     def run(self, rng: Rng) -> Iterator[State]:
-        return svm(self.X, self.job.y, self.kernel, self.settings.C, self.settings.max_pairs, signed(self.job))
+        s = self.settings
+        return svm(self.X, self.job.y, self.kernel, s.C, s.max_pairs, signed(self.job), s.primal)
 
     def pace(self) -> Pace:
         return {Phase.START: Keep(first=1), Phase.PAIR: Keep(), Phase.SOLVED: Keep(first=6)}
@@ -61,7 +63,7 @@ class SupportVectorMachine(Classifier[State]):
 
     def notable(self, state: State) -> bool:
         now = state.now
-        return state.round[0] == 1 and (now.t in PAIRS or now.t == self.settings.max_pairs or now.optimal)
+        return state.round[:1] == (1,) and (now.t in PAIRS or now.t == self.settings.max_pairs or now.optimal)
 
     def ending(self, state: State) -> Ending:
         if state.phase is Phase.CONVERGED:
@@ -73,12 +75,19 @@ class SupportVectorMachine(Classifier[State]):
     def shares(self, state: State, X: Floats) -> Floats:
         return shares_of(state.voters, X - self.origin, self.kernel, len(self.job.data.classes))
 
+    def bulk(self, state: State) -> Bulk:
+        return Bulk(size := sum(machine.numbers(self.kernel) for machine in state.voters), size)
+
     def measure(self, state: State) -> Measures:
-        found = {"support_vectors": len(state.support), "dual_objective": state.dual}
+        dual = state.phase not in POSED
+        found = {"support_vectors": len(state.support), "dual_objective": state.dual} if dual else {}
+        if self.settings.primal and len(state.voters) == 1:
+            found["primal_objective"] = state.primal
         if len(state.voters) == 1 and state.square > 0:
             found["margin"] = 2 / np.sqrt(state.square)
         if state.phase in (Phase.START, Phase.PAIR) and state.round[0] == 1:
             found |= {"pairs": state.now.t, "first_dual": state.dual}
+            found |= {"first_primal": state.primal} if self.settings.primal else {}
         return found | self.accuracies(state) if state.phase in (Phase.CONVERGED, Phase.LIMIT) else found
 
     def result(self, state: State) -> dict[str, Any]:
@@ -112,11 +121,13 @@ class SupportVectorMachine(Classifier[State]):
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, rows, alone = step.state, self.job, step.state.problem.rows, len(step.state.voters) == 1
         marks = [] if state.phase is Phase.START else self.regions(state, soft=False)
-        legend = [*class_keys(job.data), Key(tr("support vector"), Role.INK, "ring")]
+        legend = [*class_keys(job.data), *[Key(tr("support vector"), Role.INK, "ring")] * (state.phase not in POSED)]
         if alone and marks:
             marks += self._margins(state)
             legend.append(Key(tr("slack"), Role.WARNING, "line"))
         marks.append(labelled(job, ~np.isin(job.y, state.machine.classes) if alone else None))
+        if state.phase in POSED:
+            return {PLANE: job.plane(marks, legend), "dual": NO_PLOT, "gram": NO_PLOT}
         support = job.xy[rows[state.now.beta != 0] if alone else state.support]
         marks.append(
             Points(key="support", xy=support, shape="ring", size=22 if len(support) < 150 else 13, motion="cut")
@@ -128,7 +139,11 @@ class SupportVectorMachine(Classifier[State]):
                 Points(key="moved", xy=ends, shape="ring", size=33, colour=Role.ACCENT, motion="cut"),
                 Labels(key="names", xy=ends, text=NAMES, anchor="right", size=18, bold=True, motion="cut"),
             ]
-        dual = chart([Curve("", step.curve("pairs", "first_dual"))], tr("pairs"), 10)
+        curves = [
+            Curve("W", step.curve("pairs", "first_dual")),
+            Curve("P", step.curve("pairs", "first_primal"), 1, True),
+        ]
+        dual = chart(curves, tr("pairs"), 10, tr("Primal P and dual W") if self.settings.primal else "")
         return {PLANE: job.plane(marks, legend), "dual": dual, "gram": self.gram}
 
     def _margins(self, state: State) -> list[Mark]:
@@ -157,7 +172,7 @@ class SupportVectorMachine(Classifier[State]):
             return Probe(text)
         f = state.machine.decision(x - self.origin, self.kernel)[0]
         text.append(tr("f(x) = {value}; the margins are at ±1", value=f))
-        if (i := pointer.nearest(self.job.xy[state.problem.rows], 12)) is not None:
+        if state.phase not in POSED and (i := pointer.nearest(self.job.xy[state.problem.rows], 12)) is not None:
             alpha = abs(state.now.beta[i])
             text.append(tr("This point has α = {alpha} and slack {slack}.", alpha=alpha, slack=slack(state)[i]))
         return Probe(text)

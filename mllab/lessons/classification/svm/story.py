@@ -18,6 +18,8 @@ from mllab.scene.frame import Row, Table
 from mllab.text import apart, join, quoted, tex, tr, trn, vector
 
 PHASES: Phases = {
+    Phase.PRIMAL: (tr("The primal problem"), Code.PRIMAL),
+    Phase.LAGRANGIAN: (tr("The Lagrangian"), Code.PRIMAL),
     Phase.START: (tr("Start"), Code.START),
     Phase.PAIR: (tr("Optimise a pair"), Code.PAIR),
     Phase.SOLVED: (tr("Solved"), Code.UNTIL),
@@ -25,6 +27,7 @@ PHASES: Phases = {
     Phase.LIMIT: (tr("Stopped at the limit"), Code.VOTE),
 }
 DUAL = r"W=\sum_i\alpha_i-\frac{1}{2}\sum_{i,j}\alpha_i\alpha_jy_iy_j\,k(x_i,x_j)"
+PHI = r"\phi(x_i)"
 KERNELS = {
     "linear": r"k(x,z)=x\cdot z",
     "polynomial": r"k(x,z)=(\gamma\,x\cdot z+r)^p",
@@ -34,9 +37,8 @@ KERNELS = {
 
 
 def slack(state: State) -> Floats:
-    """How far each point falls short of its margin, in units of half the margin."""
-    short = state.problem.y * (state.now.wanted - state.machine.bias)
-    return np.where(short > TOLERANCE, short, 0)
+    """Without what is within SMO's tolerance."""
+    return np.where(state.slack > TOLERANCE, state.slack, 0)
 
 
 class Story:
@@ -50,6 +52,10 @@ class Story:
     def tell(self, step: Step[State]) -> Telling:
         state = step.state
         match state.phase:
+            case Phase.PRIMAL:
+                return self._primal(state)
+            case Phase.LAGRANGIAN:
+                return self._lagrangian(step)
             case Phase.START:
                 return self._start(step)
             case Phase.PAIR:
@@ -69,6 +75,39 @@ class Story:
         of_a, of_b = self.job.tie(a), self.job.tie(b)
         gaps = (term(x, tie=of_a) - term(z, tie=of_b) for x, z in zip(self.job.X[a], self.job.X[b], strict=True))
         return total((gap**2 for gap in gaps), 2)
+
+    def _cost(self, state: State) -> Work:
+        short = term(state.slack.sum(), tie=self.job.tie(state.problem.rows[slack(state) > 0]))
+        return Work("P", term(state.square) / 2 + state.problem.C * short, state.primal)
+
+    def _primal(self, state: State) -> Telling:
+        caption = tr(
+            "A wide margin means a small w, and each point that falls short pays C for each unit of slack ξ. This "
+            "first try, midway between the classes' means, leaves {count} short and costs {cost}.",
+            count=int((slack(state) > 0).sum()),
+            cost=state.primal,
+        )
+        symbols = [r"\min\ P=\Vert w\Vert^2/2+C\,\Sigma_i\,\xi_i", r"y_i\,f(x_i)\ge 1-\xi_i,\quad\xi_i\ge 0"]
+        return Telling(tr("The primal problem"), caption, symbols, [self._cost(state)])
+
+    def _lagrangian(self, step: Step[State]) -> Telling:
+        state, problem = step.state, step.state.problem
+        f = problem.y - state.now.wanted + state.machine.bias
+        own = np.isin(np.arange(len(self.job.X)), problem.rows)
+        row = step.picked_row(self.job, problem.rows[(problem.y * f).argmax()], own)
+        i = int(np.searchsorted(problem.rows, row))
+        spare = int(problem.y[i]) * term(f[i]) - 1 + state.slack[i]
+        work = Work("g", spare, max(problem.y[i] * f[i] - 1, 0), tie=self.job.tie(row, pick=True))
+        caption = tr(
+            "Each constraint g ≥ 0 gets a price α. A point with room to spare, g > 0, needs none. Where L is flat in "
+            "w, b and ξ, the last line holds. Put it back into L, and only the α remain: the dual."
+        )
+        symbols = [
+            r"g_i=y_i\,f(x_i)-1+\xi_i",
+            r"L=P-\Sigma_i\,\alpha_ig_i-\Sigma_i\,\mu_i\xi_i",
+            rf"w=\Sigma\alpha_iy_i{'x_i' if self.linear else PHI},\ \ \Sigma\alpha_iy_i=0,\ \ \alpha_i+\mu_i=C",
+        ]
+        return Telling(tr("The Lagrangian"), caption, symbols, [work])
 
     def _start(self, step: Step[State]) -> Telling:
         problem, job, k = step.state.problem, self.job, self.kernel
@@ -157,6 +196,12 @@ class Story:
             work.append(Work(r"2/{\Vert w\Vert}", 2 / sqrt(square), step.measures["margin"]))
         dual = term(abs(beta).sum(), tie=self.job.tie(rows)) - term(state.square) / 2
         work.append(Work("W", dual, state.problem.objective(state.now)))
+        if "primal_objective" in step.measures:
+            work.append(self._cost(state))
+            met = state.now.optimal and abs(state.primal - dual.evaluate()) < 0.02 * state.primal
+            caption = join(
+                caption, tr("The primal P has come down to meet W, so both are at their best.") if met else None
+            )
         symbols = [self.rule, r"W=\Sigma_i\,\alpha_i-\Vert w\Vert^2/2"]
         return Telling(tr("{first} against {second}", **self._names(state)), caption, symbols, work, self._table(state))
 

@@ -8,8 +8,8 @@ from mllab.data.builtin import TABLES
 from mllab.data.dataset import Column, Dataset
 from mllab.data.edits import with_values
 from mllab.lessonkit import supervised
-from mllab.lessonkit.about import Score
-from mllab.lessonkit.parameters import NONE, Choice, Integer, Number
+from mllab.lessonkit.about import Preset, Score
+from mllab.lessonkit.parameters import NONE, Choice, Flag, Integer, Number
 from mllab.scene.frame import PLANE, Panel
 from mllab.text import tr
 
@@ -29,6 +29,7 @@ MIN_LEAF = Integer(
 MIN_GAIN = Number(
     "min_gain", tr("Least gain"), tr("A split must lower the impurity by this much."), 0.0, 0, 1e30, (0, 0.2)
 )
+M_OF_N = Flag("m_of_n", tr("m-of-n tests"), tr("A node may also ask whether at least m of n conditions hold."), False)
 CONFIDENCE = Number(
     "confidence", tr("Confidence"), tr("Smaller values are more pessimistic, and prune more."), 0.25, 0.001, 0.5
 )
@@ -58,3 +59,33 @@ def weather_with_days() -> Dataset:
 
 def weather_with_gaps() -> Dataset:
     return with_values(with_values(TABLES["weather"].make(), 0, np.array([11]), np.nan), 3, np.array([4]), np.nan)
+
+
+def any_two_signs() -> Dataset:
+    """Every mix of four signs. Any two of them mean illness."""
+    signs = (np.arange(16)[:, None] >> np.arange(4)[::-1] & 1).astype(float)
+    names = ("fever", "cough", "ache", "rash", "ill")
+    values = (*signs.T, (signs.sum(axis=1) >= 2).astype(float))
+    columns = tuple(Column(name, column, ("no", "yes")) for name, column in zip(names, values, strict=True))
+    return Dataset(tr("Any two signs of four"), columns, (0, 1, 2, 3), 4)
+
+
+REPLICATION = (
+    Preset(
+        "repeated",
+        tr("Repeated subtrees"),
+        tr(
+            "Any two of four signs mean illness. With one sign a test, the same subtree must be learnt in several "
+            "places, each time from a fragment of the rows."
+        ),
+        data=any_two_signs,
+        fails=True,
+    ),
+    Preset(
+        "m-of-n",
+        tr("One m-of-n test instead"),
+        tr("One test that counts the signs says it all, and rests on every row."),
+        {"m_of_n": True},
+        any_two_signs,
+    ),
+)

@@ -7,7 +7,7 @@ from math import log2
 from typing import Any, assert_never
 
 from mllab.arrays import Floats
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -22,7 +22,7 @@ from mllab.lessons.classification.trees.turns import turns
 from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees.growth import DEEPEST, Candidate, Decide, Growth, Phase, Sample
-from mllab.maths.trees.nodes import Cases, Node, classify, outputs
+from mllab.maths.trees.nodes import Cases, Node, Path, classify, outputs
 from mllab.maths.trees.tests import Intervals, primary
 from mllab.progress import reached
 from mllab.scene.formula import Work
@@ -82,6 +82,12 @@ def tree_shape(tree: Node) -> Measures:
     return {"leaves": tree.leaves, "size": tree.size, "depth": tree.depth}
 
 
+def tree_bulk(trees: Iterable[Node]) -> Bulk:
+    """A leaf is one number. A row reads those of the nodes on its way."""
+    nodes = [(node.test.numbers if node.test else 1, node.weight / t.weight) for t in trees for _, node in t.walk()]
+    return Bulk(sum(numbers for numbers, _ in nodes), sum(numbers * share for numbers, share in nodes))
+
+
 def tree_facts(job: Job, tree: Node) -> dict[str, Any]:
     facts = {"root": Wording(job).subject(tree.test) if tree.test else None, "leaves": tree.leaves, "size": tree.size}
     test = primary(tree.test) if tree.test else None
@@ -127,6 +133,9 @@ class Growing(Classifier[Growth]):
             return Ending("done")
         return Ending("limit", tr("Growth was stopped at depth {depth}, the most that ML Lab allows.", depth=DEEPEST))
 
+    def bulk(self, state: Growth) -> Bulk:
+        return tree_bulk([state.tree])
+
     def measure(self, state: Growth) -> Measures:
         job, tree = self.job, state.tree
         if job.has_gaps or len(job.test.rows):
@@ -153,8 +162,11 @@ class Growing(Classifier[Growth]):
             scores = self.threshold_chart(state)
         else:
             scores = strip.candidates(self.words, ranked(state), self.score_name)
-        doomed = [state.path] if state.phase in (Phase.PRUNE, Phase.RAISE) else []
-        return {PLANE: picture.plane(), "tree": picture.diagram.plot(flagged=doomed), "scores": scores}
+        return {PLANE: picture.plane(), "tree": picture.diagram.plot(flagged=self.flagged(state)), "scores": scores}
+
+    def flagged(self, state: Growth) -> list[Path]:
+        """The subtrees that are drawn in the warning colour."""
+        return [state.path] if state.phase in (Phase.PRUNE, Phase.RAISE) else []
 
     def threshold_chart(self, state: Growth) -> Plot:
         raise NotImplementedError

@@ -13,10 +13,10 @@ from mllab.lessons.classification.trees.diagram import Diagram
 from mllab.lessons.classification.trees.regions import borders, region, regions
 from mllab.lessons.classification.trees.wording import Wording, count
 from mllab.maths.trees.nodes import Cases, Node, Path, outputs, reaching, route
-from mllab.maths.trees.tests import Slanted, Test, primary
+from mllab.maths.trees.tests import AtLeast, Intervals, Levels, Test, primary
 from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, View
 from mllab.scene.legends import class_keys
-from mllab.scene.marks import Cloud, Mark, Points, Regions, Role, Segments
+from mllab.scene.marks import Cloud, Field, Mark, Points, Regions, Role, Segments
 from mllab.scene.ties import Tie
 from mllab.text import Words, tr
 
@@ -45,8 +45,13 @@ class Picture:
     @cached_property
     def rows(self) -> Rows:
         tests = [*self.tests, *(node.test for node in self.diagram.nodes if node.test)]
-        used = [test.attribute for test in map(primary, tests) if not isinstance(test, Slanted)]
+        used = [test.attribute for test in map(primary, tests) if isinstance(test, Intervals | Levels)]
         return Rows(self.job, self.view.port(PLANE), self.active, used, marked=bool(self.tests))
+
+    @cached_property
+    def convex(self) -> bool:
+        """Whether its regions can be drawn as polygons. Those of an m-of-n test turn corners."""
+        return not any(isinstance(node.test, AtLeast) for _, node in self.tree.walk())
 
     def tie(self, rows: Ints) -> Tie:
         return self.rows.tie(rows) if self.job.tabular else self.job.tie(rows)
@@ -54,7 +59,9 @@ class Picture:
     def plane(self) -> Plot:
         if self.job.tabular:
             return self.rows.plot()
-        marks = [*self.partition(), *self._focus_marks()] if self.divided else []
+        marks = [*self.partition(), *self._focus_marks()] if self.divided and self.convex else []
+        if self.divided and not self.convex:
+            marks = [Field(key="classes", at=lambda xy: outputs(self.tree, self.job.lift(xy)))]
         cloud, legend = self.cloud(None if self.active is None else ~self.active)
         return self.job.plane([*marks, cloud], legend, sliced=self.divided and not self.flat)
 
@@ -133,7 +140,7 @@ class Picture:
         return Probe(text, {"tree": self.diagram.lit([path]), PLANE: self._lit(path)})
 
     def _lit(self, path: Path) -> list[Mark]:
-        if self.flat:
+        if self.flat and self.convex:
             polygon = np.reshape(region(self.tree, path, self.box, self.job.projection), (-1, 2))
             return [Regions(key="lit", polygons=[polygon], colour=Role.ACCENT, outline=3)]
         rows = reaching(self.tree, self.job.X, path).rows

@@ -7,7 +7,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessonkit.projection import Projection
 from mllab.maths.trees.nodes import Node, Path
-from mllab.maths.trees.tests import Levels, Slanted, Test, primary
+from mllab.maths.trees.tests import AtLeast, Levels, Slanted, Test, primary
 from mllab.scene.geometry import Bounds, clipped
 
 Polygon = list[list[float]]
@@ -16,7 +16,7 @@ Polygon = list[list[float]]
 def _lines(test: Test, plane: Projection) -> list[tuple[float, float, float]]:
     """Each border as a, b, c in ax + by = c, from the first branch to the last; none if it misses the plane."""
     test = primary(test)
-    if isinstance(test, Levels):
+    if isinstance(test, Levels | AtLeast):
         return []
     if isinstance(test, Slanted):
         (a, b), at, cuts = (test.weights @ plane.axes).tolist(), float(test.weights @ plane.origin), [test.threshold]

@@ -5,7 +5,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessonkit.job import Job
 from mllab.maths.trees.nodes import Node, Path
-from mllab.maths.trees.tests import Intervals, Levels, Slanted, Test, primary
+from mllab.maths.trees.tests import AtLeast, Intervals, Levels, Slanted, Test, primary
 from mllab.text import Words, listed, number, quoted, tr
 
 
@@ -20,6 +20,8 @@ class Wording:
 
     def subject(self, test: Test) -> str:
         test = primary(test)
+        if isinstance(test, AtLeast):
+            return f"{test.m}-of-{len(test.conditions)}"
         if not isinstance(test, Slanted):
             return self.names[test.attribute]
         terms = [
@@ -30,6 +32,8 @@ class Wording:
     def outcome(self, test: Test, branch: int) -> str:
         """What the attribute is on this branch."""
         test = primary(test)
+        if isinstance(test, AtLeast):
+            return f"{'≥<'[branch]} {test.m}"
         if isinstance(test, Levels):
             names = self.job.levels[test.attribute] or ()
             values = [name for name, b in zip(names, test.of_level, strict=True) if b == branch]
@@ -49,6 +53,8 @@ class Wording:
 
     def condition(self, test: Test, branch: int) -> str:
         outcome, test = self.outcome(test, branch), primary(test)
+        if isinstance(test, AtLeast):
+            return f"{'¬ ' * branch}{self.subject(test)} ({', '.join(self.condition(*c) for c in test.conditions)})"
         if isinstance(test, Levels):
             return f"{self.subject(test)} " + (
                 f"= {outcome}" if test.of_level.count(branch) == 1 else f"∈ {{{outcome}}}"
@@ -57,7 +63,19 @@ class Wording:
 
     def question(self, test: Test) -> str:
         """A threshold is put as a yes-or-no question; other tests name their attribute, and label their branches."""
-        return self.condition(test, 0) if is_yes_no(test) else self.subject(test)
+        return self.condition(test, 0) if is_yes_no(test) and not isinstance(test, AtLeast) else self.subject(test)
+
+    def replication(self, tree: Node, copies: list[Path]) -> Words | None:
+        """Of a tree in which one subtree stands at these places."""
+        if not copies or not (test := tree.at(copies[0]).test):
+            return None
+        return tr(
+            "The marked subtree on {name} is repeated in {n} places, and the rows are fragmented: a leaf has {rows} "
+            "on average.",
+            name=self.subject(test),
+            n=len(copies),
+            rows=number(tree.weight / tree.leaves, 2),
+        )
 
     def conditions(self, tree: Node, path: Path) -> list[str]:
         tests = (tree.at(path[:i]).test for i in range(len(path)))

@@ -4,7 +4,7 @@ from mllab.data import edits, textbooks
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.parameters import Amounts, Choice, Integer, Number
+from mllab.lessonkit.parameters import Amounts, Choice, Flag, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CENTRES, CLUSTERS, SCORES, START
@@ -24,6 +24,12 @@ class Settings(LessonSettings):
         tr("The shapes that a component may take: any ellipse, an upright one, or a circle."),
         "full",
         {"full": tr("Full"), "diagonal": tr("Diagonal"), "spherical": tr("Spherical")},
+    )
+    hard = Flag(
+        "hard",
+        tr("Hard beside soft"),
+        tr("A second picture gives each point wholly to its likeliest component."),
+        False,
     )
     start = START
     centres = CENTRES
@@ -76,6 +82,7 @@ ABOUT = About(
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="equal", height=4),
+        Panel("hard", tr("Hard clustering: one cluster each"), aspect="equal", leads=True),
         Panel("likelihood", tr("Mean log-likelihood"), row=1),
     ),
     presets=(
@@ -85,6 +92,16 @@ ABOUT = About(
             tr("Each component has its own spread and weight, so a tight cluster can sit beside a wide one."),
             {"centres": ((-4, 3), (-2, -3), (3, 1))},
             Recipe("densities", 300, 0.5).make,
+        ),
+        Preset(
+            "hard",
+            tr("Soft beside hard"),
+            tr(
+                "Soft clustering shares a point among the clusters. Hard clustering gives it to one, and so hides how "
+                "doubtful the ringed points are."
+            ),
+            {"hard": True, "k": 2, "centres": ((-1, 3), (1, -2))},
+            Recipe("blobs", 160, 1.0, groups=2).make,
         ),
         Preset(
             "spherical",

@@ -20,9 +20,11 @@ from mllab.lessons.clustering.gmm.story import PHASES, Story
 from mllab.lessons.clustering.kmeans.algorithm import choose_centres
 from mllab.maths.distances import Metric
 from mllab.scene.charts import Curve, chart
-from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
-from mllab.scene.marks import Ellipses, Mark, Paths, Role
+from mllab.scene.frame import NO_PLOT, PLANE, Key, Plot, Pointer, Probe
+from mllab.scene.marks import Ellipses, Field, Mark, Paths, Points, Role
 from mllab.text import percent, tr
+
+MOST_HARD, SURE = 2000, 0.8  # points in the second picture; the share below which one is ringed
 
 
 class GaussianMixture(Clustering[State]):
@@ -82,7 +84,21 @@ class GaussianMixture(Clustering[State]):
         shapes, legend = self._bells(mixture) if job.line else self._ellipses(mixture)
         marks = [cloud, *shapes, dragged_centres(job, mixture.means)]
         curve = Curve("", step.curve("rounds", "log_likelihood"))
-        return {PLANE: job.plane(marks, legend), "likelihood": chart([curve], tr("round"), 8, from_zero=False)}
+        plots = {PLANE: job.plane(marks, legend), "likelihood": chart([curve], tr("round"), 8, from_zero=False)}
+        if self.settings.hard:
+            plots |= {PLANE: replace(plots[PLANE], title=tr("Soft clustering: shared")), "hard": self._hard(state)}
+        return {"hard": NO_PLOT} | plots
+
+    def _hard(self, state: State) -> Plot:
+        job, mixture, colours = self.job, state.earlier or state.mixture, self.colours(state)
+        rows = np.arange(0, len(job.X), 1 + len(job.X) // MOST_HARD)
+        marks: list[Mark] = [Points(key="given", xy=job.xy[rows], colour=colours[rows], shape="class", motion="cut")]
+        if state.labels is None or state.phase is Phase.DIVERGED:
+            return job.plane(marks)
+        doubtful = rows[expect(job.X[rows], mixture)[0].max(axis=0) < SURE]
+        border = Field(key="border", at=lambda xy: expect(job.lift(xy), mixture)[0].T)
+        marks = [*[border] * job.sliceable, *marks, self.rings("doubtful", doubtful, Role.WARNING, 18)]
+        return job.plane(marks, [Key(f"γ < {SURE}", Role.WARNING, "ring")])
 
     def _ellipses(self, mixture: Mixture) -> tuple[list[Mark], list[Key]]:
         """Of each Gaussian's shadow on the plane."""

@@ -108,8 +108,12 @@ class Story:
             share=percent(shares[j]),
             z=z[j],
         )
-        rows = [Row([i + 1, joint[i], percent(shares[i])], i, i == j) for i in range(self.k)]
-        table = Table(tr("The point at {x}", x=vector(x[0], self.job.digits)), [tr("Component"), name, "γ"], rows)
+        rows = [Row([i + 1, joint[i], percent(shares[i]), int(i == j)], i, i == j) for i in range(self.k)]
+        table = Table(
+            tr("The point at {x}", x=vector(x[0], self.job.digits)),
+            [tr("Component"), name, tr("Soft γ"), tr("Hard")],
+            rows,
+        )
         symbols = [SHARE, r"N=\exp(\text{−}z^2/2)\,/\,\sqrt{(2\pi)^d\,|\Sigma|}"]
         heading = tr("Round {t} · E step", t=step.state.round[0])
         return Telling(heading, caption, symbols, self._share(point, mixture, j), table)

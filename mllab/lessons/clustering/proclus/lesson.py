@@ -16,8 +16,7 @@ from mllab.lessons.clustering.proclus.about import Settings
 from mllab.lessons.clustering.proclus.algorithm import Phase, State, Trial, proclus
 from mllab.lessons.clustering.proclus.story import PHASES, Story
 from mllab.lessons.clustering.subspace import Columns
-from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
-from mllab.scene.geometry import Bounds
+from mllab.scene.frame import NO_PLOT, PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Mark, Matrix, Points, Role
 from mllab.text import tr
 
@@ -87,7 +86,7 @@ class Proclus(Clustering[State]):
     def _scores(self, trial: Trial | None) -> Plot:
         """A row for each column, with each medoid's chosen ones in its colour."""
         if trial is None:
-            return Plot([], Bounds(0, 1, 0, 1))
+            return NO_PLOT
         z = [[f"{value:.2f}".replace("-", "−") for value in row] for row in trial.z.T]
         cells = [
             ["", *(str(j + 1) for j in range(self.k))],

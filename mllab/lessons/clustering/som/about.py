@@ -2,7 +2,7 @@ from mllab.data.generators import Recipe
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
 from mllab.lessonkit.metric_choice import EXPONENT, METRIC
-from mllab.lessonkit.parameters import Choice, Integer, Number
+from mllab.lessonkit.parameters import NONE, Choice, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CLUSTERS, SCORES
@@ -42,6 +42,17 @@ class Settings(LessonSettings):
         1,
         live=True,
     )
+    inhibition = Number(
+        "inhibition",
+        tr("Inhibition λ"),
+        tr(
+            "Lateral inhibition: the winner pushes units beyond σ/√λ away. 0 is a Gaussian, and 1 the full Mexican hat."
+        ),
+        0.0,
+        0,
+        1,
+        zero=NONE,
+    )
     iterations = Integer(
         "iterations",
         tr("Iterations"),
@@ -70,6 +81,7 @@ ABOUT = About(
     panels=(
         Panel(PLANE, aspect="equal", height=7),
         Panel("map", tr("U-matrix: blue is far apart"), row=1, height=3, leads=("done",)),
+        Panel("hat", tr("Neighbourhood h"), row=1, leads=("compete", "adapt")),
         Panel("errors", tr("Errors"), row=1, width=1.7),
     ),
     presets=(
@@ -95,6 +107,27 @@ ABOUT = About(
                 "well covered, but the map is knotted: see the topographic error."
             ),
             {"rows": 10, "radius": 0.08},
+            _SQUARE,
+            fails=True,
+        ),
+        Preset(
+            "hat",
+            tr("The Mexican hat"),
+            tr(
+                "As in the cortex, the winner excites its near neighbours and inhibits those farther off. The push "
+                "spreads the map out sooner."
+            ),
+            {"shape": "chain", "units": 40, "inhibition": 0.4},
+            _SQUARE,
+        ),
+        Preset(
+            "burst",
+            tr("Too much inhibition"),
+            tr(
+                "On a grid, more units are far than near. With the full hat the push outweighs the pull, and the map "
+                "bursts."
+            ),
+            {"rows": 10, "inhibition": 1, "radius": 0.2},
             _SQUARE,
             fails=True,
         ),

@@ -16,6 +16,7 @@ class Phase(StrEnum):
     START = auto()
     COMPETE = auto()
     ADAPT = auto()
+    DIVERGED = auto()
     DONE = auto()
 
 
@@ -45,12 +46,13 @@ class Decay:
 
 
 def train(
-    X: Floats, apart: Floats, rate: Decay, radius: Decay, steps: int, metric: Metric, rng: Rng
+    X: Floats, apart: Floats, rate: Decay, radius: Decay, steps: int, metric: Metric, rng: Rng, inhibition: float = 0
 ) -> Iterator[State]:
     """`apart` holds the distances between units on the map, which never change."""
     # A crumpled start: the units huddle near the mean, in no order.
     weights = X.mean(axis=0) + 0.3 * X.std(axis=0) * rng.normal(size=(len(apart), X.shape[1]))
     yield State(Phase.START, 0, weights)
+    middle, far = X.mean(axis=0), 100 * np.ptp(X, axis=0).max()
 
     for t in range(1, steps + 1):
         share = (t - 1) / steps
@@ -59,8 +61,11 @@ def train(
         yield State(Phase.COMPETE, t, weights, i, winner, rate.at(share), radius.at(share))
 
         eta, sigma = rate.at(share), radius.at(share)
-        h = neighbourhood(apart[winner], sigma)
+        h = mexican_hat(apart[winner], sigma, inhibition)
         earlier, weights = weights, pulled(weights, X[i], eta, h)
+        if inhibition and np.abs(weights - middle).max() > far > 0:  # a pull is safe, but a push grows with distance
+            yield State(Phase.DIVERGED, t, weights, i, winner, eta, sigma, earlier)
+            return
         yield State(Phase.ADAPT, t, weights, i, winner, eta, sigma, earlier)
     yield State(Phase.DONE, steps, weights)
 
@@ -84,6 +89,12 @@ def neighbourhood(apart: Floats, sigma: float) -> Floats:
     It is 1 for the winner, and fades with distance. This is what makes neighbours learn alike.
     """
     return np.exp(-(apart**2) / (2 * sigma**2))
+
+
+def mexican_hat(apart: Floats, sigma: float, inhibition: float) -> Floats:
+    """Lateral inhibition: beyond σ/√λ from the winner h is negative, and units are pushed away from the point."""
+    h = neighbourhood(apart, sigma)
+    return (1 - inhibition * apart**2 / sigma**2) * h if inhibition else h
 
 
 def lattice(rows: int, columns: int, ring: bool = False) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
+from mllab.lessonkit.endings import Ending, Remedy
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import chosen_metric
@@ -13,14 +14,14 @@ from mllab.lessonkit.telling import Telling
 from mllab.lessons.clustering.common import agreement, cluster_count
 from mllab.lessons.clustering.som import questions
 from mllab.lessons.clustering.som.about import Settings
-from mllab.lessons.clustering.som.algorithm import Decay, Phase, State, errors, lattice, neighbourhood, train, u_matrix
+from mllab.lessons.clustering.som.algorithm import Decay, Phase, State, errors, lattice, mexican_hat, train, u_matrix
 from mllab.lessons.clustering.som.story import PHASES, Story
 from mllab.maths.scores import sse
 from mllab.scene.charts import LOG, Curve, chart
-from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe, Question
+from mllab.scene.frame import NO_PLOT, PLANE, Axis, Key, Plot, Pointer, Probe, Question
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
-from mllab.scene.marks import Mark, Points, Raster, Role, Segments
+from mllab.scene.marks import Mark, Paths, Points, Raster, Regions, Role, Segments
 from mllab.text import tr
 
 
@@ -38,10 +39,17 @@ class SelfOrganisingMap(Lesson[State]):
         self.metric, side = chosen_metric(job), max(self.shape)
         self.rate = job.live(lambda: Decay(s.rate, 0.02 * s.rate))
         self.radius = job.live(lambda: Decay(s.radius * side, min(s.radius * side, 0.5)))
-        self.story = Story(job, self.metric, self.apart, self.rate, self.radius, s.iterations)
+        self.story = Story(job, self.metric, self.apart, self.rate, self.radius, s.iterations, s.inhibition)
 
     def run(self, rng: Rng) -> Iterator[State]:
-        return train(self.job.X, self.apart, self.rate, self.radius, self.settings.iterations, self.metric, rng)
+        s = self.settings
+        return train(self.job.X, self.apart, self.rate, self.radius, s.iterations, self.metric, rng, s.inhibition)
+
+    def ending(self, state: State) -> Ending:
+        if state.phase is not Phase.DIVERGED:
+            return super().ending(state)
+        weaker = Remedy(tr("Halve the inhibition"), {"inhibition": self.settings.inhibition / 2})
+        return Ending("diverged", tr("The push has outweighed the pull, and the map has burst."), (weaker,))
 
     def pace(self) -> Pace:
         return {Phase.COMPETE: Keep(first=4), Phase.ADAPT: Keep(first=4, of=self.settings.iterations, spread=50)}
@@ -74,12 +82,13 @@ class SelfOrganisingMap(Lesson[State]):
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job = step.state, self.job
         xy, learning = job.place(state.weights), bool(state.round)
-        h = neighbourhood(self.apart[state.winner], state.radius) if learning else np.zeros(len(xy))
+        h = mexican_hat(self.apart[state.winner], state.radius, self.settings.inhibition) if learning else 0 * xy[:, 0]
+        colours = np.select([h > 0.1, h < -0.005], [Role.WARNING, Role.ACCENT], Role.INK)
         size = 8 if len(xy) <= 200 else 5
         marks: list[Mark] = [
             replace(job.cloud(job.y, job.test.y), opacity=0.55),
             Segments(key="net", start=xy[self.edges[:, 0]], end=xy[self.edges[:, 1]], width=1.6),
-            Points(key="units", xy=xy, size=size + 9 * h, colour=np.where(h > 0.1, Role.WARNING, Role.INK)),
+            Points(key="units", xy=xy, size=size + 9 * np.abs(h), colour=colours),
         ]
         legend = [Key(tr("unit"), Role.INK, "circle")]
         if learning:
@@ -89,6 +98,7 @@ class SelfOrganisingMap(Lesson[State]):
             )
             marks.append(Points(key="sample", xy=x, shape="star", size=26, colour=Role.ACCENT, outlined=True))
             legend += [Key(tr("neighbourhood"), Role.WARNING, "circle"), Key(tr("the point"), Role.ACCENT, "star")]
+            legend += [Key(tr("pushed away"), Role.ACCENT, "circle")] * bool(self.settings.inhibition)
         else:
             legend += class_keys(job.data)
         curves = [
@@ -96,7 +106,18 @@ class SelfOrganisingMap(Lesson[State]):
             Curve(tr("topographic"), step.curve("iterations", "topographic_error"), Role.WARNING, dashed=True),
         ]
         progress = chart(curves, tr("iteration"), self.settings.iterations, y=LOG)
-        return {PLANE: job.plane(marks, legend), "map": self._map(state, h), "errors": progress}
+        hat = self._hat(state) if learning and self.settings.inhibition else NO_PLOT
+        return {PLANE: job.plane(marks, legend), "map": self._map(state, h), "errors": progress, "hat": hat}
+
+    def _hat(self, state: State) -> Plot:
+        r = np.linspace(-4.5, 4.5, 181) * state.radius
+        h = mexican_hat(r, state.radius, self.settings.inhibition)
+        sides = [np.column_stack([r, np.clip(h, *limits)]) for limits in ((0, 1), (-1, 0))]
+        marks: list[Mark] = [
+            Regions(key="sides", polygons=sides, colour=np.array([Role.WARNING, Role.ACCENT]), fill=2.5, motion="cut"),
+            Paths(key="hat", lines=[np.column_stack([r, h])], width=2.6),
+        ]
+        return Plot(marks, Bounds(r[0], r[-1], min(h.min(), 0) - 0.1, 1.1), Axis(tr("distance r on the map")), Axis())
 
     def _map(self, state: State, h: Floats) -> Plot:
         u = u_matrix(state.weights, self.apart, self.metric).reshape(self.shape)

@@ -11,7 +11,7 @@ from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.metric_use import distance
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.clustering.som.about import Code
-from mllab.lessons.clustering.som.algorithm import Decay, Phase, State, neighbourhood
+from mllab.lessons.clustering.som.algorithm import Decay, Phase, State, mexican_hat
 from mllab.maths.distances import Metric
 from mllab.scene.formula import Work, exp, others, term
 from mllab.scene.frame import Row, Table
@@ -22,10 +22,12 @@ PHASES: Phases = {
     Phase.START: (tr("Place the units"), Code.PLACE),
     Phase.COMPETE: (tr("Find the winner"), Code.COMPETE),
     Phase.ADAPT: (tr("Pull the neighbourhood"), Code.ADAPT),
+    Phase.DIVERGED: (tr("The map bursts"), Code.ADAPT),
     Phase.DONE: (tr("The finished map"), Code.LABEL),
 }
 UPDATE = r"w_j\leftarrow w_j+\eta\,h_j\,(x-w_j)"
 NEIGHBOURHOOD = r"h_j=\exp(-r_j^2/2\sigma^2)"
+HAT = r"h_j=(1-\lambda r_j^2/\sigma^2)\exp(-r_j^2/2\sigma^2)"
 DECAY = r"\eta=\eta_0\,(\eta_T/\eta_0)^{(t-1)/T}"
 QUANTISATION = r"E_q=\frac{1}{n}\sum_x d(x,w_{c(x)})"
 
@@ -38,6 +40,7 @@ class Story:
     rate: Decay
     radius: Decay
     iterations: int
+    inhibition: float
 
     def tell(self, step: Step[State]) -> Telling:
         match step.state.phase:
@@ -52,6 +55,13 @@ class Story:
                 return self._compete(step)
             case Phase.ADAPT:
                 return self._adapt(step)
+            case Phase.DIVERGED:
+                caption = tr(
+                    "A pushed unit moves in proportion to its distance, so each push makes the next one larger. After "
+                    "{t} points, one is a hundred times the data's width away.",
+                    t=step.state.t,
+                )
+                return Telling(tr("The map bursts"), caption, [UPDATE, HAT], self._pull(step)[2:])
             case Phase.DONE:
                 caption = tr(
                     "A point is now {error} from its winner on average. Where the map folds, a point's two nearest "
@@ -105,22 +115,29 @@ class Story:
                 (wide if sigma > 1.2 else narrow).with_values(sigma=sigma),
             )
         r = np.unique(apart[apart % 1 == 0])[:4]
-        pulls = zip(r, neighbourhood(r, sigma), strict=True)
+        if self.inhibition:
+            edge = sigma / np.sqrt(self.inhibition)
+            caption = join(caption, tr("Units beyond r = {r} are inhibited: they move away.", r=edge))
+            r = np.unique(np.array([0, 1, edge // 2, edge // 1 + 1, edge // 1 + 2]))
+        pulls = zip(r, mexican_hat(r, sigma, self.inhibition), strict=True)
         rows = [Row([int(d), h, percent(eta * h)], chosen=d == 0) for d, h in pulls]
         table = Table(tr("By distance on the map"), ["r", "h", tr("Moves")], rows)
         heading = tr("Iteration {t} · pull the neighbourhood", t=state.t)
-        return Telling(heading, caption, [UPDATE, NEIGHBOURHOOD, DECAY], self._pull(step), table)
+        symbols = [UPDATE, HAT if self.inhibition else NEIGHBOURHOOD, DECAY]
+        return Telling(heading, caption, symbols, self._pull(step), table)
 
     def _pull(self, step: Step[State]) -> list[Work]:
         """The schedule, and the move of one unit: about σ from the winner, unless another was clicked."""
         state, apart, share = step.state, self.apart[step.state.winner], (step.state.t - 1) / self.iterations
         j = step.picked("units", int(np.abs(apart - max(state.radius, 1)).argmin()), len(apart))
-        unit, h = Tie("units", j, pick=True), neighbourhood(apart, state.radius)[j]
+        unit, h = Tie("units", j, pick=True), mexican_hat(apart, state.radius, self.inhibition)[j]
+        r, sigma = term(apart[j], tie=unit), term(state.radius)
+        bell = exp(-(r**2) / (2 * sigma**2))
         w = term((state.weights if state.earlier is None else state.earlier)[j, 0], tie=unit)
         moved = w + term(state.rate) * h * (term(self.job.X[state.sample, 0], tie=Tie("sample")) - w)
         return [
             Work(r"\eta", self.rate.first * term(self.rate.last / self.rate.first) ** share, state.rate),
             Work(r"\sigma", self.radius.first * term(self.radius.last / self.radius.first) ** share, state.radius),
-            Work("h", exp(-(term(apart[j], tie=unit) ** 2) / (2 * term(state.radius) ** 2)), h),
+            Work("h", (1 - self.inhibition * r**2 / sigma**2) * bell if self.inhibition else bell, h),
             Work("w_1", moved, state.weights[j, 0], tie=unit, digits=self.job.digits),
         ]

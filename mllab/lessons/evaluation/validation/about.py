@@ -63,6 +63,12 @@ class Settings(LessonSettings):
         True,
         when={"method": ("kfold", "holdout", "repeated")},
     )
+    judge = Flag(
+        "judge",
+        tr("Beyond accuracy"),
+        tr("Also measure its robustness, adaptability, simplicity and interpretability."),
+        False,
+    )
     classifier, settings = classifier_parameters("cart")
 
 
@@ -70,6 +76,8 @@ class Code(Pseudocode):
     EACH = 0, tr("for each split of the rows")
     SPLIT = 1, tr("set the test rows aside")
     TEST = 1, tr("train on the rest, and test")
+    STRESS = 0, tr("or train again on worse data")
+    COUNT = 0, tr("and count the model's numbers")
     AVERAGE = 0, tr("average the test scores")
 
 
@@ -114,6 +122,16 @@ ABOUT = About(
             ),
             {"method": "loo", "classifier": "naive-bayes"},
             Recipe("moons", 24, 0.8).make,
+        ),
+        Preset(
+            "judge",
+            tr("Accuracy is not all"),
+            tr(
+                "One nearest neighbour is accurate here, but it copies every wrong label and stores the whole table. "
+                "Try naive Bayes, or a tree."
+            ),
+            {"judge": True, "classifier": "knn", "settings": "k=1"},
+            Recipe("moons", 160, 0.4).make,
         ),
     ),
     card=Card(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
+from math import ceil
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.answers import Answers, M
 from mllab.maths.history import Log, Round, so_far
 from mllab.maths.keys import key
+
+WRONG, FEW = 0.2, 0.25  # shares of the training rows
 
 
 class Split(NamedTuple):
@@ -26,6 +29,10 @@ class Trial(NamedTuple):
 class Phase(StrEnum):
     SPLIT = auto()
     TEST = auto()
+    ROBUST = auto()
+    ADAPT = auto()
+    SIMPLE = auto()
+    READABLE = auto()
     DONE = auto()
 
 
@@ -36,6 +43,8 @@ class State(Generic[M]):
     split: Split
     trials: Log[Trial]
     model: M | None = None
+    stressed: tuple[Floats, ...] = ()  # each split's accuracy with wrong labels, and then with few rows
+    labels: Ints | None = None  # as this model was given them, if some were wrong
 
     @property
     def accuracies(self) -> Floats:
@@ -52,6 +61,41 @@ def validate(splits: Iterable[Split], fit: Callable[[Split], Generator[None, Non
         trials.append(Trial(test, train.accuracy))
         yield (state := State(Phase.TEST, (number,), split, so_far(trials), model))
     yield replace(state, phase=Phase.DONE, round=())
+
+
+def judge(
+    done: State[M],
+    splits: Callable[[], Iterable[Split]],
+    fit: Callable[..., Generator[None, None, M]],
+    y: Ints,
+    rng: Rng,
+) -> Generator[State[M] | None, None, State[M]]:
+    """The same splits twice more, with worse data to learn from. The test rows are never touched."""
+    for phase in (Phase.ROBUST, Phase.ADAPT):
+        accuracies = []
+        for train, test in splits():
+            labels = mislabelled(y, train, rng) if phase is Phase.ROBUST else None
+            split = Split(train if phase is Phase.ROBUST else some(train, FEW, rng), test)
+            model = yield from fit(split, labels)
+            if len((answers := model.answers()[1]).rows):
+                accuracies.append(answers.accuracy)
+        done = replace(done, stressed=(*done.stressed, np.array(accuracies)))
+        yield replace(done, phase=phase, split=split, model=model, labels=labels)
+    yield replace(done, phase=Phase.SIMPLE)
+    yield replace(done, phase=Phase.READABLE)
+    return done
+
+
+def some(rows: Ints, share: float, rng: Rng) -> Ints:
+    return np.sort(rng.permutation(rows)[: ceil(share * len(rows))])
+
+
+def mislabelled(y: Ints, rows: Ints, rng: Rng) -> Ints:
+    """Some of these rows get one of the other classes."""
+    classes, wrong, labels = np.unique(y), some(np.unique(rows), WRONG, rng), y.copy()
+    shifted = np.searchsorted(classes, y[wrong]) + rng.integers(1, len(classes), len(wrong))
+    labels[wrong] = classes[shifted % len(classes)]
+    return labels
 
 
 def shuffled(strata: Ints, rng: Rng) -> Ints:

@@ -1,11 +1,13 @@
 from collections.abc import Generator, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Rng
+from mllab.arrays import Ints, Rng
+from mllab.data.edits import with_column, with_values
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
@@ -14,9 +16,9 @@ from mllab.lessonkit.rows import Rows
 from mllab.lessonkit.supervised import class_shares, labelled
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.evaluation.fitting import Fitted, chosen_classifier, fit, require_room_for
-from mllab.lessons.evaluation.validation import algorithm, story
+from mllab.lessons.evaluation.validation import algorithm, criteria, story
 from mllab.lessons.evaluation.validation.about import Settings
-from mllab.lessons.evaluation.validation.algorithm import Phase, Split, validate
+from mllab.lessons.evaluation.validation.algorithm import Phase, Split, judge, validate
 from mllab.lessons.evaluation.validation.story import LISTED, State
 from mllab.progress import part
 from mllab.scene.charts import SHARE, bars
@@ -39,7 +41,7 @@ class Validation(Lesson[State]):
         if s.method == "kfold" and s.folds > n:
             message = tr("There are only {count} rows, too few for {k} folds.", count=n, k=s.folds)
             raise Unsuitable(message, Remedy(tr("Use {k} folds", k=n), {"folds": n}))
-        require_room_for(job, sum(number in self.pace()[Phase.TEST] for number in range(1, self.count + 1)))
+        require_room_for(job, 2 * s.judge + sum(t in self.pace()[Phase.TEST] for t in range(1, self.count + 1)))
 
     def _splits(self, rng: Rng) -> Iterator[Split]:
         strata = self.job.y * self.settings.stratify
@@ -52,17 +54,23 @@ class Validation(Lesson[State]):
         return algorithm.bootstrap(len(strata), self.count, rng)
 
     def run(self, rng: Rng) -> Iterator[State | None]:
-        splitter, trainer = map(self.job.chance.watch, rng.spawn(2))  # so that every classifier meets the same splits
-        rows, splits = self.job.train.rows, self._splits(splitter)
-        stretches = pairwise(np.linspace(0, 1, self.count + 1))
+        splitter, trainer, spoiler = map(self.job.chance.watch, rng.spawn(3))  # every classifier meets the same splits
+        data, rows, unused = self.job.data, self.job.train.rows, deepcopy(splitter)
+        stretches = pairwise(np.linspace(0, 1, self.count * (3 if self.settings.judge else 1) + 1))
 
-        def trained(split: Split) -> Generator[None, None, Fitted]:
-            return part(*next(stretches), fit(self.classifier, rows[split.train], rows[split.test], trainer))
+        def trained(split: Split, labels: Ints | None = None) -> Generator[None, None, Fitted]:
+            given = data
+            if labels is not None and (i := data.label) is not None:
+                given = with_values(with_column(data, i, data.columns[i].nominal), i, rows, labels)
+            experiment = replace(self.classifier, data=given)
+            return part(*next(stretches), fit(experiment, rows[split.train], rows[split.test], trainer))
 
-        for state in validate(splits, trained):
+        for state in validate(self._splits(splitter), trained):
             if state and state.phase is Phase.DONE and not len(state.accuracies):
                 message = tr("Every row lacks a value in one of the chosen columns.")
                 raise Unsuitable(message, Remedy(tr("Use a decision tree"), {"classifier": "cart"}))
+            if state and state.phase is Phase.DONE and self.settings.judge:
+                state = yield from judge(state, lambda: self._splits(deepcopy(unused)), trained, self.job.y, spoiler)
             yield state
 
     def pace(self) -> Pace:
@@ -77,6 +85,7 @@ class Validation(Lesson[State]):
             "train_accuracy": float(np.mean([trial.train_accuracy for trial in state.trials])),
         }
         found |= {"deviation": scores.std(ddof=1)} if len(scores) > 1 else {}
+        found |= criteria.measures(state)
         return found | (
             {"accuracy_632": algorithm.point_632(found["accuracy"], found["train_accuracy"])}
             if self.method == "bootstrap"
@@ -95,6 +104,8 @@ class Validation(Lesson[State]):
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, scores = step.state, step.state.accuracies[-LISTED:]
+        if state.phase in criteria.PHASES:
+            return criteria.draw(step, self.job)
         numbers = range(len(state.trials) - len(scores) + 1, len(state.trials) + 1)
         chart = bars(list(map(str, numbers)), scores, Role.ACCENT, SHARE)
         if state.phase is Phase.DONE:

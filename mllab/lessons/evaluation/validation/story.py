@@ -9,7 +9,7 @@ from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.supervised import ACCURACY
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.evaluation.fitting import Fitted
-from mllab.lessons.evaluation.validation import algorithm
+from mllab.lessons.evaluation.validation import algorithm, criteria
 from mllab.lessons.evaluation.validation.about import Code
 from mllab.lessons.evaluation.validation.algorithm import Phase
 from mllab.scene.formula import Work, in_percent, percentage, term, total
@@ -20,6 +20,7 @@ from mllab.text import Words, join, percent, tr
 PHASES: Phases = {
     Phase.SPLIT: (tr("Set rows aside"), Code.SPLIT),
     Phase.TEST: (tr("Train and test"), Code.TEST),
+    **criteria.PHASES,
     Phase.DONE: (tr("The estimate"), Code.AVERAGE),
 }
 LISTED = 24  # the latest splits, which are drawn
@@ -34,6 +35,10 @@ def tell(step: Step[State], job: Job, count: int, bootstrap: bool) -> Telling:
             return _split(state, job, heading, bootstrap)
         case Phase.TEST:
             return _test(state, heading)
+        case Phase.ROBUST | Phase.ADAPT:
+            return criteria.tell_stress(step)
+        case Phase.SIMPLE | Phase.READABLE:
+            return criteria.tell_size(step, job)
         case Phase.DONE:
             return _estimate(step, bootstrap)
         case _:
@@ -88,7 +93,8 @@ def _estimate(step: Step[State], bootstrap: bool) -> Telling:
         symbols.append(r"A_{.632}=0.632\,\bar A+0.368\,\bar A_{\text{train}}")
         blend = 0.632 * in_percent(m["accuracy"]) + 0.368 * in_percent(m["train_accuracy"])
         work.append(Work("A_{.632}", blend, m["accuracy_632"]))
-    return Telling(tr("The estimate"), caption, symbols, work, _table(step.state))
+    table = criteria.table(step) if step.state.stressed else _table(step.state)
+    return Telling(tr("The estimate"), caption, symbols, work, table)
 
 
 def _table(state: State) -> Table:

@@ -18,10 +18,23 @@ class Settings(LessonSettings):
         "skip-gram",
         {"skip-gram": "Skip-gram", "cbow": "CBOW"},
     )
+    output = Choice(
+        "output",
+        tr("Output"),
+        tr("The plain softmax scores every word. Negative sampling scores only the true one and a few noise words."),
+        "sampling",
+        {"sampling": tr("Negative sampling"), "softmax": tr("Plain softmax")},
+    )
     window = choices.window_parameter()
     dimensions = choices.dimensions_parameter(6)
     negatives = Integer(
-        "negatives", tr("Noise words"), tr("How many random words each true one is set against."), 3, 1, 6
+        "negatives",
+        tr("Noise words"),
+        tr("How many random words each true one is set against."),
+        3,
+        1,
+        6,
+        when={"output": ("sampling",)},
     )
     rate = rate_parameter(0.2)
     epochs = epochs_parameter(40)
@@ -33,6 +46,7 @@ class Code(Pseudocode):
     EACH = 0, tr("for each epoch, window by window")
     SCORE = 1, tr("score the true word, and noise words")
     UPDATE = 1, tr("pull the true one in, push noise away")
+    SOFTMAX = 1, tr("or take a softmax over all words")
     COMPARE = 0, tr("compare words by their cosine")
 
 
@@ -55,6 +69,15 @@ ABOUT = About(
                 "near."
             ),
             {"model": "cbow"},
+        ),
+        Preset(
+            "softmax",
+            tr("CBOW with the plain softmax"),
+            tr(
+                "The first form: every word of the vocabulary gets a chance, and every output vector moves at each "
+                "example. Negative sampling was invented to save that work."
+            ),
+            {"model": "cbow", "output": "softmax"},
         ),
         choices.IN_CHINESE,
         choices.OPPOSITES,

@@ -1,4 +1,4 @@
-"""word2vec with negative sampling: tell the word that is really there from words drawn at random."""
+"""word2vec: tell the word that is really there from words drawn at random, or with a softmax from all the others."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.lessons.language.cooccurrence.algorithm import context
-from mllab.maths.activations import sigmoid
+from mllab.maths.activations import cross_entropy, sigmoid, softmax
 from mllab.maths.history import Round
 from mllab.maths.keys import key
 from mllab.maths.layers import dot_products, look_up, weighted_sum
@@ -49,13 +49,43 @@ class Word2Vec(Model):
         return loss, np.bincount(places.ravel(), blame.ravel(), len(theta)).astype(float, copy=False)
 
     def example(self, theta: Floats, row: Ints) -> tuple[Floats, Ints, Floats]:
-        """Its input vector, its output words, and their scores."""
+        """Its input vector, its output words with the true one first, and their scores."""
         tape = self.run(theta, row[None])
         return tape.values("h")[0][0, 0], row[: self.outputs], tape.output[0, 0]
+
+    def chances(self, scores: Floats) -> Floats:
+        return sigmoid(scores)
 
     def judge(self, scores: Floats, y: Ints) -> tuple[float, Floats]:
         """A yes-or-no loss for each word, which spares a softmax over the whole vocabulary."""
         return float(word_losses(scores, y).sum() / len(scores)), word_errors(scores, y) / len(scores)
+
+
+class PlainSoftmax(Word2Vec):
+    """The first form of the model. There are no noise words: the true one competes with the whole vocabulary."""
+
+    def __init__(self, words: int, dimensions: int) -> None:
+        super().__init__(words, dimensions, 0)
+
+    def _mean(self, V: Floats, inputs: Ints) -> tuple[Floats, Floats]:
+        shares = (inputs != ABSENT) / (inputs != ABSENT).sum(axis=1, keepdims=True)
+        return (shares[:, None] @ V[inputs])[:, 0], shares
+
+    def backward(self, theta: Floats, X: Ints, y: Ints) -> tuple[float, Floats]:
+        V, U = self.weights(theta).values()
+        h, shares = self._mean(V, X[:, 1:])
+        loss, error = cross_entropy(h @ U.T, X[:, :1] == np.arange(len(U)))  # the error is p - t
+        to_V = np.zeros_like(V)
+        np.add.at(to_V, X[:, 1:], shares[..., None] * (error @ U)[:, None])
+        return loss, np.concatenate([to_V, error.T @ h]).ravel()
+
+    def example(self, theta: Floats, row: Ints) -> tuple[Floats, Ints, Floats]:
+        V, U = self.weights(theta).values()
+        h, outputs = self._mean(V, row[None, 1:])[0][0], np.roll(np.arange(len(U)), -row[0])
+        return h, outputs, U[outputs] @ h
+
+    def chances(self, scores: Floats) -> Floats:
+        return softmax(scores)
 
 
 @key("word", core=(1,))
@@ -120,7 +150,7 @@ def learn(
     """It takes the first few examples one at a time, in reading order, and the rest in shuffled batches."""
     theta, truth = net.random_weights(rng), np.arange(net.outputs) == 0
     chances = noise_chances(counts)
-    first_loss = net.outputs * np.log(2)
+    first_loss = net.outputs * np.log(2) if net.outputs > 1 else np.log(len(counts))
     yield State(Phase.START, (), theta, theta, 0 * theta, chances, first_rate, first_loss)
 
     for epoch in range(1, epochs + 1):

@@ -17,9 +17,8 @@ from mllab.lessons.language import pictures
 from mllab.lessons.language.cooccurrence.algorithm import context
 from mllab.lessons.language.prose import Prose
 from mllab.lessons.language.word2vec.about import Settings
-from mllab.lessons.language.word2vec.algorithm import ABSENT, Phase, State, Word2Vec, examples, learn
-from mllab.lessons.language.word2vec.story import MOST_COLUMNS, PHASES, Story
-from mllab.maths.activations import sigmoid
+from mllab.lessons.language.word2vec.algorithm import ABSENT, Phase, PlainSoftmax, State, Word2Vec, examples, learn
+from mllab.lessons.language.word2vec.story import MOST_COLUMNS, PHASES, Story, shown_words
 from mllab.scene.charts import Curve, chart
 from mllab.scene.diagram import Box, Diagram
 from mllab.scene.frame import Pointer, Probe
@@ -44,7 +43,8 @@ class Embedding(Diagrammed[Mapped]):
         super().__init__(job)
         s, self.prose = self.settings, Prose(job)
         self.word, self.skip_gram = self.prose.focus(s.word), s.model == "skip-gram"
-        self.net = Word2Vec(len(self.prose.words), s.dimensions, s.negatives)
+        size = len(self.prose.words), s.dimensions
+        self.net = PlainSoftmax(*size) if s.output == "softmax" else Word2Vec(*size, s.negatives)
         self.inputs, self.targets, self.places = examples(self.prose.sentences, s.window, self.skip_gram)
 
     def run(self, rng: Rng) -> Iterator[Mapped | None]:
@@ -93,10 +93,10 @@ class Embedding(Diagrammed[Mapped]):
 
     def _forces(self, state: Mapped, row: Ints) -> list[Mark]:
         """The output vectors, each tied to the input vector by a line as thick as its error."""
-        h, outputs, scores = self.net.example(state.theta, row)
+        h, outputs, p = shown_words(self.net, state, row, state.theta)
         start, ends = h @ state.plane, self.net.weights(state.theta)["U"][outputs] @ state.plane
         true = np.arange(len(outputs)) == 0
-        colours, error = np.where(true, pictures.CONTEXT, Role.WARNING), np.abs(true - sigmoid(scores))
+        colours, error = np.where(true, pictures.CONTEXT, Role.WARNING), np.abs(true - p)
         return [
             Segments(key="ties", start=0 * ends + start, end=ends, colour=colours, width=1 + 5 * error, opacity=0.6),
             Points(key="outputs", xy=ends, colour=colours, size=20, text=["+" if on else "−" for on in true]),
@@ -121,18 +121,23 @@ class Embedding(Diagrammed[Mapped]):
         return box
 
     def _scores(self, state: State, row: Ints) -> Diagram:
-        d, (h, outputs, scores), words = Diagram(420, 450), self.net.example(state.theta, row), self.prose.words
+        d, words = Diagram(420, 450), self.prose.words
+        h, outputs, chances = shown_words(self.net, state, row, state.theta)
         name: Words = words[row[-1]] if self.skip_gram else tr("mean")
         d.name(top := self._rows(d, 44, [name], h[None], "h", 232), tr("Input vector h"), Role.ACCENT)
         box = self._rows(d, 160, [words[i] for i in outputs], self.net.weights(state.theta)["U"][outputs], "u", 232)
-        d.name(box, tr("Output vectors u"))
+        part = tr("Output vectors u: {some} of {all}", some=len(outputs), all=len(words))
+        d.name(box, part if self.settings.output == "softmax" else tr("Output vectors u"))
         d.flow(top.at(0.5, 1), box.at(0.5, 0, dy=-28))
         true = np.arange(len(outputs)) == 0
-        cells = [[fixed(p, 2), str(int(on))] for p, on in zip(sigmoid(scores), true, strict=True)]
+        cells = [
+            [fixed(p, 2 + (self.settings.output == "softmax")), str(int(on))]
+            for p, on in zip(chances, true, strict=True)
+        ]
         colours = np.where(true, pictures.CONTEXT, Role.WARNING)[:, None]
         right = d.cells(Box(324, box.top, 90, box.height), cells, colours, text_share=0.45)
         d.spot("p", right, np.repeat(colours, 2, axis=1))
-        d.texts([right.cells(0, j).at(0.5, 0, dy=-14) for j in (0, 1)], ["σ", "t"], 16, Role.MUTED, bold=True)
+        d.texts([right.cells(0, j).at(0.5, 0, dy=-14) for j in (0, 1)], ["p", "t"], 16, Role.MUTED, bold=True)
         return d
 
     def _nearest(self, V: Floats) -> Diagram:

@@ -4,7 +4,7 @@ from typing import Any, assert_never
 
 import numpy as np
 
-from mllab.arrays import Ints
+from mllab.arrays import Floats, Ints
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.neurons import along, weighted
 from mllab.lessonkit.telling import Phases, Telling
@@ -13,14 +13,14 @@ from mllab.lessons.language import pictures
 from mllab.lessons.language.prose import Prose
 from mllab.lessons.language.word2vec.about import Code, Settings
 from mllab.lessons.language.word2vec.algorithm import ABSENT, Phase, State, Word2Vec
-from mllab.maths.activations import sigmoid
 from mllab.scene import formula
-from mllab.scene.formula import Work, ln, term, total
+from mllab.scene.formula import Work, exp, ln, term, total
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
 from mllab.text import join, listed, quoted, tex, tr
 
 MOST_COLUMNS = 8  # of a vector that are drawn
+RIVALS = 4
 PHASES: Phases = {
     Phase.START: (tr("Random weights"), Code.START),
     Phase.SCORE: (tr("Score"), Code.SCORE),
@@ -33,10 +33,18 @@ PHASES: Phases = {
 RULE, RATE = r"w\leftarrow w-\eta\,g", r"\eta=\eta_0\,(1-(e-1)/E)"
 
 
+def shown_words(net: Word2Vec, state: State, row: Ints, theta: Floats) -> tuple[Floats, Ints, Floats]:
+    """The input vector, and the output words with their chances. Of a softmax's: the true one and its chief rivals."""
+    (h, outputs, z), before = net.example(theta, row), net.example(state.old, row)[2]
+    shown = np.arange(len(z)) if net.outputs > 1 else np.append(0, 1 + np.argsort(-before[1:], kind="stable")[:RIVALS])
+    return h, outputs[shown], net.chances(z)[shown]
+
+
 class Story:
     def __init__(self, settings: Settings, prose: Prose, net: Word2Vec, word: int, step: Step[Any]) -> None:
         self.settings, self.prose, self.net, self.word, self.step = settings, prose, net, word, step
         self.state: State = step.state
+        self.plain = settings.output == "softmax"
         self.V, self.columns = net.weights(self.state.theta)["V"], min(settings.dimensions, MOST_COLUMNS)
 
     def tell(self) -> Telling:
@@ -66,6 +74,15 @@ class Story:
 
     def _start(self) -> Telling:
         counts, words = self.prose.counts, self.prose.words
+        if self.plain:
+            caption = tr(
+                "Each of the {n} words has two random vectors: one as an input, which the map shows, and one as an "
+                "output. A softmax that knew nothing would give all the same chance, and have this loss.",
+                n=len(words),
+            )
+            return Telling(
+                tr("Random weights"), caption, [r"L=-\ln p"], [Work("L", -ln(1 / term(len(words))), self.state.loss)]
+            )
         i = self.step.picked("words", int(counts.argmax()), len(counts))
         caption = tr(
             "Each of the {n} words has two random vectors: one as an input, which the map shows, and one as an output. "
@@ -78,51 +95,66 @@ class Story:
         return Telling(tr("Random weights"), caption, [r"P(w)=n_w^{0.75}/\Sigma_j\,n_j^{0.75}"], work)
 
     def _score(self, row: Ints) -> Telling:
-        (h, outputs, z), words = self.net.example(self.state.theta, row), self.prose.words
-        p, inputs, U = sigmoid(z), self._inputs(row), self.net.weights(self.state.theta)["U"]
-        caption = tr(
-            "Given {given}, the true word is “{word}”, and it gets {p}. It should get 1, and the noise words 0.",
-            given=listed(quoted(words[i]) for i in inputs),
-            word=words[outputs[0]],
-            p=p[0],
-        )
+        (h, outputs, p), words = shown_words(self.net, self.state, row, self.state.theta), self.prose.words
+        inputs, U = self._inputs(row), self.net.weights(self.state.theta)["U"]
         k = self.step.picked("p", 0, 2 * len(p)) // 2
-        true, *noise = (term(value, tie=Tie("p", (j, 0))) for j, value in enumerate(p))
+        z, (true, *noise) = U[outputs[k]] @ h, (term(value, tie=Tie("p", (j, 0))) for j, value in enumerate(p))
+        if self.plain:
+            caption = tr(
+                "Given {given}, a softmax shares 1 among all {n} words. The true one, “{word}”, gets {p}.", n=len(U)
+            )
+            chance, loss = exp(z) / term(np.exp(U @ h).sum(), under=rf"\Sigma\ \text{{×{len(U)}}}"), -ln(true)
+            symbols = [r"p=\frac{\exp(u\cdot h)}{\Sigma_j\exp(u_j\cdot h)},\quad L=-\ln p_{+}"]
+        else:
+            caption = tr(
+                "Given {given}, the true word is “{word}”, and it gets {p}. It should get 1, and the noise words 0."
+            )
+            chance, loss = formula.sigmoid(z), -total([ln(true), *(ln(1 - q) for q in noise)], 2)
+            symbols = [r"p=\sigma(u\cdot h)", r"L=-(\ln p_{+}+\Sigma\ln(1-p_{-}))"]
+        caption = caption.with_values(given=listed(quoted(words[i]) for i in inputs), word=words[outputs[0]], p=p[0])
         work = [
-            Work(r"u\cdot h", weighted(U[outputs[k]], h, lambda j: Tie("u", (k, j)), along("h")), z[k]),
-            Work("p", formula.sigmoid(z[k]), p[k], tie=Tie("p", (k, 0), pick=True)),
-            Work("L", -total([ln(true), *(ln(1 - q) for q in noise)], 2), self.state.loss),
+            Work(r"u\cdot h", weighted(U[outputs[k]], h, lambda j: Tie("u", (k, j)), along("h")), z),
+            Work("p", chance, p[k], tie=Tie("p", (k, 0), pick=True)),
+            Work("L", loss, self.state.loss),
         ]
         if self.settings.model == "cbow":
             work.insert(0, Work("h_1", total(self.V[inputs, 0]) / len(inputs), h[0], tie=Tie("h", 0)))
-        symbols = [r"p=\sigma(u\cdot h)", r"L=-(\ln p_{+}+\Sigma\ln(1-p_{-}))"]
-        return Telling(tr("Example {n} · score", n=self.state.round[1]), caption, symbols, work)
+        heading = tr("Example {n} · score", n=self.state.round[1])
+        return Telling(heading, caption, symbols, work, line=Code.SOFTMAX if self.plain else None)
 
     def _inputs(self, row: Ints) -> list[int]:
         return [i for i in row[self.net.outputs :].tolist() if i != ABSENT]
 
     def _update(self, row: Ints) -> Telling:
         state, words, inputs = self.state, self.prose.words, self._inputs(row)
-        (h, outputs, z), old, new = self.net.example(state.old, row), *map(self.net.weights, (state.old, state.theta))
-        was, p = sigmoid(z), sigmoid(self.net.example(state.theta, row)[2])
-        caption = tr(
-            "The input vector moves towards “{word}” and away from the noise, each by its error, and they move too. "
-            "“{word}” goes from {old} to {new}.",
-            word=words[outputs[0]],
-            old=was[0],
-            new=p[0],
+        (h, outputs, was), old, new = (
+            shown_words(self.net, state, row, state.old),
+            *map(self.net.weights, (state.old, state.theta)),
         )
+        p, (_, everyone, z) = shown_words(self.net, state, row, state.theta)[2], self.net.example(state.old, row)
+        if self.plain:
+            caption = tr(
+                "All {n} output vectors move, each by its error, and so do the inputs. “{word}” goes from {old} to "
+                "{new}.",
+                n=len(everyone),
+            )
+        else:
+            caption = tr(
+                "The input vector moves towards “{word}” and away from the noise, each by its error, and they move "
+                "too. “{word}” goes from {old} to {new}."
+            )
+        caption = caption.with_values(word=words[outputs[0]], old=was[0], new=p[0])
         k, j = divmod(self.step.picked("u", 0, len(outputs) * self.columns), self.columns)
         u, v, t = (outputs[k], j), (inputs[0], j), (np.arange(len(outputs)) == 0).astype(int)
         error = total((t[i] - term(was[i]) for i in np.flatnonzero(outputs == outputs[k])), 2)  # it may be drawn twice
         rate = term(state.rate) * inputs.count(inputs[0]) / len(inputs) if len(inputs) > 1 else term(state.rate)
-        pull = weighted(t - was, old["U"][outputs, j], most=2)
+        pull = weighted((np.arange(len(z)) == 0) - self.net.chances(z), old["U"][everyone, j], most=2)
         work = [
             Work("u", old["U"][u] + state.rate * error * h[j], new["U"][u], tie=Tie("u", (k, j), pick=True)),
             Work("v", old["V"][v] + rate * pull, new["V"][v], tie=Tie("h", j) if len(inputs) == 1 else None),
         ]
         rows = [Row([words[i], was[n], p[n]], chosen=n == k) for n, i in enumerate(outputs)]
-        table = Table("σ(u·h)", [tr("Word"), tr("Before"), tr("After")], rows)
+        table = Table("p" if self.plain else "σ(u·h)", [tr("Word"), tr("Before"), tr("After")], rows)
         step = r"\frac{\eta}{n}" if self.settings.model == "cbow" else r"\eta"  # each of n inputs is a part of the mean
         symbols = [r"u\leftarrow u+\eta\,(t-p)\,h", rf"v\leftarrow v+{step}\,\Sigma\,(t-p)\,u"]
         return Telling(tr("Example {n} · update", n=state.round[1]), caption, symbols, work, table)

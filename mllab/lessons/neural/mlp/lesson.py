@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import Ending, Remedy
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -63,6 +63,9 @@ class Perceptron(Classifier[Training]):
 
     def shares(self, state: Training, X: Floats) -> Floats:
         return softmax(self.signals(state, X)[-1]) @ self.one_hot.T
+
+    def bulk(self, state: Training) -> Bulk:
+        return Bulk(state.theta.size, state.theta.size)
 
     def measure(self, state: Training) -> Measures:
         job, parts = self.job, {"train_loss": self.job.train, "test_loss": self.job.test}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
@@ -97,6 +97,10 @@ class Perceptron(Classifier[State | Fencing]):
 
     def predict(self, state: State | Fencing, X: Floats) -> Ints:
         return self.scores(state, X).argmax(axis=1)
+
+    def bulk(self, state: State | Fencing) -> Bulk:
+        size = state.W.size if isinstance(state, State) else sum(fence.W.size for fence in state.fences)
+        return Bulk(size, size)
 
     def measure(self, state: State | Fencing) -> Measures:
         if isinstance(state, State):

@@ -12,7 +12,7 @@ from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.metric_use import USE_EUCLIDEAN, chosen_metric
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Telling
-from mllab.lessons.clustering.matrix import NO_MATRIX, PointDistances
+from mllab.lessons.clustering.matrix import PointDistances
 from mllab.lessons.optimisation.aco.about import Settings
 from mllab.lessons.optimisation.aco.algorithm import Phase, Rules, State, colony, greedy_length
 from mllab.lessons.optimisation.aco.story import PHASES, Story, drawn, walked
@@ -20,7 +20,7 @@ from mllab.lessons.optimisation.aco.tsplib import WEIGHTS
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round
 from mllab.scene.charts import Curve, bars, chart
-from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
+from mllab.scene.frame import NO_PLOT, PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.marks import Labels, Mark, Paths, Points, Role, Segments
 from mllab.text import percent, tr
 
@@ -118,7 +118,7 @@ class AntColony(Lesson[State]):
     def _matrix(self, tour: Ints) -> Plot:
         """Where it is the data, with the tour's edges tinted."""
         if self.job.distances is None:
-            return NO_MATRIX
+            return NO_PLOT
         return PointDistances(self.job, Metric("given", table=self.job.distances)).plot(tour, np.roll(tour, -1), BEST)
 
     def _trails(self, tau: Floats, scale: Floats, opacity: float) -> list[Mark]:

@@ -40,7 +40,7 @@ def ran(lesson, data):
 
 
 @pytest.mark.parametrize(
-    "lesson", [id for id in LESSONS if id not in ("kernel-trick", "linear-regression", "regression-tree")]
+    "lesson", [id for id in LESSONS if id != "kernel-trick" and load_about(catalogue.entry(id)).takes != "values"]
 )
 def test_one_column_is_a_number_line(lesson, qapp):
     for plane in planes(ran(lesson, points(WIDE[:, :1], CLASSES))):

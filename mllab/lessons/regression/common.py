@@ -11,8 +11,10 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.maths.scaling import denoised
 from mllab.scene.charts import Curve
-from mllab.scene.frame import Key
+from mllab.scene.formula import Work, term
+from mllab.scene.frame import PLANE, Key, Pointer, Probe
 from mllab.scene.marks import Cloud, Role, shade
+from mllab.scene.ties import Tie
 from mllab.text import Words, join, number, tr
 
 SCORES = (Score("train_mse", tr("Training MSE")), Score("test_mse", tr("Test MSE")), Score("r2", "R²"))
@@ -28,6 +30,23 @@ def errors(job: Job, predict: Callable[[Floats], Floats]) -> Measures:
     parts = {"train_mse": job.train, "test_mse": job.test}
     found = {name: float(squares(job, predict(part.X) - part.y).mean()) for name, part in parts.items() if len(part.y)}
     return found | ({"r2": 1 - found["train_mse"] / float(job.y.var())} if np.ptp(job.y) else {})
+
+
+def error_work(job: Job, fitted: Floats, measures: Measures) -> Work:
+    """From the training rows' fitted values."""
+    total = term(squares(job, fitted - job.y).sum(), tie=Tie("residuals") if job.curve else None)
+    return Work(r"\text{MSE}", total / len(fitted), measures["train_mse"])
+
+
+def probe(job: Job, pointer: Pointer, predict: Callable[[Floats], Floats]) -> Probe | None:
+    """At the cursor, or where more than two columns are used, for the row near it."""
+    if pointer.panel != PLANE:
+        return None
+    row = None if job.faithful or job.curve else pointer.nearest(job.xy)
+    if row is None and not (job.sliceable or job.curve):
+        return None
+    x = job.lift(pointer.xy) if row is None else job.X[[row]]
+    return Probe([tr("Predicted: {name}", name=predict(x)[0])])
 
 
 def error_curves(step: Step[Any], x: str) -> list[Curve]:

@@ -263,6 +263,19 @@ def out_of_bag_error(judged, wrong):
     return _over(sum(judged & wrong), sum(judged))
 
 
+def weighted_error(weights, missed):
+    return math.fsum(w for w, wrong in zip(weights, missed, strict=True) if wrong)
+
+
+def vote_weight(error, classes):
+    return math.log(math.sqrt((classes - 1) * (1 / error - 1)))
+
+
+def reweighted(weights, missed, alpha):
+    grown = [w * math.exp(alpha if wrong else -alpha) for w, wrong in zip(weights, missed, strict=True)]
+    return np.divide(grown, math.fsum(grown))
+
+
 def log_density(values, mean, variance):
     bells = list(zip(mean, variance, strict=True))
     return [[-((x - m) ** 2) / (2 * v) - math.log(math.sqrt(2 * math.pi * v)) for m, v in bells] for x in values]
@@ -337,6 +350,14 @@ def loss_gradient(F, y, w):
 
 def downhill(gradient, rate):
     return _cells(lambda g: -g * rate, gradient)
+
+
+def residuals(y, sums):
+    return _cells(lambda target, answer: target - answer, y, sums)
+
+
+def shrunken_sum(sums, answers, rate):
+    return _cells(lambda old, new: new * rate + old, sums, answers)
 
 
 def variance(sums):

@@ -167,13 +167,7 @@ class LinearRegression(Lesson[State]):
                 mse=common.errors(job, lambda X: self.predict(tried, X))["train_mse"],
             )
             return Probe([text], {PLANE: [replace(self._fit(tried)[1], colour=2)] if job.curve else []})
-        if pointer.panel != PLANE:
-            return None
-        row = None if job.faithful or job.curve else pointer.nearest(job.xy)
-        if row is None and not (job.sliceable or job.curve):
-            return None
-        x = job.lift(pointer.xy) if row is None else job.X[[row]]
-        return Probe([tr("Predicted: {name}", name=self.predict(state, x)[0])])
+        return common.probe(job, pointer, lambda X: self.predict(state, X))
 
     def tell(self, step: Step[State]) -> Telling:
         return self.story.tell(step)

@@ -29,6 +29,7 @@ STYLE, WIDTH, HEIGHT, QUALITY = Style(LIGHT, 11, "en"), 600, 440, 60
 PHASES = {
     "wasserstein": "move",
     "kernel-trick": "cut",
+    "ridge-lasso": "solved",
     "ga": "crossover",
     "pso": "steer",
     "cmaes": "covariance",

@@ -162,12 +162,12 @@ def hill(size: int = 400) -> Dataset:
     return replace(data, name=tr("Hill"), columns=(*data.columns, Column("z", height.round(2))), label=2)
 
 
-def few_that_matter(size: int) -> Dataset:
-    """Six inputs and a numeric label, which depends on x1, x3 and x4. x2 only resembles x1."""
+def few_that_matter(size: int, weights: tuple[float, ...] = (3, 0, -2, 1, 0, 0), likeness: float = 0.6) -> Dataset:
+    """Six inputs, and a numeric label that is their weighted sum with noise. `likeness` correlates x1 and x2."""
     rng = np.random.default_rng(2)
     X = rng.normal(size=(size, 6))
-    X[:, 1] = 0.6 * X[:, 0] + 0.8 * X[:, 1]
-    data, y = Dataset.of_points(tr("Six inputs"), X.round(2)), X @ [3, 0, -2, 1, 0, 0] + rng.normal(0, 1.5, size)
+    X[:, 1] = likeness * X[:, 0] + np.sqrt(1 - likeness**2) * X[:, 1]
+    data, y = Dataset.of_points(tr("Six inputs"), X.round(2)), X @ weights + rng.normal(0, 1.5, size)
     return replace(data, columns=(*data.columns, Column("y", y.round(2))), label=6)
 
 

@@ -32,6 +32,18 @@ def require_room(job: Job, numbers: Callable[[int, int], int], setting: Integer 
     raise Unsuitable(join(message, tr("Use fewer columns, or a smaller table.")), LESSON_DATA)
 
 
+def require_width(job: Job, most: int, setting: Integer | None = None) -> None:
+    """For a lesson whose time grows much faster than its columns. Each column counts `setting` times."""
+    columns = job.X.shape[1]
+    if (width := columns * (int(job.value(setting)) if setting else 1)) <= most:
+        return
+    message = tr("This lesson takes at most {most} inputs, and here there would be {count}.", most=most, count=width)
+    if setting and (lower := most // columns):
+        label = tr("Set “{name}” to {value}", name=setting.label, value=lower)
+        raise Unsuitable(message, Remedy(label, {setting.name: lower}))
+    raise Unsuitable(join(message, tr("Use fewer columns, or a smaller table.")), LESSON_DATA)
+
+
 def _largest(values: range, numbers: Callable[[int], int]) -> int | None:
     """That fits."""
     fitting = bisect_right(values, ROOM // NUMBER, key=numbers)

@@ -8,6 +8,7 @@ from hypothesis import given
 from sklearn.ensemble import GradientBoostingRegressor
 
 from mllab.data import roles
+from mllab.data.generators import Recipe
 from tests.helpers import final, noisy_classes, points, run, said, seeds
 
 
@@ -41,9 +42,10 @@ def test_boosting_says_why_it_stops_early():
 
 
 def test_the_adaboost_presets_show_what_they_claim():
-    ring, four, book = (final("adaboost", preset=name) for name in ("ring", "classes", "book"))
+    ring, three, book = (final("adaboost", preset=name) for name in ("ring", "classes", "book"))
     assert ring["errors"][0] > 1 / 4 and ring["train_accuracy"] == 1
-    assert four["errors"][0] >= 0.5 - 1e-9 and four["alphas"][0] > 0 and four["train_accuracy"] > 0.95
+    assert three["errors"][0] == pytest.approx(1 / 3) and three["train_accuracy"] == 1
+    assert final("adaboost", Recipe("blobs", 120, 0.5).make())["train_accuracy"] == 0.5
     assert book["alphas"] == pytest.approx([0.4236, 0.6496, 0.7520], abs=1e-4) and book["train_accuracy"] == 1
     noisy, first = final("adaboost", preset="noise"), final("adaboost", preset="noise", rounds=1)
     weights = np.array(noisy["weights"], float)

@@ -12,8 +12,8 @@ from mllab.lessonkit.lesson import Measures, Step
 from mllab.maths.scaling import denoised
 from mllab.scene.charts import Curve
 from mllab.scene.formula import Work, term
-from mllab.scene.frame import PLANE, Key, Pointer, Probe
-from mllab.scene.marks import Cloud, Role, shade
+from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
+from mllab.scene.marks import Cloud, Contours, Mark, Role, Segments, shade
 from mllab.scene.ties import Tie
 from mllab.text import Words, join, number, tr
 
@@ -75,3 +75,23 @@ def target_cloud(job: Job, dimmed: Bools | None = None) -> tuple[Cloud, list[Key
         for v, c in zip(levels, shades(job, levels).tolist(), strict=True)
     ]
     return job.cloud(shades(job, job.y), shades(job, job.test.y), dimmed), keys
+
+
+def fit_marks(job: Job, predict: Callable[[Floats], Floats], straight: bool = False) -> list[Mark]:
+    """For one input: the residuals, and the curve."""
+    box, some = job.bounds.scaled(1.5, 1), job.xy[:: 1 + len(job.y) // 500]
+    xs = np.linspace(box.x0, box.x1, 2 if straight else 240)
+    line, fitted = (np.column_stack([x, predict(x[:, None])]) for x in (xs, some[:, 0]))
+    return [
+        Segments(key="residuals", start=some, end=fitted, colour=Role.WARNING, opacity=0.7),
+        Segments(key="fit", start=line[:-1], end=line[1:], colour=Role.ACCENT, width=3.5),
+    ]
+
+
+def fit_plane(job: Job, predict: Callable[[Floats], Floats], straight: bool = False) -> Plot:
+    """A smooth model over the data: a curve for one input, and otherwise contours."""
+    (cloud, legend), levels = target_cloud(job), np.linspace(job.y.min(), job.y.max(), 9)
+    marks = fit_marks(job, predict, straight) if job.curve else []
+    if job.sliceable:
+        marks = [Contours(key="fit", at=lambda xy: predict(job.lift(xy)), levels=levels, colour=Role.ACCENT)]
+    return job.plane([*marks, cloud], legend, sliced=job.sliceable)

@@ -190,6 +190,22 @@ def standard_error(error, n):
     return (error * (1 - error) / n) ** 0.5
 
 
+def _counted(answers, unseen):
+    return [column[counts] for column, counts in zip(answers.T, unseen.T, strict=True)]
+
+
+def mean_fit(answers, unseen):
+    return [_mean(column) for column in _counted(answers, unseen)]
+
+
+def variances(answers, unseen):
+    return [_deviation(column, 0) ** 2 for column in _counted(answers, unseen)]
+
+
+def mean_square(a, b):
+    return _mean([(p - q) ** 2 for p, q in zip(a, b, strict=True)])
+
+
 def labellings(n):
     return [[digit == "1" for digit in reversed(f"{i:0{n}b}")] for i in range(2**n)]
 
@@ -350,6 +366,18 @@ def loss_gradient(F, y, w):
 
 def downhill(gradient, rate):
     return _cells(lambda g: -g * rate, gradient)
+
+
+def leftover(G, c, w, j):
+    return c[j] - math.fsum(G[j][k] * w[k] for k in range(len(w)) if k != j)
+
+
+def lasso_weight(rho, size, strength):
+    return math.copysign(max(abs(rho) - strength, 0), rho) / size
+
+
+def ridge_weight(rho, size, strength):
+    return rho / (strength + size)
 
 
 def residuals(y, sums):

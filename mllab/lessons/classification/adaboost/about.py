@@ -49,9 +49,9 @@ ABOUT = About(
         ),
         Preset(
             "classes",
-            tr("Four classes (SAMME)"),
-            tr("A stump can name only two of four classes. It still earns a vote, as long as it beats guessing."),
-            data=Recipe("blobs", 120, 0.5).make,
+            tr("Three classes (SAMME)"),
+            tr("A stump can name only two of three classes, but their vote finds all. With four, stumps can stall."),
+            data=Recipe("blobs", 120, 0.5, groups=3).make,
         ),
         Preset(
             "noise",

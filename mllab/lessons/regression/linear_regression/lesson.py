@@ -21,7 +21,7 @@ from mllab.maths.scaling import standard_units
 from mllab.scene.charts import LOG, chart
 from mllab.scene.frame import PLANE, Axis, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Contours, Drag, Field, Mark, Paths, Points, Role, Segments
+from mllab.scene.marks import Drag, Field, Paths, Points, Role, Segments
 from mllab.text import join, superscript, tr
 
 
@@ -107,31 +107,11 @@ class LinearRegression(Lesson[State]):
         }
 
     def draw(self, step: Step[State]) -> dict[str, Plot]:
-        state, job = step.state, self.job
-        cloud, legend = common.target_cloud(job)
-        marks: list[Mark] = [cloud]
-        if job.curve:
-            marks = [*self._fit(state), cloud]
-        elif job.sliceable:
-            levels = np.linspace(job.y.min(), job.y.max(), 9)
-            marks.insert(
-                0,
-                Contours(key="fit", at=lambda xy: self.predict(state, job.lift(xy)), levels=levels, colour=Role.ACCENT),
-            )
         return {
-            PLANE: job.plane(marks, legend, sliced=job.sliceable),
+            PLANE: common.fit_plane(self.job, lambda X: self.predict(step.state, X), self.settings.degree == 1),
             "surface": self._surface(step),
             "loss": chart(common.error_curves(step, "steps"), tr("steps"), self.settings.steps, y=LOG),
         }
-
-    def _fit(self, state: State) -> list[Mark]:
-        box, some = self.job.bounds.scaled(1.5, 1), self.job.xy[:: 1 + len(self.y) // 500]
-        xs = np.linspace(box.x0, box.x1, 2 if self.features.degree == 1 else 240)
-        line, fitted = (np.column_stack([x, self.predict(state, x[:, None])]) for x in (xs, some[:, 0]))
-        return [
-            Segments(key="residuals", start=some, end=fitted, colour=Role.WARNING, opacity=0.7),
-            Segments(key="fit", start=line[:-1], end=line[1:], colour=Role.ACCENT, width=3.5),
-        ]
 
     def _surface(self, step: Step[State]) -> Plot:
         """The loss over the first two weights, with any others held where they are now."""
@@ -166,7 +146,8 @@ class LinearRegression(Lesson[State]):
                 "With these weights the error is {mse}.",
                 mse=common.errors(job, lambda X: self.predict(tried, X))["train_mse"],
             )
-            return Probe([text], {PLANE: [replace(self._fit(tried)[1], colour=2)] if job.curve else []})
+            marks = common.fit_marks(job, lambda X: self.predict(tried, X))[1:] if job.curve else []
+            return Probe([text], {PLANE: [replace(mark, colour=2) for mark in marks]})
         return common.probe(job, pointer, lambda X: self.predict(state, X))
 
     def tell(self, step: Step[State]) -> Telling:

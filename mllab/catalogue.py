@@ -7,9 +7,11 @@ from mllab.text import LANGUAGES, InputError, Text, listed, say, tr
 FAMILIES = {
     "measures": tr("Data and measures"),
     "evaluation": tr("Evaluation"),
+    "probability": tr("Probabilistic models"),
     "classification": tr("Classification"),
     "regression": tr("Regression"),
     "clustering": tr("Clustering"),
+    "patterns": tr("Patterns, links and outliers"),
     "neural": tr("Neural networks"),
     "language": tr("Language"),
     "optimisation": tr("Optimisation"),
@@ -23,6 +25,7 @@ class Entry:
     title: Text
     also: str = ""  # further words that the search box finds it by
     classifier: bool = False  # the evaluation lessons can train it
+    opens: str = ""  # the kind of file that leads to it
 
     @property
     def package(self) -> str:
@@ -50,6 +53,7 @@ ENTRIES = (
     Entry("overfitting", "evaluation", tr("Overfitting"), "underfitting learning curve risk 欠拟合"),
     Entry("bias-variance", "evaluation", tr("Bias and variance"), "trade-off decomposition bagging 分解 权衡"),
     Entry("vc-dimension", "evaluation", tr("VC dimension"), "shatter structural risk 打散"),
+    Entry("hmm", "probability", tr("Hidden Markov model"), "forward viterbi baum-welch trellis 前向 维特比"),
     Entry("knn", "classification", tr("k nearest neighbours"), "neighbors", classifier=True),
     Entry("id3", "classification", tr("Decision tree (ID3)"), "entropy information gain", classifier=True),
     Entry("c45", "classification", tr("Decision tree (C4.5)"), "j48 gain ratio", classifier=True),
@@ -83,6 +87,7 @@ ENTRIES = (
     Entry("clique", "clustering", tr("CLIQUE"), "grid subspace apriori 网格 子空间"),
     Entry("proclus", "clustering", tr("PROCLUS"), "projected subspace medoid 投影 子空间"),
     Entry("som", "clustering", tr("Self-organising map"), "kohonen self-organizing"),
+    Entry("apriori", "patterns", tr("Association rules"), "basket itemset lift 购物篮 频繁项集", opens="baskets"),
     Entry("perceptron", "neural", tr("Perceptron"), "rosenblatt xor threshold 感知器", classifier=True),
     Entry("activations", "neural", tr("Activation functions"), "sigmoid tanh relu softmax temperature"),
     Entry("backprop", "neural", tr("Backpropagation"), "bp chain rule gradient 链式法则"),

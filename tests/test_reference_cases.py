@@ -39,6 +39,8 @@ def check(case, arguments, capsys):
         )
         if "partition" in wanted:
             assert groups(found) == groups(wanted["partition"]), path
+        elif "itemsets" in wanted:
+            assert sorted([sorted(each["items"]), each["count"]] for each in found) == sorted(wanted["itemsets"]), path
         elif "length" in wanted:
             assert len(found) == wanted["length"], path
         elif "tolerance" in wanted:

@@ -105,7 +105,7 @@ def _add_reading(parser: Parser, numbers: bool = True) -> None:
     group.add_argument("--header", choices=("yes", "no"))
     if not numbers:
         return
-    group.add_argument("--kind", choices=("table", "distances"))
+    group.add_argument("--kind", choices=("table", "distances", "baskets", "edges"))
     group.add_argument("--decimal", choices=(".", ","), metavar=".|,")
     group.add_argument("--numeric", action="append", default=[], metavar="COLUMN")
     group.add_argument("--nominal", action="append", default=[], metavar="COLUMN")

@@ -40,7 +40,7 @@ def info(options: Namespace) -> int:
         "features": [data.columns[i].name for i in data.features],
         "target": data.name_of(guess_target(data)),
         "split": data.name_of(data.split),
-        "kind": data.kind,
+        "kind": report.kind,
         "guessed": with_all_features(data).guessed,
         **{name: getattr(report, name) for name in ("separator", "encoding", "sheet", "header", "decimal")},
     }

@@ -13,7 +13,7 @@ import msgspec
 from mllab import catalogue
 from mllab.data import builtin, roles
 from mllab.data.dataset import Dataset
-from mllab.data.reading.files import read_file, read_prose
+from mllab.data.reading.files import read_file
 from mllab.data.reading.options import Options, Reading
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import open_item
@@ -21,6 +21,7 @@ from mllab.documents.program import is_program, read_program
 from mllab.documents.saved import LAST, SUFFIX, Saved
 from mllab.lessonkit.about import load_about
 from mllab.lessonkit.endings import Ending
+from mllab.lessonkit.opened import read_input
 from mllab.lessonkit.pacing import EVERY_STEP
 from mllab.runs.continuing import changed_at_steps
 from mllab.runs.recorder import Recording
@@ -54,9 +55,13 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     item = 1 if options.item is None else options.item
     saved = open_item(Path(options.source), item) if from_file else Saved(_started(options.source), LAST)
     experiment = saved.experiment.with_preset(options.preset) if options.preset else saved.experiment
+    warnings: list[Words] = []
     if options.data and experiment.about.takes == "nothing":
-        experiment, options.data = with_text(experiment, Path(options.data), options.encoding), None
-    data, warnings = data_named(options.data, options) if options.data else (experiment.data, [])
+        (experiment, warnings), options.data = (
+            with_input(experiment, Path(options.data), reading_options(options)),
+            None,
+        )
+    data, warnings = data_named(options.data, options) if options.data else (experiment.data, warnings)
     data = _with_columns(data, options)
     data = replace(data, picture=options.picture) if options.picture else data
     warnings += (
@@ -83,11 +88,14 @@ def _started(source: str) -> Experiment:
     return Experiment.start(program.lesson).with_program(program)
 
 
-def with_text(experiment: Experiment, path: Path, encoding: str = "") -> Experiment:
-    if (corpus := experiment.about.corpus) is None:
+def with_input(
+    experiment: Experiment, source: object, options: Options | None = None
+) -> tuple[Experiment, list[Words]]:
+    """From a file's path, or the value itself."""
+    if (parameter := experiment.about.input) is None:
         raise InputError(tr("This lesson takes no data. Give its input with --set."))
-    text = read_prose(path, Options(encoding=ENCODINGS.get(encoding)))
-    return experiment.with_values({corpus.name: text})
+    value, warnings = read_input(parameter, source, options or Options()) if isinstance(source, Path) else (source, [])
+    return experiment.with_values({parameter.name: value}), warnings
 
 
 def data_named(name: str, options: Namespace | None = None) -> tuple[Dataset, list[Words]]:

@@ -52,6 +52,12 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
         "validation",
         "vc-dimension",
     ),
+    "probability": (
+        "hmm/book",
+        "hmm/sticky",
+        "hmm",
+        "hmm/twins",
+    ),
     "classification": (
         "knn",
         "id3",
@@ -100,6 +106,11 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
             ),
         ),
         "som",
+    ),
+    "patterns": (
+        "apriori",
+        "apriori/tea",
+        "apriori/low",
     ),
     "neural": (
         "perceptron",

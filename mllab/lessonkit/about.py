@@ -10,7 +10,7 @@ from mllab.arrays import Rng
 from mllab.catalogue import Entry
 from mllab.data.dataset import MAX_ROWS, Dataset, no_points
 from mllab.data.textbooks import Book
-from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Parameter, Values
+from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Page, Parameter, Values
 from mllab.lessonkit.settings import LessonSettings
 from mllab.scene.frame import Panel
 from mllab.text import InputError, Text, Words, join, listed, number, tr
@@ -161,8 +161,12 @@ class About:
 
     @property
     def corpus(self) -> Corpus | None:
-        """The parameter that an opened or pasted text goes to."""
         return next((p for p in self.own_parameters if isinstance(p, Corpus)), None)
+
+    @property
+    def input(self) -> Parameter | None:
+        """The parameter that an opened file or a pasted text goes to."""
+        return next((p for p in self.own_parameters if isinstance(p, Page)), None)
 
     def defaults(self) -> dict[str, object]:
         return {name: p.default for name, p in self.parameters.items()}

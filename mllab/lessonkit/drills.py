@@ -37,6 +37,12 @@ def tenths(rng: Rng, rows: int, columns: int) -> list[list[float]]:
     return (rng.integers(1, 10, (rows, columns)) * rng.choice([-1, 1], (rows, columns)) / 10).tolist()
 
 
+def chances(rng: Rng, rows: int, columns: int) -> list[list[float]]:
+    """Rows of tenths that sum to 1, with no 0."""
+    cuts = [np.sort(rng.choice(np.arange(1, 10), columns - 1, replace=False)) for _ in range(rows)]
+    return (np.diff(cuts, prepend=0, append=10) / 10).tolist()
+
+
 def some_lines(rng: Rng, text: str) -> str:
     """About half of them."""
     return "\n".join(line for line in text.splitlines() if rng.random() < 0.5)

@@ -6,8 +6,9 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, overload
 
+from mllab.data.lists import written
 from mllab.text import LANGUAGES, InputError, Text, Words, listed, say, tr
 
 Values = Mapping[str, Any]
@@ -469,7 +470,30 @@ class Pad(Parameter[Strokes]):
 
 
 @dataclass(frozen=True, eq=False)
-class Corpus(Line):
-    """A long text, which is typed, pasted or opened."""
+class Page(Line):
+    """A text of many lines, which is typed, pasted or opened."""
 
     longest: int = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus(Page):
+    """Prose, which stays when another lesson on language is opened."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lists(Page):
+    """Rows of names: see data/lists.py. A file of them is read as a table is."""
+
+    reads: ClassVar[Literal["baskets", "edges"]]
+    longest: int = 600_000
+
+    def _convert(self, value: Any) -> str:
+        if isinstance(value, list | tuple) and not any(isinstance(row, str) for row in value):
+            value = written([" ".join(str(name).split()) for name in row] for row in value)
+        return super()._convert(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Baskets(Lists):
+    reads = "baskets"

@@ -4,14 +4,14 @@ Places are in pixels at 16-pixel text, from the top left. The whole canvas is ab
 `aspect="equal"` scales its diagram to fit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats
-from mllab.scene.frame import Key, Plot, Pointer, Probe, Spot
+from mllab.scene.frame import Key, Link, Painting, Plot, Pointer, Probe, Spot, Wiring
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Colour, Labels, Mark, Matrix, Paths, Points, Raster, Regions, Role, Segments, Size
 from mllab.text import Words, fixed, number, tr
@@ -64,6 +64,9 @@ class Diagram:
     height: float
     title: Words = ""
     legend: Sequence[Key] = ()
+    editing: Painting | Wiring | None = None
+    _links: list[Link] = field(default_factory=list)
+    _readings: list[tuple[Box, Sequence[Words]]] = field(default_factory=list)
     _marks: list[Mark] = field(default_factory=list)
     _grids: list[tuple[Box, Words, Floats]] = field(default_factory=list)
     _spots: dict[str, Spot] = field(default_factory=dict)
@@ -72,6 +75,14 @@ class Diagram:
         """Names a box or a grid, so that a term can be tied to it or to its cells."""
         self._spots[key] = Spot(box.bounds, box.rows, box.columns, colour)
         return box
+
+    def link(self, box: Box, values: Mapping[str, Any]) -> None:
+        """A click in the box sets these parameters."""
+        self._links.append(Link(box.bounds, values))
+
+    def explain(self, box: Box, *lines: Words) -> None:
+        """What pointing at the box says."""
+        self._readings.append((box, lines))
 
     def add(self, mark: Mark) -> None:
         self._marks.append(mark if mark.key else replace(mark, key=f"part {len(self._marks)}", motion="cut"))
@@ -168,10 +179,20 @@ class Diagram:
 
     def plot(self) -> Plot:
         return Plot(
-            self._marks, Bounds(0, self.width, -self.height, 0), legend=self.legend, title=self.title, spots=self._spots
+            self._marks,
+            Bounds(0, self.width, -self.height, 0),
+            legend=self.legend,
+            title=self.title,
+            spots=self._spots,
+            links=self._links,
+            editing=self.editing,
         )
 
     def probe(self, pointer: Pointer) -> Probe | None:
+        for box, lines in reversed(self._readings):
+            if 0 <= pointer.x - box.left <= box.width and 0 <= -pointer.y - box.top <= box.height:
+                around = Regions(key="cell", polygons=[box.bounds.corners()], fill=0, outline=2.5)
+                return Probe(lines, {pointer.panel: [around]})
         for box, name, values in reversed(self._grids):
             across, down = (pointer.x - box.left) / box.width, (-pointer.y - box.top) / box.height
             if 0 <= across < 1 and 0 <= down < 1:

@@ -77,11 +77,28 @@ class Spot:
 
 @dataclass(frozen=True)
 class Link:
-    """A click in this part of a plot opens the run with these values and this seed."""
+    """A click in this part of a plot sets these values. With a seed, it opens that run in a sweep's place."""
 
     area: Bounds
     values: Mapping[str, Any]
-    seed: int
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Painting:
+    """A stroke over this area puts the tile into the cells of a `World` that it crosses."""
+
+    parameter: str
+    area: Bounds
+    tile: str
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """A drag from one node to another adds or removes that link of a `Graph`. One to an empty place adds a node."""
+
+    parameter: str
+    nodes: tuple[tuple[str, Bounds], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +113,7 @@ class Plot:
     spots: Mapping[str, Spot] = field(default_factory=dict)
     stretched: bool = False  # it fills its panel, even one whose axes are otherwise equal
     links: Sequence[Link] = ()
+    editing: Painting | Wiring | None = None
 
     def link_at(self, at: "Pointer") -> Link | None:
         return next((k for k in self.links if k.area.x0 <= at.x <= k.area.x1 and k.area.y0 <= at.y <= k.area.y1), None)

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from mllab.documents.lecture import Lecture, open_file
-from mllab.lessonkit.parameters import Corpus, Grid, Pad
+from mllab.lessonkit.parameters import Grid, Pad, Page
 
 
 def parts_of(work):
@@ -16,7 +16,7 @@ def parts_of(work):
         (name, str(value))
         for pane in work.panes
         for name, value in pane.values.items()
-        if isinstance(parameter := pane.about.parameter(name), Corpus | Grid | Pad) and value != parameter.default
+        if isinstance(parameter := pane.about.parameter(name), Grid | Pad | Page) and value != parameter.default
     }
     return typed | ({("points", work.data.xy.tobytes())} if len(work.data) else set())
 

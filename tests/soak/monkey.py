@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication
 
 from mllab import catalogue
 from mllab.app.panels.editors import FlagEditor, ListEditor, NumberEditor, TextEditor
-from mllab.app.panels.inputs import CorpusEditor, GridEditor, PadEditor
+from mllab.app.panels.inputs import GridEditor, PadEditor, PageEditor
 from mllab.app.panels.pickers import CaseEditor, OrderEditor, WordEditor
 from mllab.app.start import application, catch, open_window
 from mllab.export.request import Request, kind_of
@@ -206,7 +206,7 @@ class Monkey:
                 button.click()
         elif isinstance(editor, PadEditor):
             self.stroke(editor.pad)
-        elif isinstance(editor, CorpusEditor):
+        elif isinstance(editor, PageEditor):
             editor.page.appendPlainText(self.random.choice(TYPED))
 
     def fill(self, entry):

@@ -342,7 +342,9 @@ class Canvas(Viewer):
             shape = Qt.CursorShape.PointingHandCursor
         elif key and (self._on_handle(key, position) or self._bar_at(key, position)):
             shape = Qt.CursorShape.OpenHandCursor
-        elif key and (self.stage.fold_at(key, at) or ((plot := self.stage.plot(key)) and plot.links)):
+        elif key and (
+            self.stage.fold_at(key, at) or ((pointer := self._pointer(position)) and self.stage.link_at(pointer))
+        ):
             shape = Qt.CursorShape.PointingHandCursor
         elif key == PLANE and self.tool_state.tool != "move":
             shape = Qt.CursorShape.CrossCursor
@@ -375,11 +377,14 @@ class Canvas(Viewer):
 
     def _release(self) -> None:
         clicked, self._pressed_at = self._pressed_at and self._pointer(self._pressed_at), None
-        if clicked and (plot := self.stage.plot(clicked.panel)) and (link := plot.link_at(clicked)):
+        if clicked and (link := self.stage.link_at(clicked)):
             self._drop_gesture()
             document = self.tool_state.document
-            opened = document.experiment.with_sweep(None).with_values(link.values).with_seed(link.seed)
-            document.apply(opened, refit=True)
+            if link.seed is None:
+                document.set_values(link.values)
+            else:
+                opened = document.experiment.with_sweep(None).with_values(link.values).with_seed(link.seed)
+                document.apply(opened, refit=True)
         elif clicked:
             self.stage.pick_at(clicked)
             self.looked.emit(self.stage.view())

@@ -13,7 +13,7 @@ from mllab.plots.layers import Layers
 from mllab.plots.layout import Content, Layout, Slot, arrange, lay_out
 from mllab.plots.style import Style
 from mllab.plots.surface import Lens
-from mllab.scene.frame import PLANE, SIDE, Axis, Frame, Lit, Panel, Plot, Pointer, Port, View, Viewpoint
+from mllab.scene.frame import PLANE, SIDE, Axis, Frame, Link, Lit, Panel, Plot, Pointer, Port, View, Viewpoint
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.lighting import item_at
@@ -75,6 +75,10 @@ class Stage:
         # What is folded away is not worth sampling finely, unless a step may bring it out.
         ports |= {p.key: FOLDED for p in self.panels if p.key in self.layout.tabs and not (p.leads or p.tailored)}
         return View(ports, folds=self.viewpoint.nodes, picked=self.picked)
+
+    def link_at(self, pointer: Pointer) -> Link | None:
+        """A question's picture changes nothing."""
+        return self._plots[pointer.panel].link_at(pointer) if not self.asked else None
 
     def fold_at(self, key: str, at: Floats) -> tuple[str, bool] | None:
         lens = self.lens(key)

@@ -15,6 +15,7 @@ DATA = (
     "*.json *.jsonl *.ndjson *.tsp *.npy *.mat *.py",
 )
 PYTHON = (tr("Python files"), "*.py")
+TABLES = (tr("Tables"), "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.arff")
 PROSE = (tr("Text"), "*.txt *.md")
 
 

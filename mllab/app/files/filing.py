@@ -9,6 +9,7 @@ from typing import Any, cast
 from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
 from mllab.app.files.autosave import BROWSED, Autosave
@@ -22,14 +23,16 @@ from mllab.app.session import Message, Session
 from mllab.app.teaching.lectures import Lectures, Place
 from mllab.data.builtin import PASTED
 from mllab.data.dataset import Dataset
+from mllab.data.lists import text_of
 from mllab.data.opening import read_whole
 from mllab.data.reading.files import COMPRESSED, PROSE, read_file, read_prose, read_text
-from mllab.data.reading.options import Options, Reading
+from mllab.data.reading.options import LISTS, Options, Reading
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import Lecture, open_file, store
 from mllab.documents.program import WITHOUT_CODE, is_program
 from mllab.documents.saved import SUFFIX, Saved
 from mllab.lessonkit.endings import Remedy
+from mllab.lessonkit.parameters import Lists
 from mllab.runs.advice import UNUSED_DATA
 from mllab.text import InputError, Words, tr
 
@@ -104,7 +107,7 @@ class Files(QObject):
             self.own_code.open(path, partial(self.remember, path))
         elif path.suffix.lower() == SUFFIX:
             self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
-        elif self._document.experiment.about.corpus and path.suffix.lower() in PROSE:
+        elif self._takes_text and path.suffix.lower() in PROSE:
             self._read(partial(read_prose, path), True, self._use_text, self._session.report)
         else:
             self._take_source(Source(path.name, partial(read_whole, partial(read_file, path)), small, Options()), path)
@@ -127,11 +130,17 @@ class Files(QObject):
     def take(self, mime: QMimeData) -> None:
         if files := [url.toLocalFile() for url in mime.urls() if url.isLocalFile()]:
             self.open(Path(files[0]))
-        elif (text := mime.text()) and self._document.experiment.about.corpus:
+        elif (text := mime.text()) and self._takes_text:
             self._use_text(text)
         elif text:
             read = partial(read_whole, partial(read_text, PASTED, text))
             self._take_source(Source(PASTED, read, len(text) < SMALL, Options()), None)
+
+    @property
+    def _takes_text(self) -> bool:
+        """As it stands, and not as a table."""
+        parameter = self._document.experiment.about.input
+        return parameter is not None and not isinstance(parameter, Lists)
 
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData() or QMimeData())
@@ -152,19 +161,32 @@ class Files(QObject):
     def _take_source(self, source: Source, path: Path | None) -> None:
         def done(reading: Reading) -> None:
             self.remember(path)
-            if reading.report.warnings:
+            kind, wanted = reading.report.kind, self._document.experiment.about.input
+            if source.options.kind is None and kind == "table" and isinstance(wanted, Lists):
+                kind = wanted.reads
+            if source.options.kind is None and kind in LISTS:
+                self._take_source(replace(source, options=Options(kind=kind)), path)
+            elif reading.report.warnings:
                 self.reread(reading)
             else:
                 self._use(reading.data, source)
 
+        def failed(problem: Problem) -> None:
+            if source.options.kind is None and isinstance(wanted := self._document.experiment.about.input, Lists):
+                self._take_source(replace(source, options=Options(kind=wanted.reads)), path)
+            else:
+                self._session.report(problem, remedy=REREAD)
+
         self.source = source
-        self._read(
-            partial(source.read, source.options), source.small, done, partial(self._session.report, remedy=REREAD)
-        )
+        self._read(partial(source.read, source.options), source.small, done, failed)
 
     def _use(self, data: Dataset, source: Source) -> None:
         self.source = source
         self._put_aside()
+        if source.options.kind in LISTS:
+            self._session.open_lesson(next(e.id for e in catalogue.ENTRIES if e.opens == source.options.kind))
+            self._use_text(text_of(data))
+            return
         if source.name is PASTED:  # it is in no file
             self._document.made.data.add(data)
         self._document.load(data)
@@ -173,8 +195,8 @@ class Files(QObject):
 
     def _use_text(self, text: str) -> None:
         try:
-            if corpus := self._document.experiment.about.corpus:
-                self._document.set_values({corpus.name: text})
+            if parameter := self._document.experiment.about.input:
+                self._document.set_values({parameter.name: text})
         except InputError as error:
             self._session.report(error)
 

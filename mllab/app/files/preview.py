@@ -15,7 +15,7 @@ from mllab.app.panels.widgets import Combo, stack
 from mllab.app.table.grid import Grid
 from mllab.app.table.roles import Roles
 from mllab.data.dataset import Dataset
-from mllab.data.reading.options import ENCODINGS, SEPARATORS, Options, Reading, Report
+from mllab.data.reading.options import ENCODINGS, LISTS, SEPARATORS, Options, Reading, Report
 from mllab.data.roles import with_roles
 from mllab.text import Words, tr
 
@@ -25,7 +25,15 @@ CHOICES: dict[str, tuple[Words, Mapping[Any, Words]]] = {
     "sheet": (tr("Sheet"), {}),
     "header": (tr("Header"), {True: tr("Has column names"), False: tr("No column names")}),
     "decimal": (tr("Decimal mark"), {".": "1.5", ",": "1,5"}),
-    "kind": (tr("Read as"), {"table": tr("A table"), "distances": tr("A matrix of distances")}),
+    "kind": (
+        tr("Read as"),
+        {
+            "table": tr("A table"),
+            "distances": tr("A matrix of distances"),
+            "baskets": tr("Baskets"),
+            "edges": tr("Links"),
+        },
+    ),
 }
 KINDS = {"numeric": tr("numeric"), "nominal": tr("nominal")}
 
@@ -127,6 +135,9 @@ class Preview(QDialog):
         if before is not None and tables and [c.name for c in before.columns] == [c.name for c in data.columns]:
             drawn = [i for i in before.drawn if data.columns[i].levels is None]
             data = with_roles(data, drawn, before.label, bool(before.drawn) and len(before.features) > 2)
+        if self._source.options.kind is None and reading.report.kind in LISTS:
+            self._read(kind=reading.report.kind)
+            return
         self._show_choices(reading.report)
         self._show_data(data)
         self._fill(self.column, {i: c.name[:60] for i, c in enumerate(data.columns)}, min(at, len(data.columns) - 1))
@@ -136,9 +147,10 @@ class Preview(QDialog):
         self._data = data
         self.grid.cells.show(data)
         self.roles.show_data(data)
-        self.roles.setVisible(data.kind == "table")
+        table = data.kind == "table" and self._source.options.kind not in LISTS
+        self.roles.setVisible(table)
         for combo in (self.column, self.kind):
-            self._form.setRowVisible(combo, data.kind == "table")
+            self._form.setRowVisible(combo, table)
         missing = sum(column.missing for column in data.columns)
         counts = {"rows": len(data), "columns": len(data.columns), "missing": missing}
         self._appearance.word(self.summary, text=tr("Rows: {rows}   Columns: {columns}   Missing: {missing}", **counts))

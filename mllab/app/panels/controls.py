@@ -45,7 +45,8 @@ EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
     kinds.Sizes: inputs.SizesEditor,
     kinds.Grid: inputs.GridEditor,
     kinds.Pad: inputs.PadEditor,
-    kinds.Corpus: inputs.CorpusEditor,
+    kinds.Corpus: inputs.PageEditor,
+    kinds.Baskets: inputs.PageEditor,
 }
 
 # About as many numbers and choices as any lesson has in a section.

@@ -14,10 +14,11 @@ from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
 from mllab.app.panels.editors import Editor
 from mllab.app.panels.widgets import stack, tab_after
-from mllab.data.reading.files import read_prose
-from mllab.lessonkit.parameters import NONE, Corpus, Grid, Pad, Rows, Sizes
+from mllab.data.reading.options import Options
+from mllab.lessonkit.opened import read_input
+from mllab.lessonkit.parameters import NONE, Corpus, Grid, Lists, Pad, Page, Rows, Sizes
 from mllab.scene.marks import Role
-from mllab.text import InputError, Text, tr
+from mllab.text import InputError, Text, join, tr
 
 AT_ONCE = 12  # boxes made before the window gets a turn
 CELL_FRAME = 6  # pixels that a box needs beside its number
@@ -234,12 +235,14 @@ class _Page(QPlainTextEdit):
         self.left.emit()
 
 
-class CorpusEditor(Editor):
+class PageEditor(Editor):
     """The text is taken up at a pause in the typing."""
 
-    def __init__(self, parameter: Corpus, appearance: Appearance) -> None:
+    def __init__(self, parameter: Page, appearance: Appearance) -> None:
         super().__init__(parameter, appearance)
         self.page = appearance.word(_Page(tabChangesFocus=True), accessibleName=parameter.label)
+        if not isinstance(parameter, Corpus):  # each line is one thing
+            self.page.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._pause = QTimer(self, interval=600, singleShot=True)
         self._pause.timeout.connect(self._take)
         self.page.textChanged.connect(self._pause.start)
@@ -267,10 +270,19 @@ class CorpusEditor(Editor):
             self.offer(self.page.toPlainText())
 
     def _ask(self) -> None:
-        dialogs.ask_to_open(self, self.appearance, Path.home(), self.read, dialogs.PROSE)
+        dialogs.ask_to_open(
+            self,
+            self.appearance,
+            Path.home(),
+            self.read,
+            dialogs.TABLES if isinstance(self.parameter, Lists) else dialogs.PROSE,
+        )
 
     def read(self, path: Path) -> None:
         try:
-            self.offer(read_prose(path))
+            text, warnings = read_input(self.parameter, path, Options())
+            self.offer(text)
+            if warnings and self.problem.isHidden():
+                self.complain(join(*warnings[:3]))
         except InputError as error:
             self.complain(error.message)

@@ -18,7 +18,7 @@ from mllab.lessonkit.decisions import Decisions
 from mllab.text import Words, tr
 
 USUAL, MOST = 3, 6  # pins
-LARGE = (kinds.Grid, kinds.Pad, kinds.Corpus, kinds.Cells, kinds.Settings, kinds.Sizes)  # for a strip
+LARGE = (kinds.Grid, kinds.Pad, kinds.Page, kinds.Cells, kinds.Settings, kinds.Sizes)  # for a strip
 
 
 def pinnable(experiment: Experiment) -> dict[str, Words]:

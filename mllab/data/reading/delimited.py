@@ -16,6 +16,7 @@ from mllab.data.reading.coded import Coded, numbering
 from mllab.data.reading.columns import decimal_mark
 from mllab.data.reading.distances import find_distances, may_be_matrix
 from mllab.data.reading.layout import COMMENT, SAMPLE, TITLES, Row, is_footer, numeric_columns, tabulate, usual
+from mllab.data.reading.lists import separator_of
 from mllab.data.reading.options import SEPARATORS, Grid, Options, Report, check_size
 from mllab.data.reading.orange import orange_header, with_flags
 from mllab.data.reading.triangles import may_cross_diagonal
@@ -52,6 +53,13 @@ def rows_of_words(text: str, options: Options) -> list[Row]:
     """Of a table of names and the like, in which a space never parts two cells."""
     lines, told = _lines(text)
     return list(_rows(lines, options.separator or told or _find_separator(lines, (s for s in SEPARATORS if s != " "))))
+
+
+def ragged_rows(text: str, options: Options, report: Report) -> list[Row]:
+    """Of names, where rows differ in length."""
+    lines, told = _lines(text)
+    report.separator = options.separator or told or separator_of(lines)
+    return list(_rows(lines, report.separator))
 
 
 def _lines(text: str) -> tuple[list[str], str | None]:

@@ -1,19 +1,21 @@
 """From a file or pasted text to a data set."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from mllab.data.dataset import Dataset
 from mllab.data.reading.arff import is_arff, read_arff
 from mllab.data.reading.columns import make_columns
-from mllab.data.reading.delimited import read_delimited, rows_of_words
+from mllab.data.reading.delimited import ragged_rows, read_delimited, rows_of_words
 from mllab.data.reading.distances import NOT_A_MATRIX, distances_in
 from mllab.data.reading.layout import Row
 from mllab.data.reading.libsvm import is_libsvm, read_libsvm
+from mllab.data.reading.lists import looks_like_baskets, names_edges, read_lists
 from mllab.data.reading.matlab import read_matlab
 from mllab.data.reading.npy import read_npy
-from mllab.data.reading.options import ENCODINGS, Grid, Options, Reading, Report
+from mllab.data.reading.options import ENCODINGS, LISTS, Grid, Options, Reading, Report
 from mllab.data.reading.records import is_json, read_json
 from mllab.data.reading.roles import assign_roles
 from mllab.data.reading.tsplib import is_tsplib, read_tsplib
@@ -24,6 +26,7 @@ from mllab.text import InputError, Words, tr
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 COMPRESSED = (*WORKBOOKS, ".mat")  # their size says little of the time that they take
 PROSE = (".txt", ".md")
+GLANCE = 20_000  # characters, which say whether a file holds baskets
 MAX_BYTES, MAX_WORKBOOK_BYTES, MAX_PROSE_BYTES = 600 * 2**20, 100 * 2**20, 2**20
 # How PNG, JPEG, GIF, BMP, TIFF, WebP, HEIF and AVIF, and SVG start
 _PICTURE = re.compile(
@@ -42,6 +45,8 @@ def read_file(path: Path, options: Options | None = None) -> Reading:
             raise InputError(tr("This file is a picture, not a table of data."))
         if suffix == ".mat" and b"\0" in start:  # save -ascii writes text
             return _reading(path.name, read_matlab(path, report), options, report)
+        if suffix in WORKBOOKS and options.kind in LISTS:
+            return _lists(path.name, sheet_rows(path, options, report), options, report)
         if suffix in WORKBOOKS:
             return _reading(path.name, read_workbook(path, options, report), options, report)
         if suffix == ".npy":
@@ -112,16 +117,43 @@ def read_text(name: Words, text: str, options: Options | None = None, report: Re
         found = assign_roles(read_arff(text, options, report))
     elif is_libsvm(text) and options.separator is None:
         found = read_libsvm(text)
+    elif is_tsplib(text):
+        found = read_tsplib(text, options, report)
+    elif options.kind in LISTS or (options.kind is None and _has_baskets(text, options)):
+        return _lists(name, ragged_rows(text, options, report), options, report)
     else:
-        found = (read_tsplib if is_tsplib(text) else read_delimited)(text, options, report)
+        found = read_delimited(text, options, report)
     return _reading(name, found, options, report)
+
+
+def _has_baskets(text: str, options: Options) -> bool:
+    """A triangle of distances has rows of many lengths too."""
+    with suppress(InputError):
+        if not looks_like_baskets(
+            ragged_rows(text[:GLANCE].rpartition("\n")[0] if text[GLANCE:] else text, options, Report())
+        ):
+            return False
+        with suppress(InputError):
+            found = read_delimited(text, options, Report())
+            return not (isinstance(found, Dataset) and found.kind == "distances")
+        return True
+    return False
+
+
+def _lists(name: Words, rows: list[Row], options: Options, report: Report) -> Reading:
+    report.kind = options.kind or "baskets"
+    return Reading(replace(read_lists(rows, options, report, report.kind), name=name), report)
 
 
 def _reading(name: Words, found: Grid | Dataset, options: Options, report: Report) -> Reading:
     data = _from_grid(found, options, report) if isinstance(found, Grid) else found
     if options.kind == "distances" and data.kind != "distances":
         raise InputError(NOT_A_MATRIX)
-    report.kind = data.kind
+    if options.kind in LISTS:  # from a format that has columns
+        cells = [[c.name for c in data.columns], *([c.cell(i) for c in data.columns] for i in range(len(data)))]
+        return _lists(name, [Row(*row) for row in enumerate(cells, 1)], replace(options, header=True), report)
+    linked = options.kind is None and data.kind == "table" and names_edges([c.name for c in data.columns])
+    report.kind = "edges" if linked else data.kind
     return Reading(replace(data, name=name), report)
 
 

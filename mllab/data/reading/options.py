@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from mllab.arrays import Floats
-from mllab.data.dataset import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Dataset, Kind
+from mllab.data.dataset import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Dataset
 from mllab.text import InputError, Words, tr
 
+Kind = Literal["table", "distances", "baskets", "edges"]  # the last two are held as tables of names
+LISTS = ("baskets", "edges")
 SEPARATORS = {
     "\t": tr("Tab"),
     ";": tr("Semicolon"),

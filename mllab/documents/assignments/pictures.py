@@ -49,7 +49,18 @@ KINDS: Mapping[str, type] = {
     "raster": marks.Raster,
 }
 NAMES = {kind: name for name, kind in KINDS.items()}
-UNSTORED = ("drag", "folds", "motion", "links", "spots", "drawable", "row", "leads", "needs")  # a still needs none
+UNSTORED = (
+    "drag",
+    "folds",
+    "motion",
+    "links",
+    "editing",
+    "spots",
+    "drawable",
+    "row",
+    "leads",
+    "needs",
+)  # a still needs none
 
 
 def pack(panel: Panel, plot: Plot, points: Floats, port: Port) -> Any:

@@ -43,6 +43,7 @@ AXES: dict[str, Text] = {
     "query": tr("query {n}"),
     "row": tr("row {n}"),
     "site": tr("site {n}"),
+    "state": tr("state {n}"),
     "tournament": tr("tournament {n}"),
     "unit": tr("unit {n}"),
     "value": tr("value {n}"),

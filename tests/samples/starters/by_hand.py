@@ -662,6 +662,30 @@ def attraction(tau, eta, alpha, beta):
     return _cells(lambda t, e: t**alpha * e**beta, tau, eta)
 
 
+def arriving(alpha, A):
+    return [_dot(alpha, [row[j] for row in A]) for j in range(len(A))]
+
+
+def best_arriving(delta, A):
+    return [max(d * row[j] for d, row in zip(delta, A, strict=True)) for j in range(len(A))]
+
+
+def leaving(beta, A, b):
+    return [_dot(row, [p * q for p, q in zip(b, beta, strict=True)]) for row in A]
+
+
+def support_count(baskets, items):
+    return sum(all(basket[i] for i in items) for basket in baskets)
+
+
+def confidence_of(both, left):
+    return both / left
+
+
+def lift_of(confidence, right, total):
+    return confidence * total / right
+
+
 def tour_lengths(tours, D):
     return [sum(D[a, b] for a, b in pairwise([*tour, tour[0]])) for tour in tours]
 

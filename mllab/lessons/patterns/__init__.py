@@ -1,0 +1,1 @@
+"""Patterns, links and outliers."""

@@ -53,6 +53,7 @@ ENTRIES = (
     Entry("overfitting", "evaluation", tr("Overfitting"), "underfitting learning curve risk 欠拟合"),
     Entry("bias-variance", "evaluation", tr("Bias and variance"), "trade-off decomposition bagging 分解 权衡"),
     Entry("vc-dimension", "evaluation", tr("VC dimension"), "shatter structural risk 打散"),
+    Entry("likelihood", "probability", tr("Likelihood: ML and MAP"), "mle prior posterior coin 极大似然 最大后验"),
     Entry("hmm", "probability", tr("Hidden Markov model"), "forward viterbi baum-welch trellis 前向 维特比"),
     Entry("knn", "classification", tr("k nearest neighbours"), "neighbors", classifier=True),
     Entry("id3", "classification", tr("Decision tree (ID3)"), "entropy information gain", classifier=True),

@@ -49,10 +49,13 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
             Recipe("blobs", 400, 1.0),
             tuple(("knn", {"k": k, "holdout": 0.5}) for k in (1, 15)),
         ),
+        "bias-variance",
         "validation",
         "vc-dimension",
     ),
     "probability": (
+        "likelihood",
+        "likelihood/few",
         "hmm/book",
         "hmm/sticky",
         "hmm",
@@ -64,7 +67,9 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
         "cart",
         "cart/overfit",
         "pruning",
+        "adaboost",
         "naive-bayes",
+        "lda",
         "svm",
         Compared(
             tr("Four kinds of border"),
@@ -78,7 +83,9 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
     ),
     "regression": (
         "linear-regression",
+        "ridge-lasso",
         "regression-tree",
+        "gradient-boosting",
         Compared(
             tr("A line, a curve or steps"),
             tr("A line is too stiff for this wave. A polynomial bends, and a tree fits it piece by piece."),

@@ -327,6 +327,18 @@ def shrink(W, by):
     return [[max(w - b, 0) if w > 0 else min(w + b, 0) for w in row] for row, (b,) in zip(W, by, strict=True)]
 
 
+def most_likely(x):
+    return _mean(x)
+
+
+def beta_peak(a, b):
+    return 0.5 if a == b else (a - 1) / ((a - 1) + (b - 1))
+
+
+def posterior_mean(x, sigma, prior_mean, prior_sigma):
+    return np.average([prior_mean, *x], weights=[prior_sigma**-2, *[sigma**-2] * len(x)])
+
+
 def scatter_within(X, y):
     return sum(np.outer(x - X[y == c].mean(axis=0), x - X[y == c].mean(axis=0)) for x, c in zip(X, y, strict=True))
 

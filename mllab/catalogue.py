@@ -15,6 +15,7 @@ FAMILIES = {
     "neural": tr("Neural networks"),
     "language": tr("Language"),
     "optimisation": tr("Optimisation"),
+    "reinforcement": tr("Reinforcement learning"),
 }
 
 
@@ -54,6 +55,7 @@ ENTRIES = (
     Entry("bias-variance", "evaluation", tr("Bias and variance"), "trade-off decomposition bagging 分解 权衡"),
     Entry("vc-dimension", "evaluation", tr("VC dimension"), "shatter structural risk 打散"),
     Entry("likelihood", "probability", tr("Likelihood: ML and MAP"), "mle prior posterior coin 极大似然 最大后验"),
+    Entry("bayes-net", "probability", tr("Bayesian network"), "belief graphical explaining away 信念网 概率图"),
     Entry("hmm", "probability", tr("Hidden Markov model"), "forward viterbi baum-welch trellis 前向 维特比"),
     Entry("knn", "classification", tr("k nearest neighbours"), "neighbors", classifier=True),
     Entry("id3", "classification", tr("Decision tree (ID3)"), "entropy information gain", classifier=True),
@@ -89,6 +91,7 @@ ENTRIES = (
     Entry("proclus", "clustering", tr("PROCLUS"), "projected subspace medoid 投影 子空间"),
     Entry("som", "clustering", tr("Self-organising map"), "kohonen self-organizing"),
     Entry("apriori", "patterns", tr("Association rules"), "basket itemset lift 购物篮 频繁项集", opens="baskets"),
+    Entry("pagerank", "patterns", tr("PageRank"), "link graph random surfer markov 链接 网页排名", opens="edges"),
     Entry("perceptron", "neural", tr("Perceptron"), "rosenblatt xor threshold 感知器", classifier=True),
     Entry("activations", "neural", tr("Activation functions"), "sigmoid tanh relu softmax temperature"),
     Entry("backprop", "neural", tr("Backpropagation"), "bp chain rule gradient 链式法则"),
@@ -118,6 +121,8 @@ ENTRIES = (
         tr("Gradient descent"),
         "momentum adam sgd learning rate optimization 动量 学习率",
     ),
+    Entry("value-iteration", "reinforcement", tr("Value iteration"), "mdp bellman policy grid world 贝尔曼 策略迭代"),
+    Entry("q-learning", "reinforcement", tr("Q-learning"), "sarsa temporal difference cliff exploration 时序差分"),
 )
 FIRST_LESSON = "kmeans"
 

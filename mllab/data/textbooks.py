@@ -20,7 +20,9 @@ LI = Book(tr("Li Hang, Statistical Learning Methods"), "lihang")
 TAN = Book(tr("Tan, Steinbach and Kumar, Introduction to Data Mining"), "陈封能")
 HAN = Book(tr("Han, Kamber and Pei, Data Mining"), "jiawei concepts techniques 韩家炜")
 KAUFMAN = Book(tr("Kaufman and Rousseeuw, Finding Groups in Data"), "")
-BOOKS = (ZHOU, LI, TAN, HAN, KAUFMAN)
+RUSSELL = Book(tr("Russell and Norvig, Artificial Intelligence, 3rd edition"), "aima modern approach")
+SUTTON = Book(tr("Sutton and Barto, Reinforcement Learning"), "cliff")
+BOOKS = (ZHOU, LI, TAN, HAN, KAUFMAN, RUSSELL, SUTTON)
 
 
 @dataclass(frozen=True)

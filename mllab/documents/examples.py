@@ -56,6 +56,9 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
     "probability": (
         "likelihood",
         "likelihood/few",
+        "bayes-net",
+        "bayes-net/away",
+        "bayes-net/twice",
         "hmm/book",
         "hmm/sticky",
         "hmm",
@@ -118,6 +121,10 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
         "apriori",
         "apriori/tea",
         "apriori/low",
+        "pagerank",
+        "pagerank/leak",
+        "pagerank/trap",
+        "pagerank/farm",
     ),
     "neural": (
         "perceptron",
@@ -160,6 +167,22 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
             tuple((lesson, {"objective": "rastrigin"}) for lesson in ("ga", "pso", "cmaes", "gradient-descent")),
         ),
         "aco",
+    ),
+    "reinforcement": (
+        "value-iteration",
+        Compared(
+            tr("Improve the values, or the policy"),
+            tr(
+                "Go to the last step. Both reach the same arrows: one by many cheap rounds, the other by a few dear "
+                "ones."
+            ),
+            None,
+            tuple(("value-iteration", {"method": method}) for method in ("value", "policy")),
+        ),
+        "value-iteration/costly",
+        "q-learning",
+        "q-learning/greedy",
+        "q-learning/book",
     ),
 }
 

@@ -12,6 +12,7 @@ from mllab.data.dataset import MAX_ROWS, Dataset, no_points
 from mllab.data.textbooks import Book
 from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Page, Parameter, Values
 from mllab.lessonkit.settings import LessonSettings
+from mllab.lessonkit.structures import World
 from mllab.scene.frame import Panel
 from mllab.text import InputError, Text, Words, join, listed, number, tr
 
@@ -166,7 +167,7 @@ class About:
     @property
     def input(self) -> Parameter | None:
         """The parameter that an opened file or a pasted text goes to."""
-        return next((p for p in self.own_parameters if isinstance(p, Page)), None)
+        return next((p for p in self.own_parameters if isinstance(p, Page | World)), None)
 
     def defaults(self) -> dict[str, object]:
         return {name: p.default for name, p in self.parameters.items()}

@@ -413,14 +413,14 @@ class Grid(Parameter[Rows]):
 
     @property
     def cell(self) -> Number:
-        return Number(self.name, self.label, self.help, 0.0, self.low, self.high)
+        return Number(self.name, self.label, self.help, min(max(0.0, self.low), self.high), self.low, self.high)
 
     def allows(self, rows: int, columns: int) -> bool:
         return self.least[0] <= rows <= self.most[0] and self.least[1] <= columns <= self.most[1]
 
     def resized(self, value: Rows, rows: int, columns: int) -> Rows:
         """Cut short, or filled out with zeros."""
-        blank = min(max(0.0, self.low), self.high)
+        blank = self.cell.default
         return tuple((*row, *[blank] * columns)[:columns] for row in (*value, *[()] * rows)[:rows])
 
     def expected(self) -> Words:

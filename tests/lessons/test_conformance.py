@@ -20,7 +20,8 @@ from mllab.data.generators import Recipe
 from mllab.documents.saved import Saved, load, save
 from mllab.lessonkit.about import load_about
 from mllab.lessonkit.endings import Ending
-from mllab.lessonkit.parameters import Choice, Flag, Grid, Line, Number, Pad, Positions
+from mllab.lessonkit.parameters import Baskets, Choice, Flag, Grid, Line, Number, Pad, Positions
+from mllab.lessonkit.structures import Edges, Network, World
 from mllab.plots.board import paint_panels
 from mllab.plots.layout import Content, lay_out
 from mllab.plots.panel import Showing
@@ -88,7 +89,24 @@ TEXTS = [
 ]
 
 
+STRUCTURES = {
+    Baskets: ["a,a,A", "a;b", ",".join(map(str, range(12))), ";".join(f"{i},{i % 7}x" for i in range(300))],
+    Edges: ["a,a", "a;b", "a,b;b,a;a,b", ";".join(f"{i},{i * i % 41}" for i in range(300))],
+    Network: [
+        "Wet: 1; Sprinkler: 1",
+        "Wet: 0; Sprinkler: 1",
+        "Wet | Sprinkler: 1, 0; Sprinkler | Wet: 1, 0",
+        "Wet: 0.5; Sprinkler | Wet: 0.3, 1e-9;" + ";".join(f"<{i}> | Wet, Sprinkler: 0, 1, 0.5, 0.2" for i in range(8)),
+    ],
+    World: ["#", "S,1", "S,S,1", "S,#,1", ".,0", "1000,.,-1000", ";".join([".," * 11 + "1"] * 10)],
+}
+
+
 def awkward_values(parameter):
+    return [*STRUCTURES.get(type(parameter), ()), *awkward_shapes(parameter)]
+
+
+def awkward_shapes(parameter):
     if isinstance(parameter, Grid):
         shapes = {parameter.least, parameter.most, (parameter.least[0], parameter.most[1])}
         same_shape = [np.full(np.shape(parameter.default), v) for v in (parameter.low, parameter.high)]

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+import networkx as nx
 import numpy as np
 from hypothesis import given, settings
 from pytest import approx
@@ -49,3 +50,29 @@ def test_an_explosion_is_stopped_with_a_size_that_fits():
     ending = run("apriori", baskets=[range(500)]).ending
     assert ending.name == "unsuitable" and "size 2" in say(ending.message)
     assert len(final("apriori", baskets=[range(500)], **ending.remedies[0].values)["itemsets"]) == 500
+
+
+@given(seeds)
+@settings(max_examples=15)
+def test_pagerank_equals_networkx(seed):
+    """With dead ends, links to the page itself, repeated links and a page with none."""
+    rng = np.random.default_rng(seed)
+    links, damping = rng.integers(20, size=(rng.integers(1, 50), 2)).astype(str).tolist(), rng.uniform(0.1, 0.9)
+    (graph := nx.DiGraph(links)).add_node("alone")
+    expected = nx.pagerank(graph, damping, max_iter=1000, tol=1e-12)
+    assert final("pagerank", edges=[*links, ["alone"]], damping=damping)["ranks"] == approx(expected, abs=1e-7)
+
+
+def test_pagerank_presets():
+    assert final("pagerank", preset="trap")["ranks"]["E"] == approx(1)
+    assert final("pagerank", preset="trap", damping=0.85)["ranks"]["E"] < 0.6
+    assert final("pagerank", preset="leak")["total"] < 1e-6
+    assert final("pagerank", preset="leak", dead_ends="spread")["total"] == approx(1)
+    farm = final("pagerank", preset="farm")["ranks"]
+    assert max(farm, key=farm.get) == "S"
+    assert final("pagerank", preset="book")["ranks"]["C"] == approx(95 / 148)
+
+
+def test_rank_that_goes_round_for_ever_is_said_to():
+    ending = run("pagerank", edges="a,b;b,a;c,a", damping=1).ending
+    assert ending.name == "limit" and ending.remedies

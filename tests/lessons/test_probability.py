@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from pytest import approx
 
 from mllab.text import say
-from tests.helpers import final, run, seeds
+from tests.helpers import final, run, said, seeds
 
 
 @given(seeds)
@@ -59,9 +59,44 @@ def test_hmm_presets():
         ("hmm", {"observations": "1,4"}, "“4” is no symbol"),
         ("hmm", {"observations": "1," * 101}, "1 to 100"),
         ("hmm", {"emissions": "0.5,0.5,0;0.5,0.5,0"}, "at observation 3"),
+        ("bayes-net", {"network": "A | C: 1, 0; B | A: 1, 0; C | B: 1, 0"}, "no cycle: A → B → C → A"),
+        ("bayes-net", {"network": "A: 0.5; B | A: 0.5"}, "“B” has 1 chances, and needs 2"),
+        ("bayes-net", {"network": "A: 1.5"}, "“1.5”, in the table of “A”"),
+        ("bayes-net", {"network": "A | Z: 1, 0"}, "“Z”, a parent of “A”"),
+        ("bayes-net", {"evidence": "Snow=T"}, "no variable “Snow”"),
+        ("bayes-net", {"evidence": "Wet=T, wet=F"}, "Observe “Wet” once"),
+        ("bayes-net", {"network": "Wet: 0; Sprinkler: 1"}, "cannot happen"),
     ],
 )
 def test_a_mistake_is_named_and_its_remedy_works(lesson, values, cause):
     ending = run(lesson, **values).ending
     assert ending.name == "unsuitable" and cause in say(ending.message)
     assert run(lesson, **values | dict(ending.remedies[0].values)).ending.name == "done"
+
+
+@given(seeds)
+@settings(max_examples=15)
+def test_a_network_equals_its_full_joint(seed):
+    rng, names, lines, factors = np.random.default_rng(seed), "abcde", [], []
+    for i, name in enumerate(names):
+        parents = rng.permutation(i)[: rng.integers(4)].tolist()
+        table = rng.uniform(0.05, 0.95, (2,) * len(parents))
+        lines.append(f"{name} | {', '.join(names[p] for p in parents)}: {', '.join(map(str, np.ravel(table)))}")
+        factors += [np.stack([table, 1 - table]), [i, *parents]]
+    joint, seen = np.einsum(*factors, range(5)), {int(i): int(rng.integers(2)) for i in rng.permutation(5)[: seed % 4]}
+    for i, value in seen.items():
+        np.moveaxis(joint, i, 0)[1 - value] = 0
+    evidence = ", ".join(f"{names[i]}={'TF'[value]}" for i, value in seen.items())
+    found = final("bayes-net", network="\n".join(rng.permutation(lines)), evidence=evidence)
+    assert found["evidence"] == approx(joint.sum())
+    assert found["beliefs"] == approx({n: joint.take(0, i).sum() / joint.sum() for i, n in enumerate(names)})
+
+
+def test_bayes_net_presets():
+    def beliefs(preset):
+        return [m["posterior"] for m in run("bayes-net", preset=preset).measures if m]
+
+    assert beliefs("book")[-1] == approx(0.284, abs=5e-4)
+    assert beliefs("twice") == approx([0.15, 0.77], abs=0.005)
+    alarmed, explained = beliefs("away")
+    assert alarmed > 0.3 and explained < 0.01 and "explains it away" in said(run("bayes-net", preset="away"), -1)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication
 from mllab import catalogue
 from mllab.app.panels.editors import FlagEditor, ListEditor, NumberEditor, TextEditor
 from mllab.app.panels.inputs import GridEditor, PadEditor, PageEditor
+from mllab.app.panels.network import NetworkEditor
 from mllab.app.panels.pickers import CaseEditor, OrderEditor, WordEditor
 from mllab.app.start import application, catch, open_window
 from mllab.export.request import Request, kind_of
@@ -43,8 +44,8 @@ HARMLESS = {
 }
 HARMLESS |= {"present": 2, "save": 1, "export": 0.3, "kill": 1, "resize": 0.5, "wait": 3, "practise": 1, "browse": 0.5}
 OTHERS = {"draw": 12, "erase": 3, "undo": 6, "preset": 3, "data": 2, "open": 1, "lecture": 2, "remedy": 1}
-OTHERS |= {"write": 2, "perform": 1}
-MAKING = ("draw", "parameter", "write")
+OTHERS |= {"edit_picture": 3, "write": 2, "perform": 1}
+MAKING = ("draw", "parameter", "write", "edit_picture")
 BROWSING = ("lesson", "browse", "preset", "data", "open", "lecture", "step", "perform")
 
 
@@ -206,8 +207,22 @@ class Monkey:
                 button.click()
         elif isinstance(editor, PadEditor):
             self.stroke(editor.pad)
+        elif isinstance(editor, NetworkEditor) and self.random.random() < 0.7:
+            if cells := [cell for _, cell in editor.cells if cell.isVisible()]:
+                self.fill(self.random.choice(cells))
         elif isinstance(editor, PageEditor):
             editor.page.appendPlainText(self.random.choice(TYPED))
+
+    def edit_picture(self):
+        """Picks a brush if there are any, and strokes: that paints a world or links a graph's nodes."""
+        canvas = self.window.canvas
+        marks = [mark for key in canvas.stage.slots for mark in canvas.stage.marks(key)]
+        if folds := [fold for mark in marks for fold in getattr(mark, "folds", ()) if fold]:
+            canvas.stage.fold(*self.random.choice(folds))
+            canvas.looked.emit(canvas.stage.view())
+            self.pause(40)
+        if self.experiment.about.takes == "nothing":
+            self.stroke()
 
     def fill(self, entry):
         entry.setText(self.random.choice(TYPED))

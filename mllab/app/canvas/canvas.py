@@ -12,6 +12,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelE
 
 from mllab.app.appearance import Appearance
 from mllab.app.canvas import overlays
+from mllab.app.canvas.editing import edit_at
 from mllab.app.canvas.gestures import Gesture, ToolState, row_at
 from mllab.app.canvas.handles import Handle, bar_at
 from mllab.app.canvas.stage import Stage
@@ -144,7 +145,8 @@ class Canvas(Viewer):
         stage, found = self.stage, list[tuple[Lens | None, Sequence[Mark]]]()
         if key == PLANE:
             found.append((stage.data_lens(), overlays.selection_marks(self.tool_state)))
-            found += [(self._gesture.lens, self._gesture.marks())] if self._gesture else []
+        if self._gesture and key == (stage.panel_at(QPointF(*self._gesture.origin)) or PLANE):
+            found.append((self._gesture.lens, self._gesture.marks()))
         if self.probe and self._cursor is not None and not (key == PLANE and self._quiet(self._cursor)):
             found.append((stage.lens(key), self.probe.marks.get(key, ())))
         found += [
@@ -285,9 +287,16 @@ class Canvas(Viewer):
         lens, data_lens, tool = self.stage.lens(key), self.stage.data_lens(), TOOLS[self.tool_state.tool].gesture
         if lens is None or self._on_handle(key, position):
             return None
+        if edit := self._edit_at(key, position):
+            return edit
         if key == PLANE and tool and data_lens and not self._bar_at(key, position):
             return tool(self.tool_state, data_lens, _pixels(position))
         return self._bar_at(key, position)
+
+    def _edit_at(self, key: str, position: QPointF) -> Gesture | None:
+        lens, plot = self.stage.lens(key), self.stage.plot(key)
+        editing = plot.editing if plot and not self.stage.asked else None
+        return edit_at(self.tool_state, lens, _pixels(position), editing) if lens else None
 
     def _draws_on(self, key: str) -> bool:
         return key == PLANE and self.tool_state.tool not in ("move", "probe")
@@ -346,7 +355,7 @@ class Canvas(Viewer):
             self.stage.fold_at(key, at) or ((pointer := self._pointer(position)) and self.stage.link_at(pointer))
         ):
             shape = Qt.CursorShape.PointingHandCursor
-        elif key == PLANE and self.tool_state.tool != "move":
+        elif (key and self._edit_at(key, position)) or (key == PLANE and self.tool_state.tool != "move"):
             shape = Qt.CursorShape.CrossCursor
         elif key == PLANE and lens and row_at(self.tool_state, lens, at) is not None:
             shape = Qt.CursorShape.OpenHandCursor
@@ -389,8 +398,10 @@ class Canvas(Viewer):
             self.stage.pick_at(clicked)
             self.looked.emit(self.stage.view())
         if gesture := self._gesture:
-            gesture.release()
-            self._drop_gesture()
+            try:
+                gesture.release()
+            finally:  # a link may be refused
+                self._drop_gesture()
             self.selected.emit()
         elif self._passed:
             self._drop_gesture()

@@ -107,7 +107,7 @@ class Files(QObject):
             self.own_code.open(path, partial(self.remember, path))
         elif path.suffix.lower() == SUFFIX:
             self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
-        elif self._takes_text and path.suffix.lower() in PROSE:
+        elif self._takes_text and path.suffix.lower() in self._text_endings:
             self._read(partial(read_prose, path), True, self._use_text, self._session.report)
         else:
             self._take_source(Source(path.name, partial(read_whole, partial(read_file, path)), small, Options()), path)
@@ -141,6 +141,10 @@ class Files(QObject):
         """As it stands, and not as a table."""
         parameter = self._document.experiment.about.input
         return parameter is not None and not isinstance(parameter, Lists)
+
+    @property
+    def _text_endings(self) -> tuple[str, ...]:
+        return PROSE if self._document.experiment.about.corpus else (*PROSE, ".csv", ".tsv")
 
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData() or QMimeData())

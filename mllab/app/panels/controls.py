@@ -18,11 +18,13 @@ from mllab.app.panels import editors, inputs, pickers
 from mllab.app.panels.book_menu import BookMenu
 from mllab.app.panels.editors import Editor, NumberEditor, TextEditor
 from mllab.app.panels.fields import Field, Section, extent, fields
+from mllab.app.panels.network import NetworkEditor
 from mllab.app.panels.widgets import Card, scrolling, stack, tab_after, with_arrow
 from mllab.app.panels.wrapping import Caption
 from mllab.app.session import Session
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit import parameters as kinds
+from mllab.lessonkit import structures
 from mllab.lessonkit.about import PREPARATION, SEED, Preset
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.parameters import Parameter
@@ -47,6 +49,9 @@ EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
     kinds.Pad: inputs.PadEditor,
     kinds.Corpus: inputs.PageEditor,
     kinds.Baskets: inputs.PageEditor,
+    structures.Edges: inputs.PageEditor,
+    structures.Network: NetworkEditor,
+    structures.World: inputs.GridEditor,
 }
 
 # About as many numbers and choices as any lesson has in a section.

@@ -35,6 +35,8 @@ AXES: dict[str, Text] = {
     "layer": tr("layer {n}"),
     "medoid": tr("medoid {n}"),
     "model": tr("model {n}"),
+    "move": tr("move {n}"),
+    "node": tr("node {n}"),
     "neighbour": tr("neighbour {n}"),
     "outcome": tr("outcome {n}"),
     "particle": tr("particle {n}"),

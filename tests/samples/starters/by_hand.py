@@ -698,6 +698,41 @@ def lift_of(confidence, right, total):
     return confidence * total / right
 
 
+def inflow(ranks, sources, targets):
+    found = [0.0] * len(ranks)
+    for source, target in zip(sources, targets, strict=True):
+        found[target] += ranks[source] / list(sources).count(source)
+    return found
+
+
+def damped(received, stranded, damping):
+    return [damping * r + (damping * stranded + 1 - damping) / len(received) for r in received]
+
+
+def joint_chance(chances, world):
+    return math.prod(p if true else 1 - p for p, true in zip(chances, world, strict=True))
+
+
+def posterior_of(terms, true):
+    return _dot(terms, true) / math.fsum(terms)
+
+
+def expected_next(U, outcomes, chances):
+    return [[_dot(chances, [U[to] for to in move]) for move in state] for state in outcomes]
+
+
+def bellman(expected, reward, discount):
+    return [reward + discount * max(row) for row in expected]
+
+
+def td_target(reward, discount, ahead):
+    return reward + discount * ahead
+
+
+def td_update(old, target, rate):
+    return (1 - rate) * old + rate * target
+
+
 def tour_lengths(tours, D):
     return [sum(D[a, b] for a, b in pairwise([*tour, tour[0]])) for tour in tours]
 

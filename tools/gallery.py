@@ -33,6 +33,8 @@ PHASES = {
     "ga": "crossover",
     "pso": "steer",
     "cmaes": "covariance",
+    "hmm": "expect",
+    "apriori": "prune",
     "convolution": "slide",
 }
 NOTICE = "<!-- Written by `make gallery` from each lesson's about.py. Edit that, not this. -->"

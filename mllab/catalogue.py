@@ -11,7 +11,7 @@ FAMILIES = {
     "classification": tr("Classification"),
     "regression": tr("Regression"),
     "clustering": tr("Clustering"),
-    "patterns": tr("Patterns, links and outliers"),
+    "patterns": tr("Patterns and outliers"),
     "neural": tr("Neural networks"),
     "language": tr("Language"),
     "optimisation": tr("Optimisation"),

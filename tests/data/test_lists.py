@@ -26,6 +26,7 @@ def read(text, kind=None):
         "Sales of last week\n" + PLAIN,
         "item1,item2,item3\n" + PLAIN,
         "items\n" + PLAIN,
+        f"```csv\n{PLAIN}```\n",
         "".join(f"T{i}00,{','.join(b)}\n" for i, b in enumerate(BASKETS)),
         "TID,items\n" + "".join(f'{i},"{{{", ".join(b)}}}"\n' for i, b in enumerate(BASKETS)),
         "order,product\n" + "".join(f"{i},{item}\n" for i, b in enumerate(BASKETS) for item in b),

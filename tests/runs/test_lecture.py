@@ -48,13 +48,15 @@ def test_each_example_lecture_survives_saving(family, language, tmp_path):
 
 
 def test_the_example_comparisons_show_what_their_notes_say():
-    assert sum(isinstance(outline, Compared) for outlines in OUTLINES.values() for outline in outlines) == 7
+    assert sum(isinstance(outline, Compared) for outlines in OUTLINES.values() for outline in outlines) == 8
     one, many = finals("evaluation")
     assert one["train_accuracy"] == 1 > many["train_accuracy"] and one["test_accuracy"] < many["test_accuracy"]
     assert [found["ari"] > 0.9 for found in finals("clustering")] == [False, False, True, True]
     assert [found["train_accuracy"] > 0.95 for found in finals("neural")] == [False, True]
     line, curve, steps = (found["train_mse"] for found in finals("regression"))
     assert line > 3 * max(curve, steps)
+    by_value, by_policy = finals("reinforcement")
+    assert by_value["iteration"] > 4 * by_policy["iteration"]
     assert all(finals(family) for family in ("measures", "classification", "optimisation"))
 
 

@@ -25,7 +25,7 @@ ITEM = re.compile(
     r"|商品|物品|项集?)(列表|名称)?[ _]?\d*"
 )
 ABSENT, PRESENT = {"", "0", "0.0", "false", "f", "no", "n", "?", "否"}, {"1", "1.0", "true", "t", "yes", "y", "x", "是"}
-COMMENT = re.compile(r"\s*(#|%|//)(\s|$)")
+COMMENT = re.compile(r"\s*((#|%|//)(\s|$)|```)")
 
 
 def separator_of(lines: Sequence[str]) -> str:

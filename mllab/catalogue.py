@@ -34,6 +34,9 @@ class Entry:
 
 
 ENTRIES = (
+    Entry(
+        "workflow", "measures", tr("From data to knowledge"), "overview kdd process tasks leakage 概述 流程 数据挖掘"
+    ),
     Entry("describe", "measures", tr("Describing data"), "attribute types missing histogram cdf 属性 直方图 经验分布"),
     Entry("normalize", "measures", tr("Normalisation"), "normalization scaling min-max z-score 归一化 标准化"),
     Entry("distances", "measures", tr("Distances"), "euclidean minkowski mahalanobis cosine metric 欧氏 闵氏 马氏"),

@@ -27,6 +27,7 @@ PICTURES = "../../resources/thumbnails"  # as the pages link to them
 STYLE, WIDTH, HEIGHT, QUALITY = Style(LIGHT, 11, "en"), 600, 440, 60
 # A picture is of the last step, unless the first of one of these phases says more.
 PHASES = {
+    "workflow": "clean",
     "wasserstein": "move",
     "kernel-trick": "cut",
     "ridge-lasso": "solved",

@@ -23,6 +23,7 @@ class Compared(NamedTuple):
 # "lesson" or "lesson/preset", or a comparison.
 OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
     "measures": (
+        "workflow",
         "describe",
         "distances",
         "normalize",

@@ -198,6 +198,12 @@ class Job:
         tickets = np.random.default_rng([self.experiment.seed, 6]).random(len(self.data))[train]
         return train[~preparation.held_out(strata, tickets, 1 - share, self._kept[train])]
 
+    def set_aside(self, share: float) -> Bools:
+        """Of the training rows, those that a hold-out of this share takes in any lesson that learns classes."""
+        self.chance.certain = True
+        tickets = np.random.default_rng([self.experiment.seed, 2]).random(len(self.data))[self.train.rows]
+        return preparation.held_out(self.y, tickets, share, self.kept)
+
     @property
     def kept(self) -> Bools:
         """The training rows that a lesson must not set aside."""

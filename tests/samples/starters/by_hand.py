@@ -44,6 +44,15 @@ def _over(above, below, otherwise=math.nan):
     return above / below if below else otherwise
 
 
+def filled(X, train):
+    means = [_mean([x for x in column if not math.isnan(x)]) for column in _columns(X[train])]
+    return [[mean if math.isnan(x) else x for x, mean in zip(row, means, strict=True)] for row in X]
+
+
+def accuracy(answers, classes):
+    return sum(a == c for a, c in zip(answers, classes, strict=True)) / len(classes)
+
+
 def sturges(n):
     return math.ceil(math.log2(n)) + 1
 

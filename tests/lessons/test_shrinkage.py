@@ -11,7 +11,7 @@ from mllab.data import roles
 from mllab.data.dataset import Column
 from mllab.lessons.regression.ridge_lasso.algorithm import regularise
 from mllab.text import say
-from tests.helpers import final, points, run
+from tests.helpers import final, points, run, said
 
 
 def problem(seed, n=50):
@@ -42,6 +42,14 @@ def test_cross_validation_is_scikit_learns_on_the_same_folds():
     model = LassoCV(alphas=25, cv=PredefinedSplit(fold), tol=1e-10).fit(X, y)
     assert last.errors == pytest.approx(model.mse_path_.T, rel=1e-3)
     assert last.strength == pytest.approx(model.alpha_) and last.w == pytest.approx(model.coef_, abs=1e-6)
+
+
+def test_a_strength_that_leaves_nothing_is_named_and_the_suggested_one_leaves_something():
+    X, y, _ = problem(2)
+    small = roles.with_target(points(np.column_stack([X, y / 1000])), 5)
+    recording = run("ridge-lasso", small)
+    assert "too large" in said(recording, -1)
+    assert final("ridge-lasso", small, **recording.experiment.about.suggests(small))["r2"] > 0.5
 
 
 def test_too_many_weights_are_refused_with_a_degree_that_fits():

@@ -44,7 +44,7 @@ class Workflow(Lesson[State]):
         if len(self.kept) < 2 or tuple(self.kept[:2]) != job.projection.pair:
             raise Unsuitable(tr("This lesson needs two numeric columns whose values vary."), LESSON_DATA)
         k = min(self.settings.k, int(train.sum()) - 1)
-        self.cases = Cases(rows[order], X[:, self.kept], y, train, [job.names[j] for j in self.kept], k)
+        self.cases = Cases(rows[order], X.take(self.kept, axis=1), y, train, [job.names[j] for j in self.kept], k)
         self.story = Story(job, self.cases, self.settings)
 
     def run(self, rng: Rng) -> Iterator[State]:
@@ -163,7 +163,7 @@ class Workflow(Lesson[State]):
                     sites
                 ]
             case Phase.OUTLIERS:
-                i = found.strangeness.argmax()
+                i = int(found.strangeness.argmax())
                 near = found.honest.index.nearest(found.honest.Z[c.train][[i]], c.k + 1)[1][0]
                 return [lines(trained[[i]], trained[near], colour=Role.WARNING, dashed=True)], [rings(trained[[i]])]
             case Phase.ASSOCIATE if found.rule:

@@ -70,7 +70,7 @@ class Story:
 
     def tell(self, step: Step[State]) -> Telling:
         caption, formula, work, *table = self._told(step)
-        return Telling(PHASES[step.state.phase][0], caption, [formula], work, *table)
+        return Telling(PHASES[step.state.phase][0], caption, [formula], work, table[0] if table else None)
 
     def _told(self, step: Step[State]) -> Told:
         c, found, data, n = self.cases, step.state.found, self.job.data, len(self.cases.y)

@@ -3,7 +3,7 @@ from dataclasses import replace
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe, few_that_matter
 from mllab.lessonkit.about import About, Card, Preset, Score
-from mllab.lessonkit.parameters import Choice, Flag, Integer, Number
+from mllab.lessonkit.parameters import Choice, Flag, Integer, Number, Values
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.regression.common import SCORES
@@ -18,6 +18,15 @@ def _six() -> Dataset:
 def _small_unit() -> Dataset:
     first, *rest = (data := _six()).columns
     return replace(data, columns=(replace(first, values=(first.values / 100).round(4)), *rest))
+
+
+def _to_scale(data: Dataset) -> Values:
+    """The lasso's λ is in the target's units."""
+    target = data.label if data.target is None else data.target
+    if target is None or data.columns[target].levels is not None:
+        target = data.drawn[1] if data.drawn else None
+    span = 0 if target is None else data.columns[target].span
+    return {"strength": float(f"{span / 100:.1g}")} if 0 < span < 1e100 else {}
 
 
 class Settings(LessonSettings):
@@ -116,4 +125,5 @@ ABOUT = About(
     data=_six,
     max_rows=200_000,
     takes="values",
+    suggests=_to_scale,
 )

@@ -71,7 +71,8 @@ class RidgeLasso(Lesson[State]):
         return {Phase.STEP: steps, Phase.PATH: Keep(first=1, of=STRENGTHS, spread=12)}
 
     def predict(self, state: State, X: Floats) -> Floats:
-        return self.job.y.mean() + (self.features.of(X)[:, 1:] - self.centre) / self.unit @ state.w
+        F = self.F if X is self.job.X else (self.features.of(X)[:, 1:] - self.centre) / self.unit
+        return self.job.y.mean() + F @ state.w
 
     def measure(self, state: State) -> Measures:
         found, w = common.errors(self.job, lambda X: self.predict(state, X)), state.w
@@ -168,6 +169,8 @@ class RidgeLasso(Lesson[State]):
     def tell(self, step: Step[State]) -> Telling:
         state, lam = step.state, step.state.strength
         used = tr("Weights in use: {used} of {all}.", used=int(step.measures["nonzero"]), all=len(state.w))
+        if not state.w.any() and lam and state.phase is not Phase.PATH:
+            used = tr("Every weight is 0: for a target in these units, that λ is too large.")
         match state.phase:
             case Phase.START:
                 caption = tr(

@@ -35,9 +35,9 @@ ABOUT = About(
     settings=Settings,
     pseudocode=Code.lines(),
     panels=(
-        Panel(PLANE, height=3),
-        Panel("errors", tr("Error rate"), row=1, leads=True),
-        Panel("margins", tr("Margins"), row=1, leads=True),
+        Panel(PLANE, height=2.4),
+        Panel("errors", tr("Error rate"), row=1, leads=("stump", "reweight", "vote")),
+        Panel("margins", tr("Margins"), row=1, leads=("done",)),
     ),
     presets=(
         Preset(

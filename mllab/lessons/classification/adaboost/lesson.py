@@ -5,7 +5,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
@@ -64,6 +64,10 @@ class AdaBoost(Classifier[State]):
         """The probabilities that the votes estimate (Friedman, Hastie and Tibshirani, 2000)."""
         present = np.bincount(self.job.y, minlength=len(self.job.data.classes)) > 0
         return softmax(np.where(present, 2 * self._votes(state, X), -1e9))
+
+    def bulk(self, state: State) -> Bulk:
+        """A stump has a column, a threshold, a vote and two answers, of which one is read."""
+        return Bulk(5 * len(state.stumps), 4 * len(state.stumps))
 
     def measure(self, state: State) -> Measures:
         if state.phase not in (Phase.VOTE, Phase.DONE):

@@ -54,7 +54,7 @@ ABOUT = About(
     panels=(
         Panel(PLANE, aspect="near", height=3),
         Panel("projected", tr("Along the direction"), row=1, leads=("try", "pca", "fisher")),
-        Panel("angles", tr("J at each angle"), row=1, leads=("try", "pca", "fisher")),
+        Panel("angles", tr("J at each angle"), row=1),
     ),
     presets=(
         Preset(

@@ -4,7 +4,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.classifier import Classifier
+from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.room import require_room
@@ -63,6 +63,12 @@ class Discriminant(Classifier[State]):
         shares = np.zeros((len(X), len(self.job.data.classes)))
         shares[:, self.classes] = softmax(state.model.scores(X)) if state.model else self.sizes / len(self.y)
         return shares
+
+    def bulk(self, state: State) -> Bulk:
+        """A shared covariance leaves each class a weighted sum. Otherwise each has its prior, mean and covariance."""
+        k, d = self.offsets.shape
+        numbers = k * (1 + d + (0 if self.shared else d * (d + 1) // 2))
+        return Bulk(numbers, numbers)
 
     def measure(self, state: State) -> Measures:
         return {"ratio": state.ratio(state.w), **(self.accuracies(state) if state.model else {})}

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats, Rng
+from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
@@ -50,6 +50,10 @@ class Workflow(Lesson[State]):
     def run(self, rng: Rng) -> Iterator[State]:
         c, s = self.cases, self.settings
         return workflow(c.X, c.y, c.train, s.scaling, c.k, s.clusters, rng)
+
+    def predict(self, state: State, X: Floats) -> Ints:
+        honest, X = state.found.honest, X[:, self.kept]
+        return honest.votes(np.where(np.isnan(X), honest.X[self.cases.train].mean(axis=0), X)).argmax(axis=1)
 
     def measure(self, state: State) -> Measures:
         found = {"test_accuracy": state.found.honest.accuracy} if reached(state, Phase.EVALUATE) else {}

@@ -56,8 +56,8 @@ ABOUT = About(
     pseudocode=Code.lines(),
     panels=(
         Panel("curves", height=1.7),
-        Panel("seen", tr("Observations"), row=1, leads=True),
-        Panel("factors", tr("Each observation's factor"), row=1, leads=("observe",)),
+        Panel("seen", tr("Observations"), row=1, leads=("start", "ml", "prior", "posterior")),
+        Panel("factors", row=1, leads=("observe",)),
         Panel("estimates", tr("As the observations come"), row=1, leads=("map",)),
     ),
     presets=(

@@ -157,7 +157,10 @@ class Likelihood(Lesson[State]):
             Paths(key="latest", lines=lines[-1:], colour=colour, width=3.5),
             Points(key="factor", xy=here, colour=colour, size=14, motion="cut"),
         ]
-        return Plot(marks, Bounds(*self.span, -0.05 * top, 1.3 * top).scaled(1.08, 1), Axis("θ"), Axis(positive=True))
+        latest = " ".join("TH"[int(x)] if self.coin else number(x) for x in seen[-10:])
+        title = tr("The factors of {seen}", seen="… " * (len(seen) > 10) + latest)
+        box = Bounds(*self.span, -0.05 * top, 1.3 * top).scaled(1.08, 1)
+        return Plot(marks, box, Axis("θ"), Axis(positive=True), title=title)
 
     def _estimates(self) -> Plot:
         counts = np.unique(np.linspace(1, len(self.x), 100).astype(int))

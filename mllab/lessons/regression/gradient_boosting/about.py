@@ -34,9 +34,9 @@ ABOUT = About(
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, height=1.5),
-        Panel("residuals", tr("Residuals"), row=1, leads=("start", "residuals", "fit", "add")),
-        Panel("loss", tr("Mean squared error"), row=1, width=0.6, leads=True),
-        Panel("importance", tr("Importance"), row=1, width=0.6, leads=("done",)),
+        Panel("residuals", tr("Residuals"), row=1, leads=("start", "residuals", "fit")),
+        Panel("loss", tr("Mean squared error"), row=1, leads=("add", "done")),
+        Panel("importance", tr("Importance"), row=1, leads=("done",)),
     ),
     presets=(
         Preset(

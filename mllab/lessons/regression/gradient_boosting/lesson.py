@@ -91,10 +91,11 @@ class GradientBoosting(Lesson[State]):
             marks.insert(0, Field(key="sum", at=lambda xy: self.predict(state, job.lift(xy)), levels=levels))
         shares = self._importances(state) if not job.curve and state.trees else np.empty(0)
         top = np.argsort(-shares, kind="stable")[:MOST_BARS]
+        loss = chart(common.error_curves(step, "trees"), tr("trees"), self.settings.rounds)
         return {
             PLANE: job.plane(marks, legend),
             "residuals": self._residuals(state),
-            "loss": chart(common.error_curves(step, "trees"), tr("trees"), self.settings.rounds),
+            "loss": Plot([], loss.bounds) if len(top) and state.phase is Phase.DONE else loss,  # it gives way
             "importance": bars([job.names[j] for j in top], shares[top], Role.ACCENT, SHARE),
         }
 

@@ -62,15 +62,14 @@ class Code(Pseudocode):
     ANSWER = 0, tr("answer with the shrunken weights")
 
 
-_ENDS = ("converged", "limit")
 ABOUT = About(
     settings=Settings,
     rare=("folds", "sweeps"),
     pseudocode=Code.lines(),
     panels=(
         Panel("bowl", tr("Loss and penalty"), aspect="equal", width=1.3, leads=("start", "step", "solved", "path")),
-        Panel(PLANE, leads=("start", *_ENDS)),
-        Panel("weights", tr("Weights"), leads=("step", "solved", *_ENDS)),
+        Panel(PLANE, leads=("start", "converged")),
+        Panel("weights", tr("Weights"), leads=("step", "solved", "converged")),
         Panel("path", tr("The path"), width=1.2, leads=("path", "validate")),
         Panel("errors", tr("Cross-validation"), leads=("validate",)),
     ),

@@ -37,6 +37,8 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
             tuple(("knn", {"metric": metric}) for metric in ("euclidean", "manhattan", "mahalanobis", "cosine")),
         ),
         "pca",
+        "tsne",
+        "tsne/sizes",
     ),
     "evaluation": (
         "metrics",
@@ -84,6 +86,7 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
             Recipe("moons", 200, 0.5),
             tuple((lesson, {"holdout": 0.3}) for lesson in ("knn", "cart", "naive-bayes", "random-forest")),
         ),
+        "face-recognition/lighting",
     ),
     "regression": (
         "linear-regression",
@@ -116,7 +119,10 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
                 ("dbscan", {"eps": 0.8}),
             ),
         ),
+        "spectral",
         "som",
+        "cluster-validity",
+        "cluster-validity/noise",
     ),
     "patterns": (
         "apriori",
@@ -126,6 +132,9 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
         "pagerank/leak",
         "pagerank/trap",
         "pagerank/farm",
+        "outliers",
+        "outliers/global",
+        "outliers/isolation",
     ),
     "neural": (
         "perceptron",
@@ -140,6 +149,7 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
         ),
         "convolution",
         "cnn",
+        "autoencoder",
         "rnn",
         "rnn/long",
         "lstm",
@@ -152,6 +162,7 @@ OUTLINES: Mapping[str, tuple[str | Compared, ...]] = {
         "word2vec/chinese",
         "word2vec/opposites",
         "attention",
+        "transformer",
     ),
     "optimisation": (
         "gradient-descent",

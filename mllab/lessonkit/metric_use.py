@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.metric_choice import EXPONENT, METRIC, METRICS
 from mllab.maths.distances import Metric, inverse_covariance
@@ -32,6 +32,15 @@ def chosen_metric(job: Job) -> Metric:
         message = tr("The points lie on a line or plane, so their covariance has no inverse for Mahalanobis distance.")
         raise Unsuitable(message, USE_EUCLIDEAN)
     return Metric(name, precision=precision)
+
+
+def neighbours_within_reach(job: Job, wanted: int) -> int:
+    """So many neighbours for each point, or as many as there are other points."""
+    if len(job.X) < 2:
+        raise Unsuitable(tr("This lesson needs at least two points."), LESSON_DATA)
+    if wanted >= len(job.X):
+        job.notes.append(tr("With so few points, the number of neighbours is only {n}.", n=len(job.X) - 1))
+    return min(wanted, len(job.X) - 1)
 
 
 DISTANCE_FORMULAS = {

@@ -286,6 +286,7 @@ class Settings(Line):
     kind = "line"
     longest: int = 2000
     of: str = field(kw_only=True)  # the parameter that names that lesson
+    without: tuple[str, ...] = field(default=(), kw_only=True)  # its parameters that the outer lesson sets
 
     @staticmethod
     def pairs(text: str) -> dict[str, str]:

@@ -88,6 +88,14 @@ class _Table:
         return near.sum(axis=1) if return_length else map(np.flatnonzero, near)
 
 
+def nearest_others(X: Floats, k: int, metric: Metric, span: Span | None = None) -> tuple[Floats, Ints]:
+    """Each row's k neighbours other than itself, from near to far: their distances and their rows."""
+    distances, rows = Neighbours(X, metric).nearest(X, k + 1, span)
+    itself = rows == np.arange(len(X))[:, None]
+    itself[~itself.any(axis=1), -1] = True  # among many copies of one point, the search may not come to it
+    return distances[~itself].reshape(-1, k), rows[~itself].reshape(-1, k)
+
+
 def knee_radius(kth: Floats) -> float:
     """A little above where the sorted k-distances bend: below are the clusters, and above is noise."""
     rising = np.sort(kth[np.isfinite(kth) & (kth > 0)])

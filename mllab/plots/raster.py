@@ -99,7 +99,7 @@ def _colours(mark: Raster, theme: Theme) -> np.ndarray:
     elif mark.shading == "signed":
         argb = _ramp((theme.classes[1], theme.paper, theme.classes[0]))[_byte((values + 1) / 2)]
     else:
-        argb = _ramp(theme.heat)[_byte(values)]
+        argb = _ramp(("black", "white") if mark.shading == "grey" else theme.heat)[_byte(values)]
     argb[np.isnan(values)] = 0
     return argb
 

@@ -6,6 +6,7 @@ from mllab.scene.frame import PLANE
 from mllab.text import Words, quoted, tr
 
 LOPSIDED = 6
+MANY = 40  # columns, such as pixels, among which a few quiet ones are no sign of another unit
 UNUSED_DATA = tr("This lesson takes no table: its input is in its parameters. The data is kept for other lessons.")
 
 
@@ -17,7 +18,8 @@ def advice(experiment: Experiment) -> tuple[Words, Remedy] | None:
     columns = [c for i in data.features if (c := data.columns[i]).levels is None and not c.constant]
     if len(columns) < 2:
         return None
-    narrow, *_, wide = sorted(columns, key=lambda column: column.span)
+    columns.sort(key=lambda column: column.span)
+    narrow, wide = columns[len(columns) // 2 if len(columns) > MANY else 0], columns[-1]
     if (ratio := wide.span / narrow.span) < (LOPSIDED if len(columns) == 2 else 2 * LOPSIDED):
         return None
     message = tr(

@@ -167,6 +167,13 @@ class Diagram:
         self._grids.append((box := replace(box, rows=len(values), columns=values.shape[1]), name, values))
         return box
 
+    def photo(self, box: Box, values: Floats, name: Words, black: float, white: float) -> Box:
+        """A matrix in greys, whatever the theme."""
+        greys = (values[::-1] - black) / (white - black or 1)
+        self.add(Raster(key="", values=greys, bounds=box.bounds, shading="grey", smooth=False, framed=True))
+        self._grids.append((box := replace(box, rows=len(values), columns=values.shape[1]), name, values))
+        return box
+
     def ranking(self, box: Box, names: Sequence[Words], lengths: Floats, values: Sequence[str], colour: Colour) -> None:
         """Bars across the box, with names to its left. A length of 1 fills it."""
         pitch = box.height / max(len(names), 1)

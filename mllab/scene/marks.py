@@ -202,14 +202,14 @@ class Matrix(Mark):
         )
 
 
-Shading = Literal["classes", "heat", "signed"]
+Shading = Literal["classes", "heat", "signed", "grey"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Raster(Mark):
     """A grid of values, first row at the bottom: a matrix, a heat map or a sampled field.
 
-    "classes" tints each cell in `colour` by a strength from 0 to 1; "heat" runs from 0 to 1 and
+    "classes" tints each cell in `colour` by a strength from 0 to 1; "heat" and "grey" run from 0 to 1 and
     "signed" from -1 to 1. NaN is left blank.
     """
 

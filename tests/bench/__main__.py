@@ -20,7 +20,7 @@ BENCHMARKS = (
         "clustering",
         "scaling",
     ),
-    *("networks", "measures", "ants", "transport", "evolution", "films", "assignments", "limits"),
+    *("unsupervised", "networks", "measures", "ants", "transport", "evolution", "films", "assignments", "limits"),
 )
 
 

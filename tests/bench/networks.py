@@ -10,6 +10,7 @@ from tests.bench.timing import median_ms
 from tests.helpers import experiment, run
 
 LESSONS = ("perceptron", "mlp", "cnn", "resnet", "rnn", "lstm", "cooccurrence", "nnlm", "word2vec", "attention")
+LESSONS += ("autoencoder", "transformer")
 
 
 def baseline(_):

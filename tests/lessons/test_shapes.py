@@ -41,7 +41,7 @@ def ends(plane):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_on_one_column_all_stands_on_the_number_line(lesson, qapp):
     recording = run(lesson, points(WIDE[:, :1], CLASSES), **QUICK.get(lesson, {}))
-    if lesson in ("pca", "clique", "proclus"):
+    if lesson in ("pca", "tsne", "clique", "proclus"):
         assert "two numeric columns" in say(recording.ending.message)
         return
     look_at(recording)

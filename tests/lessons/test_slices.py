@@ -9,6 +9,7 @@ from mllab import catalogue
 from mllab.data import roles
 from mllab.lessonkit.about import load_about
 from mllab.maths.trees.nodes import classify
+from mllab.scene.frame import PLANE
 from mllab.text import say
 from tests.helpers import points, run, table
 from tests.lessons.test_conformance import GOOD_ENDINGS, look_at
@@ -16,6 +17,7 @@ from tests.lessons.test_shapes import CLASSES, WIDE, ends, planes
 
 LESSONS = [e.id for e in catalogue.ENTRIES if e.classifier or load_about(e).takes in ("classes", "table", "values")]
 LESSONS = [id for id in LESSONS if catalogue.entry(id).family not in ("clustering", "measures")]
+LESSONS = [id for id in LESSONS if any(panel.key == PLANE for panel in load_about(catalogue.entry(id)).panels)]
 QUICK = {
     "mlp": {"epochs": 3},
     "resnet": {"epochs": 2},

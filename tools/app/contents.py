@@ -19,7 +19,7 @@ UNUSED_MODULES = [
     *("PyQt5", "PyQt6", "PySide2", "OpenGL", "numba", "cupy", "h5py", "pandas", "colorcet", "pyqtgraph.examples"),
     *(
         f"PIL.{name}" for name in ("_avif", "_webp", "_imagingcms", "_imagingft", "_imagingtk")
-    ),  # pptx only sizes images
+    ),  # pictures are read in the commonest formats alone
     *(f"lxml.{name}" for name in ("objectify", "html", "isoschematron", "sax", "builder")),
     *("ssl", "_ssl", "_hashlib"),  # OpenSSL: there is no network, and Python has hashes of its own
     "pkg_resources",  # without setuptools, it stops the app from starting

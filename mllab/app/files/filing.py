@@ -39,6 +39,8 @@ from mllab.text import InputError, Words, tr
 RECENT, LECTURES = 10, "lectures"
 REREAD = Remedy(tr("Change how it is read…"), action="reread")
 
+PICTURES = "pictures"  # what the lesson for a folder of them opens
+
 
 class Files(QObject):
     def __init__(
@@ -100,10 +102,13 @@ class Files(QObject):
         dialogs.ask_to_open(self._top, self._appearance, self.folder(), self.open, dialogs.PYTHON)
 
     def open(self, path: Path, lesson: str | None = None) -> None:
-        if self.open_elsewhere(path):
-            return
         small = _is_small(path)
-        if is_program(path):
+        wants_pictures = catalogue.entry(self._document.experiment.lesson).opens == PICTURES
+        if path.is_dir() and (wants_pictures or path in self.recent()):
+            self.open_pictures(path)
+        elif self.open_elsewhere(path):
+            return
+        elif is_program(path):
             self.own_code.open(path, partial(self.remember, path))
         elif path.suffix.lower() == SUFFIX:
             self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
@@ -111,6 +116,15 @@ class Files(QObject):
             self._read(partial(read_prose, path), True, self._use_text, self._session.report)
         else:
             self._take_source(Source(path.name, partial(read_whole, partial(read_file, path)), small, Options()), path)
+
+    def ask_open_pictures(self) -> None:
+        title = tr("Choose a folder with a subfolder for each person")
+        dialogs.ask_for_folder(self._top, self._appearance, title, self.folder(), self.open_pictures)
+
+    def open_pictures(self, folder: Path) -> None:
+        if self._document.experiment.lesson != (lesson := next(e.id for e in catalogue.ENTRIES if e.opens == PICTURES)):
+            self._session.open_lesson(lesson)
+        self._take_source(Source(folder.name, partial(read_file, folder), False, Options()), folder)
 
     def recover(self, path: Path, then: Callable[[], None] | None = None) -> None:
         def done(work: Saved | Lecture) -> None:

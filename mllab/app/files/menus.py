@@ -21,6 +21,7 @@ LISTED = 25  # pieces of earlier work
 def file_menu(commands: Commands, files: Files, exports: Exports, lectures: Lectures) -> None:
     menu, add, appearance = commands.menu(tr("File")), commands.add, commands.appearance
     add("open", tr("Open…"), files.ask_open, "Ctrl+O")
+    add("open-pictures", tr("Open a folder of pictures…"), files.ask_open_pictures)
     for title, fill in ((tr("Recent files"), list_recent), (tr("Earlier work"), list_earlier)):
         submenu = commands.submenu(title)
         submenu.aboutToShow.connect(partial(fill, submenu, files, appearance))

@@ -93,6 +93,7 @@ def _nested(settings: Settings, values: Values) -> Iterator[Field]:
     """What has no row of its own, such as a mistake in a stored text, is quoted under the heading."""
     about, text = load_about(catalogue.entry(values[settings.of])), values[settings.name]
     editable = {p.name: p for p in about.own_parameters if not isinstance(p, Positions | Case)}
+    editable = {name: p for name, p in editable.items() if name not in settings.without}
     inner, rest = about.defaults(), _pairs(text)
     unread = "" if rest else text.strip()
     for name in editable.keys() & rest.keys():

@@ -10,6 +10,7 @@ from mllab.data.reading.arff import is_arff, read_arff
 from mllab.data.reading.columns import make_columns
 from mllab.data.reading.delimited import ragged_rows, read_delimited, rows_of_words
 from mllab.data.reading.distances import NOT_A_MATRIX, distances_in
+from mllab.data.reading.folders import read_pictures
 from mllab.data.reading.layout import Row
 from mllab.data.reading.libsvm import is_libsvm, read_libsvm
 from mllab.data.reading.lists import looks_like_baskets, names_edges, read_lists
@@ -38,6 +39,8 @@ _PICTURE = re.compile(
 def read_file(path: Path, options: Options | None = None) -> Reading:
     options, report, suffix = options or Options(), Report(), path.suffix.lower()
     with file_errors(path):
+        if path.is_dir():
+            return read_pictures(path)
         checked_file(path, MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES)
         with path.open("rb") as file:
             start = file.read(1000)

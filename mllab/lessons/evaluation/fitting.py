@@ -1,4 +1,4 @@
-"""Trains another lesson's classifier on chosen rows, without showing its steps."""
+"""Trains another lesson's classifier, or runs its clusterer, on chosen rows, without showing its steps."""
 
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from mllab.lessonkit.about import load_about
 from mllab.lessonkit.classifier import Bulk, Classifier
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
-from mllab.lessonkit.lesson import load_lesson
+from mllab.lessonkit.lesson import Lesson, load_lesson
 from mllab.lessonkit.parameters import Settings, Values
 from mllab.lessonkit.room import require_room
 from mllab.maths.answers import Answers
@@ -87,10 +87,30 @@ def fit(
             raise Unsuitable(tr("Every row lacks a value in one of the chosen columns."))
         if job.y.min() == job.y.max():
             return Fitted(job, None)
-        lesson, last = cast(Classifier[Any], load_lesson(catalogue.entry(experiment.lesson))(job)), None
-        for state in followed(lesson.run(rng), lesson.progress):
-            last = state or last
-            yield None
-    except Unsuitable as error:  # its own remedies set parameters that the outer lesson does not have
-        raise Unsuitable(error.message, *([r for r in error.remedies if "sample" in r.values] or [remedy])) from None
-    return Fitted(job, lesson, last)
+        lesson, last = yield from _to_the_end(experiment, job, rng)
+    except Unsuitable as error:
+        raise _passed_on(error, remedy) from None
+    return Fitted(job, cast(Classifier[Any], lesson), last)
+
+
+def finished(
+    experiment: Experiment, rows: Ints, rng: Rng, remedy: Remedy
+) -> Generator[None, None, tuple[Lesson[Any], Any]]:
+    """Any lesson on these rows, and its last state."""
+    try:
+        return (yield from _to_the_end(experiment, Job(experiment, (rows, rows[:0])), rng))
+    except Unsuitable as error:
+        raise _passed_on(error, remedy) from None
+
+
+def _to_the_end(experiment: Experiment, job: Job, rng: Rng) -> Generator[None, None, tuple[Lesson[Any], Any]]:
+    lesson, last = load_lesson(catalogue.entry(experiment.lesson))(job), None
+    for state in followed(lesson.run(rng), lesson.progress):
+        last = state or last
+        yield None
+    return lesson, last
+
+
+def _passed_on(error: Unsuitable, remedy: Remedy) -> Unsuitable:
+    """Its own remedies set parameters that the outer lesson does not have."""
+    return Unsuitable(error.message, *([r for r in error.remedies if "sample" in r.values] or [remedy]))

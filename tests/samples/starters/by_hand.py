@@ -151,6 +151,86 @@ def share_kept(variances, k):
     return sum(variances[:k]) / sum(variances)
 
 
+def neighbour_chances(squares, sigmas):
+    bells = [
+        [math.exp((least - d) / (2 * s * s)) for d in row]
+        for row, least, s in zip(squares.tolist(), squares.min(axis=1), sigmas, strict=True)
+    ]
+    return [[v / whole for v in row] for row, whole in zip(bells, map(sum, bells), strict=True)]
+
+
+def student_weights(Y):
+    return 1 / (1 + ((Y[:, None] - Y) ** 2).sum(axis=2)) - np.eye(len(Y))
+
+
+def kl_gradient(P, Y):
+    W = student_weights(Y)
+    Q = W / W.sum()
+    return [4 * ((P[i] - Q[i]) * W[i]) @ (Y[i] - Y) for i in range(len(Y))]
+
+
+def face_weights(centred, axes):
+    return [[_dot(face, axis) for axis in axes.tolist()] for face in centred.tolist()]
+
+
+def chi_square(h, known):
+    return [((h - g)[h + g > 0] ** 2 / (h + g)[h + g > 0]).sum() for g in known]
+
+
+def degrees(edges, n):
+    ends = edges.ravel().tolist()
+    return [ends.count(i) for i in range(n)]
+
+
+def roughness(edges, u):
+    return sum((u[i] - u[j]) ** 2 for i, j in edges)
+
+
+def silhouettes(a, b):
+    return [_over(far - near, max(near, far), 0) for near, far in zip(a, b, strict=True)]
+
+
+def overlaps(spreads, gaps):
+    return [[_over(s + t, gaps[i][j], 0) for j, t in enumerate(spreads)] for i, s in enumerate(spreads)]
+
+
+def purity(counts):
+    return sum(map(max, counts)) / sum(map(sum, counts))
+
+
+def largest_z(X):
+    scales = [(_mean(c), _deviation(c, 0) if min(c) < max(c) else 0) for c in _columns(X)]
+    return [max(_over(abs(v - m), s, 0) for v, (m, s) in zip(row, scales, strict=True)) for row in X]
+
+
+def reach_distances(distances, neighbours):
+    return _cells(lambda d, o: max(d, distances[o][-1]), distances, neighbours)
+
+
+def outlier_factors(density, neighbours):
+    return [_mean([density[o] for o in near]) / own for own, near in zip(density, neighbours, strict=True)]
+
+
+def reconstruction_loss(copies, X):
+    return np.square(copies - X).sum() / X.size, (copies - X) * 2 / X.size
+
+
+def position_code(length, width):
+    return [
+        [(math.cos if i % 2 else math.sin)(t / 10000 ** (i // 2 * 2 / width)) for i in range(width)]
+        for t in range(length)
+    ]
+
+
+def hide_future(S):
+    return [[s if j <= i else -INF for j, s in enumerate(row)] for i, row in enumerate(S)]
+
+
+def layer_norm(x):
+    mean, deviation = _mean(x), math.sqrt(_deviation(x, 0) ** 2 + 1e-5)
+    return [(v - mean) / deviation for v in x]
+
+
 def nearest_centres(X, centres):
     return [_last((math.dist(x, c) for c in centres), min) for x in X]
 

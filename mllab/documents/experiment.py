@@ -134,7 +134,7 @@ class Experiment:
 
     def with_lesson(self, lesson: str) -> "Experiment":
         fresh = self.start(lesson)
-        if (corpus := self.about.corpus) and self.values[corpus.name] != corpus.default:
+        if (given := self.about.input) and self.values[given.name] != given.default:
             fresh = fresh._posed(self._problem())
         for pane in self.panes if self.others else ():
             fresh = fresh._posed(pane._problem())

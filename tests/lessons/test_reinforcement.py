@@ -107,3 +107,8 @@ def test_a_grid_may_be_typed_in_many_ways(text):
 def test_a_ragged_grid_is_refused():
     with pytest.raises(InputError, match="equal length"):
         experiment("q-learning", grid=".,1;.")
+
+
+def test_a_painted_world_follows_to_the_other_lesson():
+    values = experiment("value-iteration", grid=".,#,5", discount=0.5).with_lesson("q-learning").values
+    assert (values["grid"], values["discount"]) == (((".", "#", 5),), 0.5)

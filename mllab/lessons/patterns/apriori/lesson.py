@@ -181,9 +181,11 @@ class Apriori(Diagrammed[State]):
             if rare
             else tr("Every subset of every candidate is frequent, so none of the {n} can be pruned.")
         ).with_values(items=self._set(focus), rare=self._set(rare), pruned=pruned, n=len(level.joined))
-        rows = [Row([self._set(p), tr("Yes") if p in counts else tr("No")], chosen=p == rare) for p in subsets(focus)]
+        rows = [
+            Row([self._set(p), tr("frequent") if p in counts else tr("rare")], chosen=p == rare) for p in subsets(focus)
+        ]
         work = Work(f"|C_{{{len(focus)}}}|", term(len(level.joined)) - pruned, len(level.kept))
-        table = Table(tr("Its subsets"), [tr("Subset"), tr("Frequent")], rows)
+        table = Table(tr("Its subsets"), [tr("Subset"), tr("Support")], rows)
         return Telling(heading, caption, [r"X\subset Y\ \Rightarrow\ s(Y)\leq s(X)"], [work], table)
 
     def _rule(self, step: Step[State], heading: Words) -> Telling:

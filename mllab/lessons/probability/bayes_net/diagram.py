@@ -1,6 +1,7 @@
 """The network, with each variable's belief and table, and the terms of the sum."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,40 +21,40 @@ def typed(evidence: Mapping[int, bool], nodes: Sequence[Node]) -> str:
     return ", ".join(f"{nodes[i].name}={'FT'[value]}" for i, value in evidence.items())
 
 
-def _cards(network: Sequence[Variable]) -> tuple[list[Box], float, float]:
-    """Each variable stands to the right of its parents, and above any arrow that would pass behind it."""
+def _cards(network: Sequence[Variable]) -> tuple[list[Box], float]:
+    """Each stands to the right of its parents. Also the y of a lane, kept free for arrows that skip a column."""
     depths = [0] * len(network)
     for _ in network:
         depths = [max((depths[parent] + 1 for parent in v.parents), default=0) for v in network]
-    heights = [NAME + BAR + ROW * (len(v.table) + 1) for v in network]
-    columns = [[i for i, depth in enumerate(depths) if depth == c] for c in range(max(depths) + 1)]
-    tall = [sum(heights[i] + 24 for i in column) for column in columns]
-    passed = {
-        c for v, depth in zip(network, depths, strict=True) for p in v.parents for c in range(depths[p] + 1, depth)
-    }
-    height = max(380, *(2 * t + 80 if c in passed else t for c, t in enumerate(tall)))
+    heights = [NAME + BAR + ROW * (len(v.table) + 1) + 24 for v in network]
+    passed = {c for v, end in zip(network, depths, strict=True) for p in v.parents for c in range(depths[p] + 1, end)}
     boxes = {}
-    for c, column in enumerate(columns):
-        top = 12 + (0 if c in passed else (height - tall[c]) / 2)
+    for c in set(depths):
+        column = [i for i, depth in enumerate(depths) if depth == c]
+        above = column[: (len(column) + 1) // 2] if c in passed else []
+        top = -sum(heights[i] for i in above) - 12 if above else -sum(heights[i] for i in column) / 2
         for i in column:
-            boxes[i] = Box(10 + c * (CARD + GAP), top, CARD, heights[i])
-            top += heights[i] + 24
-    return [boxes[i] for i in range(len(network))], len(columns) * (CARD + GAP) - GAP + 20, height
+            boxes[i] = Box(10 + c * (CARD + GAP), top + 12, CARD, heights[i] - 24)
+            top += heights[i] + 24 * (above[-1:] == [i])
+    lane = 12 - min(box.top for box in boxes.values())
+    return [replace(boxes[i], top=boxes[i].top + lane) for i in range(len(network))], lane
 
 
 def network(
     state: State, nodes: Sequence[Node], variables: Sequence[Variable], query: int, given: Mapping[int, bool]
 ) -> Diagram:
     """`given` is all the evidence, of which the state may have only the first part."""
-    cards, width, height = _cards(variables)
+    cards, lane = _cards(variables)
+    width, height = np.max([card.at(1, 1, 10, 12) for card in cards], axis=0).tolist()
     d = Diagram(width, height, tr("Click a name to observe it. Drag from one to add or remove an arrow"))
     beliefs = state.now.beliefs if state.phase is Phase.NORMALISE else state.before
     world = state.now.worlds[state.term] if state.phase in (Phase.START, Phase.TERM) else None
     for node, variable, card in zip(nodes, variables, cards, strict=True):
         for k, parent in enumerate(variable.parents):
-            d.arrows(
-                cards[parent].at(1, dx=4), card.at(0, dx=-4, dy=26 * (k - (len(node.parents) - 1) / 2)), Role.INK, 2.6
-            )
+            start, end = cards[parent].at(1, dx=4), card.at(0, dx=-4, dy=26 * (k - (len(node.parents) - 1) / 2))
+            y = lane + 7 * (parent % 3 - 1)
+            via = [(start[0] + GAP - 20, y), (end[0] - GAP + 20, y)] if end[0] - start[0] > GAP else []
+            d.route([start, *via, end], Role.INK, 2.6)
     for i, (node, variable, card) in enumerate(zip(nodes, variables, cards, strict=True)):
         name, bar = Box(card.left, card.top, CARD, NAME), Box(card.left, card.top + NAME, CARD, BAR)
         seen = state.evidence.get(i)

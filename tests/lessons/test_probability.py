@@ -87,7 +87,7 @@ def test_a_network_equals_its_full_joint(seed):
     for i, value in seen.items():
         np.moveaxis(joint, i, 0)[1 - value] = 0
     evidence = ", ".join(f"{names[i]}={'TF'[value]}" for i, value in seen.items())
-    found = final("bayes-net", network="\n".join(rng.permutation(lines)), evidence=evidence)
+    found = final("bayes-net", network="\n".join(rng.permutation(lines)), evidence=evidence, in_turn=seed % 3 > 0)
     assert found["evidence"] == approx(joint.sum())
     assert found["beliefs"] == approx({n: joint.take(0, i).sum() / joint.sum() for i, n in enumerate(names)})
 

@@ -1,7 +1,7 @@
 from mllab.arrays import Rng
 from mllab.data.textbooks import RUSSELL
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
-from mllab.lessonkit.parameters import Line, Name, Values
+from mllab.lessonkit.parameters import Flag, Line, Name, Values
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.structures import Network
 from mllab.lessonkit.telling import Pseudocode
@@ -36,6 +36,12 @@ class Settings(LessonSettings):
         LAWN,
         shared=True,
     )
+    in_turn = Flag(
+        "in_turn",
+        tr("One at a time"),
+        tr("Work the answer again after each observation, and not just after all."),
+        True,
+    )
 
 
 class Code(Pseudocode):
@@ -53,6 +59,7 @@ def _small(rng: Rng) -> Values:
 
 ABOUT = About(
     settings=Settings,
+    rare=("in_turn",),
     pseudocode=Code.lines(),
     panels=(Panel("network", aspect="equal", height=2), Panel("terms", row=1, aspect="equal", leads=True)),
     presets=(

@@ -75,14 +75,17 @@ class State:
     sums: tuple[float, float] = (0.0, 0.0)  # with the query true, and false
 
 
-def infer(network: Sequence[Variable], observations: Sequence[tuple[int, bool]], query: int) -> Iterator[State]:
-    """The observations come in one at a time, to show what each does."""
+def infer(
+    network: Sequence[Variable], observations: Sequence[tuple[int, bool]], query: int, in_turn: bool
+) -> Iterator[State]:
+    """`in_turn` takes the observations one at a time, to show what each does."""
     now = enumerate_worlds(network, {}, query)
     yield State(Phase.START, (), {}, now, now.beliefs)
-    for count in range(1, max(len(observations), 1) + 1):
+    last = max(len(observations), 1)
+    for n, count in enumerate(range(1 if in_turn else last, last + 1), 1):
         before, evidence = now.beliefs, dict(observations[:count])
         now = enumerate_worlds(network, evidence, query)
-        yield (state := State(Phase.OBSERVE, (count,), evidence, now, before))
+        yield (state := State(Phase.OBSERVE, (n,), evidence, now, before))
         yield from (replace(state, phase=Phase.TERM, term=i) for i in range(len(now.terms)))
         true = now.worlds[:, query]
         state = replace(state, term=len(now.terms) - 1, sums=(now.terms[true].sum(), now.terms[~true].sum()))

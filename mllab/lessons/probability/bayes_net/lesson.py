@@ -77,7 +77,7 @@ class BayesNet(Diagrammed[State]):
         return next((i for i in (*causes, *range(len(self.names))) if i not in self.evidence), 0)
 
     def run(self, rng: Rng) -> Iterator[State]:
-        return infer(self.network, list(self.evidence.items()), self.query)
+        return infer(self.network, list(self.evidence.items()), self.query, self.settings.in_turn)
 
     def pace(self) -> Pace:
         return {Phase.TERM: Keep()}
@@ -164,7 +164,8 @@ class BayesNet(Diagrammed[State]):
         if not state.evidence:
             return tr("With nothing observed, {name} has its prior chance, {p}.", name=name, p=new)
         *earlier, latest = state.evidence
-        seen = diagram.typed({latest: state.evidence[latest]}, self.nodes)
+        in_turn = self.settings.in_turn
+        seen = diagram.typed({latest: state.evidence[latest]} if in_turn else state.evidence, self.nodes)
         if abs(new - old) <= 1e-9 * old:
             return tr(
                 "{seen} tells us nothing more about {name}: its chance stays at {p}.", seen=seen, name=name, p=new
@@ -172,7 +173,7 @@ class BayesNet(Diagrammed[State]):
         caption = tr("{seen} moves the chance of {name} from {old} to {new}.", seen=seen, name=name)
         effects = [i for i in earlier if {q, latest} <= set(self.network[i].parents) and state.evidence[i]]
         away = None
-        if effects and q != latest and new < old and state.evidence[latest]:
+        if in_turn and effects and q != latest and new < old and state.evidence[latest]:
             away = tr(
                 "It is another cause of {effect}, and so explains it away.", effect=quoted(self.names[effects[0]])
             )

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,10 +14,12 @@ from zlib import crc32
 
 from mllab.text import InputError, tr
 
+PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 0)  # seconds after each try at a rename
 _CAUSES = {
     errno.ENOENT: tr("there is no such file or folder"),
     errno.EISDIR: tr("it is a folder"),
     errno.EACCES: tr("permission is denied, or another program has it open"),
+    errno.EBUSY: tr("another program holds it, such as a virus scanner or a sync client; try again"),
     errno.ENOSPC: tr("the disk is full"),
     errno.EROFS: tr("the disk is read-only"),
 }
@@ -57,6 +60,10 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     with file_errors(path):
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(errno.EISDIR if target.is_dir() else errno.EACCES, "")
+        # On Windows, TemporaryFile takes a refusal for a clash of names, and tries thousands of millions more.
+        (trial := _draft(target)).touch(exist_ok=False)
+        with suppress(OSError):
+            trial.unlink()
         with TemporaryFile(dir=target.parent) as nameless:
             yield cast(BinaryIO, nameless)
             nameless.seek(0)
@@ -64,7 +71,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _put_in_place(content: IO[bytes], target: Path) -> None:
-    draft = target.with_name(f"{_draft_prefix(target)}{uuid4().hex[:8]}.part")
+    draft = _draft(target)
     try:
         with draft.open("xb") as file:
             shutil.copyfileobj(content, file)
@@ -72,10 +79,20 @@ def _put_in_place(content: IO[bytes], target: Path) -> None:
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _rename(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """On Windows, a virus scanner or a sync client holds a new file for a moment, and so forbids this."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    raise OSError(errno.EBUSY, "")
 
 
 def discard_drafts(path: Path) -> None:
@@ -84,6 +101,10 @@ def discard_drafts(path: Path) -> None:
     with suppress(OSError):
         for draft in target.parent.glob(f"{_draft_prefix(target)}*.part"):
             draft.unlink()
+
+
+def _draft(target: Path) -> Path:
+    return target.with_name(f"{_draft_prefix(target)}{uuid4().hex[:8]}.part")
 
 
 def _draft_prefix(target: Path) -> str:

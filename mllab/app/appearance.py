@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
+from mllab.app.keys import shortcut
 from mllab.plots.style import Style
 from mllab.text import Words
 
@@ -66,7 +67,7 @@ class Appearance(QObject):
 
     def action(self, parent: QWidget, text: Words, *keys: str) -> QAction:
         action = self.word(QAction(parent), text=text)
-        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcuts([shortcut(key) for key in keys])
         parent.addAction(action)
         return action
 

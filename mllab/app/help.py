@@ -5,27 +5,27 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from mllab import __version__
 from mllab.app.appearance import Appearance
+from mllab.app.keys import held
 from mllab.text import Words, tr
-
-KEYS = (
-    (tr("Space"), tr("Play or pause")),
-    ("←  →  Home  End", tr("Step back, forward, to the first, to the last")),
-    ("<  >", tr("Go to the previous or the next round")),
-    ("G", tr("Open the skipped steps")),
-    (tr("Wheel, + and −"), tr("Zoom the panel under the cursor")),
-    (tr("Right button, Alt+arrows"), tr("Pan")),
-    ("M", tr("Enlarge the next panel")),
-    ("H", tr("Open or fold the side charts")),
-    ("V D S L C E R P", tr("Choose a tool")),
-    ("1 … 9, 0, N", tr("Choose a class, no class, or a new one")),
-    (tr("Shift+arrows"), tr("Move a cursor on the canvas")),
-    (tr("Enter"), tr("Use the tool at that cursor; press again to end a drag")),
-    ("Tab", tr("Go to the next control")),
-)
 
 
 def show_keys(parent: QWidget, appearance: Appearance) -> None:
-    _page(parent, appearance, tr("Mouse and keys"), KEYS)
+    keys = (
+        (tr("Space"), tr("Play or pause")),
+        ("←  →  Home  End", tr("Step back, forward, to the first, to the last")),
+        ("<  >", tr("Go to the previous or the next round")),
+        ("G", tr("Open the skipped steps")),
+        (tr("Wheel, + and −"), tr("Zoom the panel under the cursor")),
+        (tr("Right button, {key}arrows", key=held("Alt")), tr("Pan")),
+        ("M", tr("Enlarge the next panel")),
+        ("H", tr("Open or fold the side charts")),
+        ("V D S L C E R P", tr("Choose a tool")),
+        ("1 … 9, 0, N", tr("Choose a class, no class, or a new one")),
+        (tr("{key}arrows", key=held("Shift")), tr("Move a cursor on the canvas")),
+        (tr("Enter"), tr("Use the tool at that cursor; press again to end a drag")),
+        ("Tab", tr("Go to the next control")),
+    )
+    _page(parent, appearance, tr("Mouse and keys"), keys)
 
 
 def show_about(parent: QWidget, appearance: Appearance) -> None:

@@ -14,7 +14,7 @@ from mllab.app.commands import Commands
 from mllab.app.document import Document
 from mllab.app.experiments import SEEDS, Experiments, sweepable
 from mllab.app.panels.data_menu import DataMenu
-from mllab.app.panels.lessons import GALLERY_KEY, LessonList
+from mllab.app.panels.lessons import GALLERY_KEY, SEARCH_KEY, LessonList
 from mllab.app.panels.swatches import Swatches
 from mllab.app.panels.widgets import Slider
 from mllab.app.panes.panes import Panes
@@ -154,7 +154,7 @@ def lesson_commands(commands: Commands, columns: Columns, lessons: LessonList) -
         columns.show_lessons()
         lessons.start_search()
 
-    commands.add("search", tr("Find a lesson"), find, "Ctrl+K")
+    commands.add("search", tr("Find a lesson"), find, SEARCH_KEY)
     commands.add("gallery", tr("Gallery of lessons"), lessons.open_gallery, GALLERY_KEY)
 
 

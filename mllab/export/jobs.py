@@ -6,6 +6,7 @@ from mllab.disk import writing
 from mllab.export.media import start_qt
 from mllab.export.request import LectureRequest, Request
 from mllab.export.stills import Replay
+from mllab.optional import require
 from mllab.plots.style import THEMES, Style, em_for
 from mllab.runs.worksheet import Worksheet
 from mllab.text import Words
@@ -14,6 +15,8 @@ from mllab.text import Words
 def export(path: Path, request: Request, show: Replay | None = None) -> None:
     """`show` is the request's run, if it has been recorded already."""
     request.check()
+    if request.kind == "film":
+        require("av")
     start_qt(request.language)
     with writing(path) as file:  # first, so that a bad path is refused before any work
         if request.kind == "picture":

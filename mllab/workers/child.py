@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from multiprocessing.connection import wait
 from queue import SimpleQueue
 from typing import Any, Protocol
 
@@ -68,6 +69,7 @@ class Child:
         self._notify = notify
         self._outbox: SimpleQueue[Any] = SimpleQueue()
         self._inbox: SimpleQueue[Any] = SimpleQueue()
+        self._started = threading.Event()  # or ended without starting
         self._threads = [threading.Thread(target=job, daemon=True) for job in (self._write, self._read)]
         for thread in self._threads:
             thread.start()
@@ -88,15 +90,20 @@ class Child:
         self._pipe.close()
 
     def _write(self) -> None:
+        self._started.wait()
         with suppress(OSError):
-            while (message := self._outbox.get()) is not None:
+            while self.ready and (message := self._outbox.get()) is not None:
                 self._pipe.send(message)
 
     def _read(self) -> None:
         with suppress(EOFError, OSError):
-            self.ready = self._pipe.recv() == READY
-            while True:
+            # On Windows, a process that ends before it has taken its end of the pipe leaves that end open.
+            heard = wait([self._pipe, self._process.sentinel])
+            self.ready = self._pipe in heard and self._pipe.recv() == READY
+            self._started.set()
+            while self.ready:
                 self._inbox.put(self._pipe.recv())
                 self._notify()
+        self._started.set()
         self.alive = False
         self._notify()

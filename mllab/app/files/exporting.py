@@ -17,6 +17,7 @@ from mllab.app.files.background import SMALL
 from mllab.app.files.export_dialog import ExportDialog, LectureDialog
 from mllab.app.files.export_queue import COPIED, ExportQueue, Job
 from mllab.app.files.filing import Files
+from mllab.app.keys import key_name
 from mllab.app.panes.panes import Panes
 from mllab.app.practice.worksheet_dialog import WorksheetDialog
 from mllab.app.session import Message, Session
@@ -67,7 +68,8 @@ class Exports(QObject):
     def ask_lecture(self, lectures: Lectures) -> None:
         lecture, style = lectures.snapshot(), self._appearance.style
         if not lecture.items:
-            self._session.report(InputError(tr("There is no lecture to export. Ctrl+M adds this view to one.")))
+            message = tr("There is no lecture to export. {key} adds this view to one.", key=key_name("Ctrl+M"))
+            self._session.report(InputError(message))
             return
         self._session.player.pause()
         self.lecture_dialog = LectureDialog(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QTreeWidget, QTreeWidgetIt
 from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.icons import icon
+from mllab.app.keys import key_name
 from mllab.app.panels.book_menu import FROM_TEXTBOOKS
 from mllab.app.panels.gallery import PRESET, Gallery
 from mllab.app.panels.widgets import Card, stack
@@ -16,7 +17,7 @@ from mllab.lessonkit.book_search import begins_a_lesson, book_examples
 from mllab.text import tr
 
 ID = Qt.ItemDataRole.UserRole
-GALLERY_KEY = "Ctrl+Shift+K"
+SEARCH_KEY, GALLERY_KEY = "Ctrl+K", "Ctrl+Shift+K"
 
 
 class LessonList(Card):
@@ -26,7 +27,9 @@ class LessonList(Card):
         super().__init__(appearance)
         self._session = session
         self.search = appearance.word(
-            QLineEdit(), placeholderText=tr("Search  Ctrl+K"), accessibleName=tr("Search lessons")
+            QLineEdit(),
+            placeholderText=tr("Search  {key}", key=key_name(SEARCH_KEY)),
+            accessibleName=tr("Search lessons"),
         )
         self.search.setObjectName("search")
         self.search.setClearButtonEnabled(True)
@@ -54,7 +57,7 @@ class LessonList(Card):
         self.gallery_button = appearance.word(
             QToolButton(),
             text=tr("Gallery"),
-            toolTip=tr("{help} Key: {key}", help=tr("See every lesson as a picture."), key=GALLERY_KEY),
+            toolTip=tr("{help} Key: {key}", help=tr("See every lesson as a picture."), key=key_name(GALLERY_KEY)),
         )
         self.gallery_button.setObjectName("tool")
         self.gallery_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

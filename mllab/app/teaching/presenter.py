@@ -122,6 +122,7 @@ class Presenter(QWidget):
         self.desk.setParent(self._top)
         self._panes.show()
         self.hide()
+        self.destroy()  # on macOS, a full-screen window that is only hidden leaves its space behind, black
         self._restyle()
         self._top.activateWindow()
         self.moved.emit()

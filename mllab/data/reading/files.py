@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 from mllab.data.dataset import Dataset
 from mllab.data.reading.arff import is_arff, read_arff
@@ -20,8 +21,8 @@ from mllab.data.reading.options import ENCODINGS, LISTS, Grid, Options, Reading,
 from mllab.data.reading.records import is_json, read_json
 from mllab.data.reading.roles import assign_roles
 from mllab.data.reading.tsplib import is_tsplib, read_tsplib
-from mllab.data.reading.workbooks import read_workbook, sheet_rows
 from mllab.disk import checked_file, file_errors
+from mllab.optional import require
 from mllab.text import InputError, Words, tr
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -49,9 +50,9 @@ def read_file(path: Path, options: Options | None = None) -> Reading:
         if suffix == ".mat" and b"\0" in start:  # save -ascii writes text
             return _reading(path.name, read_matlab(path, report), options, report)
         if suffix in WORKBOOKS and options.kind in LISTS:
-            return _lists(path.name, sheet_rows(path, options, report), options, report)
+            return _lists(path.name, _workbooks().sheet_rows(path, options, report), options, report)
         if suffix in WORKBOOKS:
-            return _reading(path.name, read_workbook(path, options, report), options, report)
+            return _reading(path.name, _workbooks().read_workbook(path, options, report), options, report)
         if suffix == ".npy":
             return _reading(path.name, read_npy(path, report), options, report)
         text = _decode(path.read_bytes(), options, report)
@@ -70,7 +71,7 @@ def read_cells(path: Path, options: Options, report: Report, most_bytes: int) ->
     with file_errors(path):
         checked_file(path, most_bytes)
         if path.suffix.lower() in WORKBOOKS:
-            return sheet_rows(path, options, report)
+            return _workbooks().sheet_rows(path, options, report)
         text = _plain(_decode(path.read_bytes(), options, report))
     if is_json(text) or is_arff(text):
         raise InputError(tr("“{name}” is neither a text table nor a workbook. Save it as CSV.", name=path.name))
@@ -168,3 +169,10 @@ def _from_grid(grid: Grid, options: Options, report: Report) -> Dataset:
     for i in (*grid.ids, 0) if row_names else grid.ids:
         columns[i] = replace(columns[i], is_id=True)
     return assign_roles(columns, grid.outcome)
+
+
+def _workbooks() -> ModuleType:
+    require("python_calamine")
+    from mllab.data.reading import workbooks
+
+    return workbooks

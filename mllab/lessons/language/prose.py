@@ -9,6 +9,7 @@ import numpy as np
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessons.language.choices import CORPUS, SEGMENT, VOCABULARY
+from mllab.optional import ABSENT, installed
 from mllab.text import listed, tr
 
 HAN = "\u3400-\u9fff"
@@ -45,6 +46,9 @@ class Prose:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.by_character = job.value(SEGMENT) == "characters"
+        if not self.by_character and not installed("rjieba") and re.search(f"[{HAN}]", job.value(CORPUS)):
+            self.by_character = True
+            job.notes.append(ABSENT["rjieba"])
         found = sentences_of(job.value(CORPUS), self.by_character)
         counts = Counter(word for sentence in found for word in sentence)
         common = dict(counts.most_common(int(job.value(VOCABULARY))))

@@ -60,6 +60,7 @@ def test_a_worked_pattern_which_light_does_not_change():
 
 def test_presets():
     usual, lit = final("face-recognition"), final("face-recognition", preset="lighting")
+    assert lit["predictions"][lit["test_rows"][1]] != "A"
     assert lit["eigenfaces_accuracy"] < 0.6 and min(lit["fisherfaces_accuracy"], lit["lbp_accuracy"]) > 0.8
     assert final("face-recognition", preset="few")["test_accuracy"] < usual["test_accuracy"] - 0.1
 

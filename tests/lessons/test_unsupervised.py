@@ -19,6 +19,7 @@ from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors, kneighbors_g
 from mllab.data.generators import Recipe
 from mllab.lessons.measures.tsne.algorithm import divergence, kl_gradient
 from mllab.runs.advice import advice
+from mllab.text import say
 from tests.helpers import experiment, final, noisy_classes, points, run, seeds
 
 METRICS = st.sampled_from(["euclidean", "manhattan", "chebyshev", "cosine"])
@@ -95,6 +96,7 @@ def test_isolation_scores_are_near_scikit_learn():
 
 def test_copies_of_a_point_are_each_other_s_neighbours():
     assert final("outliers", points([[0, 0]] * 9 + [[3, 4]]), method="knn", k=2)["scores"] == [0] * 9 + [5]
+    assert "9 rows are the same" in say(run("outliers", points([[0, 0]] * 9 + [[3, 4]])).frame(0).notes[0])
 
 
 def test_outlier_presets():

@@ -5,6 +5,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
 from mllab.documents.saved import load
+from tests.lessons.test_faces import folder_of_faces
 
 
 @pytest.fixture
@@ -36,6 +37,16 @@ def test_a_clear_file_just_opens_when_dropped(user, csv):
     QApplication.sendEvent(user.window, QDropEvent(QPointF(), drag[0], mime, *drag[1:]))
     assert len(user.data) == 5 and user.window.files.preview is None
     assert user.window.files.recent() == [csv()]
+
+
+def test_a_folder_of_pictures_opens_in_the_lesson_that_takes_it(user, tmp_path):
+    folder_of_faces(folder := tmp_path / "class")
+    user.window.files.open_pictures(folder)
+    user.until(lambda: user.data.classes == ("Ann", "Bo", "李"))
+    assert user.window.session.experiment.lesson == "face-recognition"
+    (folder / "Bo").rename(folder / "Cy")
+    user.window.files.open(folder)
+    user.until(lambda: "Cy" in user.data.classes)
 
 
 def test_pasted_cells_open_as_data(user):

@@ -40,7 +40,7 @@ _PICTURE = re.compile(
 def read_file(path: Path, options: Options | None = None) -> Reading:
     options, report, suffix = options or Options(), Report(), path.suffix.lower()
     with file_errors(path):
-        if path.is_dir():
+        if path.is_dir() and options.kind in (None, "table"):
             return read_pictures(path)
         checked_file(path, MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES)
         with path.open("rb") as file:

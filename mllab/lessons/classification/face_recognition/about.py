@@ -57,7 +57,8 @@ ABOUT = About(
                 "With a lamp to one side, the first eigenfaces describe the light, and the nearest face is one that "
                 "is lit alike. Fisherfaces learn to ignore it, and local patterns barely change."
             ),
-            data=partial(drawn_faces, lighting=1.0),
+            {"face": 2},
+            partial(drawn_faces, lighting=1.0),
             fails=True,
         ),
         Preset(

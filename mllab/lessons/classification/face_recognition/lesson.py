@@ -105,8 +105,10 @@ class Faces(Diagrammed[State]):
         height, width = self.pictures.shape[1:]
         return divmod(step.picked("face", height * 7 // 16 * width + width * 5 // 16, height * width), width)
 
-    def _name(self, person: int) -> str:
-        return self.job.data.classes[person][:12]
+    def _name(self, person: int, longest: int = 12) -> str:
+        """A long one keeps its end, which is where numbered names differ."""
+        name = self.job.data.classes[person]
+        return name if len(name) <= longest else f"{name[: longest - 3]}…{name[-2:]}"
 
     @cached_property
     def _patterns(self) -> Ints:
@@ -135,7 +137,7 @@ class Faces(Diagrammed[State]):
             case Phase.MEAN:
                 people = np.unique(self.y)[:8]
                 for column, person in enumerate(people):
-                    d.text((40 + 66 * column, 70), self._name(person)[:6], 15, bold=True)
+                    d.text((40 + 66 * column, 70), self._name(person, 6), 15, bold=True)
                     for row, face in enumerate(np.flatnonzero(self.y[: self.known] == person)[:4]):
                         self._photo(d, Box(8 + 66 * column, 86 + 66 * row, 63, 63), self.X[face])
                 d.flow((20 + 66 * len(people), 205), (575, 205))
@@ -229,7 +231,10 @@ class Faces(Diagrammed[State]):
         for line, method in enumerate(methods):
             answers, down = self._answers(state, method)[faces], 18 + 30 * line
             right = answers == self.y[faces]
-            words = [self._name(a)[:5] + (" ✓" if ok else " ✗") for a, ok in zip(answers, right, strict=True)]
+            words = [
+                self._name(a, 6 if rows > 1 else 4) + (" ✓" if ok else " ✗")
+                for a, ok in zip(answers, right, strict=True)
+            ]
             d.texts(
                 [box.at(0.5, 1, dy=down) for box in boxes], words, 17, np.where(right, RIGHT, Role.WARNING), bold=True
             )

@@ -135,16 +135,16 @@ class Autoencoding(Trained[Phase]):
         return d
 
     def _copies(self, copies: Floats) -> Diagram:
-        d = Diagram(560, 150)
+        d = Diagram(430, 460)
         rows: tuple[tuple[Words, Floats], ...] = (
             (tr("input"), self.given),
             (tr("copy"), copies),
             ("PCA", self.given @ self.pca),
         )
         for row, (name, pictures) in enumerate(rows):
-            d.text((62, 26 + 49 * row), name, 14, anchor="left")
-            for column, i in enumerate(self.examples):
-                self._picture(d, Box(68 + 49 * column, 3 + 49 * row, 46, 46), pictures[i])
+            d.texts([(62, 38 + 72 * row + 236 * half) for half in (0, 1)], [name] * 2, 16, anchor="left")
+            for digit, i in enumerate(self.examples):
+                self._picture(d, Box(68 + 72 * (digit % 5), 4 + 72 * row + 236 * (digit // 5), 68, 68), pictures[i])
         return d
 
     def _error(self, way: Passage) -> Work:

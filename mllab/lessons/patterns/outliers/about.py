@@ -79,7 +79,7 @@ ABOUT = About(
         Preset(
             "isolation",
             tr("Few cuts isolate a stray"),
-            tr("No distance is measured. Point 82 has so much room around it that a random cut soon leaves it alone."),
+            tr("No distance is measured. A stray has so much room around it that a random cut soon leaves it alone."),
             {"method": "isolation"},
         ),
     ),

@@ -44,6 +44,10 @@ class Outliers(Lesson[State]):
         self.method, near = self.settings.method, self.settings.method in ("knn", "lof")
         self.k = neighbours_within_reach(job, self.settings.k if near else 1)
         self.metric = chosen_metric(job) if near else Metric()
+        if self.method == "lof" and (copies := int(np.unique(job.X, axis=0, return_counts=True)[1].max())) > self.k:
+            job.notes.append(
+                tr("{n} rows are the same, which makes the factors near them huge. Try a k of {n} or more.", n=copies)
+            )
 
     def run(self, rng: Rng) -> Iterator[State]:
         if self.method == "zscore":

@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Every worker process imports the app afresh, which is several times as slow without bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run app test check bench soak gallery
+.PHONY: run app test check bench soak gallery wheels wine
 
 run: .venv/app
 	@sh resources/setup/qt-libraries.sh $(BIN)/python window
@@ -35,6 +35,12 @@ gallery: .venv/app
 	@sh resources/setup/qt-libraries.sh $(BIN)/python headless
 	$(BIN)/python -m tools.gallery
 
+wheels: .venv/tools
+	$(BIN)/python -m tools.wheels
+
+wine: .venv/tools
+	xvfb-run -a -s "-screen 0 1920x1080x24" sh tools/wine/run.sh $(or $(STAGES),setup test app)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -42,6 +48,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q -e .
 	@touch $@
 
-.venv/dev .venv/build: .venv/%: pyproject.toml | $(BIN)/python
+.venv/dev .venv/build .venv/tools: .venv/%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --no-compile -e ".[$*]"
 	@touch $@ .venv/app

@@ -84,3 +84,13 @@ def test_no_message_spells_out_a_shortcut():
     from mllab.text.messages import translations
 
     assert not [text for text in translations("zh") if any(f"{key}+" in text for key in ("Ctrl", "Alt", "Shift"))]
+
+
+def test_every_library_that_pyav_carries_has_a_notice():
+    import av
+
+    from tools.app import notices
+
+    folder = Path(av.__file__).parent
+    carried = [*folder.parent.glob("av.libs/*"), *folder.glob(".dylibs/*")]
+    assert carried and notices.unnoticed([*carried, folder.parent / "av.libs" / "libnew.so"]) == ["libnew.so"]

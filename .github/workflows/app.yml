@@ -1,4 +1,4 @@
-name: Build the app
+name: Test and build the app
 
 on:
   workflow_dispatch:
@@ -9,6 +9,25 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-latest, windows-latest, macos-latest]
+        python: ["3.11", "3.x"]
+    runs-on: ${{ matrix.system }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip install -e ".[dev]"
+      - run: sh resources/setup/qt-libraries.sh python headless
+      - run: python -m pytest -q -n auto --dist loadgroup
+
   build:
     strategy:
       fail-fast: false
@@ -37,9 +56,10 @@ jobs:
       - if: runner.os == 'Windows'
         shell: pwsh
         run: |
-          choco install innosetup --no-progress -y
+          choco install nsis --no-progress -y
           $version = python -c "import mllab; print(mllab.__version__)"
-          iscc "/DVersion=$version" tools\app\windows.iss
+          & "${env:ProgramFiles(x86)}\NSIS\makensis.exe" "/DVERSION=$version" tools\app\windows.nsi
+          python -m tests.installed --installer dist\mllab-windows-setup.exe
       - uses: actions/upload-artifact@v4
         with:
           name: mllab-${{ runner.os }}

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pptx.oxml
+from PyInstaller.depend.bindepend import get_imports
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
 
@@ -22,13 +23,13 @@ UNUSED_MODULES = [
     ),  # pictures are read in the commonest formats alone
     *(f"lxml.{name}" for name in ("objectify", "html", "isoschematron", "sax", "builder")),
     *("ssl", "_ssl", "_hashlib"),  # OpenSSL: there is no network, and Python has hashes of its own
+    *("scipy.stats", "scipy.signal", "scipy.integrate", "polars", "networkx", "IPython", "openpyxl"),
     "pkg_resources",  # without setuptools, it stops the app from starting
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "readline", "threadpoolctl"),
 ]
 UNUSED_FILES = re.compile(
-    r"""PySide6/.*(translations/(?!qtbase_zh_CN)|Qt6?(Qml|Quick|VirtualKeyboard|Pdf|EglF)|virtualkeyboard|qpdf|egldevice|generic/
-                   |q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc))
-      | ^lib(gtk|gdk|pango|cairo|atk|atspi|epoxy|pixman|thai|datrie|fribidi)  # for the GTK theme alone
+    r"""PySide6/.*(translations/(?!qtbase_zh_CN)|Qt6?(Qml|Quick|VirtualKeyboard|Pdf|EglF|Network)|virtualkeyboard|qpdf
+                   |egldevice|generic/|opengl32sw|q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc|direct2d|tga|wbmp|tiff))
       | babel/locale-data/(?!(root|en|en_US|zh|zh_Hans)\.dat)""",
     re.VERBOSE,
 )
@@ -54,6 +55,15 @@ def waypoints() -> list[tuple[str, str]]:
 def trimmed(entries: list[Entry]) -> list[Entry]:
     """A link's source is its target, so a link to an unused file goes too."""
     return [entry for entry in entries if not any(UNUSED_FILES.search(Path(end).as_posix()) for end in entry[:2])]
+
+
+def linked(binaries: list[Entry]) -> list[Entry]:
+    """Without those of Linux's libraries that only a trimmed file needed, such as GTK's."""
+    system = {e[0]: e for e in binaries if re.fullmatch(r"lib(?!python)[^/]*\.so[.\d]*", e[0]) and e[2] == "BINARY"}
+    kept = [entry for entry in binaries if entry[0] not in system]
+    for _, source, kind in kept if system else ():  # it grows as needs are found
+        kept += [system.pop(name) for name, _ in (get_imports(source) if kind != "SYMLINK" else ()) if name in system]
+    return kept
 
 
 def write_icon(path: Path) -> Path:

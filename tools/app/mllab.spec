@@ -21,8 +21,9 @@ found = Analysis(
     ],
     excludes=contents.UNUSED_MODULES,
 )
-binaries, datas = contents.trimmed(found.binaries), contents.trimmed(found.datas)
-credits = notices.write(BUILD / "THIRD-PARTY-NOTICES.txt", [source for _, source, _ in (*binaries, *found.pure)])
+binaries, datas = contents.linked(contents.trimmed(found.binaries)), contents.trimmed(found.datas)
+sources = [source for _, source, _ in (*binaries, *datas, *found.pure, *found.scripts)]
+credits = notices.write(BUILD / "THIRD-PARTY-NOTICES.txt", sources)
 datas.append((credits.name, str(credits), "DATA"))
 
 icon = {"win32": "app.ico", "darwin": "app.icns"}.get(sys.platform)

@@ -1,13 +1,17 @@
 """The licences of what the built app holds, gathered from the files that went into it."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
+from typing import Any
+
+from ziafont import Font
 
 LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice)(?!.*\.pyc?$)", re.IGNORECASE)
 TEXTS = Path(__file__).with_name("licences")  # what the packages' own files leave out
@@ -16,14 +20,30 @@ RULE = "=" * 100
 
 def write(path: Path, sources: list[str]) -> Path:
     files = {Path(source) for source in sources if source}
+    if unknown := unnoticed(files):
+        raise SystemExit(f"{TEXTS / 'libraries'} has no notice for {', '.join(unknown)}.")
     parts = [
-        *((text.stem, _text(text)) for text in sorted(TEXTS.iterdir())),
+        *_texts(TEXTS),
         (f"Python {sys.version.split()[0]}", _python()),
         *sorted(_packages(files)),
+        *_texts(TEXTS / "libraries"),
+        *_fonts(files),
         *_system_libraries(files),
+        *_texts(TEXTS / "texts"),
     ]
     path.write_text("".join(f"{RULE}\n{name}\n{RULE}\n\n{text}\n\n" for name, text in parts), encoding="utf-8")
     return path
+
+
+def unnoticed(files: Iterable[Path]) -> list[str]:
+    """PyAV's wheels hold no terms for their libraries. Ours are named after the starts of those files' names."""
+    known = tuple(word for notice in (TEXTS / "libraries").iterdir() for word in notice.stem.split())
+    carried = (file for file in files if file.parent.name == "av.libs" or file.parent.parts[-2:] == ("av", ".dylibs"))
+    return sorted(file.name for file in carried if not file.name.removeprefix("lib").startswith(known))
+
+
+def _texts(folder: Path) -> list[tuple[str, str]]:
+    return [(text.stem, _text(text)) for text in sorted(folder.glob("*.txt"))]
 
 
 def _text(path: object) -> str:
@@ -31,7 +51,14 @@ def _text(path: object) -> str:
 
 
 def _python() -> str:
-    return _text(Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt"))
+    folder = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"))
+    return _text(min(folder.glob("LICENSE*.txt")))
+
+
+def _fonts(files: set[Path]) -> Iterator[tuple[str, str]]:
+    for font in sorted(file for file in files if file.suffix == ".ttf"):
+        names = Font(font).info.names
+        yield names.name, f"{names.copyright}\n\n{names.license}"
 
 
 def _packages(files: set[Path]) -> Iterator[tuple[str, str]]:
@@ -46,6 +73,14 @@ def _terms(package: Distribution) -> Iterator[str]:
             if field in ("license", "license_expression", "home_page", "project_url") or line.startswith("License ::"):
                 yield line
     yield from (_text(file.locate()) for file in package.files or () if LICENCE_FILE.match(file.name))
+    for bill in (file for file in package.files or () if file.name.endswith(".cyclonedx.json")):
+        yield "\n".join(["Compiled into it:", *map(_component, json.loads(_text(bill.locate()))["components"])])
+
+
+def _component(part: dict[str, Any]) -> str:
+    """One line of a Rust wheel's bill of materials."""
+    terms = " AND ".join(each.get("expression") or each["license"].get("id", "") for each in part.get("licenses", ()))
+    return f"{part['name']} {part['version']}: {terms}. {part.get('author', '')}".rstrip()
 
 
 def _system_libraries(files: set[Path]) -> Iterator[tuple[str, str]]:

@@ -13,7 +13,7 @@ def read_npy(path: Path, report: Report) -> Grid:
     try:
         # Mapping the file checks its length, and reads nothing before the size has been checked.
         array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError) as error:
+    except (ValueError, EOFError, OSError) as error:  # the last is how Windows refuses to map a short file
         raise InputError(
             tr("This .npy file is cut short, or holds Python objects ({error}).", error=str(error))
         ) from None

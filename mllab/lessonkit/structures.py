@@ -33,6 +33,7 @@ class Edges(Lists, Graph):
     """A link on each line. A name alone is a node that may have no link."""
 
     reads = "edges"
+    longest: int = 200_000  # its lines are short, and a text box is slow to take very many
 
     def linked(self, value: str, start: str, end: str | None) -> str:
         rows = lists.typed_rows(value)

@@ -213,7 +213,10 @@ class Files(QObject):
 
     def _use_text(self, text: str) -> None:
         try:
-            if parameter := self._document.experiment.about.input:
+            if isinstance(parameter := self._document.experiment.about.input, Lists) and len(text) > parameter.longest:
+                message = tr("The file comes to {n} characters, and this lesson takes {most}. Keep fewer rows.")
+                raise InputError(message.with_values(n=len(text), most=parameter.longest))
+            if parameter:
                 self._document.set_values({parameter.name: text})
         except InputError as error:
             self._session.report(error)

@@ -35,7 +35,7 @@ def graph(names: Sequence[str], M: Floats, ranks: Floats, flowing: Floats, fresh
     colours = np.where(np.isin(np.arange(n), fresh), 0, Role.MUTED)
     d.add(Ellipses(key="discs", centres=xy * (1, -1), axes=radii[:, None, None] * np.eye(2), colour=colours, fill=2))
     d.texts(xy, [name[:12] for name in names], 21 if n < 9 else 16, key="nodes", bold=True)
-    beside = xy + outward * (radii[:, None] + (30, 15))
+    beside = xy + outward * (radii[:, None] + (30 if n < 9 else 42, 15))
     d.texts(beside, [number(rank) for rank in ranks], 18 if n < 9 else 15, key="ranks", motion="cut")
     if (used := used & (to != source)).sum() <= 5:
         d.texts(
@@ -61,11 +61,14 @@ def _arrow(xy: Floats, radii: Floats, outward: Floats, j: int, i: int, two_way: 
 
 def matrix(names: Sequence[str], M: Floats, row: int, column: int) -> Diagram:
     n = len(names)
-    d, heads = Diagram(52 * (n + 1) + 8, 52 * (n + 1) + 8), [name[:3] for name in names]
+    d, heads = (
+        Diagram(52 * (n + 1) + 8, 52 * (n + 1) + 8),
+        [name if len(name) <= 4 else name[:3] + "…" for name in names],
+    )
     words = [[fixed(share) if share else "" for share in shares] for shares in M.tolist()]
     box = d.spot("M", d.cells(Box(56, 56, 52 * n, 52 * n), words, 0, strength=1.8 * M, size=18, text_share=0.4))
-    d.cells(Box(56, 4, box.width, 52), [heads], header=True, size=18, text_share=0.45)
-    d.cells(Box(4, 56, 52, box.height), [[head] for head in heads], size=18, text_share=0.45)
+    d.cells(Box(56, 4, box.width, 52), [heads], header=True, size=18, text_share=0.4)
+    d.cells(Box(4, 56, 52, box.height), [[head] for head in heads], size=18, text_share=0.4)
     for i, j in np.argwhere(M).tolist():
         d.explain(box.cells(i, j), f"{names[j]} → {names[i]}", number(M[i, j], 6))
     if max(row, column) >= 0:

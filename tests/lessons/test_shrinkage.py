@@ -11,7 +11,7 @@ from mllab.data import roles
 from mllab.data.dataset import Column
 from mllab.lessons.regression.ridge_lasso.algorithm import regularise
 from mllab.text import say
-from tests.helpers import final, points, run, said
+from tests.helpers import experiment, final, points, run, said
 
 
 def problem(seed, n=50):
@@ -50,6 +50,7 @@ def test_a_strength_that_leaves_nothing_is_named_and_the_suggested_one_leaves_so
     recording = run("ridge-lasso", small)
     assert "too large" in said(recording, -1)
     assert final("ridge-lasso", small, **recording.experiment.about.suggests(small))["r2"] > 0.5
+    assert (usual := experiment("ridge-lasso")).as_suggested().values == usual.values
 
 
 def test_too_many_weights_are_refused_with_a_degree_that_fits():

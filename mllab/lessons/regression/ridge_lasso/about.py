@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import numpy as np
+
 from mllab.data.dataset import Dataset
 from mllab.data.generators import Recipe, few_that_matter
 from mllab.lessonkit.about import About, Card, Preset, Score
@@ -21,12 +23,13 @@ def _small_unit() -> Dataset:
 
 
 def _to_scale(data: Dataset) -> Values:
-    """The lasso's λ is in the target's units."""
+    """The lasso's λ is in the target's units. A quarter of its deviation keeps only the strong columns."""
     target = data.label if data.target is None else data.target
     if target is None or data.columns[target].levels is not None:
         target = data.drawn[1] if data.drawn else None
-    span = 0 if target is None else data.columns[target].span
-    return {"strength": float(f"{span / 100:.1g}")} if 0 < span < 1e100 else {}
+    if target is None or not 0 < data.columns[target].span < 1e100:
+        return {}
+    return {"penalty": "l1", "strength": float(f"{np.nanstd(data.columns[target].values) / 4:.1g}")}
 
 
 class Settings(LessonSettings):

@@ -18,7 +18,7 @@ from mllab.lessons.regression.ridge_lasso.about import Code, Settings
 from mllab.lessons.regression.ridge_lasso.algorithm import STRENGTHS, Phase, State, moments, regularise, strengths_for
 from mllab.maths.scaling import denoised, standard_units
 from mllab.scene.charts import bars
-from mllab.scene.formula import Work, dot, maximum, term, total
+from mllab.scene.formula import Work, dot, maximum, others, term, total
 from mllab.scene.frame import LOWEST, PLANE, Axis, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Contours, Field, Mark, Paths, Points, Regions, Role, Rule, Segments
@@ -223,7 +223,8 @@ class RidgeLasso(Lesson[State]):
     def _step(self, state: State) -> Telling:
         j, lam, size = state.j, state.strength, self.G[state.j, state.j]
         rho, rest = term(state.rho), np.flatnonzero(state.before * (np.arange(len(state.w)) != j))
-        left = self.c[j] - dot(self.G[j, rest], state.before[rest], 2) if len(rest) else term(self.c[j])
+        G, w = self.G[j, rest], state.before[rest]
+        left = self.c[j] - (others(G * w) if len(rest) > 1 else dot(G, w))
         if not self.lasso:
             rule, moved = r"w_j=\rho\,/\,(G_{jj}+\lambda)", rho / (term(size) + lam)
             why = tr("Adding λ to the divisor shrinks its weight to {w}.", w=state.w[j])

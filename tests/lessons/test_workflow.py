@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from mllab.data import edits, roles
@@ -29,9 +29,7 @@ def test_cleaning_scaling_and_classifying_equal_their_lessons(found):
 
 def test_the_other_tasks_equal_their_lessons(found):
     assert found["labels"] == final("kmeans", GAPPY, k=3, start="kmeans++", **PREPARED)["labels"]
-    Z = np.delete(np.transpose(list(found["transformed"].values())), found["test_rows"], axis=0)
-    far = NearestNeighbors(n_neighbors=3).fit(Z).kneighbors()[0][:, -1]
-    assert np.delete(found["scores"], found["test_rows"]).tolist() == pytest.approx(far)
+    assert found["scores"] == pytest.approx(final("outliers", GAPPY, method="knn", k=3, **PREPARED)["scores"])
     trained = edits.remove(GAPPY, np.array(found["test_rows"]))
     line = final("linear-regression", roles.with_target(trained, 1), missing="fill")
     assert found["line"] == pytest.approx([line["intercept"], line["coefficients"]["x"]])

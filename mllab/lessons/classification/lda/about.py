@@ -53,7 +53,7 @@ ABOUT = About(
     pseudocode=Code.lines(),
     panels=(
         Panel(PLANE, aspect="near", height=3),
-        Panel("projected", tr("Along the direction"), row=1, leads=("try", "pca", "fisher")),
+        Panel("projected", tr("Along the direction"), width=0.55, leads=("try", "pca", "fisher")),
         Panel("angles", tr("J at each angle"), row=1),
     ),
     presets=(

@@ -81,7 +81,7 @@ class GradientBoosting(Lesson[State]):
         cloud, legend = common.target_cloud(job)
         marks: list[Mark] = [cloud]
         if job.curve:
-            xs = np.linspace(*job.bounds.scaled(1.3, 1)[:2], 600)
+            xs = np.linspace(*job.bounds.scaled(1.1, 1)[:2], 240)
             line, points = np.column_stack([xs, self.predict(state, xs[:, None])]), job.xy[self.some]
             ends, shown = np.column_stack([points[:, 0], state.sums[self.some]]), state.phase is not Phase.DONE
             gaps = Segments(key="residuals", start=points, end=ends, colour=Role.WARNING, opacity=0.6 * shown)

@@ -21,7 +21,7 @@ from mllab.scene.charts import bars
 from mllab.scene.formula import Work, dot, maximum, others, term, total
 from mllab.scene.frame import LOWEST, PLANE, Axis, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
-from mllab.scene.marks import Contours, Field, Mark, Paths, Points, Regions, Role, Rule, Segments
+from mllab.scene.marks import Ellipses, Field, Mark, Paths, Points, Regions, Role, Rule, Segments
 from mllab.scene.ties import Tie
 from mllab.text import Words, join, number, quoted, superscript, tr
 
@@ -117,6 +117,8 @@ class RidgeLasso(Lesson[State]):
         steady = np.linalg.solve(G + np.diag(0.01 * np.diag(G) + 1e-300), c)[:2]  # so that the picture stands still
         reach = np.abs(steady).sum() or 1.0
         box = Bounds.around(np.array([[-reach, -reach], [reach, reach]]) * 0.8 + 0.35 * steady, 0)
+        curvatures, axes = np.linalg.eigh(H)
+        radii = np.sqrt(excess(now[None]).clip(0) / curvatures.clip(1e-200)).clip(0, 100 * reach)
         angles = np.linspace(0, 2 * np.pi, 4 if self.lasso else 90, endpoint=False)
         ball = np.linalg.norm(now, 1 if self.lasso else 2) * np.column_stack([np.cos(angles), np.sin(angles)])
         marks: list[Mark] = [
@@ -124,7 +126,7 @@ class RidgeLasso(Lesson[State]):
             Rule(key="across", at=0, colour=Role.MUTED),
             Rule(key="up", at=0, vertical=True, colour=Role.MUTED),
             Regions(key="ball", polygons=[ball], colour=Role.ACCENT, fill=2, outline=2.5),
-            Contours(key="ellipse", at=excess, levels=excess(now[None]), colour=Role.WARNING, width=3),
+            Ellipses(key="ellipse", centres=lowest[None], axes=(axes * radii)[None], colour=Role.WARNING, width=3),
             Segments(key="move", start=was[None], end=now[None], width=2.5, motion="grow"),
             Points(key="lowest", xy=lowest[None], shape="cross", size=20, colour=Role.WARNING),
             Points(key="now", xy=now[None], size=15),

@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QTableView
 
 from mllab import catalogue
 from mllab.app.panels.editors import FlagEditor, ListEditor, NumberEditor, TextEditor
@@ -22,13 +22,25 @@ from mllab.app.panels.inputs import GridEditor, PadEditor, PageEditor
 from mllab.app.panels.network import NetworkEditor
 from mllab.app.panels.pickers import CaseEditor, OrderEditor, WordEditor
 from mllab.app.start import application, catch, open_window
-from mllab.export.request import Request, kind_of
+from mllab.app.table.chooser import ColumnChooser
+from mllab.export.request import LectureRequest, Request, kind_of
+from mllab.runs.own.starters import starter
+from mllab.runs.worksheet import Worksheet
 from mllab.text import InputError
+from tests.assignments.helpers import handed_out
 from tests.soak.ledger import Ledger
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PATIENCE = 120  # seconds
 TYPED = ("", "0", "-1", "3", "0,5", "1e9", "nan", "abc", "<b>", "the king", "x^2+y", "猫", "4,4", "=1+1")
+FILES = {
+    "mixed.csv": "id;size;colour;kind\n"
+    + "".join(f"{i};{i % 7},5;{'红绿?'[i % 3]};{'ab'[i % 7 > 3]}\n" for i in range(24)),
+    "values.csv": "x\n1\n2\n4\n8\n9\n",
+    "apart.csv": ",a,b,c,d\na,0,2,6,9\nb,2,0,5,8\nc,6,5,0,4\nd,9,8,4,0\n",
+    "baskets.csv": "tea,jam\ntea\njam,bun,tea\nbun,jam\nbun\n",
+    "links.csv": "from,to\na,b\nb,c\nc,a\nd,a\n",
+}
 # By name, how often. Those in the first group must leave the user's points alone.
 HARMLESS = {
     "step": 20,
@@ -45,8 +57,10 @@ HARMLESS = {
 HARMLESS |= {"present": 2, "save": 1, "export": 0.3, "kill": 1, "resize": 0.5, "wait": 3, "practise": 1, "browse": 0.5}
 OTHERS = {"draw": 12, "erase": 3, "undo": 6, "preset": 3, "data": 2, "open": 1, "lecture": 2, "remedy": 1}
 OTHERS |= {"edit_picture": 3, "write": 2, "perform": 1}
+OTHERS |= {"table": 2, "columns": 1.5, "paste": 0.5, "chain": 0.5, "bring": 1, "own_code": 0.3}
+HARMLESS |= {"page": 0.5, "link": 0.5, "homework": 0.3}
 MAKING = ("draw", "parameter", "write", "edit_picture")
-BROWSING = ("lesson", "browse", "preset", "data", "open", "lecture", "step", "perform")
+BROWSING = ("lesson", "browse", "preset", "data", "open", "lecture", "step", "perform", "link", "bring", "paste")
 
 
 class Faults(logging.Handler):
@@ -69,6 +83,7 @@ class Monkey:
         self.window = open_window(None, None, "en")
         sys.excepthook = partial(catch, self.window)
         self.window.resize(1280, 720)
+        self._paper = None
         self.window.panes.tool_state.rng = np.random.default_rng(seed)
         self.actions, self.ledger = self.window.commands.actions, Ledger(self.window, folder)
 
@@ -156,7 +171,8 @@ class Monkey:
         self.trigger("shuffle", "open-skipped", "open-skipped", "close-opened", "line-up")
 
     def try_out(self):
-        self.trigger("sweep", "seeds", "importance", "continue", "continue", "drop-changes", "copy-command")
+        self.trigger("sweep", "seeds", "importance", "continue", "continue", "drop-changes", "learning-curve")
+        self.trigger("copy-command", "copy-python")
 
     def scrub(self):
         slider = self.window.timeline.slider
@@ -283,6 +299,80 @@ class Monkey:
     def data(self):
         self.random.choice(list(self.window.data_menu.choices.values())).trigger()
 
+    def table(self):
+        if not self.window.table.isVisible():
+            self.trigger("table")
+        model = self.window.table.findChild(QTableView).model()
+        if model.rowCount():
+            cell = model.index(self.random.randrange(model.rowCount()), self.random.randrange(model.columnCount()))
+            model.setData(cell, self.random.choice(TYPED))
+
+    def columns(self):
+        self.trigger("columns")
+        if chooser := next((c for c in self.window.findChildren(ColumnChooser) if c.isVisible()), None):
+            if (combo := self.random.choice(list(chooser.combos.values()))).count():
+                combo.activated.emit(self.random.randrange(combo.count()))
+            ticks = chooser.findChild(QListWidget)
+            if item := ticks.item(self.random.randrange(ticks.count() or 1)):
+                item.setCheckState(self.random.choice((Qt.CheckState.Checked, Qt.CheckState.Unchecked)))
+            chooser.close()
+
+    def paste(self):
+        self._quiet()
+        QApplication.clipboard().setText(self.random.choice([*FILES.values(), *TYPED]))
+        self.trigger("paste")
+        self._accept_table()
+
+    def bring(self):
+        self._quiet()
+        name = self.random.choice(list(FILES))
+        (self.folder / name).write_text(FILES[name], encoding="utf-8")
+        self.window.files.open(self.folder / name)
+        self._accept_table()
+
+    def _accept_table(self):
+        self._quiet()
+        for dialog in self._dialogs():
+            self.random.choice((dialog.accept, dialog.accept, dialog.reject))()
+        self._quiet()
+
+    def _dialogs(self):
+        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+
+    def chain(self):
+        self.trigger("use-as-data")
+
+    def link(self):
+        self.random.choice(self.window.explanation.links).click()
+
+    def page(self):
+        self.trigger("source", "keys", "about", "overview", "export", "worksheet", "assign", "export-lecture")
+        self.pause(10)
+        for dialog in self._dialogs():
+            dialog.reject()
+
+    def own_code(self):
+        own, path = self.window.files.own_code, self.folder / "mine.py"
+        if self.experiment.program:
+            own.bar.stop.click()
+            return
+        path.write_text(starter(self.experiment.lesson, solved=self.random.random() < 0.7), encoding="utf-8")
+        self._quiet()
+        self.window.files.open(path)
+        for dialog in self._dialogs():
+            next(
+                button for button in dialog.buttons() if dialog.buttonRole(button) != dialog.ButtonRole.RejectRole
+            ).click()
+
+    def homework(self):
+        self._paper = self._paper or handed_out(self.folder / "week").folder / "Ann.mllab"
+        self._quiet()
+        self.window.files.open(self._paper)
+        sheet = self.window.office.sheets[self._paper]
+        for _ in range(3):
+            self.random.choice([*sheet.form.options, sheet.onward, sheet.back]).click()
+        sheet.close()
+
     def remedy(self):
         if self.window.banner.isVisible() and self.window.banner.buttons:
             self.random.choice(self.window.banner.buttons).click()
@@ -322,6 +412,11 @@ class Monkey:
         exports, work = self.window.exports, self.window.session.snapshot()
         if exports.task.busy:
             exports.task.cancel()
+        elif self.window.lectures.lecture and self.random.random() < 0.5:
+            path = self.folder / f"lecture{self.random.choice(('.pdf', '.html', '.pptx'))}"
+            exports.export_lecture(LectureRequest(self.window.lectures.snapshot()), path)
+        elif self.random.random() < 0.2:
+            exports.export_worksheet(Worksheet((self.experiment.lesson,)), self.folder / "sheet.pdf")
         elif self.window.session.runs.steps:
             path = self.folder / f"export{self.random.choice(('.png', '.svg', '.pdf', '.gif', '.mp4', '.html'))}"
             work = replace(work, step=min(self.window.session.runs.step, 3))

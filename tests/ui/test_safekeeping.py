@@ -165,3 +165,19 @@ def test_damaged_settings_are_set_aside(start, home, line):
     user.window.close()
     assert QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat).value("theme") == "light"
     assert not start().message
+
+
+def test_work_whose_file_was_saved_over_is_at_risk_again(user, home, tmp_path):
+    user.window.session.open_lesson("word2vec")
+    user.wait()
+    type_text(user)
+    user.window.session.finish_typing()
+    files, document = user.window.files, user.window.session.document
+    files.save_as(tmp_path / "a.mllab")
+    document.set_values({"corpus": f"{TEXT} And more."})
+    files.save_as(tmp_path / "a.mllab")
+    document.history.undo()
+    assert corpus(user.experiment) == TEXT
+    user.window.session.try_preset("chinese")
+    files.autosave.wait()
+    assert TEXT in [corpus(work.experiment) for work in kept(home)]

@@ -307,7 +307,7 @@ class Files(QObject):
 
     def _saved_as(self, path: Path, experiment: Experiment) -> None:
         self.path, self._on_disk = path, experiment
-        self._keeping.stored(experiment)
+        self._keeping.stored(experiment, path.resolve())
         self.remember(path)
         self._show_title()
 

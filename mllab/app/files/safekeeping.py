@@ -1,5 +1,7 @@
 """The one rule for work: whatever the user made can be got back, and browsing never pushes it out."""
 
+from collections import defaultdict
+from pathlib import Path
 from weakref import WeakSet
 
 from PySide6.QtCore import QObject
@@ -21,24 +23,28 @@ class Safekeeping(QObject):
         super().__init__(session)
         self._session, self._document, self._lectures = session, session.document, lectures
         self.autosave: Autosave | None = None
-        self._stored_data: WeakSet[Dataset] = WeakSet()
-        self._stored_inputs: set[object] = set()
+        # By the user's file that holds them, or under None on the shelf.
+        self._stored_data: defaultdict[Path | None, WeakSet[Dataset]] = defaultdict(WeakSet)
+        self._stored_inputs: defaultdict[Path | None, set[object]] = defaultdict(set)
         self._document.changed.connect(self._follow)
 
     def at_risk(self, experiment: Experiment) -> set[object]:
         made, lecture = self._document.made, self._lectures.whole
-        found = made.within(experiment) - self._stored_inputs - set(self._stored_data)
+        found = made.within(experiment).difference(*self._stored_inputs.values(), *self._stored_data.values())
         return found.difference(*map(made.within, lecture.experiments if found and lecture else ()))
 
-    def stored(self, experiment: Experiment) -> None:
-        """It is in a file that autosave will not write over."""
-        self._stored_data.add(experiment.data)
-        self._stored_inputs |= self._document.made.within(experiment) - {experiment.data}
+    def stored(self, experiment: Experiment, path: Path | None = None) -> None:
+        """It is in a file that autosave will not write over. A file of the user's holds nothing else now."""
+        if path:
+            self._stored_data[path].clear()
+            self._stored_inputs[path].clear()
+        self._stored_data[path].add(experiment.data)
+        self._stored_inputs[path] |= self._document.made.within(experiment) - {experiment.data}
 
     def recovered(self, experiment: Experiment) -> None:
         """Autosave goes on in its file, so it is at risk again."""
         self._document.made.adopt(experiment)
-        self._stored_inputs -= self._document.made.within(experiment)
+        self._stored_inputs[None] -= self._document.made.within(experiment)
 
     def shelve(self, work: Saved) -> None:
         if self.autosave:

@@ -12,7 +12,7 @@ from mllab.lessonkit.endings import Ending
 from mllab.runs.outline import Outline
 from mllab.scene.frame import Frame, Pointer, View
 from mllab.workers.client import Client
-from mllab.workers.protocol import Answer, Decided, Fault, Outlined, Progress, Reply, Shown
+from mllab.workers.protocol import Answer, Decided, Drafted, Fault, Outlined, Progress, Reply, Shown
 
 CACHED = 24  # frames
 AHEAD = (1, 2, -1)  # steps fetched before they are asked for
@@ -48,6 +48,7 @@ class Runner(QObject):
         self._cache: dict[int, Shown] = {}
         self._asked: tuple[tuple[int, ...], View] | None = None
         self._started = 0.0
+        self._drafted = False  # a draft of this run's last frame has been shown
         self._watch = QTimer(self, interval=100)
         self._watch.timeout.connect(self._poll)
         self._watch.start()
@@ -138,13 +139,13 @@ class Runner(QObject):
         """During a drag, each run gets to show its frame: replacing it at once would show none at all."""
         if self._waiting is None or not self.client.acknowledged:
             return
-        answered = self.frame is not None or (self.ending is not None and not self.steps)
+        answered = self.frame is not None or self._drafted or (self.ending is not None and not self.steps)
         alike = self.experiment is not None and self.experiment.subject == self._waiting.subject
         if alike and not answered and time.monotonic() - self._started < HOLD:
             return
         self.experiment, self._waiting = self._waiting, None
         self.progress, self.frame, self.decisions, self._asked = Progress(0, 0), None, None, None
-        self.outline = ()
+        self.outline, self._drafted = (), False
         self._cache.clear()
         self._started = time.monotonic()
         self.client.start(self.experiment)
@@ -178,6 +179,9 @@ class Runner(QObject):
             if len(self._cache) > CACHED:
                 del self._cache[max(self._cache, key=lambda s: abs(s - self.step))]
             self.fetched.emit(reply.frame)
+        elif isinstance(reply, Drafted) and self.frame is None and self.wanted == LAST and not self._practice:
+            self._drafted = True
+            self.shown.emit(reply.frame, False)
         elif isinstance(reply, Outlined):  # a replay tells of the same steps again
             self.outline = [*self.outline[: reply.first], *reply.stops, *self.outline[reply.first + len(reply.stops) :]]
         elif isinstance(reply, Decided):

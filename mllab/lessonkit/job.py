@@ -78,9 +78,9 @@ class Job:
         self._y = self.data.labels if self._target is None else self.data.columns[self._target].values
         self._filling = self.preparation.missing == "fill" and self.takes != "anything"
         # The rows that the lesson can answer for.
-        self._complete = np.logical_or(
-            self._filling or self.takes in ("table", "anything"), ~np.isnan(self._all).any(axis=1)
-        )
+        self._complete = np.ones(len(self._all), bool)
+        if self.has_gaps and not (self._filling or self.takes in ("table", "anything")):
+            self._complete = ~np.isnan(self._all).any(axis=1)
         train = validation = test = np.empty(0, int)
         if split:
             train, test = (rows[self._complete[rows]] for rows in split)
@@ -94,7 +94,7 @@ class Job:
         self.columns = tuple(each.column for each in self.inputs)  # of the data; an indicator's is its nominal column
         self.levels = tuple(each.levels for each in self.inputs)  # None for a column of numbers
         rescaling = self.preparation.normalise if self.distances is None else "none"
-        self.offset, self.scale = preparation.normalisation(self._all[train], rescaling, self.inputs)
+        self.offset, self.scale = preparation.normalisation(self._all.take(train, axis=0), rescaling, self.inputs)
         self.train, self.validation, self.test = map(self._part, (train, validation, test))
         self.X, self.y = self.train.X, self.train.y
         if experiment.about.by_column and self.data.picture == "components":
@@ -184,7 +184,8 @@ class Job:
         train, validation, test = (rows[parts == part] for part in (TRAIN, VALIDATION, TEST))
         train = self._thinned(train)
         preparation.check_size(len(train), experiment.about.max_rows)
-        preparation.check_range(np.column_stack([self._all[rows], self._y[rows]]) if regression else self._all[rows])
+        used = self._all.take(rows, axis=0)
+        preparation.check_range(np.column_stack([used, self._y[rows]]) if regression else used)
         if classified:
             preparation.check_classes(data, train)
         return train, validation, test if len(test) else validation
@@ -215,7 +216,9 @@ class Job:
         return bool(np.isnan(self._all).any())
 
     def _part(self, rows: Ints) -> Part:
-        X = (self._all[rows] - self.offset) / self.scale
+        X = self._all.take(rows, axis=0)
+        if self.offset.any() or (self.scale != 1).any():
+            X = (X - self.offset) / self.scale
         X.flags.writeable = False
         return Part(rows, X, self._y[rows])
 
@@ -232,6 +235,11 @@ class Job:
     def target_name(self) -> str:
         target = self.data.label if self._target is None else self._target
         return "" if target is None else self.data.columns[target].name
+
+    @cached_property
+    def variance(self) -> float:
+        """Of the training rows' targets, in regression."""
+        return float(self.y.var())
 
     @property
     def curve(self) -> bool:
@@ -366,8 +374,11 @@ class Job:
 
     def per_row(self, values: Sequence[Any] | Floats | Ints, rows: Ints | None = None) -> list[Any]:
         """Values for the training rows, spread over the whole data set with None for the rest."""
+        rows = self.train.rows if rows is None else rows
+        if isinstance(values, np.ndarray) and np.array_equal(rows, np.arange(len(self.data))):
+            return values.tolist()
         spread = np.full(len(self.data), None)
-        spread[self.train.rows if rows is None else rows] = values
+        spread[rows] = values
         return spread.tolist()
 
     def predictions(self, predict: Callable[[Floats], Ints]) -> list[Any]:

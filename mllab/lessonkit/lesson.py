@@ -118,6 +118,10 @@ class Lesson(ABC, Generic[S]):
         """How much of the run is behind, from 0 to 1, if that can be known. It is asked of every state."""
         return None
 
+    def draft(self, state: S) -> S | None:
+        """A last state made from this one, if that is near enough to the end to stand for it during a drag."""
+        return None
+
     def ending(self, state: S) -> Ending:
         """Override to add a message and remedies to an ending that needs them."""
         return Ending(state.phase if state.phase in ("converged", "limit", "diverged") else "done")

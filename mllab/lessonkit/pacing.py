@@ -55,7 +55,7 @@ class Pacer:
         return keep is None or (self._seen[phase] if keep.counted or not round else round[0]) in keep
 
     def opened(self, place: int) -> bool:
-        return any(place in stretch for stretch in self._opened)
+        return bool(self._opened) and any(place in stretch for stretch in self._opened)
 
     def close(self) -> None:
         self._opened = []

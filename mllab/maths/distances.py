@@ -39,9 +39,12 @@ class Metric:
         """For each point, its nearest centre and the distance to it."""
         index = np.empty(len(X), np.int16 if len(centres) < 2**15 else int)  # states keep these, so they are small
         distance = np.empty(len(X))
-        for block in blocks(len(X), len(centres), span):
-            d = self.between(centres, X[block])  # a few long rows are much quicker than many short ones
-            index[block], distance[block] = _least(d)
+        planar = self.euclidean and X.shape[1] == 2 and len(X) > 2000 and len(centres) <= 16
+        for block in blocks(len(X), len(centres) * (20 if planar else 1), span):  # small blocks stay in the cache
+            if planar:
+                index[block], distance[block] = _nearest_on_a_plane(X[block], centres)
+            else:  # a few long rows are much quicker than many short ones
+                index[block], distance[block] = _least(self.between(centres, X[block]))
         return index, distance
 
     def _options(self) -> dict[str, Any]:
@@ -60,6 +63,19 @@ def nearest_centres(X: Floats, centres: Floats) -> Ints:
     X is n × d, a point in each row, and centres is k × d. Returns n whole numbers.
     """
     return ((X[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
+
+
+def _nearest_on_a_plane(X: Floats, centres: Floats) -> tuple[Ints, Floats]:
+    """For many points and a few centres: the same as by cdist, in a third of the time."""
+    x, y = np.ascontiguousarray(X.T)
+    squares, up = x - centres[:, :1], y - centres[:, 1:]
+    squares *= squares
+    squares += np.square(up, out=up)
+    least = squares.min(axis=0)
+    near = squares <= least * (1 + 1e-15)
+    if np.count_nonzero(near) > len(X):  # a tie, or two squares so close that their roots may tie
+        return _least(np.sqrt(squares))
+    return (near * np.arange(len(centres), dtype=np.int8)[:, None]).sum(axis=0, dtype=np.int8), np.sqrt(least)
 
 
 def _least(d: Floats) -> tuple[Ints, Floats]:

@@ -30,6 +30,7 @@ from mllab.text import Words, tr
 
 BUDGET = 512 * 2**20  # bytes of states in one run
 OVERHEAD = 150  # roughly what a small Python object takes
+PLAIN = {int, float, bool, str, type(None)}  # with nothing in them to lock
 
 # Overflow is expected when a run diverges, and each algorithm checks for it. The setting wraps
 # single calls, because held across a yield it would leak to the caller.
@@ -58,6 +59,7 @@ class Recording:
         self._budget = budget
         self._locker = StateLocker()
         self._sampler = Sampler(experiment.about.panels, between_bands)
+        self._latest: Any = None  # of the states, kept or not
         self._share: float | None = None
         self._on_progress, self._run_all = on_progress, run_all
         self._old_future: Mapping[str, Plot] | None = {}  # None in a run that is itself one
@@ -105,13 +107,15 @@ class Recording:
     def _paced(self, states: Iterator[Any]) -> Iterator[tuple[int, Any] | None]:
         """Each state that is kept, with its place. The last always is, so the result is the same at any grain."""
         pacer, skipped, place = None, None, -1
+        changed = {change.place + step for change in self.experiment.changes for step in (0, 1)}
         for state in states:
             if state is not None:
+                self._latest = state
                 pacer, place = pacer or Pacer(self.lesson.pace(), self.experiment.opened), place + 1
                 if self._locker.size > self._budget / 2:  # the rest is for the steps that any grain has
                     pacer.close()
-                kept = pacer.usual(state.phase, round_of(state)) or pacer.opened(place) or self.lesson.notable(state)
-                kept = kept or any(0 <= place - change.place <= 1 for change in self.experiment.changes)
+                kept = pacer.usual(state.phase, state.round) or pacer.opened(place) or self.lesson.notable(state)
+                kept = kept or place in changed
                 skipped = None if kept else (place, state)
             yield None if state is None or skipped else (place, state)
         yield skipped
@@ -140,7 +144,7 @@ class Recording:
 
     def end(self, ending: Ending) -> None:
         self.ending = self.ending or ending
-        self._source = iter(())  # frees the algorithm's working memory
+        self._source, self._latest = iter(()), None  # frees the algorithm's working memory
 
     def finish(self, at_step: float = np.inf) -> Self:
         """Record to the end, or just far enough to have one step."""
@@ -195,6 +199,17 @@ class Recording:
         view = view or View()
         question = self.ask(index, view) if view.practice else None
         step = self.step(index, replace(view, picked=view.picked or question.pick) if question else view)
+        frame = self._frame(step)
+        return replace(frame, question=question, turns=self.turns(index, view)) if view.practice else frame
+
+    @quietly
+    def draft(self, view: View) -> Frame | None:
+        """The last frame as it would be if the run stopped now, where the lesson finds that near enough to its end."""
+        if self._latest is None or self.experiment.changes or (state := self.lesson.draft(self._latest)) is None:
+            return None
+        return self._frame(Step(len(self), state, self._latest, [*self.measures, self.lesson.measure(state)], view))
+
+    def _frame(self, step: Step[Any]) -> Frame:
         drawn = pictured(self.lesson.job, self.lesson.draw(step))
         if self._old_future and self.places[step.index] >= self.experiment.changes[-1].place:
             drawn = beside_old(drawn, self._old_future)
@@ -205,10 +220,9 @@ class Recording:
         race = step.curve("evaluations", "best") if "evaluations" in step.measures else None
         told, notes = self._explained(step, plots), self.lesson.job.notes
         plots = _with_picks(plots, told)
-        frame = Frame(
+        return Frame(
             step.index, plots, told, scores, notes, sampled, race, unscored=unscored, phase=str(step.state.phase)
         )
-        return replace(frame, question=question, turns=self.turns(index, view)) if view.practice else frame
 
     def _why_no(self, score: str) -> Words:
         """It never looks at later steps: a frame is the same however far the recording has come."""
@@ -282,7 +296,7 @@ class StateLocker:
             elif id(value) not in self._seen:
                 self._seen.add(id(value))
                 self.size += value.nbytes + OVERHEAD
-        elif isinstance(value, Log):
+        elif type(value) is Log:
             seen = self._logs.get(id(value.items), 0)
             self._logs[id(value.items)] = max(seen, len(value))
             self.lock(tuple(value.items[seen : len(value)]))
@@ -291,4 +305,5 @@ class StateLocker:
             if not isinstance(value, tuple):  # states share parts, such as the untouched branches of a tree
                 self._seen.add(id(value))
             for item in value if isinstance(value, tuple) else vars(value).values():
-                self.lock(item)
+                if type(item) not in PLAIN and id(item) not in self._seen:
+                    self.lock(item)

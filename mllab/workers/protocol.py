@@ -76,6 +76,14 @@ class Shown:
 
 
 @dataclass(frozen=True)
+class Drafted:
+    """Nearly the last frame, to be shown until that comes. It is no step of the run."""
+
+    run: int
+    frame: Frame
+
+
+@dataclass(frozen=True)
 class Answer:
     run: int
     ask: Ask
@@ -91,4 +99,4 @@ class Fault:
 
 
 Request = Start | Show | Ask | Cancel
-Reply = Progress | Outlined | Decided | Shown | Answer | Fault
+Reply = Progress | Outlined | Decided | Shown | Drafted | Answer | Fault

@@ -9,6 +9,7 @@ from dataclasses import replace
 from mllab import catalogue
 from mllab.data.dataset import no_points
 from mllab.documents.experiment import Experiment
+from mllab.documents.saved import LAST
 from mllab.lessonkit.decisions import Decisions
 from mllab.lessonkit.endings import Ending, failure
 from mllab.lessonkit.lesson import load_lesson
@@ -22,6 +23,7 @@ from mllab.workers.protocol import (
     Ask,
     Cancel,
     Decided,
+    Drafted,
     Fault,
     Outlined,
     Progress,
@@ -33,6 +35,8 @@ from mllab.workers.protocol import (
 )
 
 REPORT_EVERY = 0.05  # seconds
+STRETCH = 0.001  # seconds of recording between looks at the pipe, since a look takes as long as a small step
+DRAFT_AFTER = 0.008  # seconds; a run that is over by then needs no draft
 IDLE = 2.0  # seconds without a request, after which it imports the other lessons
 
 
@@ -64,6 +68,8 @@ class Worker:
         self._ask: Ask | None = None
         self._reported_at = 0.0
         self._reported_steps = 0
+        self._begun = 0.0
+        self._drafted: int | None = None  # the last run that had a draft
         self._decisions: Decisions | None = None  # as last reported
         self._held: deque[Request] = deque()  # requests that came in the middle of a step
 
@@ -81,6 +87,7 @@ class Worker:
                 experiment, between_bands=self._give_way, on_progress=self._report_midway, run_all=shared_out
             )
             self._start, self._wanted, self._ask, self._decisions = request, [], None, None
+            self._begun = time.perf_counter()
             self._report(request.run, self._recording)
         elif self._start is None or self._recording is None or request.run != self._start.run:
             return
@@ -108,6 +115,7 @@ class Worker:
                 self._show(recording, *task)
         elif recording.ending is None:
             self._record(self._start, recording)
+            self._draft(run, recording)
         else:
             return False
         return True
@@ -135,9 +143,27 @@ class Worker:
         if start.stop_after and len(recording) >= start.stop_after[0]:
             recording.end(start.stop_after[1])
         else:
+            steps, until = len(recording), time.perf_counter() + STRETCH
             recording.advance()
+            while len(recording) == steps and recording.ending is None and time.perf_counter() < until:
+                recording.advance()
         if recording.ending or time.monotonic() - self._reported_at > REPORT_EVERY:
             self._report(start.run, recording)
+
+    def _draft(self, run: int, recording: Recording) -> None:
+        """At most one a run, while the window waits for the last step and prefers a quick frame to a sharp one."""
+        hurried = self._wanted == [LAST] and not (self._view.fine or self._view.practice)
+        if hurried and run != self._drafted and time.perf_counter() > self._begun + DRAFT_AFTER:
+            self._making = None
+            try:
+                if (frame := recording.draft(self._view)) is None:
+                    return
+                self._send(Drafted(run, frame))
+            except Overtaken:
+                pass
+            except Exception as error:
+                self._send(Fault(run, failure(error)))
+            self._drafted = run
 
     def _report_midway(self) -> None:
         """From inside a long step. Once told to stop, it keeps quiet, so that the window replaces it if it does not."""

@@ -1,4 +1,7 @@
-"""From moving one of 300 points to the painted final regions, in the real window."""
+"""From moving one of 300 points to the painted regions, in the real window.
+
+A lesson may first show a draft of them, so the wait for the run's own last frame is timed too.
+"""
 
 from statistics import median
 
@@ -28,9 +31,14 @@ def drag(lesson):
             )
         )
 
-    took = median(median_ms(nudge, 5) for _ in range(5))
+    def nudge_and_rest(_):
+        nudge(_)
+        runner = window.panes.active.runner
+        wait_until(lambda: runner.caught_up and painted.frame is runner.frame)
+
+    took, exact = (median(median_ms(job, 5) for _ in range(5)) for job in (nudge, nudge_and_rest))
     window.close()
-    return {"lesson": lesson, "update_ms": took, "frames_at_60_hz": took * 60 / 1000}
+    return {"lesson": lesson, "update_ms": took, "frames_at_60_hz": took * 60 / 1000, "last_frame_ms": exact}
 
 
 def measure():

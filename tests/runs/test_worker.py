@@ -2,15 +2,17 @@ from collections import deque
 
 import pytest
 
+from mllab.data.generators import Recipe
 from mllab.documents.experiment import Experiment
 from mllab.documents.saved import LAST
 from mllab.runs.recorder import Recording
 from mllab.scene.frame import PLANE, Pointer, View
 from mllab.scene.tween import same
-from mllab.workers.protocol import Ask, Cancel, Fault, Progress, Show, Shown, Start
+from mllab.workers.protocol import Ask, Cancel, Drafted, Fault, Progress, Show, Shown, Start
 from mllab.workers.worker import Worker
 
 KNN, FINE = Experiment.start("knn"), View(fine=True)
+SVM, COARSE = Experiment.start("svm").with_data(Recipe("moons", 300, 0.6).make()), View(fine=False)
 
 
 class Line:
@@ -59,3 +61,27 @@ def test_work_before_the_first_step_is_reported_unless_it_should_stop(monkeypatc
     worker.listen()
     worker.work()
     assert isinstance(line.replies[-1], Shown) if reports else line.replies[-1].ending.name == "cancelled"
+
+
+def replies_to_a_drag(monkeypatch, step, view):
+    monkeypatch.setattr("mllab.workers.worker.DRAFT_AFTER", 0)
+    monkeypatch.setattr("mllab.workers.worker.STRETCH", 0)
+    worker = Worker(line := Line())
+    worker.take(Start(1, SVM.setup, SVM.data))
+    worker.take(Show(1, (step,), view))
+    while worker.work():
+        pass
+    return [reply for reply in line.replies if isinstance(reply, Drafted | Shown | Fault)]
+
+
+def test_one_draft_comes_before_the_last_frame_and_leaves_it_unchanged(monkeypatch):
+    draft, last = replies_to_a_drag(monkeypatch, LAST, COARSE)
+    assert isinstance(draft, Drafted) and draft.frame.step < last.frame.step
+    assert same(last.frame.plots, Recording(SVM).finish().frame(-1, COARSE).plots)
+    near, exact = ({mark.key: mark for mark in reply.frame.plots[PLANE].marks} for reply in (draft, last))
+    assert near.keys() == exact.keys() and len(near["support"].xy) == pytest.approx(len(exact["support"].xy), rel=0.2)
+
+
+@pytest.mark.parametrize(("step", "view"), [(LAST, FINE), (30, COARSE), (LAST, View(fine=False, practice=True))])
+def test_there_is_no_draft_at_rest_or_of_another_step_or_in_practice(monkeypatch, step, view):
+    assert [type(reply) for reply in replies_to_a_drag(monkeypatch, step, view)] == [Shown]

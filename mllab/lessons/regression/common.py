@@ -23,13 +23,13 @@ MSE = r"\text{MSE}=\frac{1}{n}\sum_i(y_i-\hat y_i)^2"
 
 def squares(job: Job, residuals: Floats) -> Floats:
     """An exact fit has an error of 0, and not of rounding's."""
-    return denoised(residuals, job.y.std()) ** 2
+    return denoised(residuals, np.sqrt(job.variance)) ** 2
 
 
 def errors(job: Job, predict: Callable[[Floats], Floats]) -> Measures:
     parts = {"train_mse": job.train, "test_mse": job.test}
     found = {name: float(squares(job, predict(part.X) - part.y).mean()) for name, part in parts.items() if len(part.y)}
-    return found | ({"r2": 1 - found["train_mse"] / float(job.y.var())} if np.ptp(job.y) else {})
+    return found | ({"r2": 1 - found["train_mse"] / job.variance} if np.ptp(job.y) else {})
 
 
 def error_work(job: Job, fitted: Floats, measures: Measures) -> Work:

@@ -1,7 +1,7 @@
 """Top-down growth, level by level. The algorithms differ only in how they decide at a node."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
@@ -99,29 +99,38 @@ class Growth(NamedTuple):
 
 
 Decide = Callable[[Node, Cases, int], Decision]
+Level = Sequence[tuple[Node, Cases]]  # the nodes at one depth
 
 
 def grow(sample: Sample, decide: Decide, cases: Cases | None = None) -> Iterator[Growth]:
+    """Each node is decided when its turn comes."""
+    return grow_by_levels(sample, lambda level, depth: (decide(node, part, depth) for node, part in level), cases)
+
+
+def grow_by_levels(
+    sample: Sample, decide: Callable[[Level, int], Iterable[Decision]], cases: Cases | None = None
+) -> Iterator[Growth]:
     cases = cases or Cases.all(len(sample.X))
-    tree, serial, last_split = sample.leaf(cases), count(1), 0
+    tree, serial = sample.leaf(cases), count(1)
     yield (start := Growth(Phase.START, tree, (), Decision(None), cases))
 
-    waiting: deque[tuple[Path, Node, Cases]] = deque([((), tree, cases)])
-    while waiting:
-        path, node, cases = waiting.popleft()
-        decision = decide(node, cases, len(path)) if len(path) < DEEPEST else Decision(None, "depth")
-        if decision.test is None:
-            yield Growth(Phase.LEAF, tree, path, decision, cases, next(serial))
-        else:
+    waiting: dict[Path, tuple[Node, Cases]] = {(): (tree, cases)}
+    for depth in range(DEEPEST + 1):
+        level, waiting, last_split = waiting, {}, 0
+        decisions = decide(list(level.values()), depth) if depth < DEEPEST else [Decision(None, "depth")] * len(level)
+        for (path, (node, cases)), decision in zip(level.items(), decisions, strict=True):
+            if decision.test is None:
+                yield Growth(Phase.LEAF, tree, path, decision, cases, next(serial))
+                continue
             yield Growth(Phase.SEARCH, tree, path, decision, cases, next(serial))
             parts = divide(sample.X, cases, decision.test)
             children = tuple([sample.leaf(part, node) for part in parts])
             tree, last_split = tree.grafted(path, node.split(decision.test, children)), next(serial)
-            waiting.extend(((*path, i), children[i], part) for i, part in enumerate(parts))
+            waiting |= {(*path, i): (children[i], part) for i, part in enumerate(parts)}
             yield Growth(Phase.SPLIT, tree, path, decision, cases, last_split)
-        if not waiting or len(waiting[0][0]) > len(path):
-            yield Growth(Phase.LEVEL, tree, path, decision, cases, last_split)
-            last_split = 0
+        yield Growth(Phase.LEVEL, tree, path, decision, cases, last_split)
+        if not waiting:
+            break
     yield start._replace(phase=Phase.DONE, tree=tree)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.maths.trees.tests import Test
+from mllab.maths.trees.tests import Intervals, Test
 
 Path = tuple[int, ...]  # the branches taken from the root
 
@@ -45,8 +45,11 @@ class Node:
         """The subtree's size, leaves, depth and training loss."""
         if not self.children:
             return 1, 1, 0, self.loss
-        sizes, leaves, depths, losses = zip(*[child.totals for child in self.children], strict=True)
-        return 1 + sum(sizes), sum(leaves), 1 + max(depths), sum(losses)
+        size, leaves, depth, loss = 1, 0, 0, 0.0
+        for child in self.children:
+            below = child.totals
+            size, leaves, depth, loss = size + below[0], leaves + below[1], max(depth, below[2] + 1), loss + below[3]
+        return size, leaves, depth, loss
 
     size = property(lambda self: self.totals[0])
     leaves = property(lambda self: self.totals[1])
@@ -54,7 +57,10 @@ class Node:
     subtree_loss = property(lambda self: self.totals[3])
 
     def at(self, path: Path) -> "Node":
-        return self.children[path[0]].at(path[1:]) if path else self
+        node = self
+        for i in path:
+            node = node.children[i]
+        return node
 
     def split(self, test: Test | None, children: tuple["Node", ...]) -> "Node":
         return Node(self.weight, self.output, self.loss, test, children)
@@ -63,11 +69,14 @@ class Node:
         return self.split(None, ())
 
     def grafted(self, path: Path, subtree: "Node") -> "Node":
-        if not path:
-            return subtree
-        children = list(self.children)
-        children[path[0]] = children[path[0]].grafted(path[1:], subtree)
-        return self.split(self.test, tuple(children))
+        above = [self]
+        for i in path:
+            above.append(above[-1].children[i])
+        for node, i in zip(above[-2::-1], path[::-1], strict=True):
+            children = list(node.children)
+            children[i] = subtree
+            subtree = Node(node.weight, node.output, node.loss, node.test, tuple(children))
+        return subtree
 
     def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Node"]]:
         """Every node, children before their parent."""
@@ -84,6 +93,11 @@ def best_class(shares: Floats) -> Ints:
 def divide(X: Floats, cases: Cases, test: Test, sizes: Floats | None = None) -> list[Cases]:
     """The cases of each branch. A row that the test cannot place goes down all, in proportion to their sizes."""
     rows, weights = cases
+    if isinstance(test, Intervals) and len(test.thresholds) == 1:  # by far the commonest, so it has a short cut
+        values, (threshold,) = X[:, test.attribute][rows], test.thresholds
+        low, high = (values <= threshold).nonzero()[0], (values > threshold).nonzero()[0]
+        if len(low) + len(high) == len(rows):
+            return [Cases(rows[low], weights[low]), Cases(rows[high], weights[high])]
     branch = test.branch(X, rows)
     if not len(rows) or branch.min() >= 0:
         return [Cases(rows[here], weights[here]) for here in (branch == b for b in range(test.branches))]
@@ -96,12 +110,13 @@ def divide(X: Floats, cases: Cases, test: Test, sizes: Floats | None = None) -> 
 
 def route(node: Node, X: Floats, cases: Cases, path: Path = ()) -> Iterator[tuple[Path, Node, Cases]]:
     """Send rows down a finished tree: every node that they reach, parents first."""
-    yield path, node, cases
-    if node.test:
-        parts = divide(X, cases, node.test, np.array([child.weight for child in node.children]))
-        for i, (child, part) in enumerate(zip(node.children, parts, strict=True)):
-            if len(part.rows):
-                yield from route(child, X, part, (*path, i))
+    waiting = [(path, node, cases)]
+    while waiting:
+        yield (now := waiting.pop())
+        path, node, cases = now
+        if node.test:
+            parts = divide(X, cases, node.test, np.array([child.weight for child in node.children]))
+            waiting += [((*path, i), node.children[i], part) for i, part in enumerate(parts) if len(part.rows)][::-1]
 
 
 def reaching(tree: Node, X: Floats, path: Path) -> Cases:
@@ -117,7 +132,7 @@ def outputs(tree: Node, X: Floats) -> Floats:
     total = np.zeros((len(X), len(tree.output)))
     for _, node, (rows, weights) in route(tree, X, Cases.all(len(X))):
         if not node.children:
-            total[rows] += weights[:, None] * node.output
+            total[rows] = total.take(rows, axis=0) + weights[:, None] * node.output
     return total
 
 

@@ -77,7 +77,7 @@ ABOUT = About(
     data=Recipe("moons", 120, 0.4).make,
     max_rows=100_000,
     takes="table",
-    shared_source=(*choices.SOURCE, "mllab.maths.trees.replication"),
+    shared_source=(*choices.SOURCE, "mllab.maths.trees.replication", "mllab.lessons.classification.cart.levelwise"),
     exercise=Exercise(
         ("search", "start"),
         lambda rng: drills.two_classes(rng, int(rng.integers(7, 14)), share=rng.uniform(0.3, 0.5)),

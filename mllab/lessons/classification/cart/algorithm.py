@@ -33,14 +33,19 @@ class Cart:
         return grow(self.sample, self.decide)
 
     def decide(self, node: Node, cases: Cases, depth: int, among: Sequence[int] | None = None) -> Decision:
-        rows, y = cases.rows, self.sample.y
-        if node.loss <= 0 or (not self.sample.classes and np.ptp(y[rows]) == 0):
-            return Decision(None, "pure")
+        if reason := self.reason_to_stop(node, cases.rows, depth):
+            return Decision(None, reason)
+        stats = statistics(self.sample.y[cases.rows], self.sample.classes)
+        return self.choose(node, cases, self.search(cases.rows, stats, among))
+
+    def reason_to_stop(self, node: Node, rows: Ints, depth: int) -> str:
+        if node.loss <= 0 or (not self.sample.classes and np.ptp(self.sample.y[rows]) == 0):
+            return "pure"
         if depth >= self.max_depth > 0:
-            return Decision(None, "depth")
-        if len(rows) < 2 * self.min_leaf:
-            return Decision(None, "small")
-        candidates = self.search(rows, statistics(y[rows], self.sample.classes), among)
+            return "depth"
+        return "small" if len(rows) < 2 * self.min_leaf else ""
+
+    def choose(self, node: Node, cases: Cases, candidates: tuple[Candidate, ...]) -> Decision:
         if not candidates:
             return Decision(None, "exhausted")
         if self.m_of_n:
@@ -51,7 +56,7 @@ class Cart:
         if self.min_gain and not at_least(best.score, self.min_gain):
             return Decision(None, "useless", candidates)
         needs_backing = self.sample.gaps and not isinstance(best.test, AtLeast)
-        return Decision(self.backed(best, rows) if needs_backing else best.test, "", candidates)
+        return Decision(self.backed(best, cases.rows) if needs_backing else best.test, "", candidates)
 
     def search(self, rows: Ints, stats: Floats, among: Sequence[int] | None = None) -> tuple[Candidate, ...]:
         """The best split on each attribute."""
@@ -86,11 +91,12 @@ class Cart:
 
     def gains(self, left: Floats, known: Floats, rows: int) -> Floats:
         """The fall in impurity. An attribute earns nothing on the rows that lack it."""
-        right = known - left
+        return self.fall(known[..., 0] * self.impurity(known[..., 1:]), left, known - left, rows)
+
+    def fall(self, before: Floats, left: Floats, right: Floats, rows: int | Floats) -> Floats:
         n_left, n_right = left[..., 0], right[..., 0]
         after = weighted_impurity(n_left, self.impurity(left[..., 1:]), n_right, self.impurity(right[..., 1:]))
-        gains = np.maximum(known[..., 0] * self.impurity(known[..., 1:]) - after, 0) / rows
-        return np.where(np.minimum(n_left, n_right) >= self.min_leaf, gains, -1)
+        return np.where(np.minimum(n_left, n_right) >= self.min_leaf, np.maximum(before - after, 0) / rows, -1)
 
     def best_subset(self, attribute: int, values: Floats, stats: Floats) -> Candidate | None:
         known = ~np.isnan(values)

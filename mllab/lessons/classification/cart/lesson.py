@@ -1,10 +1,13 @@
+from collections.abc import Iterator
 from typing import Any
 
+from mllab.arrays import Rng
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
+from mllab.lessons.classification.cart import levelwise
 from mllab.lessons.classification.cart.about import Code, Settings
 from mllab.lessons.classification.cart.algorithm import Cart
-from mllab.lessons.classification.trees.growing import growth_phases, root_scores
+from mllab.lessons.classification.trees.growing import growth_phases, root_scores, tracked
 from mllab.lessons.classification.trees.twoway import TwoWay
 from mllab.maths.impurity import IMPURITIES
 from mllab.maths.trees.growth import Growth, Phase
@@ -22,6 +25,9 @@ class CartLesson(TwoWay):
         s, self.criterion = self.settings, self.settings.criterion
         self.cart = Cart(self.sample, IMPURITIES[s.criterion], s.max_depth, s.min_leaf, s.min_gain, s.m_of_n)
         self.curved &= not s.m_of_n
+
+    def run(self, rng: Rng) -> Iterator[Growth]:
+        return tracked(levelwise.steps(self.cart))
 
     def flagged(self, state: Growth) -> list[Path]:
         return repeated(state.tree) if state.phase is Phase.DONE else []

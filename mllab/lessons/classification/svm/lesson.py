@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 from math import ceil, comb
@@ -28,6 +29,7 @@ from mllab.text import Words, quoted, tr
 NORMALISE = Remedy(tr("Normalise"), {"normalise": "zscore"})
 POSED = (Phase.PRIMAL, Phase.LAGRANGIAN)  # before there are multipliers
 NAMES = ("\u2003i", "\u2003j")  # of the pair, clear of their rings
+NEAR = 0.02  # of P
 PAIRS = {*range(12), *accumulate(range(50), lambda t, _: ceil(1.3 * t), initial=12)}  # shown, of the first machine
 
 
@@ -64,6 +66,13 @@ class SupportVectorMachine(Classifier[State]):
     def notable(self, state: State) -> bool:
         now = state.now
         return state.round[:1] == (1,) and (now.t in PAIRS or now.t == self.settings.max_pairs or now.optimal)
+
+    def draft(self, state: State) -> State | None:
+        """The optimum lies between W and P, so their gap says how near it is. Most of SMO's steps come after that."""
+        if state.phase is not Phase.PAIR or state.round[0] < self.machines:
+            return None
+        near = abs(state.primal - state.problem.objective(state.now)) <= NEAR * state.primal
+        return replace(state, phase=Phase.LIMIT, round=(), before=state.now) if near else None
 
     def ending(self, state: State) -> Ending:
         if state.phase is Phase.CONVERGED:

@@ -98,7 +98,7 @@ ABOUT = About(
     data=Recipe("blobs", 30, 0.45, seed=2, groups=3).make,
     max_rows=10_000,
     takes_distances=True,
-    shared_source=("mllab.lessons.clustering.agglomerative.spanning",),
+    shared_source=("mllab.lessons.clustering.agglomerative.table", "mllab.lessons.clustering.agglomerative.spanning"),
     exercise=Exercise(
         ("merge",),
         lambda rng: drills.scattered(rng, 6),

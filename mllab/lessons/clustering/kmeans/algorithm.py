@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.maths.distances import Metric, nearest_centres
 from mllab.maths.history import Log, Round, so_far
 from mllab.maths.keys import key, same_as
+from mllab.maths.labels import cluster_sizes
 from mllab.maths.scores import cluster_sums
 from mllab.progress import reached
+
+MANY = 5000  # points
 
 
 class Phase(StrEnum):
@@ -68,12 +72,21 @@ def kmeans(
 
 def best_centres(X: Floats, labels: Ints, centres: Floats, metric: Metric) -> Floats:
     """The point that makes each cluster's cost least. An empty cluster's centre stays put."""
-    k, labels = len(centres), labels.astype(int)
+    k = len(centres)
     if metric.name == "manhattan":  # the median minimises absolute differences
         return np.array([np.median(X[labels == j], axis=0) if j in labels else centres[j] for j in range(k)])
     if metric.name == "cosine":  # only direction counts, so every point gets the same length
         X = directions(X) * np.linalg.norm(X, axis=1).mean()
-    return move_centres(X, labels, centres)
+    if len(X) > MANY:
+        return same_as(many_means(X, labels, centres), move_centres, X, labels.astype(int), centres)
+    return move_centres(X, labels.astype(int), centres)
+
+
+def many_means(X: Floats, labels: Ints, centres: Floats) -> Floats:
+    """`move_centres` as one matrix product, which is quicker. Each point has a column, with a 1 in its centre's row."""
+    n, sizes = len(X), cluster_sizes(labels, len(centres))[:, None]
+    members = csc_array((np.ones(n), labels, np.arange(n + 1, dtype=np.int32)), (len(centres), n))
+    return np.where(sizes > 0, members @ X / sizes, centres)
 
 
 @key("centre", edges=[([[0.0], [2.0]], [1, 1], [[7.0], [3.0], [9.0]])])
@@ -90,7 +103,8 @@ def cost(X: Floats, centres: Floats, labels: Ints, metric: Metric) -> float:
     """What both steps lower, which is why the rounds must come to an end."""
     if metric.name == "cosine":
         return float((1 - (directions(X) * directions(centres)[labels]).sum(axis=1)).sum())
-    errors = X - centres.take(labels, axis=0)
+    errors = centres.take(labels, axis=0)
+    errors -= X
     if metric.name == "manhattan":
         return float(np.abs(errors).sum())
     weighted = errors if metric.precision is None else errors @ metric.precision
@@ -104,7 +118,7 @@ def directions(X: Floats) -> Floats:
 
 def refill_empty(labels: Ints, distances: Floats, k: int) -> Ints:
     """Give each empty cluster the point that is worst served by its centre."""
-    for empty in np.flatnonzero(np.bincount(labels, minlength=k) == 0):
+    for empty in np.flatnonzero(cluster_sizes(labels, k) == 0):
         can_spare = np.bincount(labels)[labels] > 1
         farthest = np.argmax(distances * can_spare)
         if can_spare[farthest] and distances[farthest] > 0:
@@ -127,7 +141,7 @@ def choose_centres(
     while len(centres) < k:
         weights = (gap / gap.max()) ** 2 if spread_out else (gap > 0).astype(float)
         centres.append(X[rng.choice(len(X), p=weights / weights.sum() if gap.any() else None)])
-        gap = np.minimum(gap, metric.between(X, centres[-1][None])[:, 0])
+        gap = np.minimum(gap, metric.nearest(X, centres[-1][None])[1])
         if share:
             reached(share * len(centres) / k)
     return np.array(centres)

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats, Rng
+from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.endings import Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
@@ -34,6 +34,7 @@ class KMeans(Lesson[State]):
         require_distinct(job.X, self.settings.k)
         self.metric = chosen_metric(job)
         self.story = Story(job, self.settings, self.metric)
+        self._scored: tuple[Ints | None, Measures] = None, {}  # a move keeps the labels, and so their scores
 
     def run(self, rng: Rng) -> Iterator[State]:
         X, s = self.job.X, self.settings
@@ -61,11 +62,14 @@ class KMeans(Lesson[State]):
     def measure(self, state: State) -> Measures:
         if state.labels is None:
             return {}
-        costs = {"sse": state.cost}
-        if self.metric.name != "euclidean":
-            costs = {"cost": state.cost, "sse": sse(self.job.X, state.labels)}
+        if self._scored[0] is not state.labels:
+            self._scored = state.labels, self._scores(state.labels)
         rounds = state.round[0] - (0 if state.phase is Phase.MOVE else 0.5)
-        return {"rounds": rounds, **costs, **agreement(self.job, state.labels), **cluster_count(state.labels)}
+        return {"rounds": rounds, "sse" if self.metric.name == "euclidean" else "cost": state.cost, **self._scored[1]}
+
+    def _scores(self, labels: Ints) -> Measures:
+        errors = {} if self.metric.name == "euclidean" else {"sse": sse(self.job.X, labels)}
+        return {**errors, **agreement(self.job, labels), **cluster_count(labels)}
 
     def tell(self, step: Step[State]) -> Telling:
         return self.story.tell(step)

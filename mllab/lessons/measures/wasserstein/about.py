@@ -146,5 +146,5 @@ ABOUT = About(
     data=piles,
     max_rows=1000,
     takes="classes",
-    shared_source=("mllab.maths.distances",),
+    shared_source=("mllab.lessons.measures.wasserstein.tree", "mllab.maths.distances"),
 )

@@ -196,9 +196,9 @@ class Story:
         how = trn(
             "After {n} cycle, no other saves work, which proves the plan optimal.",
             "After {n} cycles, no other saves work, which proves the plan optimal.",
-            state.count,
+            state.cycles,
         )
-        how = how if state.count else tr("No cycle saves work, so here the greedy plan is already optimal.")
+        how = how if state.cycles else tr("No cycle saves work, so here the greedy plan is already optimal.")
         caption = join(
             how,
             tr(

@@ -117,7 +117,7 @@ def regularise(
         yield solved
 
     strengths, parts = strengths_for(G, c, lasso), [fold == k for k in range(fold.max() + 1)]
-    problems = [(G, c), *(moments(X[~part], y[~part]) for part in parts)]
+    problems = [(G, c), *(moments(rows_of(X, ~part), y[~part]) for part in parts)]
     all_G, all_c = map(np.array, zip(*problems, strict=True))
     path, *trials = yield from paths(all_G, all_c, strengths, lasso, 1000 * small)
     for i, w in enumerate(path):
@@ -134,8 +134,14 @@ def regularise(
 
 def held_out_errors(X: Floats, y: Floats, part: Bools, W: Floats) -> Floats:
     """The mean squared error on one part, for each row of weights that was learnt from the rest."""
-    misses = W @ (X[part] - X[~part].mean(axis=0)).T - (y[part] - y[~part].mean())
-    return np.mean(misses**2, axis=1)
+    rest = ~part / np.count_nonzero(~part)  # as weights, which give its means
+    misses = W @ (rows_of(X, part) - rest @ X).T - (y[part] - y[~part].mean())
+    return np.einsum("si,si->s", misses, misses) / misses.shape[1]
+
+
+def rows_of(X: Floats, part: Bools) -> Floats:
+    """X[part], stored a column at a time, which makes the columns' means and ranges far quicker to find."""
+    return X.T.compress(part, axis=1).T
 
 
 KEYS = (leftover, lasso_weight, ridge_weight)

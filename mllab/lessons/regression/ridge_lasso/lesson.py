@@ -53,11 +53,12 @@ class RidgeLasso(Lesson[State]):
             job.notes.append(tr("The weights apply to standardised columns."))
         else:
             check_powers(job.X, s.degree)
-        low, span = standard_units(job.X) if s.standardise else (np.zeros(d), np.ones(d))
+        X = np.asfortranarray(job.X)  # a column at a time, as it is read
+        low, span = standard_units(X) if s.standardise else (np.zeros(d), np.ones(d))
         self.features = Features(low, span, s.degree)
-        self.centre, self.unit = standard_units(powers := self.features.of(job.X)[:, 1:])
+        self.centre, self.unit = standard_units(powers := np.asfortranarray(self.features.of(X)[:, 1:]))
         self.unit = self.unit if s.standardise else np.ones(len(self.unit))
-        self.F, self.lasso = np.asfortranarray((powers - self.centre) / self.unit), s.penalty == "l1"
+        self.F, self.lasso = (powers - self.centre) / self.unit, s.penalty == "l1"
         self.names = [name + superscript(p) for name in job.names for p in range(1, s.degree + 1)]
         self.G, self.c = moments(self.F, job.y)
         self.logs = np.log10(strengths_for(self.G, self.c, self.lasso))

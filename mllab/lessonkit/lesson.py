@@ -119,7 +119,7 @@ class Lesson(ABC, Generic[S]):
         return None
 
     def draft(self, state: S) -> S | None:
-        """A last state made from this one, if that is near enough to the end to stand for it during a drag."""
+        """Nearly the last state, found a quick way, to show during a drag. `state` is as far as the run has come."""
         return None
 
     def ending(self, state: S) -> Ending:

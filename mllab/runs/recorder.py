@@ -59,7 +59,6 @@ class Recording:
         self._budget = budget
         self._locker = StateLocker()
         self._sampler = Sampler(experiment.about.panels, between_bands)
-        self._latest: Any = None  # of the states, kept or not
         self._share: float | None = None
         self._on_progress, self._run_all = on_progress, run_all
         self._old_future: Mapping[str, Plot] | None = {}  # None in a run that is itself one
@@ -110,7 +109,6 @@ class Recording:
         changed = {change.place + step for change in self.experiment.changes for step in (0, 1)}
         for state in states:
             if state is not None:
-                self._latest = state
                 pacer, place = pacer or Pacer(self.lesson.pace(), self.experiment.opened), place + 1
                 if self._locker.size > self._budget / 2:  # the rest is for the steps that any grain has
                     pacer.close()
@@ -144,7 +142,7 @@ class Recording:
 
     def end(self, ending: Ending) -> None:
         self.ending = self.ending or ending
-        self._source, self._latest = iter(()), None  # frees the algorithm's working memory
+        self._source = iter(())  # frees the algorithm's working memory
 
     def finish(self, at_step: float = np.inf) -> Self:
         """Record to the end, or just far enough to have one step."""
@@ -204,10 +202,10 @@ class Recording:
 
     @quietly
     def draft(self, view: View) -> Frame | None:
-        """The last frame as it would be if the run stopped now, where the lesson finds that near enough to its end."""
-        if self._latest is None or self.experiment.changes or (state := self.lesson.draft(self._latest)) is None:
+        """Nearly the last frame, if the lesson has a quick way to it."""
+        if not self.states or self.experiment.changes or (state := self.lesson.draft(self.states[-1])) is None:
             return None
-        return self._frame(Step(len(self), state, self._latest, [*self.measures, self.lesson.measure(state)], view))
+        return self._frame(Step(len(self), state, self.states[-1], [*self.measures, self.lesson.measure(state)], view))
 
     def _frame(self, step: Step[Any]) -> Frame:
         drawn = pictured(self.lesson.job, self.lesson.draw(step))

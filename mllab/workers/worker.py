@@ -69,7 +69,7 @@ class Worker:
         self._reported_at = 0.0
         self._reported_steps = 0
         self._begun = 0.0
-        self._drafted: int | None = None  # the last run that had a draft
+        self._drafted: int | None = None  # the last run that was asked for a draft
         self._decisions: Decisions | None = None  # as last reported
         self._held: deque[Request] = deque()  # requests that came in the middle of a step
 
@@ -153,17 +153,11 @@ class Worker:
     def _draft(self, run: int, recording: Recording) -> None:
         """At most one a run, while the window waits for the last step and prefers a quick frame to a sharp one."""
         hurried = self._wanted == [LAST] and not (self._view.fine or self._view.practice)
-        if hurried and run != self._drafted and time.perf_counter() > self._begun + DRAFT_AFTER:
-            self._making = None
-            try:
-                if (frame := recording.draft(self._view)) is None:
-                    return
-                self._send(Drafted(run, frame))
-            except Overtaken:
-                pass
-            except Exception as error:
-                self._send(Fault(run, failure(error)))
-            self._drafted = run
+        due = run != self._drafted and time.perf_counter() > self._begun + DRAFT_AFTER
+        if hurried and due and len(recording) and recording.ending is None:
+            self._drafted, self._making = run, None
+            with suppress(Overtaken):
+                self._reply(run, lambda: Drafted(run, frame) if (frame := recording.draft(self._view)) else None)
 
     def _report_midway(self) -> None:
         """From inside a long step. Once told to stop, it keeps quiet, so that the window replaces it if it does not."""
@@ -185,11 +179,12 @@ class Worker:
             Progress(run, len(recording), recording.progress(), recording.ending, recording.printed, recording.verdict)
         )
 
-    def _reply(self, run: int, make: Callable[[], Reply]) -> None:
+    def _reply(self, run: int, make: Callable[[], Reply | None]) -> None:
         try:
             reply = make()
         except Overtaken:
             raise
         except Exception as error:
             reply = Fault(run, failure(error))
-        self._send(reply)
+        if reply is not None:
+            self._send(reply)

@@ -1,7 +1,9 @@
 from collections import deque
 
+import numpy as np
 import pytest
 
+from mllab.data import edits
 from mllab.data.generators import Recipe
 from mllab.documents.experiment import Experiment
 from mllab.documents.saved import LAST
@@ -12,7 +14,8 @@ from mllab.workers.protocol import Ask, Cancel, Drafted, Fault, Progress, Show, 
 from mllab.workers.worker import Worker
 
 KNN, FINE = Experiment.start("knn"), View(fine=True)
-SVM, COARSE = Experiment.start("svm").with_data(Recipe("moons", 300, 0.6).make()), View(fine=False)
+BEFORE, COARSE = Experiment.start("svm").with_data(Recipe("moons", 300, 0.6).make()), View(fine=False)
+SVM = BEFORE.with_data(edits.move(BEFORE.data, np.array([0]), np.zeros((1, 2))))
 
 
 class Line:
@@ -66,6 +69,7 @@ def test_work_before_the_first_step_is_reported_unless_it_should_stop(monkeypatc
 def replies_to_a_drag(monkeypatch, step, view):
     monkeypatch.setattr("mllab.workers.worker.DRAFT_AFTER", 0)
     monkeypatch.setattr("mllab.workers.worker.STRETCH", 0)
+    Recording(BEFORE).finish()
     worker = Worker(line := Line())
     worker.take(Start(1, SVM.setup, SVM.data))
     worker.take(Show(1, (step,), view))
@@ -79,7 +83,20 @@ def test_one_draft_comes_before_the_last_frame_and_leaves_it_unchanged(monkeypat
     assert isinstance(draft, Drafted) and draft.frame.step < last.frame.step
     assert same(last.frame.plots, Recording(SVM).finish().frame(-1, COARSE).plots)
     near, exact = ({mark.key: mark for mark in reply.frame.plots[PLANE].marks} for reply in (draft, last))
-    assert near.keys() == exact.keys() and len(near["support"].xy) == pytest.approx(len(exact["support"].xy), rel=0.2)
+    assert near.keys() == exact.keys() and len(near["support"].xy) == pytest.approx(len(exact["support"].xy), rel=0.1)
+
+
+def test_a_draft_stands_still_while_a_point_that_is_no_support_vector_is_dragged():
+    before = Recording(BEFORE).finish().states[-1]
+    far = np.array([(before.problem.y * before.now.wanted).argmin()])
+    dragged = Recording(BEFORE.with_data(edits.move(BEFORE.data, far, BEFORE.data.xy[far] + 0.1))).finish(0)
+    assert (dragged.lesson.draft(dragged.states[0]).now.beta == before.now.beta).all()
+
+
+@pytest.mark.parametrize("other", [SVM.with_values({"max_pairs": 500}), SVM.with_data(Recipe("moons", 200).make())])
+def test_there_is_no_draft_of_a_run_that_is_cut_short_or_has_other_rows(other):
+    Recording(BEFORE).finish()
+    assert Recording(other).finish(0).draft(COARSE) is None
 
 
 @pytest.mark.parametrize(("step", "view"), [(LAST, FINE), (30, COARSE), (LAST, View(fine=False, practice=True))])

@@ -49,8 +49,8 @@ class Iterate(NamedTuple):
         return not self.bounds[0] - self.bounds[1] > TOLERANCE
 
 
-def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
-    """y is +1 or -1. Two multipliers are the fewest that can move while their sum stays 0."""
+def smo(X: Floats, y: Floats, kernel: Kernel, C: float, start: Floats | None = None) -> Iterator[Iterate]:
+    """y is +1 or -1. Two multipliers are the fewest that can move while their sum stays 0. β begins at 0 or `start`."""
     diagonal, low, high = kernel.diagonal(X), np.minimum(0, C * y).tolist(), np.maximum(0, C * y).tolist()
 
     @lru_cache(CACHE // len(X))
@@ -60,7 +60,9 @@ def smo(X: Floats, y: Floats, kernel: Kernel, C: float) -> Iterator[Iterate]:
         return k, np.sqrt(np.maximum(curvatures(diagonal[i], diagonal, k), 1e-12 * abs(diagonal[i]) + 1e-100))
 
     beta, wanted, t, move, curvature = np.zeros(len(X)), y.astype(float), 0, 0.0, 0.0
-    full, empty = np.where(y < 0, np.inf, 0), np.where(y > 0, np.inf, 0)  # infinite where β cannot rise, or fall
+    if start is not None:
+        beta, wanted = start, y - Machine((1, -1), X[start != 0], start[start != 0], 0.0).decision(X, kernel)
+    full, empty = np.where(beta >= high, np.inf, 0), np.where(beta <= low, np.inf, 0)  # ∞ if β cannot rise, or fall
     pair: tuple[int, ...] = ()
     while True:
         i = int((wanted - full).argmax())  # the point that most needs a higher bias

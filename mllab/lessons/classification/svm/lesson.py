@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 from math import ceil, comb
@@ -18,6 +17,7 @@ from mllab.lessonkit.supervised import labelled, signed
 from mllab.lessonkit.telling import Telling
 from mllab.lessons.classification.svm.about import Settings
 from mllab.lessons.classification.svm.algorithm import Phase, State, shares_of, svm, votes
+from mllab.lessons.classification.svm.drafts import Drafts
 from mllab.lessons.classification.svm.story import PHASES, Story, slack
 from mllab.maths.kernels import Kernel
 from mllab.scene.charts import Curve, bars, chart
@@ -29,8 +29,9 @@ from mllab.text import Words, quoted, tr
 NORMALISE = Remedy(tr("Normalise"), {"normalise": "zscore"})
 POSED = (Phase.PRIMAL, Phase.LAGRANGIAN)  # before there are multipliers
 NAMES = ("\u2003i", "\u2003j")  # of the pair, clear of their rings
-NEAR = 0.02  # of P
 PAIRS = {*range(12), *accumulate(range(50), lambda t, _: ceil(1.3 * t), initial=12)}  # shown, of the first machine
+
+_drafts = Drafts()
 
 
 class SupportVectorMachine(Classifier[State]):
@@ -54,7 +55,9 @@ class SupportVectorMachine(Classifier[State]):
 
     def run(self, rng: Rng) -> Iterator[State]:
         s = self.settings
-        return svm(self.X, self.job.y, self.kernel, s.C, s.max_pairs, signed(self.job), s.primal)
+        for state in svm(self.X, self.job.y, self.kernel, s.C, s.max_pairs, signed(self.job), s.primal):
+            yield state
+        _drafts.remember(state)
 
     def pace(self) -> Pace:
         return {Phase.START: Keep(first=1), Phase.PAIR: Keep(), Phase.SOLVED: Keep(first=6)}
@@ -68,11 +71,9 @@ class SupportVectorMachine(Classifier[State]):
         return state.round[:1] == (1,) and (now.t in PAIRS or now.t == self.settings.max_pairs or now.optimal)
 
     def draft(self, state: State) -> State | None:
-        """The optimum lies between W and P, so their gap says how near it is. Most of SMO's steps come after that."""
-        if state.phase is not Phase.PAIR or state.round[0] < self.machines:
-            return None
-        near = abs(state.primal - state.problem.objective(state.now)) <= NEAR * state.primal
-        return replace(state, phase=Phase.LIMIT, round=(), before=state.now) if near else None
+        """A run that is cut short by its limit ends far from the optimum, which is what a draft would show."""
+        whole = self.machines == 1 and self.settings.max_pairs >= Settings.max_pairs.default
+        return _drafts.of(state.problem, self.kernel) if whole else None
 
     def ending(self, state: State) -> Ending:
         if state.phase is Phase.CONVERGED:

@@ -184,16 +184,16 @@ def _experiment(
     experiment = experiment.with_preset(preset) if preset else experiment
     named, warnings = isinstance(X, str | os.PathLike), list[Any]()
     if X is not None and experiment.about.takes == "nothing":
-        experiment, warnings = sources.with_input(experiment, Path(X) if named else X)
+        experiment, warnings = sources.with_input(experiment, Path(X) if named else X, parameters)
     elif X is not None or y is not None or inputs:
         found, warnings = sources.data_named(os.fspath(X)) if named else (experiment.data if X is None else X, [])
         data = dataset_of(found, y, experiment.about.takes == "values")
         data = sources.with_columns(data, list(inputs)) if inputs else data
         stored = named and os.fspath(X).lower().endswith(".mllab")
         experiment = experiment.with_data(with_all_features(data) if named and not (inputs or stored) else data)
-    for warning in warnings:
+    experiment, remarks = sources.with_settings(experiment, parameters) if parameters else (experiment, [])
+    for warning in (*warnings, *remarks):
         print(f"mllab: {say(warning)}", file=sys.stderr)
-    experiment = experiment.with_values(parameters) if parameters else experiment
     return experiment if seed is None else experiment.with_seed(seed)
 
 

@@ -75,13 +75,16 @@ class DrawingMenus(QObject):
 
     def enable(self) -> None:
         actions, data_menu = self._commands.actions, self._data_menu
-        drawing = any(pane.about.takes != "nothing" for pane in self._document.experiment.panes)
-        if not drawing and actions["table"].isChecked():
+        abouts = [pane.base.about for pane in self._document.experiment.panes]
+        rows, drawing = any(about.takes != "nothing" for about in abouts), any(about.has_plane for about in abouts)
+        if not rows and actions["table"].isChecked():
             actions["table"].trigger()
-        for name in (*TOOLS, "select-all", "delete", "clear", "new-class", "data", "table"):
+        for name in (*TOOLS, "select-all", "delete", "clear", "new-class"):
             actions[name].setEnabled(drawing)
-        for part in (data_menu.menuAction(), data_menu.settings, data_menu.button, self._swatches, self.brush):
-            part.setEnabled(drawing)
+        for part in (actions["data"], actions["table"], data_menu.menuAction(), data_menu.settings, data_menu.button):
+            part.setEnabled(rows)
+        self._swatches.setEnabled(drawing)
+        self.brush.setEnabled(drawing)
 
     def _start_drawing(self) -> None:
         self._data_menu.clear_points()

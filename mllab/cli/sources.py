@@ -23,6 +23,7 @@ from mllab.lessonkit.about import load_about
 from mllab.lessonkit.endings import Ending
 from mllab.lessonkit.opened import read_input
 from mllab.lessonkit.pacing import EVERY_STEP
+from mllab.lessonkit.parameters import Choice, Grid, Parameter, Series, Values
 from mllab.runs.continuing import changed_at_steps
 from mllab.runs.recorder import Recording
 from mllab.runs.recordings import recording_of
@@ -57,10 +58,8 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     experiment = saved.experiment.with_preset(options.preset) if options.preset else saved.experiment
     warnings: list[Words] = []
     if options.data and experiment.about.takes == "nothing":
-        (experiment, warnings), options.data = (
-            with_input(experiment, Path(options.data), reading_options(options)),
-            None,
-        )
+        experiment, warnings = with_input(experiment, Path(options.data), dict(options.set), reading_options(options))
+        options.data = None
     data, warnings = data_named(options.data, options) if options.data else (experiment.data, warnings)
     data = _with_columns(data, options)
     data = replace(data, picture=options.picture) if options.picture else data
@@ -72,13 +71,32 @@ def chosen_work(options: Namespace) -> tuple[Saved, list[Words]]:
     if data is not experiment.data:
         experiment, saved = experiment.with_data(data), replace(saved, viewpoint=Viewpoint())
     if options.set:
-        experiment = experiment.with_values(dict(options.set))
+        values = {name: _typed_or_file(experiment.about.parameter(name), text) for name, text in options.set}
+        experiment, remarks = with_settings(experiment, values, reading_options(options))
+        warnings += remarks
     if options.seed is not None:
         experiment = experiment.with_seed(options.seed)
     if getattr(options, "grain", None) == "fine":
         experiment = Experiment.comparing([pane.with_opened(EVERY_STEP) for pane in experiment.panes], experiment.pane)
     experiment = changed_at_steps(experiment, getattr(options, "change", ()), recording_of)
     return replace(saved, experiment=experiment.paired()), warnings
+
+
+def _typed_or_file(parameter: Parameter, text: str) -> str | Path:
+    """Any other text may itself start with @."""
+    return Path(text[1:]).expanduser() if text[:1] == "@" and isinstance(parameter, Grid | Series) else text
+
+
+def with_settings(
+    experiment: Experiment, values: Values, options: Options | None = None
+) -> tuple[Experiment, list[Words]]:
+    """Each is the value itself, or a file's path."""
+    found, warnings = dict(values), list[Words]()
+    for name, value in values.items():
+        if isinstance(value, Path):
+            found[name], remarks = read_input(experiment.about.parameter(name), value, options or Options())
+            warnings += remarks
+    return experiment.with_values(found), warnings
 
 
 def _started(source: str) -> Experiment:
@@ -89,13 +107,13 @@ def _started(source: str) -> Experiment:
 
 
 def with_input(
-    experiment: Experiment, source: object, options: Options | None = None
+    experiment: Experiment, source: object, settings: Values, options: Options | None = None
 ) -> tuple[Experiment, list[Words]]:
-    """From a file's path, or the value itself."""
-    if (parameter := experiment.about.input) is None:
+    """From a file's path, or the value itself. A choice among the settings may decide which parameter it fills."""
+    chosen = {name: value for name, value in settings.items() if isinstance(experiment.about.parameter(name), Choice)}
+    if (parameter := experiment.with_values(chosen).input) is None:
         raise InputError(tr("This lesson takes no data. Give its input with --set."))
-    value, warnings = read_input(parameter, source, options or Options()) if isinstance(source, Path) else (source, [])
-    return experiment.with_values({parameter.name: value}), warnings
+    return with_settings(experiment, {parameter.name: source}, options)
 
 
 def data_named(name: str, options: Namespace | None = None) -> tuple[Dataset, list[Words]]:

@@ -98,6 +98,7 @@ class Dataset:
     edges: str = ""  # TSPLIB's name for the way in which the file measures a distance
     picture: Picture = "auto"  # how more than two columns are shown
     placed: frozenset[int] = frozenset()  # the ids of points that were placed by hand, and so are always trained on
+    moved: bool = False  # an input has been edited, so a column that no lesson reads may no longer fit its row
 
     def __post_init__(self) -> None:
         if len(self.ids) != len(self):

@@ -17,7 +17,15 @@ def with_column(data: Dataset, index: int, column: Column) -> Dataset:
 def with_values(data: Dataset, index: int, rows: Ints, values: Floats | float) -> Dataset:
     changed = data.columns[index].values.copy()
     changed[rows] = values
-    return with_column(data, index, replace(data.columns[index], values=changed))
+    return with_cells(data, index, replace(data.columns[index], values=changed))
+
+
+def with_cells(data: Dataset, index: int, column: Column) -> Dataset:
+    """Notes when an input changes under a spare column, which may have been worked out from it."""
+    old, spare = data.columns[index].values, set(data.candidates()) - {*data.features, data.target}
+    if spare and not data.moved and index in data.features and index != data.target:
+        data = replace(data, moved=bool((old != column.values)[~np.isnan(old)].any()))
+    return with_column(data, index, column)
 
 
 def add_rows(data: Dataset, n: int) -> Dataset:

@@ -1,6 +1,6 @@
 """Edits made in the table view: typing into cells, and changing columns and their roles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,7 @@ def type_in(data: Dataset, row: int, column: int, block: Sequence[Sequence[str]]
         data = edits.add_rows(data, extra)
     for i in range(width):
         texts = {row + r: tidy(cells[i]) for r, cells in enumerate(block) if i < len(cells)}
-        data = _keeping_roles(data, column + i, _filled(data.columns[column + i], texts))
+        data = _keeping_roles(data, column + i, _filled(data.columns[column + i], texts), edits.with_cells)
     return data
 
 
@@ -49,9 +49,11 @@ def _number(text: str, row: int, column: Column) -> float:
     return found.value(".")
 
 
-def _keeping_roles(data: Dataset, index: int, column: Column) -> Dataset:
+def _keeping_roles(
+    data: Dataset, index: int, column: Column, put: Callable[[Dataset, int, Column], Dataset] = edits.with_column
+) -> Dataset:
     """A column that changes its kind may no longer be drawn, or may now be."""
-    changed = edits.with_column(data, index, column)
+    changed = put(data, index, column)
     same_kind = column.kind == data.columns[index].kind
     changed = changed if same_kind or index != data.target else replace(changed, target=None)
     return changed if same_kind or (data.drawn and index not in data.drawn) else changed.with_default_features()

@@ -11,7 +11,7 @@ from mllab.documents.program import Program, invented
 from mllab.documents.sweep import Sweep, swept
 from mllab.lessonkit.about import SEED, About, load_about
 from mllab.lessonkit.pacing import Stretch
-from mllab.lessonkit.parameters import Positions, Values
+from mllab.lessonkit.parameters import Parameter, Positions, Values
 from mllab.lessonkit.schedule import MOST_CHANGES, Change, in_force
 from mllab.text import InputError, Words, tr
 
@@ -89,6 +89,10 @@ class Experiment:
         return self.about.uses_data(self.values)
 
     @property
+    def input(self) -> Parameter | None:
+        return self.about.input(self.values)
+
+    @property
     def panes(self) -> list["Experiment"]:
         """Each pane as an experiment of its own."""
         panes = [Experiment(data=self.data, own_data=self.own_data, **s._asdict()) for s in self.others]
@@ -130,11 +134,17 @@ class Experiment:
     def _posed(self, problem: Values) -> "Experiment":
         own = self._problem()
         changes = {name: value for name, value in problem.items() if own.get(name, value) != value}
-        return replace(self, values={**self.values, **changes}, preset=None, opened=(), changes=()) if changes else self
+        return self._with(changes) if changes else self
+
+    def _with(self, checked: Values) -> "Experiment":
+        implied: dict[str, object] = {}
+        for name, value in checked.items():
+            implied |= self.about.parameter(name).implied(value, self.values)
+        return replace(self, values={**self.values, **implied, **checked}, preset=None, opened=(), changes=())
 
     def with_lesson(self, lesson: str) -> "Experiment":
         fresh = self.start(lesson)
-        if (given := self.about.input) and self.values[given.name] != given.default:
+        if (given := self.input) and self.values[given.name] != given.default:
             fresh = fresh._posed(self._problem())
         for pane in self.panes if self.others else ():
             fresh = fresh._posed(pane._problem())
@@ -153,13 +163,7 @@ class Experiment:
         return self._in_place_of_this(fresh)._in_each_pane(lambda e: e._posed(fresh._problem()))
 
     def with_values(self, changes: Values) -> "Experiment":
-        implied: dict[str, object] = {}
-        checked = {}
-        for name, value in changes.items():
-            parameter = self.about.parameter(name)
-            checked[name] = parameter.check(value)
-            implied.update(parameter.implies)
-        changed = replace(self, values={**self.values, **implied, **checked}, preset=None, opened=(), changes=())
+        changed = self._with({name: self.about.parameter(name).check(value) for name, value in changes.items()})
         return changed._in_each_pane(lambda e: e._posed(changed._problem()))
 
     def with_opened(self, stretch: Stretch) -> "Experiment":

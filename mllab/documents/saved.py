@@ -83,6 +83,7 @@ class _Data(msgspec.Struct):
     edges: Annotated[str, msgspec.Meta(max_length=20)] = ""
     picture: Picture = "auto"
     placed: frozenset[int] = frozenset()
+    moved: bool = False
 
 
 class _View(msgspec.Struct):
@@ -186,6 +187,8 @@ def lines(saved: Saved) -> Iterator[bytes]:
     }
     if data.placed:
         roles["placed"] = np.flatnonzero(data.by_hand).tolist()
+    if data.moved:
+        roles["moved"] = True
     yield b"{\n"
     yield from (b'  "%s": %s,\n' % (name.encode(), _json(value)) for name, value in head.items())
     yield b'  "data": {\n'
@@ -314,5 +317,11 @@ def _dataset(data: _Data) -> Dataset:
             raise ValueError(f"a value of column {c.name} is not one of its levels")
     name = Text(data.name.replace("{", "{{").replace("}", "}}")) if data.translate_name else data.name
     return Dataset(
-        name, columns, data.features, data.label, placed=data.placed, **{name: getattr(data, name) for name in SELDOM}
+        name,
+        columns,
+        data.features,
+        data.label,
+        placed=data.placed,
+        moved=data.moved,
+        **{name: getattr(data, name) for name in SELDOM},
     )

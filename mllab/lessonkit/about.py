@@ -10,10 +10,10 @@ from mllab.arrays import Rng
 from mllab.catalogue import Entry
 from mllab.data.dataset import MAX_ROWS, Dataset, no_points
 from mllab.data.textbooks import Book
-from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Page, Parameter, Values
+from mllab.lessonkit.parameters import NONE, Choice, Corpus, Integer, Number, Page, Parameter, Series, Values
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.structures import World
-from mllab.scene.frame import Panel
+from mllab.scene.frame import PLANE, Panel
 from mllab.text import InputError, Text, Words, join, listed, number, tr
 
 SEED = Integer("seed", tr("Seed"), tr("The same seed gives the same run."), 0, 0, 2**32 - 1)
@@ -161,13 +161,19 @@ class About:
         return () if self.takes == "nothing" else PREPARATION
 
     @property
+    def has_plane(self) -> bool:
+        """Whether its rows are shown as points, which can be drawn and dragged."""
+        return any(panel.key == PLANE for panel in self.panels)
+
+    @property
     def corpus(self) -> Corpus | None:
         return next((p for p in self.own_parameters if isinstance(p, Corpus)), None)
 
-    @property
-    def input(self) -> Parameter | None:
+    def input(self, values: Values) -> Parameter | None:
         """The parameter that an opened file or a pasted text goes to."""
-        return next((p for p in self.own_parameters if isinstance(p, Page | World)), None)
+        return next(
+            (p for p in self.own_parameters if isinstance(p, Page | World | Series) and p.applies(values)), None
+        )
 
     def defaults(self) -> dict[str, object]:
         return {name: p.default for name, p in self.parameters.items()}

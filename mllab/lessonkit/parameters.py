@@ -60,6 +60,10 @@ class Parameter(ABC, Generic[T]):
             )
             raise InputError(message) from None
 
+    def implied(self, value: Any, values: Values) -> Values:
+        """What else changes when it takes this value, among these."""
+        return self.implies
+
     def applies(self, values: Values) -> bool:
         return all(values[name] in allowed for name, allowed in self.when.items())
 
@@ -214,6 +218,16 @@ class Line(Parameter[str]):
         if not isinstance(value, str) or len(value) > self.longest:
             raise ValueError
         return value
+
+
+@dataclass(frozen=True, eq=False)
+class Series(Line):
+    """Observations in a line, which a file's one row or column can fill."""
+
+    kind = "line"
+    word: str = field(
+        default="", kw_only=True
+    )  # a pattern for one that is no number, so that none is taken for a header
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,14 @@ import re
 import unicodedata
 from abc import abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from mllab.data import lists, networks
 from mllab.data.dataset import class_name
-from mllab.lessonkit.parameters import Grid, Lists, Number, Page
-from mllab.text import Words, tr
+from mllab.lessonkit.parameters import Grid, Lists, Number, Page, Values
+from mllab.text import InputError, Words, tr
 
 FLOOR, WALL, START = ".", "#", "S"
 
@@ -21,6 +21,10 @@ class Graph(Page):
     @abstractmethod
     def linked(self, value: str, start: str, end: str | None) -> str:
         """With that link added, or removed if it is there. With no `end`, it goes to a new node."""
+
+
+def mentions(text: str) -> list[str]:
+    return [part.strip() for part in re.split("[,;、]", unicodedata.normalize("NFKC", text)) if part.strip()]
 
 
 def _new_name(taken: Collection[str]) -> str:
@@ -48,6 +52,21 @@ class Network(Graph):
     """A Bayesian network with its tables: see data/networks.py."""
 
     longest: int = 5000
+    named_in: tuple[str, ...] = field(default=(), kw_only=True)  # parameters that list variables, as in Wet=T, Rain
+
+    def implied(self, value: Any, values: Values) -> Values:
+        """What was asked or seen of a variable goes with it."""
+        try:
+            known = {lists.folded(node.name) for node in networks.read_network(value)}
+        except InputError:  # it is half typed
+            return {}
+        changed = {}
+        for name in self.named_in:
+            parts = mentions(values[name])
+            kept = [part for part in parts if lists.folded(part.partition("=")[0]).strip() in known]
+            if kept != parts:
+                changed[name] = ", ".join(kept)
+        return changed
 
     def linked(self, value: str, start: str, end: str | None) -> str:
         nodes = networks.read_network(value)

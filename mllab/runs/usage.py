@@ -1,5 +1,6 @@
 """Says which columns a run learns from, and which it predicts."""
 
+from mllab import catalogue
 from mllab.documents.experiment import Experiment
 from mllab.lessonkit.decisions import Used
 from mllab.text import Words, dotted, few, tr, trn
@@ -12,7 +13,9 @@ def usage(experiment: Experiment, used: Used, most: int = MOST_NAMED) -> Words:
     names = [data.columns[i].name for i in used.features]
     if data.kind == "distances":
         return tr("Learns from the distances between {n} things", n=len(data))
-    if most:
+    if catalogue.entry(experiment.lesson).opens == "pictures":
+        learns = tr("Learns from {n} pictures of {pixels} pixels", n=len(data), pixels=len(names))
+    elif most:
         learns = tr("Learns from {names}", names=few(names, most))
     else:
         learns = trn("Learns from {n} column", "Learns from {n} columns", len(names))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from mllab.data.lists import numbered, text_of, typed_rows, written
 from mllab.data.reading.files import read_text
 from mllab.data.reading.options import Options
-from mllab.text import InputError
+from mllab.text import InputError, say
 
 BASKETS = [["a", "b", "c"], ["b"], ["a", "c"], ["b", "c", "d"], ["c", "d"]]
 PLAIN = "a,b,c\nb\na,c\nb,c,d\nc,d\n"
@@ -26,6 +26,10 @@ def read(text, kind=None):
         "Sales of last week\n" + PLAIN,
         "item1,item2,item3\n" + PLAIN,
         "items\n" + PLAIN,
+        "Groceries\n" + PLAIN,
+        "a,b,c\nb,NA,NA\na,c,NA\nb,c,d\nc,d,NA\n",
+        "a，b，c\nb\na,c\nb,c,d\nc,d\n",
+        "".join(f"T{i}: {', '.join(b)}\n" for i, b in enumerate(BASKETS)),
         f"```csv\n{PLAIN}```\n",
         "".join(f"T{i}00,{','.join(b)}\n" for i, b in enumerate(BASKETS)),
         "TID,items\n" + "".join(f'{i},"{{{", ".join(b)}}}"\n' for i, b in enumerate(BASKETS)),
@@ -35,6 +39,38 @@ def read(text, kind=None):
 def test_baskets_are_recognised_in_every_form(text):
     report, rows = read(text)
     assert report.kind == "baskets" and rows == BASKETS
+
+
+LONG = [(i, item) for i, basket in enumerate(BASKETS) for item in basket]
+TICKS = [",".join(str(int(i in basket)) for i in "abcd") + "\n" for basket in BASKETS]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "V1,V2,V3\na,b,c\nb,,\na,c,\nb,c,d\nc,d,\n",
+        ",0,1,2\n0,a,b,c\n1,b,,\n2,a,c,\n3,b,c,d\n4,c,d,\n",
+        "".join(f"T{i}\t{', '.join(b)}\n" for i, b in enumerate(BASKETS)),
+        "TID,items\n" + "".join(f"{i},{' '.join(b)}\n" for i, b in enumerate(BASKETS)),
+        "".join(f"{i},{item}\n" for i, item in LONG),
+        "Date,Item,Transaction\n" + "".join(f"2020-01-01,{item},{i}\n" for i, item in LONG),
+        "Member_number,itemDescription\n" + "".join(f"{i},{item}\n" for i, item in LONG),
+        "Shop\nwho,a,b,c,d\n" + "".join(f"{name},{row}" for name, row in zip("PQRSU", TICKS, strict=True)),
+    ],
+)
+def test_tables_of_baskets_are_read_in_every_form(text):
+    assert read(text, "baskets")[1] == BASKETS
+
+
+def test_a_doubtful_row_is_named_and_can_be_kept():
+    assert "Groceries" in say(read("Groceries\n" + PLAIN)[0].warnings[0])
+    assert len(read_text("", "caviar\n" + PLAIN, Options(header=False, kind="baskets")).data) == 6
+    assert "Row 1 is read as a basket" in say(read("Sales, March\n" + PLAIN)[0].warnings[0])
+    assert read('id,item\n1,"salt, fine"\n1,tea\n', "baskets")[1] == [["salt, fine", "tea"]]
+    with pytest.raises(InputError, match="Row 3 has no id"):
+        read("id,item\n1,a\n,b\n1,c\n", "baskets")
+    with pytest.raises(InputError, match="names the items"):
+        read("".join(TICKS), "baskets")
 
 
 def test_a_table_gives_baskets_only_when_asked():
@@ -51,6 +87,9 @@ def test_a_table_gives_baskets_only_when_asked():
         "Target;Source\n1;01\nNA;1\n",
         "My links\n\n起点,终点\n01,1\n1,NA\n",
         "01 1\n1 NA\n",
+        "01 -> 1\n1 -> NA\n",
+        "01→1\n1→NA\n",
+        "01: 1\n1: NA\n",
         "# A graph\n# FromNodeId\tToNodeId\n01\t1\n1\tNA\n",
     ],
 )

@@ -44,6 +44,9 @@ def test_a_folder_of_pictures_opens_in_the_lesson_that_takes_it(user, tmp_path):
     user.window.files.open_pictures(folder)
     user.until(lambda: user.data.classes == ("Ann", "Bo", "李"))
     assert user.window.session.experiment.lesson == "face-recognition"
+    bar, actions = user.window.panes.usage, user.window.commands.actions
+    user.until(lambda: "9 pictures" in bar.text.text())
+    assert bar.picture.isHidden() and actions["table"].isEnabled() and not actions["spray"].isEnabled()
     (folder / "Bo").rename(folder / "Cy")
     user.window.files.open(folder)
     user.until(lambda: "Cy" in user.data.classes)

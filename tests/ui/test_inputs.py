@@ -69,7 +69,7 @@ def test_a_text_is_typed_pasted_or_opened(start, tmp_path):
     user.window.files.open(tmp_path / "long.txt")
     assert "200,000" in user.message
     (tmp_path / "short.txt").write_bytes(b"from a\r\nfile")
-    editor.read(tmp_path / "short.txt")
+    editor.open.read(tmp_path / "short.txt")
     assert user.experiment.values["corpus"] == "from a\nfile"
     user.press("Ctrl+Z")
     assert editor.page.toPlainText() == "<b>pasted</b> words"

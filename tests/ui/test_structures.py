@@ -68,3 +68,17 @@ def test_a_network_is_observed_edited_and_linked(start):
     assert text.endswith("Sprinkler | Cloudy, Rain: 0.1, 0.1, 0.5, 0.5\nWet | Sprinkler: 0.945, 0.375")
     with pytest.raises(InputError, match="no cycle"):
         user.experiment.about.parameter("network").linked(text, "Wet", "Cloudy")
+
+
+def test_files_fill_a_matrix_and_the_observations(start, tmp_path):
+    user = start(lesson="hmm")
+    (tmp_path / "a.csv").write_text("from,sun,rain\nsun,0.9,0.1\nrain,0.2,0.8\n")
+    (tmp_path / "b.csv").write_text("seen\n3\n1\n")
+    editors = user.window.controls.editors
+    editors["transitions"].open.read(tmp_path / "a.csv")
+    user.window.files.open(tmp_path / "b.csv")
+    user.wait()
+    editors["observations"].open.read(tmp_path / "a.csv")
+    assert "Keep only the one" in editors["observations"].problem.text()
+    values = user.experiment.values
+    assert (values["transitions"], values["observations"]) == (((0.9, 0.1), (0.2, 0.8)), "3 1")

@@ -32,9 +32,10 @@ from mllab.documents.lecture import Lecture, open_file, store
 from mllab.documents.program import WITHOUT_CODE, is_program
 from mllab.documents.saved import SUFFIX, Saved
 from mllab.lessonkit.endings import Remedy
-from mllab.lessonkit.parameters import Lists
+from mllab.lessonkit.opened import Opened, read_input
+from mllab.lessonkit.parameters import Lists, Series
 from mllab.runs.advice import UNUSED_DATA
-from mllab.text import InputError, Words, tr
+from mllab.text import InputError, Words, join, tr
 
 RECENT, LECTURES = 10, "lectures"
 REREAD = Remedy(tr("Change how it is read…"), action="reread")
@@ -112,6 +113,8 @@ class Files(QObject):
             self.own_code.open(path, partial(self.remember, path))
         elif path.suffix.lower() == SUFFIX:
             self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
+        elif isinstance(wanted := self._document.experiment.input, Series):
+            self._read(partial(read_input, wanted, path, Options()), True, self._use_opened, self._session.report)
         elif self._takes_text and path.suffix.lower() in self._text_endings:
             self._read(partial(read_prose, path), True, self._use_text, self._session.report)
         else:
@@ -153,7 +156,7 @@ class Files(QObject):
     @property
     def _takes_text(self) -> bool:
         """As it stands, and not as a table."""
-        parameter = self._document.experiment.about.input
+        parameter = self._document.experiment.input
         return parameter is not None and not isinstance(parameter, Lists)
 
     @property
@@ -179,7 +182,7 @@ class Files(QObject):
     def _take_source(self, source: Source, path: Path | None) -> None:
         def done(reading: Reading) -> None:
             self.remember(path)
-            kind, wanted = reading.report.kind, self._document.experiment.about.input
+            kind, wanted = reading.report.kind, self._document.experiment.input
             if source.options.kind is None and kind == "table" and isinstance(wanted, Lists):
                 kind = wanted.reads
             if source.options.kind is None and kind in LISTS:
@@ -190,7 +193,7 @@ class Files(QObject):
                 self._use(reading.data, source)
 
         def failed(problem: Problem) -> None:
-            if source.options.kind is None and isinstance(wanted := self._document.experiment.about.input, Lists):
+            if source.options.kind is None and isinstance(wanted := self._document.experiment.input, Lists):
                 self._take_source(replace(source, options=Options(kind=wanted.reads)), path)
             else:
                 self._session.report(problem, remedy=REREAD)
@@ -211,9 +214,15 @@ class Files(QObject):
         if self._document.experiment.about.takes == "nothing":
             self._session.tell(Message(UNUSED_DATA, calm=True))
 
+    def _use_opened(self, opened: Opened) -> None:
+        value, warnings = opened
+        if warnings:
+            self._session.tell(Message(join(*warnings[:3]), calm=True))
+        self._use_text(str(value))
+
     def _use_text(self, text: str) -> None:
         try:
-            if isinstance(parameter := self._document.experiment.about.input, Lists) and len(text) > parameter.longest:
+            if isinstance(parameter := self._document.experiment.input, Lists) and len(text) > parameter.longest:
                 message = tr("The file comes to {n} characters, and this lesson takes {most}. Keep fewer rows.")
                 raise InputError(message.with_values(n=len(text), most=parameter.longest))
             if parameter:

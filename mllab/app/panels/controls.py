@@ -36,6 +36,7 @@ EDITORS: dict[type[Parameter], Callable[[Any, Appearance], Editor]] = {
     kinds.Choice: editors.ChoiceEditor,
     kinds.Flag: editors.FlagEditor,
     kinds.Line: editors.LineEditor,
+    kinds.Series: inputs.SeriesEditor,
     kinds.TypedPositions: editors.NumbersEditor,
     kinds.Amounts: editors.NumbersEditor,
     kinds.Name: pickers.NameEditor,

@@ -1,4 +1,4 @@
-"""Editors for the inputs that are not points: a matrix, a drawing and a text."""
+"""Editors for the inputs that are not points: a series, a matrix, a drawing and a text."""
 
 import math
 from collections.abc import Sequence
@@ -6,22 +6,68 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, cast
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
-from mllab.app.panels.editors import Editor
+from mllab.app.icons import icon
+from mllab.app.panels.editors import Editor, LineEditor
 from mllab.app.panels.widgets import stack, tab_after
 from mllab.data.reading.options import Options
 from mllab.lessonkit.opened import read_input
-from mllab.lessonkit.parameters import NONE, Corpus, Grid, Lists, Pad, Page, Rows, Sizes
+from mllab.lessonkit.parameters import NONE, Corpus, Grid, Lists, Pad, Page, Rows, Series, Sizes
 from mllab.scene.marks import Role
 from mllab.text import InputError, Text, join, tr
 
+OPEN = tr("Open…")
 AT_ONCE = 12  # boxes made before the window gets a turn
 CELL_FRAME = 6  # pixels that a box needs beside its number
+
+
+class OpenButton(QPushButton):
+    """Fills an editor from a file."""
+
+    def __init__(self, editor: Editor, files: tuple[Text, str] = dialogs.TABLES, terse: bool = False) -> None:
+        super().__init__(autoDefault=False)
+        self._editor, self._files = editor, files
+        self.setObjectName("small")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        editor.appearance.word(self, text="" if terse else OPEN, toolTip=OPEN, accessibleName=OPEN)
+        self.clicked.connect(self._ask)
+        if terse:
+            editor.appearance.changed.connect(self._show_icon)
+            self._show_icon()
+
+    def _show_icon(self) -> None:
+        style = self._editor.appearance.style
+        self.setIcon(icon("open", style.theme))
+        self.setIconSize(QSize(1, 1) * round(style.px(14)))
+
+    def _ask(self) -> None:
+        dialogs.ask_to_open(self._editor, self._editor.appearance, Path.home(), self.read, self._files)
+
+    def read(self, path: Path) -> None:
+        editor = self._editor
+        try:
+            value, warnings = read_input(editor.parameter, path, Options())
+            editor.offer(value)
+            if warnings and editor.problem.isHidden():
+                editor.complain(join(*warnings[:3]))
+        except InputError as error:
+            editor.complain(error.message)
+
+
+class SeriesEditor(LineEditor):
+    def __init__(self, parameter: Series, appearance: Appearance) -> None:
+        super().__init__(parameter, appearance)
+        self.open = OpenButton(self)
+        self.grid.addWidget(self.open, 0, 2)
+        self.grid.setVerticalSpacing(2)
+
+    def arrange(self, beside: bool) -> None:
+        self.grid.addWidget(self.entry, 1, 0, 1, 3)
 
 
 class GridEditor(Editor):
@@ -52,7 +98,9 @@ class GridEditor(Editor):
         for change, button in self.resizers.items():
             button.clicked.connect(partial(self._resize, change))
         self.heading()
-        self.grid.addWidget(stack(*self.resizers.values(), across=True, spacing=1), 0, 1, Qt.AlignmentFlag.AlignBottom)
+        self.open = OpenButton(self, terse=True) if isinstance(parameter, Grid) else None
+        self._buttons: list[QWidget] = [*self.resizers.values(), *([self.open] if self.open else [])]
+        self.grid.addWidget(stack(*self._buttons, across=True, spacing=1), 0, 1, Qt.AlignmentFlag.AlignBottom)
         self.grid.addLayout(self._table, 1, 0, 1, 2)
         self.grid.setVerticalSpacing(2)
 
@@ -76,7 +124,7 @@ class GridEditor(Editor):
         places = [(r, c) for r in range(len(rows)) for c in range(len(rows[0]))]
         if missing := [place for place in places if place not in self.cells]:
             self.cells |= {place: self._make_cell(*place) for place in missing[:AT_ONCE]}
-            tab_after([self, *self.resizers.values()][-1], *(self.cells[place] for place in sorted(self.cells)))
+            tab_after([self, *self._buttons][-1], *(self.cells[place] for place in sorted(self.cells)))
         if len(missing) > AT_ONCE:
             self._later.start()
         self.fit()
@@ -247,8 +295,7 @@ class PageEditor(Editor):
         self._pause.timeout.connect(self._take)
         self.page.textChanged.connect(self._pause.start)
         self.page.left.connect(self._take)
-        self.open = self.small_button(tr("Open…"))
-        self.open.clicked.connect(self._ask)
+        self.open = OpenButton(self, dialogs.TABLES if isinstance(parameter, Lists) else dialogs.PROSE)
         self.heading()
         self.grid.addWidget(self.open, 0, 1, Qt.AlignmentFlag.AlignRight)
         self.grid.addWidget(self.page, 1, 0, 1, 2)
@@ -268,21 +315,3 @@ class PageEditor(Editor):
         if self.page.document().isModified():
             self.page.document().setModified(False)
             self.offer(self.page.toPlainText())
-
-    def _ask(self) -> None:
-        dialogs.ask_to_open(
-            self,
-            self.appearance,
-            Path.home(),
-            self.read,
-            dialogs.TABLES if isinstance(self.parameter, Lists) else dialogs.PROSE,
-        )
-
-    def read(self, path: Path) -> None:
-        try:
-            text, warnings = read_input(self.parameter, path, Options())
-            self.offer(text)
-            if warnings and self.problem.isHidden():
-                self.complain(join(*warnings[:3]))
-        except InputError as error:
-            self.complain(error.message)

@@ -73,7 +73,7 @@ class UsageBar(Card):
         many = data.kind == "table" and takes not in ("pair", "anything") and numeric > 2
         offered = {"columns": bool(numeric), "components": many, "matrix": many, "rows": takes == "table"}
         self.picture.clear()
-        for name in (name for name in PICTURES if offered[name]):
+        for name in (name for name in PICTURES if offered[name] and now.base.about.has_plane):
             self.picture.addItem(self.appearance.say(PICTURES[name]), name)
         tabular = self._known is not None and self._known[1].tabular
         self.picture.setCurrentIndex(max(self.picture.findData("rows" if tabular else data.picture), 0))

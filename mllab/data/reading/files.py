@@ -11,10 +11,11 @@ from mllab.data.reading.arff import is_arff, read_arff
 from mllab.data.reading.columns import make_columns
 from mllab.data.reading.delimited import ragged_rows, read_delimited, rows_of_words
 from mllab.data.reading.distances import NOT_A_MATRIX, distances_in
+from mllab.data.reading.edges import names_edges
 from mllab.data.reading.folders import read_pictures
 from mllab.data.reading.layout import Row
 from mllab.data.reading.libsvm import is_libsvm, read_libsvm
-from mllab.data.reading.lists import looks_like_baskets, names_edges, read_lists
+from mllab.data.reading.lists import has_baskets, read_lists
 from mllab.data.reading.matlab import read_matlab
 from mllab.data.reading.npy import read_npy
 from mllab.data.reading.options import ENCODINGS, LISTS, Grid, Options, Reading, Report
@@ -123,17 +124,17 @@ def read_text(name: Words, text: str, options: Options | None = None, report: Re
         found = read_libsvm(text)
     elif is_tsplib(text):
         found = read_tsplib(text, options, report)
-    elif options.kind in LISTS or (options.kind is None and _has_baskets(text, options)):
+    elif options.kind in LISTS or (options.kind is None and _reads_as_baskets(text, options)):
         return _lists(name, ragged_rows(text, options, report), options, report)
     else:
         found = read_delimited(text, options, report)
     return _reading(name, found, options, report)
 
 
-def _has_baskets(text: str, options: Options) -> bool:
+def _reads_as_baskets(text: str, options: Options) -> bool:
     """A triangle of distances has rows of many lengths too."""
     with suppress(InputError):
-        if not looks_like_baskets(
+        if not has_baskets(
             ragged_rows(text[:GLANCE].rpartition("\n")[0] if text[GLANCE:] else text, options, Report())
         ):
             return False

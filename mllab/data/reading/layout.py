@@ -147,7 +147,7 @@ def _find_header(rows: list[Row], numeric: list[int], header: bool | None) -> in
     else:
         first = next((i for i, row in enumerate(top) if len(row.filled) >= full), 0)
     at = min(first, len(top) - 1)
-    if header and numeric and at and len(top[at - 1].filled) >= full:
+    if header and numeric and at and len(top[at - 1].filled) + (not top[at - 1].cells[0].strip()) >= full:
         return at - 1
     return at if header or _looks_like_names(rows[at], rows[at + 1 :], numeric) else None
 

@@ -62,7 +62,11 @@ class BiasVariance(Lesson[State]):
         if named and named not in whole:
             message = tr("{name} is no spare column with a number in every row.", name=quoted(named))
             raise Unsuitable(message, Remedy(tr("Do without"), {"truth": ""}))
-        return whole[job.chose("truth", named or TRUTH)] if (named or TRUTH) in whole else None
+        if (name := named or TRUTH) not in whole:
+            return None
+        if data.moved:
+            job.notes.append(tr("Points have been moved, so {name} may no longer fit them.", name=quoted(name)))
+        return whole[job.chose("truth", name)] if named or not data.moved else None
 
     def run(self, rng: Rng) -> Iterator[State | None]:
         job, s = self.job, self.settings

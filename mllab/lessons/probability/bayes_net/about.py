@@ -35,6 +35,7 @@ class Settings(LessonSettings):
         ),
         LAWN,
         shared=True,
+        named_in=("evidence", "query"),
     )
     in_turn = Flag(
         "in_turn",

@@ -1,4 +1,3 @@
-import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Any, assert_never
@@ -10,6 +9,7 @@ from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
+from mllab.lessonkit.structures import mentions
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.probability.bayes_net import diagram
 from mllab.lessons.probability.bayes_net.about import ABOUT, Code, Settings
@@ -64,7 +64,7 @@ class BayesNet(Diagrammed[State]):
 
     def _observations(self) -> dict[int, bool]:
         found: dict[int, bool] = {}
-        for part in filter(str.strip, re.split("[,;、]", unicodedata.normalize("NFKC", self.settings.evidence))):
+        for part in mentions(self.settings.evidence):
             name, equals, word = part.partition("=")
             i, value = self._find(name), VALUES.get(word.strip().lower()) if equals else True
             if value is None or found.setdefault(i, value) != value:

@@ -1,7 +1,7 @@
 from mllab.data.textbooks import LI
 from mllab.lessonkit import drills
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
-from mllab.lessonkit.parameters import NONE, Grid, Integer, Line
+from mllab.lessonkit.parameters import NONE, Grid, Integer, Series
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import Panel
@@ -11,7 +11,7 @@ MOST, LONGEST = 6, 100  # states or symbols; observations
 
 
 class Settings(LessonSettings):
-    observations = Line(
+    observations = Series(
         "observations",
         tr("Observations"),
         tr("Up to 100 symbols, by their numbers from 1. A click on one in the picture changes it."),

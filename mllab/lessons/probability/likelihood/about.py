@@ -1,11 +1,12 @@
 from mllab.lessonkit.about import About, Card, Exercise, Preset, Score
-from mllab.lessonkit.parameters import Choice, Line, Number
+from mllab.lessonkit.parameters import Choice, Number, Series
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.scene.frame import Panel
 from mllab.text import tr
 
 COIN, GAUSSIAN, FAR = {"model": ("coin",)}, {"model": ("gaussian",)}, 1e9
+TOSS = "heads?|tails?|[正反]面?|[ht01]"
 
 
 class Settings(LessonSettings):
@@ -16,11 +17,13 @@ class Settings(LessonSettings):
         "coin",
         {"coin": tr("A coin"), "gaussian": tr("A Gaussian")},
     )
-    tosses = Line("tosses", tr("Tosses"), tr("H or 1 for heads, and T or 0 for tails."), "HHTHHHTH", 5000, when=COIN)
+    tosses = Series(
+        "tosses", tr("Tosses"), tr("H or 1 for heads, and T or 0 for tails."), "HHTHHHTH", 5000, when=COIN, word=TOSS
+    )
     a = Number("a", tr("Prior a"), tr("The Beta prior acts as a − 1 heads seen before."), 5, 1, 1e4, (1, 30), when=COIN)
     b = Number("b", tr("Prior b"), tr("The Beta prior acts as b − 1 tails seen before."), 5, 1, 1e4, (1, 30), when=COIN)
     chance = Number("chance", tr("θ to try"), tr("You can also drag its line."), 0.6, 0.001, 0.999, when=COIN)
-    values = Line(
+    values = Series(
         "values",
         tr("Observations"),
         tr("Numbers with spaces between. You can paste a column."),

@@ -8,7 +8,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.lessonkit.endings import Remedy, Unsuitable
 from mllab.lessonkit.parameters import Line, Number
-from mllab.lessons.probability.likelihood.about import FAR, Settings
+from mllab.lessons.probability.likelihood.about import FAR, TOSS, Settings
 from mllab.text import InputError, Words, quoted, tr
 
 MOST = 1000
@@ -26,7 +26,7 @@ def _counted(found: list[float], parameter: Line) -> Floats:
 
 
 def tosses(text: str) -> Floats:
-    sides = re.findall(r"heads?|tails?|[正反]面?|[^\s,;、]", normalize("NFKC", text).lower())
+    sides = re.findall(rf"{TOSS}|[^\s,;、]", normalize("NFKC", text).lower())
     if wrong := [side for side in sides if side[0] not in HEADS + TAILS]:
         message = tr("{text} is no toss. Write H or 1 for heads, and T or 0 for tails.", text=quoted(wrong[0]))
         raise _refusal(message, Settings.tosses)

@@ -4,7 +4,7 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Literal
 
-from mllab.lessonkit.parameters import Values
+from mllab.lessonkit.parameters import Parameter, Values
 from mllab.text import InputError, Text, Words, tr
 
 ENDINGS = {
@@ -30,6 +30,12 @@ class Remedy:
 
 
 LESSON_DATA = Remedy(tr("Load suitable data"), action="lesson-data")
+TOO_FEW_TO_TEST = tr("There are too few rows to set any aside for a test.")
+
+
+def example(*parameters: Parameter) -> Remedy:
+    """Puts their defaults back."""
+    return Remedy(tr("Restore the example"), {parameter.name: parameter.default for parameter in parameters})
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Cloud, Colour, Field, Mark, Role, Rule
 from mllab.scene.places import Places
 from mllab.scene.ties import Tie
-from mllab.text import Words, tr
+from mllab.text import Words, quoted, tr
 
 T = TypeVar("T")
 D = TypeVar("D", bound=Descent)
@@ -363,6 +363,13 @@ class Job:
     def sliceable(self) -> bool:
         """Whether a function of the inputs is worth drawing over the plane."""
         return len(self.columns) <= MOST_SLICED and not self.tabular and not self.curve and self.distances is None
+
+    def row_number(self, point: int) -> int:
+        """The number that a training row has in the data table."""
+        return int(self.train.rows[point]) + 1
+
+    def quoted_class(self, label: int | np.integer) -> str:
+        return quoted(self.data.classes[label])
 
     def point_names(self, points: Sequence[int] | Ints) -> list[str]:
         """Of some of the training rows."""

@@ -19,6 +19,7 @@ SCORES = (
     Score("train_accuracy", tr("Training accuracy"), percent),
     Score("test_accuracy", tr("Test accuracy"), percent),
 )
+RIGHT = 2  # the colour of a right answer
 ACCURACY = r"A=\frac{1}{n}\,|\{i:\hat y_i=y_i\}|"
 
 
@@ -27,13 +28,19 @@ def accuracies(job: Job, predict: Callable[[Floats], Ints]) -> Measures:
     return {name: float((predict(part.X) == part.y).mean()) for name, part in parts.items() if len(part.y)}
 
 
-def accuracy_curves(step: Step[Any], x: str) -> list[Curve]:
-    test = Curve(tr("test"), step.curve(x, "test_accuracy"), Role.WARNING, dashed=True)
-    return [Curve(tr("training"), step.curve(x, "train_accuracy")), test]
+def curve_pair(step: Step[Any], x: str, measure: str) -> list[Curve]:
+    """Of train_MEASURE and test_MEASURE."""
+    return [Curve(tr("training"), step.curve(x, f"train_{measure}")), held_out_curve(step, x, measure)]
+
+
+def held_out_curve(step: Step[Any], x: str, measure: str) -> Curve:
+    return Curve(tr("test"), step.curve(x, f"test_{measure}"), Role.WARNING, dashed=True)
 
 
 def accuracy_chart(step: Step[Any], x: str, x_name: Words, x_end: float) -> Plot:
-    return chart([curve for curve in accuracy_curves(step, x) if len(curve.xy)], x_name, x_end, tr("Accuracy"), SHARE)
+    return chart(
+        [curve for curve in curve_pair(step, x, "accuracy") if len(curve.xy)], x_name, x_end, tr("Accuracy"), SHARE
+    )
 
 
 def labelled(job: Job, dimmed: Bools | None = None) -> Cloud:

@@ -96,12 +96,16 @@ class Points(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Segments(Mark):
-    start: Floats
+    start: Floats  # for each end, or one place for all
     end: Floats
     width: Size = 1.5
     dashed: bool = False
     arrow: bool = False
     gliding = ("start", "end")
+
+    def __post_init__(self) -> None:
+        if self.start.ndim == 1:
+            object.__setattr__(self, "start", np.tile(self.start, (len(self.end), 1)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

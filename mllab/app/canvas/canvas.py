@@ -3,35 +3,31 @@
 Drawing is ours. Any other press goes on to the scene, where pyqtgraph pans a view or drags a handle.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
 from mllab.app.appearance import Appearance
 from mllab.app.canvas import overlays
 from mllab.app.canvas.editing import edit_at
 from mllab.app.canvas.gestures import Gesture, ToolState, row_at
 from mllab.app.canvas.handles import Handle, bar_at
+from mllab.app.canvas.overlaid import Overlaid
 from mllab.app.canvas.stage import Stage
 from mllab.app.canvas.tools import TOOLS
-from mllab.app.canvas.viewer import Viewer
 from mllab.arrays import Floats, Ints
 from mllab.documents.experiment import Experiment
-from mllab.plots.surface import Lens
-from mllab.scene.frame import PLANE, Frame, Pointer, Probe
-from mllab.scene.marks import Mark
+from mllab.scene.frame import PLANE, Frame, Pointer
 from mllab.text import tr
-from mllab.workers.protocol import Answer
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 CLICK = 4  # pixels that the mouse may slip
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
-class Canvas(Viewer):
+class Canvas(Overlaid):
     pointed = Signal(object)  # a Pointer that wants an answer
     rewound = Signal()
     selected = Signal()
@@ -40,17 +36,10 @@ class Canvas(Viewer):
 
     def __init__(self, tool_state: ToolState, experiment: Experiment, appearance: Appearance) -> None:
         self._ready = False  # pyqtgraph resizes a view while it builds it
-        super().__init__(experiment, appearance)
-        self.tool_state = tool_state
-        self.probe: Probe | None = None
-        self._gesture: Gesture | None = None
-        self._passed: Qt.MouseButton | None = None  # the button whose press went on to the scene
+        super().__init__(tool_state, experiment, appearance)
         self._passed_at = QPointF()
-        self._cursor: QPointF | None = None
         self._pressed_at: QPointF | None = None  # until the press becomes a drag
-        self.lit: frozenset[int] = frozenset()
         self._pointed: frozenset[int] = frozenset()
-        self._by_keys = False
         self._held = QTimer(self, interval=45)
         self._held.timeout.connect(self._linger)
         self.dragged.connect(self._drag_handle)
@@ -91,17 +80,6 @@ class Canvas(Viewer):
             super().show_frame(frame, of, motion_ms)
             self._point()
 
-    def show_answer(self, answer: Answer) -> None:
-        asking = self.stage.asked  # a probe would give the answer away
-        if self._cursor is not None and not self._gesture and not asking and answer.probe is not self.probe:
-            self.probe = answer.probe
-            self.update()
-
-    def light(self, ties: frozenset[int]) -> None:
-        if ties != self.lit:
-            self.lit = ties
-            self.update()
-
     def set_tool(self, name: str) -> None:
         self._drop_gesture()
         self.tool_state.tool, self.stage.by_class = name, name == "relabel"
@@ -127,10 +105,6 @@ class Canvas(Viewer):
             view = self.panels[key].vb
             view.scaleBy((factor, factor), view.mapSceneToView(about))
 
-    @property
-    def _handled(self) -> bool:
-        return bool(self._gesture or self._passed)
-
     def _arrange(self, quietly: bool = False) -> None:
         self.tool_state.scale = self._appearance.style.px(1)
         super()._arrange(quietly)
@@ -140,42 +114,6 @@ class Canvas(Viewer):
         if self._ready:
             self._release()
             self._arrange()
-
-    def _overlays(self, key: str) -> list[tuple[Lens, Sequence[Mark]]]:
-        stage, found = self.stage, list[tuple[Lens | None, Sequence[Mark]]]()
-        if key == PLANE:
-            found.append((stage.data_lens(), overlays.selection_marks(self.tool_state)))
-        if self._gesture and key == (stage.panel_at(QPointF(*self._gesture.origin)) or PLANE):
-            found.append((self._gesture.lens, self._gesture.marks()))
-        if self.probe and self._cursor is not None and not (key == PLANE and self._quiet(self._cursor)):
-            found.append((stage.lens(key), self.probe.marks.get(key, ())))
-        found += [
-            (stage.lens(key), tie.marks) for i, tie in enumerate(stage.ties) if i in self.lit and tie.panel == key
-        ]
-        return [(lens, marks) for lens, marks in found if lens and marks]
-
-    def _quiet(self, cursor: QPointF) -> bool:
-        """With the Move tool, pointing at the plane only lights up the linked panels."""
-        return self.stage.panel_at(cursor) == PLANE and self.tool_state.tool != "probe"
-
-    @property
-    def reading(self) -> list[str]:
-        """What stands beside the cursor: the lesson's answer, and the coordinates."""
-        stage, style, at = self.stage, self._appearance.style, self._cursor
-        if at is None or self._quiet(at) or self._gesture or self._passed or not (key := stage.panel_at(at)):
-            return []
-        lines = [style.say(line) for line in self.probe.text] if self.probe else []
-        place = overlays.coordinates(style, stage.plot(key), stage.lens(key), at)
-        return [*lines, place] if place and self.tool_state.tool == "probe" else lines
-
-    def drawForeground(self, painter: QPainter, rect: Any) -> None:
-        stage, style, tool_state = self.stage, self._appearance.style, self.tool_state
-        if self._cursor is not None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            brush = stage.panel_at(self._cursor) == PLANE and TOOLS[tool_state.tool].brush
-            overlays.paint_cursor(painter, style, self._cursor, tool_state.radius if brush else 0, self._by_keys)
-            if lines := self.reading:
-                overlays.paint_answer(painter, style, lines, self._cursor, QRectF(self.rect()))
 
     # Input
 

@@ -4,64 +4,44 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
-from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QMimeData, QSettings, QTimer
 
 from mllab import catalogue
 from mllab.app.appearance import Appearance
 from mllab.app.files import dialogs
 from mllab.app.files.autosave import BROWSED, Autosave
 from mllab.app.files.background import SMALL, BackgroundTask, Problem
-from mllab.app.files.preview import Preview, Source
+from mllab.app.files.intake import PICTURES, Intake, is_small
 from mllab.app.files.progress_strip import ProgressStrip
 from mllab.app.files.safekeeping import Safekeeping
 from mllab.app.own_code import OwnCode
 from mllab.app.panes.panes import Panes
 from mllab.app.session import Message, Session
 from mllab.app.teaching.lectures import Lectures, Place
-from mllab.data.builtin import PASTED
-from mllab.data.dataset import Dataset
-from mllab.data.lists import text_of
-from mllab.data.opening import read_whole
-from mllab.data.reading.files import COMPRESSED, PROSE, read_file, read_prose, read_text
-from mllab.data.reading.options import LISTS, Options, Reading
 from mllab.documents.experiment import Experiment
 from mllab.documents.lecture import Lecture, open_file, store
 from mllab.documents.program import WITHOUT_CODE, is_program
 from mllab.documents.saved import SUFFIX, Saved
-from mllab.lessonkit.endings import Remedy
-from mllab.lessonkit.opened import Opened, read_input
-from mllab.lessonkit.parameters import Lists, Series
-from mllab.runs.advice import UNUSED_DATA
-from mllab.text import InputError, Words, join, tr
+from mllab.text import InputError, Words, tr
 
 RECENT, LECTURES = 10, "lectures"
-REREAD = Remedy(tr("Change how it is read…"), action="reread")
-
-PICTURES = "pictures"  # what the lesson for a folder of them opens
 
 
-class Files(QObject):
+class Files(Intake):
     def __init__(
         self, session: Session, lectures: Lectures, appearance: Appearance, settings: QSettings | None, over: Panes
     ) -> None:
-        """Progress is shown over a widget, and dialogs and the file's name on that widget's window."""
-        super().__init__(session)
-        self._session, self._document, self._lectures = session, session.document, lectures
-        self._appearance, self._settings, self._top = appearance, settings, over.window()
-        self.reading, self.writing = BackgroundTask(self), BackgroundTask(self)
-        self.reading_strip, self.writing_strip = (
-            ProgressStrip(task, appearance, over) for task in (self.reading, self.writing)
-        )
+        super().__init__(session, appearance, over)
+        self._lectures, self._settings = lectures, settings
+        self.writing = BackgroundTask(self)
+        self.writing_strip = ProgressStrip(self.writing, appearance, over)
         self.own_code = OwnCode(session, over, appearance)
         self.autosave: Autosave | None = None
         self.path: Path | None = None  # of the experiment, once it has been opened or saved
         self.home: Path | None = None
         self.open_elsewhere: Callable[[Path], bool] = lambda path: False  # takes what has a window of its own
-        self.source: Source | None = None
-        self.preview: Preview | None = None
         self._on_disk = self._document.experiment  # closing on this loses nothing
         self._keeping = Safekeeping(session, lectures)
         self._document.changed.connect(self._follow)
@@ -103,7 +83,6 @@ class Files(QObject):
         dialogs.ask_to_open(self._top, self._appearance, self.folder(), self.open, dialogs.PYTHON)
 
     def open(self, path: Path, lesson: str | None = None) -> None:
-        small = _is_small(path)
         wants_pictures = catalogue.entry(self._document.experiment.lesson).opens == PICTURES
         if path.is_dir() and (wants_pictures or path in self.recent()):
             self.open_pictures(path)
@@ -112,22 +91,11 @@ class Files(QObject):
         elif is_program(path):
             self.own_code.open(path, partial(self.remember, path))
         elif path.suffix.lower() == SUFFIX:
-            self._read(partial(open_file, path), small, partial(self._opened, path, lesson), self._session.report)
-        elif isinstance(wanted := self._document.experiment.input, Series):
-            self._read(partial(read_input, wanted, path, Options()), True, self._use_opened, self._session.report)
-        elif self._takes_text and path.suffix.lower() in self._text_endings:
-            self._read(partial(read_prose, path), True, self._use_text, self._session.report)
+            self._read(
+                partial(open_file, path), is_small(path), partial(self._opened, path, lesson), self._session.report
+            )
         else:
-            self._take_source(Source(path.name, partial(read_whole, partial(read_file, path)), small, Options()), path)
-
-    def ask_open_pictures(self) -> None:
-        title = tr("Choose a folder with a subfolder for each person")
-        dialogs.ask_for_folder(self._top, self._appearance, title, self.folder(), self.open_pictures)
-
-    def open_pictures(self, folder: Path) -> None:
-        if self._document.experiment.lesson != (lesson := next(e.id for e in catalogue.ENTRIES if e.opens == PICTURES)):
-            self._session.open_lesson(lesson)
-        self._take_source(Source(folder.name, partial(read_file, folder), False, Options()), folder)
+            self._open_data(path)
 
     def recover(self, path: Path, then: Callable[[], None] | None = None) -> None:
         def done(work: Saved | Lecture) -> None:
@@ -135,7 +103,7 @@ class Files(QObject):
             if then:
                 then()
 
-        self._read(partial(open_file, path), _is_small(path), done, self._session.report)
+        self._read(partial(open_file, path), is_small(path), done, self._session.report)
 
     def ask_earlier(self) -> None:
         if self.autosave:
@@ -143,92 +111,6 @@ class Files(QObject):
 
     def accepts(self, mime: QMimeData) -> bool:
         return any(url.isLocalFile() for url in mime.urls()) or (mime.hasText() and not mime.hasUrls())
-
-    def take(self, mime: QMimeData) -> None:
-        if files := [url.toLocalFile() for url in mime.urls() if url.isLocalFile()]:
-            self.open(Path(files[0]))
-        elif (text := mime.text()) and self._takes_text:
-            self._use_text(text)
-        elif text:
-            read = partial(read_whole, partial(read_text, PASTED, text))
-            self._take_source(Source(PASTED, read, len(text) < SMALL, Options()), None)
-
-    @property
-    def _takes_text(self) -> bool:
-        """As it stands, and not as a table."""
-        parameter = self._document.experiment.input
-        return parameter is not None and not isinstance(parameter, Lists)
-
-    @property
-    def _text_endings(self) -> tuple[str, ...]:
-        return PROSE if self._document.experiment.about.corpus else (*PROSE, ".csv", ".tsv")
-
-    def paste(self) -> None:
-        self.take(QApplication.clipboard().mimeData() or QMimeData())
-
-    def reread(self, reading: Reading | None = None) -> None:
-        if self.source:
-            self.preview = Preview(self.source, reading, self._appearance, self._top)
-            self.preview.opened.connect(self._use)
-            self.preview.open()
-
-    def _read(
-        self, job: Callable[[], Any], small: bool, done: Callable[[Any], None], failed: Callable[..., None]
-    ) -> None:
-        self._session.dismiss()
-        self.reading.start(job, small, done, failed)
-        self.reading_strip.announce(tr("Reading…"))
-
-    def _take_source(self, source: Source, path: Path | None) -> None:
-        def done(reading: Reading) -> None:
-            self.remember(path)
-            kind, wanted = reading.report.kind, self._document.experiment.input
-            if source.options.kind is None and kind == "table" and isinstance(wanted, Lists):
-                kind = wanted.reads
-            if source.options.kind is None and kind in LISTS:
-                self._take_source(replace(source, options=Options(kind=kind)), path)
-            elif reading.report.warnings:
-                self.reread(reading)
-            else:
-                self._use(reading.data, source)
-
-        def failed(problem: Problem) -> None:
-            if source.options.kind is None and isinstance(wanted := self._document.experiment.input, Lists):
-                self._take_source(replace(source, options=Options(kind=wanted.reads)), path)
-            else:
-                self._session.report(problem, remedy=REREAD)
-
-        self.source = source
-        self._read(partial(source.read, source.options), source.small, done, failed)
-
-    def _use(self, data: Dataset, source: Source) -> None:
-        self.source = source
-        self._put_aside()
-        if source.options.kind in LISTS:
-            self._session.open_lesson(next(e.id for e in catalogue.ENTRIES if e.opens == source.options.kind))
-            self._use_text(text_of(data))
-            return
-        if source.name is PASTED:  # it is in no file
-            self._document.made.data.add(data)
-        self._document.load(data)
-        if self._document.experiment.about.takes == "nothing":
-            self._session.tell(Message(UNUSED_DATA, calm=True))
-
-    def _use_opened(self, opened: Opened) -> None:
-        value, warnings = opened
-        if warnings:
-            self._session.tell(Message(join(*warnings[:3]), calm=True))
-        self._use_text(str(value))
-
-    def _use_text(self, text: str) -> None:
-        try:
-            if isinstance(parameter := self._document.experiment.input, Lists) and len(text) > parameter.longest:
-                message = tr("The file comes to {n} characters, and this lesson takes {most}. Keep fewer rows.")
-                raise InputError(message.with_values(n=len(text), most=parameter.longest))
-            if parameter:
-                self._document.set_values({parameter.name: text})
-        except InputError as error:
-            self._session.report(error)
 
     def _opened(self, path: Path, lesson: str | None, saved: Saved | Lecture) -> None:
         self._put_aside()
@@ -373,7 +255,3 @@ class Files(QObject):
     def _discard(self) -> None:
         self.autosave = self._keeping.autosave = self._lectures.autosave = None
         QTimer.singleShot(0, self._top.close)
-
-
-def _is_small(path: Path) -> bool:
-    return not path.is_file() or (path.suffix.lower() not in COMPRESSED and path.stat().st_size < SMALL)

@@ -68,7 +68,7 @@ class Clustering(Lesson[S]):
 
 def row_number(job: Job, point: int) -> int:
     """The number that a point has in the data table."""
-    return int(job.train.rows[point]) + 1
+    return job.row_number(point)
 
 
 def point_name(job: Job, point: int) -> str:

@@ -112,7 +112,7 @@ def probe_map(prose: Prose, vectors: Floats, xy: Floats, pointer: Pointer) -> Pr
         return None
     near = nearest(vectors, word)
     ends = xy[[i for i, _ in near]]
-    lines = Segments(key="near", start=0 * ends + xy[word], end=ends, colour=Role.ACCENT, width=2)
+    lines = Segments(key="near", start=xy[word], end=ends, colour=Role.ACCENT, width=2)
     return Probe(
         [prose.words[word], *(f"{prose.words[i]}: {number(cosine)}" for i, cosine in near)], {pointer.panel: [lines]}
     )

@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Remedy, Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessons.language.choices import CORPUS, SEGMENT, VOCABULARY
 from mllab.optional import ABSENT, installed
@@ -15,7 +15,7 @@ from mllab.text import listed, tr
 HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:(?:'|\.(?=\d))[^\W_{HAN}]+)*")
 _END = re.compile(r"[!?。;]|\.(?!\d)|\n\s*\n")
-USE_EXAMPLE = Remedy(tr("Use the example"), {"corpus": CORPUS.default})
+USE_EXAMPLE = example(CORPUS)
 
 
 def words_of(text: str, by_character: bool) -> list[str]:

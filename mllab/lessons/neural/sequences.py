@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures
 from mllab.lessonkit.parameters import Integer, Line
@@ -35,7 +35,7 @@ def sequence_parameter(usual: str) -> Line:
 
 def typed(job: Job, sequence: str) -> Ints:
     text = re.sub(r"[\s,;、]", "", unicodedata.normalize("NFKC", sequence).lower())
-    usual = Remedy(tr("Use the example"), {"sequence": job.experiment.about.parameter("sequence").default})
+    usual = example(job.experiment.about.parameter("sequence"))
     if stray := re.search("[^a-d]", text):
         raise Unsuitable(
             tr("The network knows only the letters a, b, c and d, not “{letter}”.", letter=stray[0]), usual

@@ -9,6 +9,7 @@ from mllab.arrays import Bools, Floats, Ints
 from mllab.lessonkit.about import Score
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
+from mllab.lessonkit.supervised import curve_pair
 from mllab.maths.scaling import denoised
 from mllab.scene.charts import Curve
 from mllab.scene.formula import Work, term
@@ -50,8 +51,7 @@ def probe(job: Job, pointer: Pointer, predict: Callable[[Floats], Floats]) -> Pr
 
 
 def error_curves(step: Step[Any], x: str) -> list[Curve]:
-    test = Curve(tr("test"), step.curve(x, "test_mse"), Role.WARNING, dashed=True)
-    return [Curve(tr("training"), step.curve(x, "train_mse")), test]
+    return curve_pair(step, x, "mse")
 
 
 def verdict(measures: Measures) -> Words:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Remedy, Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.structures import FLOOR, START, WALL
 from mllab.maths.worlds import MOVES, GridWorld
@@ -36,7 +36,7 @@ def world_of(job: Job) -> GridWorld:
     world = GridWorld(
         tiles == WALL, rewards, next(iter(starts), None), values["slip"], values["step_reward"], values["discount"]
     )
-    restore = Remedy(tr("Restore the example"), {"grid": job.experiment.about.parameter("grid").default})
+    restore = example(job.experiment.about.parameter("grid"))
     discount = Remedy(tr("Discount by 0.9"), {"discount": 0.9})
     if not world.exits.any():
         tiles[0, -1] = 1

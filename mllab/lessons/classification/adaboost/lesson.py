@@ -10,20 +10,19 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.room import require_room
-from mllab.lessonkit.supervised import labelled, verdict
+from mllab.lessonkit.supervised import curve_pair, labelled, verdict
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.adaboost.about import Code, Settings
 from mllab.lessons.classification.adaboost.algorithm import Phase, State, Stump, boost, margins, votes
 from mllab.lessons.classification.trees.wording import Wording
 from mllab.maths.activations import softmax
 from mllab.maths.trees.tests import Intervals
-from mllab.scene.charts import SHARE, Curve, chart, histograms
+from mllab.scene.charts import SHARE, chart, histograms
 from mllab.scene.formula import Work, exp, ln, sqrt, term, total
-from mllab.scene.frame import HIGHEST, LOWEST, PLANE, Key, Plot, Pointer, Probe, Row, Table
-from mllab.scene.geometry import Bounds
+from mllab.scene.frame import HIGHEST, LOWEST, NO_PLOT, PLANE, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Field, Mark, Points, Role, Rule
-from mllab.text import Words, join, percent, quoted, tr, trn
+from mllab.text import Words, join, percent, tr, trn
 
 PHASES: Phases = {
     Phase.START: (tr("Equal weights"), Code.START),
@@ -112,16 +111,12 @@ class AdaBoost(Classifier[State]):
             Points(key="weights", xy=xy, colour=job.y[heavy], shape="class", size=size, motion="fade"),
             Points(key="missed", xy=xy[missed], colour=Role.WARNING, shape="ring", size=wide, motion="fade"),
         ]
-        curves = [
-            Curve(tr("training"), step.curve("stumps", "train_error")),
-            Curve(tr("test"), step.curve("stumps", "test_error"), Role.WARNING, dashed=True),
-        ]
-        errors = chart(curves, tr("stumps"), self.settings.rounds, y=SHARE)
+        errors = chart(curve_pair(step, "stumps", "error"), tr("stumps"), self.settings.rounds, y=SHARE)
         return {PLANE: job.plane(marks, legend), "errors": errors, "margins": self._margins(state)}
 
     def _margins(self, state: State) -> Plot:
         if not state.stumps:
-            return Plot([], Bounds(0, 1, 0, 1))
+            return NO_PLOT
         found = margins(self._votes(state, self.job.X), self.job.y)
         plot = histograms(found, np.where(found > 0, Role.ACCENT, Role.WARNING), tr("margin"), (-1, 1))
         return replace(plot, marks=[*plot.marks, Rule(key="even", at=0, vertical=True, colour=Role.MUTED)])
@@ -132,15 +127,12 @@ class AdaBoost(Classifier[State]):
             return None
         text: list[Words] = []
         if state.phase in ONE_STUMP:
-            text.append(tr("This stump says {name}.", name=self._name(state.candidates[0].answers(x)[0])))
+            text.append(tr("This stump says {name}.", name=job.quoted_class(state.candidates[0].answers(x)[0])))
         elif state.stumps and (voted := super().probe(step, pointer)):
             text += voted.text
         if (i := pointer.nearest(job.xy, 14)) is not None:
-            text.append(tr("Row {row} has the weight {w}.", row=int(job.train.rows[i]) + 1, w=state.weights[i]))
+            text.append(tr("Row {row} has the weight {w}.", row=job.row_number(i), w=state.weights[i]))
         return Probe(text) if text else None
-
-    def _name(self, c: int) -> str:
-        return quoted(self.job.data.classes[c])
 
     def _question(self, stump: Stump) -> str:
         return self.words.condition(Intervals(stump.column, (stump.threshold,)), 0)
@@ -184,8 +176,8 @@ class AdaBoost(Classifier[State]):
             "The best stump says {left} if {question}, and otherwise {right}. The points that it misses weigh e = {e} "
             "in all. The less that is, the larger its vote α.",
             question=self._question(stump),
-            left=self._name(stump.left),
-            right=self._name(stump.right),
+            left=job.quoted_class(stump.left),
+            right=job.quoted_class(stump.right),
             e=stump.error,
         )
         heaviest = missed[np.argsort(-state.weights[missed], kind="stable")]
@@ -231,12 +223,12 @@ class AdaBoost(Classifier[State]):
         work = [Work("V_y", own, V[c], tie=point), Work("m", lead / V.sum(), margin, tie=point)]
         row = tr(
             "Row {row} has the margin m = {m}: its own class's lead in the vote.",
-            row=int(job.train.rows[i]) + 1,
+            row=job.row_number(i),
             m=margin,
         )
         order = np.argsort(-V, kind="stable")[: min(self.k, 6)].tolist()
         rows = [Row([job.data.classes[b], V[b]], b, b == order[0]) for b in order]
-        table = Table(tr("Row {row}", row=int(job.train.rows[i]) + 1), [tr("Class"), "V"], rows, HIGHEST)
+        table = Table(tr("Row {row}", row=job.row_number(i)), [tr("Class"), "V"], rows, HIGHEST)
         return Telling(heading, join(caption, row), symbols, work, table)
 
 

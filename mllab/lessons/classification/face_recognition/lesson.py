@@ -13,7 +13,7 @@ from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, distance
 from mllab.lessonkit.neurons import weighted
 from mllab.lessonkit.pacing import Keep, Pace
-from mllab.lessonkit.supervised import ACCURACY
+from mllab.lessonkit.supervised import ACCURACY, RIGHT
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.face_recognition import algorithm
 from mllab.lessons.classification.face_recognition.about import METHODS, Code, Settings
@@ -38,7 +38,6 @@ PHASES: Phases = {
     Phase.MATCH: (tr("The nearest face"), Code.MATCH),
     Phase.DONE: (tr("The result"), Code.MATCH),
 }
-RIGHT = 2  # the colour of a right answer
 LEFT, MIDDLE, FAR = (Box(left, 90, 230, 230) for left in (10, 285, 560))
 
 

@@ -21,7 +21,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Drag, Mark, Points, Role
 from mllab.scene.ties import Tie
-from mllab.text import Words, join, quoted, tex, tr, vector
+from mllab.text import Words, join, tex, tr, vector
 
 PHASES: Phases = {
     Phase.FLAT: (tr("On the plane"), Code.START),
@@ -127,7 +127,7 @@ class KernelTrick(Classifier[State]):
             case Phase.KERNEL:
                 return self._kernel(self.pair - self.origin)
             case Phase.CUT:
-                first, second = (quoted(job.data.classes[c]) for c in state.machines[0].classes)
+                first, second = (job.quoted_class(c) for c in state.machines[0].classes)
                 caption = tr(
                     "Using only the kernel, a support vector machine finds this plane between {first} and {second}.",
                     first=first,

@@ -12,7 +12,7 @@ from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, chosen_metric, distance
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.room import require_room
-from mllab.lessonkit.supervised import ACCURACY, accuracy_curves, class_shares, labelled, verdict
+from mllab.lessonkit.supervised import ACCURACY, class_shares, curve_pair, labelled, verdict
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessonkit.typed import shown_as_case, typed_case
 from mllab.lessons.classification.knn import questions
@@ -26,7 +26,7 @@ from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Question, Row, Table
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Contours, Mark, Points, Role, Segments
 from mllab.scene.ties import Tie
-from mllab.text import Words, join, quoted, tr
+from mllab.text import Words, join, tr
 
 PHASES: Phases = {
     Phase.MEASURE: (tr("Measure the distances"), Code.MEASURE),
@@ -111,7 +111,7 @@ class NearestNeighbours(Classifier[State]):
         shown, ranks = np.unique(job.y[near] if self.classes > 6 else job.y)[:8], np.arange(len(near))
         if sweeping:
             left_out = Curve(tr("leave-one-out"), step.curve("k", "loo_accuracy"), 2, dashed=True)
-            side = chart([*accuracy_curves(step, "k"), left_out], "k", self.k, y=SHARE)
+            side = chart([*curve_pair(step, "k", "accuracy"), left_out], "k", self.k, y=SHARE)
         else:
             colours = np.where(ranks < state.k, job.y[near], Role.FAINT)
             side = bars(
@@ -178,7 +178,7 @@ class NearestNeighbours(Classifier[State]):
                 caption = tr(
                     "The neighbourhood grows to radius {d}, and takes in a point of class {name}.",
                     d=found,
-                    name=quoted(job.data.classes[job.y[i]]),
+                    name=job.quoted_class(job.y[i]),
                 )
                 return self._distance(state, tr("Neighbour {n} of {k}", n=state.k, k=self.k), caption, i, found)
             case Phase.VOTE:
@@ -212,7 +212,7 @@ class NearestNeighbours(Classifier[State]):
         votes, (distances, near) = self._query_votes(state), (found[0] for found in state.query.first(self.k))
         order, job, exact = np.argsort(-votes, kind="stable"), self.job, self.weighted and not distances[0]
         how = tr("Each neighbour votes with weight 1/d.") if self.weighted else tr("Each neighbour has one vote.")
-        name = quoted(job.data.classes[order[0]])
+        name = job.quoted_class(order[0])
         caption = join(
             tr("1/d is infinite at distance 0, so only the points there vote.") if exact else how,
             tr("Class {name} wins, with {votes} of {total}.", name=name, votes=votes[order[0]], total=votes.sum()),

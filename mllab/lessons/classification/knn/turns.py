@@ -13,7 +13,7 @@ from mllab.scene.frame import PLANE, Question
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Points
 from mllab.scene.question import lines
-from mllab.text import join, quoted, tr
+from mllab.text import join, tr
 
 
 def turns(lesson: Search, state: State) -> list[Question]:
@@ -31,7 +31,7 @@ def turns(lesson: Search, state: State) -> list[Question]:
             tr("The ringed neighbours vote. Click a point of the class that wins."),
             join(tr("Each neighbour votes with weight 1/d."), use(lesson.metric)) if lesson.weighted else None,
         )
-        working = tr("The votes are {list}.", list=pairs([quoted(job.data.classes[c]) for c in classes], votes))
+        working = tr("The votes are {list}.", list=pairs([job.quoted_class(c) for c in classes], votes))
         return [setting.best(prompt, working, targets, votes, int(votes.argmax()))]
     rows, row = np.setdiff1d(np.arange(len(job.X)), near), state.query.rows[0, state.k - 1]
     d, taken, names = (

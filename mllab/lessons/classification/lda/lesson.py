@@ -16,7 +16,7 @@ from mllab.maths.activations import softmax
 from mllab.maths.scaling import denoised
 from mllab.scene.charts import histograms
 from mllab.scene.formula import Work, ln, others, term, total
-from mllab.scene.frame import HIGHEST, PLANE, Axis, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import HIGHEST, NO_PLOT, PLANE, Axis, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Drag, Ellipses, Mark, Paths, Points, Role, Segments
@@ -91,8 +91,7 @@ class Discriminant(Classifier[State]):
             ends, colour = (means[self.y[self.some]], job.xy[self.some]), job.y[self.some]
             marks = [Segments(key="gaps", start=ends[0], end=ends[1], colour=colour, opacity=0.6, motion="grow")]
         elif state.phase is Phase.BETWEEN:
-            start = np.broadcast_to(self.middle, means.shape)
-            marks = [Segments(key="apart", start=start, end=means, colour=self.classes, width=6, motion="grow")]
+            marks = [Segments(key="apart", start=self.middle, end=means, colour=self.classes, width=6, motion="grow")]
         elif state.phase is Phase.CLASSIFY:
             marks = [*self.regions(state), *([] if job.line else [self._ellipses(state, means)])]
         else:
@@ -130,7 +129,7 @@ class Discriminant(Classifier[State]):
     def _angles(self, state: State) -> Plot:
         """Only where the plane holds every direction."""
         if not self.job.planar:
-            return Plot([], Bounds(0, 1, 0, 1))
+            return NO_PLOT
         degrees = np.concatenate([np.arange(181.0), [np.degrees(np.arctan2(w[1], w[0])) % 180 for w in state.tried]])
         W = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
         xy = np.column_stack([degrees, (W @ state.between * W).sum(axis=1) / (W @ state.within * W).sum(axis=1)])
@@ -247,7 +246,7 @@ class Discriminant(Classifier[State]):
             Row([job.data.classes[self.classes[c]], squares[c], scores[c]], int(self.classes[c]), c == order[0])
             for c in order
         ]
-        title = tr("Row {row}", row=int(job.train.rows[i]) + 1)
+        title = tr("Row {row}", row=job.row_number(i))
         shape = tr("The classes share one covariance, so their ellipses are alike and the borders are straight.")
         if not self.shared:
             shape = tr("Each class has its own covariance, so the borders are quadratic curves.")

@@ -16,7 +16,7 @@ from mllab.maths.scaling import denoised
 from mllab.scene.formula import Work, dot, exp, ln, maximum, minimum, others, sigmoid, term
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
-from mllab.text import Words, apart, join, number, quoted, tr, trn
+from mllab.text import Words, apart, join, number, tr, trn
 
 PHASES: Phases = {
     Phase.START: (tr("Start"), Code.START),
@@ -175,5 +175,5 @@ class Story:
         names: list[Words] = [tr("bias"), *self.run.names[:49]]
         gradient, W = denoised(state.gradient[:, c]), denoised(state.W[:, c])
         rows = [Row([name, gradient[j], W[j]], chosen=j == chosen) for j, name in enumerate(names)]
-        name = quoted(self.job.data.classes[self.run.classes[c - state.W.shape[1]]])
+        name = self.job.quoted_class(self.run.classes[c - state.W.shape[1]])
         return Table(tr("The score of {name}", name=name), [tr("Feature"), tr("Gradient"), tr("Weight")], rows)

@@ -6,12 +6,12 @@ import numpy as np
 
 from mllab.arrays import Floats, Rng
 from mllab.lessonkit.classifier import Bulk, Classifier
-from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.endings import LESSON_DATA, TOO_FEW_TO_TEST, Remedy, Unsuitable
 from mllab.lessonkit.job import Job, Part
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.preparation import held_out
-from mllab.lessonkit.supervised import ACCURACY, verdict
+from mllab.lessonkit.supervised import ACCURACY, held_out_curve, verdict
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.id3.algorithm import Id3
@@ -30,7 +30,6 @@ from mllab.progress import followed, part
 from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.formula import Work, percentage
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe
-from mllab.scene.marks import Role
 from mllab.text import Words, join, percent, tr
 
 BINS = 3
@@ -68,7 +67,7 @@ class PruningLesson(Classifier[Cut]):
         self.judges = job.validation if self.given else Part(job.train.rows[aside], job.X[aside], job.y[aside])
         if self.method == "pre" and not len(self.judges.y):
             remedy = Remedy(tr("Use the pessimistic rule"), {"method": "pessimistic"})
-            raise Unsuitable(tr("There are too few rows to set any aside for a test."), remedy, LESSON_DATA)
+            raise Unsuitable(TOO_FEW_TO_TEST, remedy, LESSON_DATA)
         rows = np.flatnonzero(~self.aside)
         growing = growth.grow(self.sample, self.decide, Cases(rows, np.ones(len(rows))))
         for state in part(0, 0.7, tracked(growing)):
@@ -138,7 +137,7 @@ class PruningLesson(Classifier[Cut]):
                 2,
                 dashed=True,
             ),
-            Curve(tr("test"), step.curve("leaves", "test_error"), Role.WARNING, dashed=True),
+            held_out_curve(step, "leaves", "error"),
         ]
         errors = chart(curves, tr("leaves"), self.full.leaves, tr("Error rate"), SHARE)
         flagged = [step.state.path] if step.state.phase is Phase.PRUNE else []

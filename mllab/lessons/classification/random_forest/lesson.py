@@ -9,7 +9,7 @@ from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.rows import Rows
-from mllab.lessonkit.supervised import labelled, verdict
+from mllab.lessonkit.supervised import held_out_curve, labelled, verdict
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.random_forest.about import Code, Settings
@@ -24,9 +24,9 @@ from mllab.scene.charts import SHARE, Curve, chart
 from mllab.scene.formula import Work, floor, sqrt, term, total
 from mllab.scene.frame import HIGHEST, PLANE, Plot, Pointer, Probe, Row, Table
 from mllab.scene.legends import class_keys
-from mllab.scene.marks import Mark, Points, Role
+from mllab.scene.marks import Mark, Points
 from mllab.scene.ties import Tie
-from mllab.text import Words, join, percent, quoted, tr
+from mllab.text import Words, join, percent, tr
 
 PHASES: Phases = {
     Phase.BOOTSTRAP: (tr("Draw a sample"), Code.DRAW),
@@ -92,7 +92,7 @@ class RandomForest(Classifier[State]):
             plane = job.plane(marks, class_keys(job.data), sliced=job.sliceable and state.phase is Phase.GROW)
         curves = [
             Curve(tr("out of bag"), step.curve("trees", "oob_error")),
-            Curve(tr("test"), step.curve("trees", "test_error"), Role.WARNING, dashed=True),
+            held_out_curve(step, "trees", "error"),
         ]
         title = tr("Tree {n}", n=len(state.trees) + (state.phase is Phase.BOOTSTRAP))
         errors = chart(curves, tr("trees"), self.settings.trees, tr("Error rate"), SHARE)
@@ -177,8 +177,8 @@ class RandomForest(Classifier[State]):
         symbols = [r"p(c\mid x)=\frac{1}{T}\,\Sigma_t\,p_t(c\mid x)"]
         row = tr(
             "The sum below is the vote for row {row}'s own class, {name}.",
-            row=int(job.train.rows[i]) + 1,
-            name=quoted(job.data.classes[c]),
+            row=job.row_number(i),
+            name=job.quoted_class(c),
         )
         if state.judged.any():
             wrong, judged = (term(rows.sum(), tie=self.tie(rows)) for rows in (state.wrong, state.judged))

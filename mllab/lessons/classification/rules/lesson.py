@@ -32,7 +32,7 @@ from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Mark, Matrix, Regions, Role
 from mllab.scene.ties import Tie
-from mllab.text import Words, apart, join, percent, quoted, tex, tr, trn
+from mllab.text import Words, apart, join, percent, tex, tr, trn
 
 PHASES: Phases = {
     Phase.START: (tr("Start"), Code.GROW),
@@ -148,7 +148,7 @@ class RulesLesson(Classifier[State]):
             )
         if (x := self.point_at(pointer)) is None:
             return None
-        i, name = int(firing(state.rules, x)[0]), quoted(self.job.data.classes[self.predict(state, x)[0]])
+        i, name = int(firing(state.rules, x)[0]), self.job.quoted_class(self.predict(state, x)[0])
         fired: list[Words] = (
             [tr("Rule {n}", n=i + 1), *self._conditions(state.rules[i])] if i < len(state.rules) else []
         )
@@ -175,7 +175,7 @@ class RulesLesson(Classifier[State]):
                     "Rules may now overlap, so the {count} are sorted by their estimated error r. A row that fits none "
                     "gets {name}.",
                     count=len(state.rules),
-                    name=quoted(self.job.data.classes[state.default]),
+                    name=self.job.quoted_class(state.default),
                 )
             case Phase.DROP:
                 return self._drop(state)

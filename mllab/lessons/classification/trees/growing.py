@@ -28,7 +28,7 @@ from mllab.progress import reached
 from mllab.scene.formula import Work
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe, Question, Row, Table
 from mllab.scene.ties import Tie
-from mllab.text import Words, join, quoted, tr, trn
+from mllab.text import Words, join, tr, trn
 
 NARRATED = 30  # steps; after them the tree grows a level at a time
 REASONS = {
@@ -277,7 +277,7 @@ class Growing(Classifier[Growth]):
             Row([words.outcome(split.test, b), *map(count, part[classes]), float(IMPURITIES[self.criterion](part))])
             for b, part in enumerate(counts)
         ]
-        names = [quoted(self.job.data.classes[c]) for c in classes]
+        names = [self.job.quoted_class(c) for c in classes]
         return Table(tr("The branches"), [words.subject(split.test), *names, CRITERION.options[self.criterion]], rows)
 
     def _level(self, step: Step[Growth]) -> Telling:

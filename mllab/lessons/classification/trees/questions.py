@@ -15,7 +15,7 @@ from mllab.maths.trees.nodes import Node
 from mllab.maths.trees.tests import primary
 from mllab.scene.frame import PLANE, Option, Plot, Question
 from mllab.scene.question import blank
-from mllab.text import Words, join, listed, quoted, tr
+from mllab.text import Words, join, listed, tr
 
 MOST_TESTS, MOST_COUNTS = 4, 18  # and counts in one test's branches
 IMPURITY = {
@@ -73,11 +73,8 @@ def _best_test(lesson: Grower, state: Growth, plots: dict[str, Plot]) -> Questio
     if len(best) < 2 or best[0].test != chosen:
         return None
     listing = [c for c in few if c in best]  # in the columns' order, which gives nothing away
-    names = [
-        words.condition(c.test, 0) if c.test.branches == 2 and lesson.two_way else words.question(c.test)
-        for c in listing
-    ]
-    classes = listed(quoted(lesson.job.data.classes[c]) for c in present)
+    names = [words.offered(c.test, lesson.two_way) for c in listing]
+    classes = listed(lesson.job.quoted_class(c) for c in present)
     facts: list[list[Words]] = [[tr("Test"), tr("Rows in each branch ({classes})", classes=classes)]]
     for name, c in zip(names, listing, strict=True):
         branches = (

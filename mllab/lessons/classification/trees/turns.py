@@ -18,7 +18,7 @@ from mllab.maths.trees.tests import Intervals, Levels, Test, primary
 from mllab.scene.formula import Work, term, total
 from mllab.scene.frame import PLANE, Plot, Question
 from mllab.scene.marks import Labels, Mark, Matrix, Role, Segments
-from mllab.text import Words, join, listed, number, quoted, tr
+from mllab.text import Words, join, listed, number, tr
 
 MOST_TESTS = 4
 ALONG = np.linspace(0, 1, 60)[:, None]  # places to click on a line
@@ -67,18 +67,13 @@ def _test(lesson: Grower, state: Growth, picture: Picture) -> Question:
     ranked = sorted(state.decision.candidates, key=lambda c: (c.test != chosen, -c.gain))
     others = sorted((c for best in ranked for c in _other_cuts(lesson, state.cases, best)), key=lambda c: -c.gain)
     listing = sorted([*ranked, *others][:MOST_TESTS], key=lambda c: (words.subject(c.test), repr(c.test)))
-    names = [
-        words.condition(c.test, 0) if c.test.branches == 2 and lesson.two_way else words.question(c.test)
-        for c in listing
-    ]
+    names = [words.offered(c.test, lesson.two_way) for c in listing]
     plane = picture.plane()
     places = [_places(lesson, picture, plane, state.cases, c.test) for c in listing]
     if not lesson.job.tabular:
         plane = replace(plane, marks=[*plane.marks, *_cut_marks(names, places)])
     classes = (
-        [quoted(lesson.job.data.classes[c]) for c in np.flatnonzero(state.node.counts > 0)]
-        if lesson.sample.classes
-        else []
+        [lesson.job.quoted_class(c) for c in np.flatnonzero(state.node.counts > 0)] if lesson.sample.classes else []
     )
     heading = tr("Rows in each branch ({classes})", classes=listed(classes)) if classes else tr("Values in each branch")
     facts: list[list[Words]] = [[tr("Test"), heading]]

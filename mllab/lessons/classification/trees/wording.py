@@ -61,6 +61,10 @@ class Wording:
             )
         return f"{self.subject(test)} {'∈ ' * outcome.startswith('(')}{outcome}"
 
+    def offered(self, test: Test, two_way: bool) -> str:
+        """As a choice among tests."""
+        return self.condition(test, 0) if test.branches == 2 and two_way else self.question(test)
+
     def question(self, test: Test) -> str:
         """A threshold is put as a yes-or-no question; other tests name their attribute, and label their branches."""
         return self.condition(test, 0) if is_yes_no(test) and not isinstance(test, AtLeast) else self.subject(test)

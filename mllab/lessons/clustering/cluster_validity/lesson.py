@@ -119,7 +119,7 @@ class ClusterValidity(Clustering[State]):
         if state.phase is Phase.POINT:
             i, own, other = self._point(step)
             ends = np.flatnonzero(np.isin(labels, (own, other)))[:: 1 + len(xy) // MOST_LINES]
-            rays = Segments(key="rays", start=xy[0 * ends + i], end=xy[ends], colour=labels[ends], width=1, opacity=0.6)
+            rays = Segments(key="rays", start=xy[i], end=xy[ends], colour=labels[ends], width=1, opacity=0.6)
             marks = [replace(rays, motion="grow"), job.cloud(labels, dimmed=~np.isin(labels, (own, other)))]
         elif state.phase is Phase.OVERLAP:
             rivals = means[trial.overlaps.argmax(axis=1)]

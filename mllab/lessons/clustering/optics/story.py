@@ -8,7 +8,7 @@ from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.telling import Phases, Telling, compared
-from mllab.lessons.clustering.base import outcome, point_distance, point_name, row_number, sizes_table
+from mllab.lessons.clustering.base import outcome, point_distance, point_name, sizes_table
 from mllab.lessons.clustering.optics.about import Code, Settings
 from mllab.lessons.clustering.optics.algorithm import Head, Phase, State, Visit, core_distance
 from mllab.lessons.clustering.optics.valleys import steepness
@@ -133,7 +133,7 @@ class Story:
     def _reach(self, point: int, reach: float, source: int, pick: bool = False) -> list[Work]:
         d, own = self._from(source), self.job.tie(point, pick)
         larger = maximum(term(core_distance(d, self.m), tie=self.job.tie(source)), term(d[point], tie=own))
-        name = f"r(q_{{{row_number(self.job, point)}}})"
+        name = f"r(q_{{{self.job.row_number(point)}}})"
         return [point_distance(self.job, self.metric, "d", source, point), Work(name, larger, reach)]
 
     def _queue(self, head: Head) -> Table | None:

@@ -9,7 +9,7 @@ from mllab.arrays import Bools, Ints
 from mllab.lessonkit.lesson import Step
 from mllab.lessonkit.metric_use import distance
 from mllab.lessonkit.telling import Phases, Telling, compared
-from mllab.lessons.clustering.base import outcome, row_number
+from mllab.lessons.clustering.base import outcome
 from mllab.lessons.clustering.proclus.about import Code
 from mllab.lessons.clustering.proclus.algorithm import (
     BAD,
@@ -196,6 +196,6 @@ class Story:
         sizes, shown = cluster_sizes(trial.labels, len(trial.medoids)), 2 if self.state.phase is Phase.COLUMNS else 3
         rows = []
         for j, medoid in enumerate(trial.medoids):
-            cells = [row_number(self.job, medoid), self.columns.named(np.flatnonzero(trial.columns[j])), sizes[j]]
+            cells = [self.job.row_number(medoid), self.columns.named(np.flatnonzero(trial.columns[j])), sizes[j]]
             rows.append(Row(cells[:shown], j, self.state.phase is Phase.CLUSTER and j == self.state.focus))
         return Table(tr("Clusters"), [tr("Medoid"), tr("Subspace"), tr("Points")][:shown], rows)

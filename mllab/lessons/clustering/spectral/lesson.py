@@ -88,9 +88,7 @@ class Spectral(Clustering[State]):
         if state.phase in (Phase.NEIGHBOURS, Phase.GRAPH, Phase.LAPLACIAN):
             first = state.phase is Phase.NEIGHBOURS
             ends = graph.neighbours[i] if first else self._joined(state, i)
-            own = Segments(
-                key="own", start=xy[0 * ends + i], end=xy[ends], colour=Role.ACCENT, width=2.6, motion="grow"
-            )
+            own = Segments(key="own", start=xy[i], end=xy[ends], colour=Role.ACCENT, width=2.6, motion="grow")
             marks = [own] if first else [*marks, own]
         if state.phase is Phase.DONE:
             a, b = graph.edges[colours[graph.edges[:, 0]] != colours[graph.edges[:, 1]]][:MOST_EDGES].T
@@ -268,7 +266,7 @@ class Spectral(Clustering[State]):
             tr("Degree {d}", d=len(ends)),
             *([f"u = {vector(state.U[i, : self.settings.k])}"] * bool(state.U.size)),
         ]
-        rays = Segments(key="probed", start=xy[0 * ends + i], end=xy[ends], colour=Role.ACCENT, width=2.4)
+        rays = Segments(key="probed", start=xy[i], end=xy[ends], colour=Role.ACCENT, width=2.4)
         return Probe(lines, {PLANE: [replace(rays, motion="cut")]})
 
 

@@ -5,7 +5,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from mllab.arrays import Floats, Rng
-from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.endings import LESSON_DATA, TOO_FEW_TO_TEST, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
@@ -15,7 +15,7 @@ from mllab.lessons.evaluation.bias_variance.about import TRUTH, Code, Settings
 from mllab.lessons.evaluation.bias_variance.algorithm import Parts, Phase, State, polynomials, study, trees, unseen_by
 from mllab.lessons.regression import common
 from mllab.scene.formula import Work, term
-from mllab.scene.frame import LOWEST, PLANE, Axis, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import LOWEST, NO_PLOT, PLANE, Axis, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Bars, Labels, Mark, Paths, Points, Regions, Role, Segments
 from mllab.scene.ties import Tie
@@ -42,7 +42,7 @@ class BiasVariance(Lesson[State]):
         s, (self.n, d) = self.settings, job.X.shape
         self.truth, self.size = self._truth(), min(s.size, self.n // 2)
         if self.n < 4:
-            raise Unsuitable(tr("There are too few rows to set any aside for a test."), LESSON_DATA)
+            raise Unsuitable(TOO_FEW_TO_TEST, LESSON_DATA)
         require_width(job, MOST_INPUTS)
         require_room(job, lambda n, most: n * (3 * d * most + s.samples * (most + 6)), Settings.complexity)
         self.xs = np.linspace(job.xy[:, 0].min(), job.xy[:, 0].max(), ALONG)
@@ -140,7 +140,7 @@ class BiasVariance(Lesson[State]):
         """Stacked, by drawing the tallest first. One that would dwarf the rest runs off the top."""
         shown = [*state.curve, *([state.bagged] if state.bagged else [])]
         if not shown:
-            return Plot([], Bounds(0, 1, 0, 1))
+            return NO_PLOT
         x, error = np.arange(1.0, len(shown) + 1), np.array([parts.error for parts in shown])
         top, known = float(min(error.max(), 1.3 * max(error[0], np.median(error)))) or 1.0, self.truth is not None
         layers = (
@@ -231,9 +231,7 @@ class BiasVariance(Lesson[State]):
     def _at_a_point(self, step: Step[State]) -> Telling:
         (i, answers), job = self._point(step), self.job
         point, mean, aim = job.tie(i, pick=True), answers.mean(), job.y[i] if self.truth is None else self.truth[i]
-        caption = tr(
-            "At row {row}, the fits scatter round their mean: that is variance.", row=int(job.train.rows[i]) + 1
-        )
+        caption = tr("At row {row}, the fits scatter round their mean: that is variance.", row=job.row_number(i))
         miss, gap = tr("The mean misses the truth f: that is bias."), BIAS_IS
         if self.truth is None:
             miss, gap = tr("The mean misses y, by bias and noise together."), r"R=(\bar y-y)^2"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Ints, Rng
-from mllab.lessonkit.endings import LESSON_DATA, Remedy, Unsuitable
+from mllab.lessonkit.endings import LESSON_DATA, TOO_FEW_TO_TEST, Remedy, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.preparation import held_out
@@ -70,7 +70,7 @@ class Overfitting(Lesson[State]):
         training = fit(experiment, train, test, rng, USE_TREE)
         model: Fitted = yield from part(start, self._rows_done / self._rows_due, training)
         if not len(model.job.test.y):
-            raise Unsuitable(tr("There are too few rows to set any aside for a test."), LESSON_DATA)
+            raise Unsuitable(TOO_FEW_TO_TEST, LESSON_DATA)
         return model
 
     def _place(self, setting: int) -> int:

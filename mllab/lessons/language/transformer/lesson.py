@@ -6,12 +6,12 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.diagrammed import Sketches
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.neurons import CROSS_ENTROPY, SOFTMAX, along, example_loss, share, weighted
 from mllab.lessonkit.pacing import Keep, Pace
-from mllab.lessonkit.supervised import ACCURACY
+from mllab.lessonkit.supervised import ACCURACY, RIGHT
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessonkit.trained import Trained, overshot, training_phases
 from mllab.lessons.language.transformer.about import FEWEST, MOST, Code, Settings
@@ -47,7 +47,7 @@ PARTS = {
     Phase.FEED: "hidden",
     Phase.NEXT: "out",
 }
-BATCH, LONGEST, RIGHT = 16, 8, 2  # stretches; characters of a token that are drawn; the colour of a right answer
+BATCH, LONGEST = 16, 8  # stretches; characters of a token that are drawn
 
 
 def tokens_of(sequence: str) -> list[str]:
@@ -71,7 +71,7 @@ class Block(Trained[Phase]):
                 most=MOST,
                 n=len(tokens),
             )
-            raise Unsuitable(message, Remedy(tr("Use the example"), {"sequence": Settings.sequence.default}))
+            raise Unsuitable(message, example(Settings.sequence))
         self.text = np.array([self.words.index(token) for token in tokens])
         self.X, self.y = windows(self.text, s.context)
         self.net, self.honest = (Transformer(len(self.words), int(s.heads), m, s.positions) for m in (s.masked, True))

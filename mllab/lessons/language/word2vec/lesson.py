@@ -98,7 +98,7 @@ class Embedding(Diagrammed[Mapped]):
         true = np.arange(len(outputs)) == 0
         colours, error = np.where(true, pictures.CONTEXT, Role.WARNING), np.abs(true - p)
         return [
-            Segments(key="ties", start=0 * ends + start, end=ends, colour=colours, width=1 + 5 * error, opacity=0.6),
+            Segments(key="ties", start=start, end=ends, colour=colours, width=1 + 5 * error, opacity=0.6),
             Points(key="outputs", xy=ends, colour=colours, size=20, text=["+" if on else "−" for on in true]),
             Labels(
                 key="output names",

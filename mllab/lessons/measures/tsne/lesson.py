@@ -94,8 +94,7 @@ class TSNE(Lesson[State]):
     def _chances(self, state: State, i: int) -> Floats:
         """p(j|i), for every j."""
         squares = np.where(np.arange(len(self.D)) == i, np.inf, self.D[i] ** 2)
-        bell = np.exp((squares.min() - squares) / (2 * state.sigmas[i] ** 2))
-        return bell / bell.sum()
+        return algorithm.neighbour_chances(squares[None], state.sigmas[[i]])[0]
 
     def _forces(self, state: State, i: int) -> tuple[Floats, Floats]:
         """The pull on point i and the push. Together they are minus the gradient."""
@@ -111,7 +110,7 @@ class TSNE(Lesson[State]):
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state, job, i = step.state, self.job, self._point(step)
         xy, ends = state.Y if len(state.Y) else job.xy, self.near[i, : int(np.ceil(self.perplexity))]
-        rays = Segments(key="rays", start=xy[0 * ends + i], end=xy[ends], colour=Role.MUTED, width=1.2)
+        rays = Segments(key="rays", start=xy[i], end=xy[ends], colour=Role.MUTED, width=1.2)
         if not len(state.Y):
             p = self._chances(state, i)
             marks: list[Mark] = [replace(rays, width=0.6 + 5 * p[ends] / p.max(), colour=Role.INK), job.cloud(job.y)]
@@ -264,7 +263,7 @@ class TSNE(Lesson[State]):
             return None
         ends = self.near[i, :NEAREST]
         words = tr("Point {row}, with σ = {sigma}", row=self.job.point_names([i])[0], sigma=state.sigmas[i])
-        rays = Segments(key="probed", start=xy[0 * ends + i], end=xy[ends], colour=Role.INK, width=2)
+        rays = Segments(key="probed", start=xy[i], end=xy[ends], colour=Role.INK, width=2)
         return Probe([words, tr("The lines go to its nearest neighbours in the data.")], {PLANE: [rays]})
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Floats, Ints, Rng
-from mllab.lessonkit.endings import LESSON_DATA, Unsuitable
+from mllab.lessonkit.endings import LESSON_DATA, TOO_FEW_TO_TEST, Unsuitable
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
 from mllab.lessonkit.room import require_width
@@ -14,7 +14,7 @@ from mllab.lessonkit.telling import Telling
 from mllab.lessons.measures.workflow.about import Settings
 from mllab.lessons.measures.workflow.algorithm import Findings, Phase, State, workflow
 from mllab.lessons.measures.workflow.story import PHASES, Cases, Story, reached
-from mllab.scene.frame import PLANE, Key, Plot, Pointer, Probe
+from mllab.scene.frame import NO_PLOT, PLANE, Key, Plot, Pointer, Probe
 from mllab.scene.geometry import Bounds
 from mllab.scene.legends import class_keys
 from mllab.scene.marks import Field, Mark, Matrix, Points, Regions, Role, Segments
@@ -38,7 +38,7 @@ class Workflow(Lesson[State]):
         X, y = np.vstack([job.X, job.test.X])[order], np.append(job.y, job.test.y)[order]
         train = np.append(~aside, np.zeros(len(job.test.y), bool))[order]
         if train.all() or train.sum() < 3:
-            raise Unsuitable(tr("There are too few rows to set any aside for a test."), LESSON_DATA)
+            raise Unsuitable(TOO_FEW_TO_TEST, LESSON_DATA)
         varied = np.fmax.reduce(X[train]) > np.fmin.reduce(X[train])
         self.kept = [j for j, levels in enumerate(job.levels) if levels is None and varied[j]]
         if len(self.kept) < 2 or tuple(self.kept[:2]) != job.projection.pair:
@@ -76,7 +76,7 @@ class Workflow(Lesson[State]):
     def draw(self, step: Step[State]) -> dict[str, Plot]:
         state = step.state
         tabled = not reached(state, Phase.CLASSIFY) or state.phase is Phase.BASKETS
-        return {"table": self._table(state) if tabled else Plot([], Bounds(0, 1, 0, 1)), PLANE: self._plane(step)}
+        return {"table": self._table(state) if tabled else NO_PLOT, PLANE: self._plane(step)}
 
     def _table(self, state: State) -> Plot:
         """The first rows, as they stand at this stage."""

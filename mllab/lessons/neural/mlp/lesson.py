@@ -8,7 +8,7 @@ from mllab.lessonkit.endings import Ending, Remedy
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
-from mllab.lessonkit.supervised import class_shares, labelled, penalties
+from mllab.lessonkit.supervised import class_shares, curve_pair, labelled, penalties
 from mllab.lessonkit.telling import Telling
 from mllab.lessonkit.trained import divergence
 from mllab.lessons.neural.mlp import story
@@ -19,10 +19,10 @@ from mllab.maths.activations import ACTIVATIONS, LOSSES, softmax
 from mllab.maths.optimisers import OPTIMISERS
 from mllab.maths.scaling import standard_units
 from mllab.maths.training import Stage, Training, train
-from mllab.scene.charts import LOG, Curve, chart
+from mllab.scene.charts import LOG, chart
 from mllab.scene.frame import PLANE, Plot, Pointer, Probe
 from mllab.scene.legends import class_keys
-from mllab.scene.marks import Points, Role
+from mllab.scene.marks import Points
 from mllab.text import tr
 
 BATCH = (Stage.FORWARD, Stage.BACKWARD, Stage.UPDATE)
@@ -87,9 +87,7 @@ class Perceptron(Classifier[Training]):
         marks.append(labelled(job))
         if state.phase in BATCH and len(state.batch) <= 300:
             marks.append(Points(key="batch", xy=job.xy[state.batch], shape="ring", size=20, motion="fade"))
-        curves = [Curve(tr("training"), step.curve("epochs", "train_loss"))]
-        if len(job.test.rows):
-            curves.append(Curve(tr("test"), step.curve("epochs", "test_loss"), Role.WARNING, dashed=True))
+        curves = curve_pair(step, "epochs", "loss")
         backward = state.phase is Stage.BACKWARD
         return {
             PLANE: job.plane(marks, class_keys(job.data)),

@@ -7,13 +7,13 @@ import numpy as np
 from mllab.arrays import Rng
 from mllab.data.lists import numbered, typed_rows
 from mllab.lessonkit.diagrammed import Diagrammed, Sketches
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Remedy, Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.patterns.apriori import diagram
-from mllab.lessons.patterns.apriori.about import SHOP, Code, Settings
+from mllab.lessons.patterns.apriori.about import Code, Settings
 from mllab.lessons.patterns.apriori.algorithm import MOST_RULES, Itemset, Phase, Rule, State, TooMany, apriori, subsets
 from mllab.maths.thresholds import whole_part
 from mllab.scene.formula import Work, term
@@ -42,7 +42,7 @@ class Apriori(Diagrammed[State]):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.names, rows, notes = numbered(typed_rows(self.settings.baskets))
-        self.n, restore = len(rows), Remedy(tr("Restore the example"), {"baskets": SHOP})
+        self.n, restore = len(rows), example(Settings.baskets)
         if not rows:
             raise Unsuitable(tr("There are no baskets. Type one on each line, with commas between its items."), restore)
         if len(self.names) > (most := min(MOST_ITEMS, MOST_CELLS // self.n)):

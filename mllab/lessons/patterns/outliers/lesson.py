@@ -6,9 +6,10 @@ import numpy as np
 from mllab.arrays import Floats, Ints, Rng
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, Step
-from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, chosen_metric, distance, neighbours_within_reach
+from mllab.lessonkit.metric_use import DISTANCE_FORMULAS, chosen_metric, neighbours_within_reach
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Phases, Telling
+from mllab.lessons.clustering.base import point_distance
 from mllab.lessons.patterns.outliers import algorithm
 from mllab.lessons.patterns.outliers.about import Code, Settings
 from mllab.lessons.patterns.outliers.algorithm import Cut, Phase, State
@@ -137,7 +138,7 @@ class Outliers(Lesson[State]):
         ends = state.neighbours[i]
         centres = np.array([ends[state.round[0] - 1] if state.phase is Phase.REACH else i])
         ends, colour = (centres, Role.WARNING) if state.phase is Phase.REACH else (ends, Role.ACCENT)
-        rays = Segments(key="rays", start=xy[0 * ends + i], end=xy[ends], colour=Role.ACCENT, width=2.2, motion="grow")
+        rays = Segments(key="rays", start=xy[i], end=xy[ends], colour=Role.ACCENT, width=2.2, motion="grow")
         axes = state.distances[centres, -1, None, None] * np.eye(2)
         ball = Ellipses(key="ball", centres=xy[centres], axes=axes, colour=colour, fill=0.6)
         return [ball, rays] if job.planar and self.metric.euclidean else [rays]
@@ -187,8 +188,7 @@ class Outliers(Lesson[State]):
                     row=row,
                     d=d,
                 )
-                gap = distance(self.metric, job.X[i], job.X[last], job.tie(i), job.tie(last))
-                line = Work("d_k", gap, self.metric.between(job.X[[i]], job.X[[last]]).item(), tie=me)
+                line = point_distance(job, self.metric, "d_k", i, last, tie=me)
                 return Telling(heading, caption, [DISTANCE_FORMULAS[self.metric.name]], [line])
             case Phase.REACH:
                 j = state.round[0] - 1

@@ -6,13 +6,13 @@ import numpy as np
 from mllab.arrays import Ints, Rng
 from mllab.data.lists import numbered, typed_rows
 from mllab.lessonkit.diagrammed import Diagrammed, Sketches
-from mllab.lessonkit.endings import Ending, Remedy, Unsuitable
+from mllab.lessonkit.endings import Ending, Remedy, Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.patterns.pagerank import diagram
-from mllab.lessons.patterns.pagerank.about import WEB, Code, Settings
+from mllab.lessons.patterns.pagerank.about import Code, Settings
 from mllab.lessons.patterns.pagerank.algorithm import Phase, State, pagerank
 from mllab.scene.charts import LOG, Curve, chart
 from mllab.scene.formula import Work, term, total
@@ -38,7 +38,7 @@ class PageRank(Diagrammed[State]):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        typed, restore = typed_rows(self.settings.edges), Remedy(tr("Restore the example"), {"edges": WEB})
+        typed, restore = typed_rows(self.settings.edges), example(Settings.edges)
         typed = typed[[[name.lower() for name in row] for row in typed[:1]] == [["from", "to"]] :]
         if not typed:
             raise Unsuitable(tr("There are no links. Type one on each line, such as A, B."), restore)

@@ -5,14 +5,14 @@ from typing import Any, assert_never
 from mllab.arrays import Rng
 from mllab.data.networks import read_network
 from mllab.lessonkit.diagrammed import Diagrammed, Sketches
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Remedy, Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.structures import mentions
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.probability.bayes_net import diagram
-from mllab.lessons.probability.bayes_net.about import ABOUT, Code, Settings
+from mllab.lessons.probability.bayes_net.about import Code, Settings
 from mllab.lessons.probability.bayes_net.algorithm import Phase, State, Variable, enumerate_worlds, infer
 from mllab.scene.formula import Work, product, term, total
 from mllab.scene.ties import Tie
@@ -41,7 +41,7 @@ class BayesNet(Diagrammed[State]):
         try:
             self.nodes = read_network(self.settings.network)
         except InputError as error:
-            raise Unsuitable(error.message, Remedy(tr("Restore the example"), ABOUT.defaults())) from None
+            raise Unsuitable(error.message, example(*Settings.parameters())) from None
         self.names = [node.name for node in self.nodes]
         self.network = [Variable(tuple(map(self.names.index, node.parents)), node.chances) for node in self.nodes]
         job.offer("query", self.names)

@@ -9,13 +9,13 @@ import numpy as np
 from mllab.arrays import Rng
 from mllab.lessonkit.chances import require_chances
 from mllab.lessonkit.diagrammed import Diagrammed, Sketches
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Remedy, Unsuitable, example
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Measures, Step
 from mllab.lessonkit.pacing import Keep, Pace
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.probability.hmm import diagram
-from mllab.lessons.probability.hmm.about import ABOUT, LONGEST, Code, Settings
+from mllab.lessons.probability.hmm.about import LONGEST, Code, Settings
 from mllab.lessons.probability.hmm.algorithm import Model, Phase, State, solve, trellis
 from mllab.scene.charts import Curve, chart
 from mllab.scene.formula import Expression, Work, maximum, term, total
@@ -41,7 +41,7 @@ class HiddenMarkov(Diagrammed[State]):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        s, restore = self.settings, Remedy(tr("Restore the example"), ABOUT.defaults())
+        s, restore = self.settings, example(*Settings.parameters())
         n, m = len(s.initial[0]), len(s.emissions[0])
         words = re.findall(r"[^\s,;、()\[\]]+", unicodedata.normalize("NFKC", s.observations))
         known = [str(k + 1) for k in range(m)]

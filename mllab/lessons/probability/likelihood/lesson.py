@@ -14,7 +14,7 @@ from mllab.lessons.probability.likelihood.about import FAR, Code, Settings
 from mllab.lessons.probability.likelihood.algorithm import Belief, Coin, Gaussian, Phase, State, estimate
 from mllab.scene.charts import Curve, chart
 from mllab.scene.formula import PI, Work, exp, ln, sqrt, term
-from mllab.scene.frame import Axis, Key, Plot, Pointer, Probe, Row, Table
+from mllab.scene.frame import NO_PLOT, Axis, Key, Plot, Pointer, Probe, Row, Table
 from mllab.scene.geometry import Bounds
 from mllab.scene.marks import Drag, Labels, Mark, Paths, Points, Regions, Role, Rule, Segments
 from mllab.scene.ties import Tie
@@ -29,7 +29,7 @@ PHASES: Phases = {
     Phase.MAP: (tr("ML beside MAP"), Code.MAP),
 }
 LIKELIHOOD, PRIOR, POSTERIOR = Role.ACCENT, Role.MUTED, Role.WARNING
-NOTHING, MOST_DRAWN = Plot([], Bounds(0, 1, 0, 1)), 24
+NOTHING, MOST_DRAWN = NO_PLOT, 24
 
 
 class Likelihood(Lesson[State]):

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.lessonkit.endings import Remedy, Unsuitable
+from mllab.lessonkit.endings import Unsuitable, example
 from mllab.lessonkit.parameters import Line, Number
 from mllab.lessons.probability.likelihood.about import FAR, TOSS, Settings
 from mllab.text import InputError, Words, quoted, tr
@@ -16,7 +16,7 @@ HEADS, TAILS = ("h", "1", "正"), ("t", "0", "反")
 
 
 def _refusal(message: Words, parameter: Line) -> Unsuitable:
-    return Unsuitable(message, Remedy(tr("Use the example"), {parameter.name: parameter.default}))
+    return Unsuitable(message, example(parameter))
 
 
 def _counted(found: list[float], parameter: Line) -> Floats:

@@ -78,7 +78,7 @@ class Board(Diagram):
         super().__init__(WIDTH, side * rows + (56 if view else 8), title)
         self.world, box = world, Box((WIDTH - side * columns) / 2, 4, side * columns, side * rows)
         said = [
-            number(v) if end else fixed(v, 3 if side > 100 else 2 if abs(v) < 10 else 1) * numbers
+            number(v) if end else fixed(v, 1 + (side > 100) + (abs(v) < 10)) * numbers
             for v, end in zip(values.tolist(), world.exits, strict=True)
         ]
         words = np.where(world.walls, "", np.reshape(said, (rows, columns))).tolist()

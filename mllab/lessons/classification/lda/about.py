@@ -67,8 +67,8 @@ ABOUT = About(
         Preset(
             "iris",
             tr("Fisher's own irises"),
-            tr("The plane shows two of four columns. One direction through all four nearly parts the three species."),
-            data=lambda: replace(TABLES["iris"].make(), features=(0, 1, 2, 3)),
+            tr("Four columns, seen on two principal components. One direction nearly parts the three species."),
+            data=lambda: replace(TABLES["iris"].make(), features=(0, 1, 2, 3), picture="components"),
         ),
         Preset(
             "rings",

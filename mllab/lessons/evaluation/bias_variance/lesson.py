@@ -253,7 +253,7 @@ class BiasVariance(Lesson[State]):
         chance = parts.rest - parts.bias2 - parts.noise
         three = term(parts.bias2, tie=Tie("bias2", bar)) + variance + term(parts.noise, tie=Tie("noise", bar))
         lines = [Work("S", three, parts.error - chance), Work("E", term(parts.error - chance) + chance, parts.error)]
-        caption = join(caption, tr("The sum S is the measured error E, but for a chance c."))
+        caption = join(caption, tr("The sum S differs from the measured error E only by chance, c."))
         return Telling(heading, caption, [r"S=B^2+V+\sigma^2", r"E=S+c,\quad c\approx 0"], lines)
 
 

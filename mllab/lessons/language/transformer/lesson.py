@@ -289,6 +289,13 @@ class Block(Trained[Phase]):
                     full=percent(found["last_accuracy"]),
                     share=percent(found["accuracy"]),
                 )
+                if not self.settings.masked:
+                    caption = tr(
+                        "It was trained with the next token in view, and its loss is {loss}. With the future hidden, "
+                        "it gets {share} of the next tokens right.",
+                        loss=found["loss"],
+                        share=percent(found["accuracy"]),
+                    )
                 work = [Work("A", percentage(round(found["accuracy"] * self.y.size), self.y.size), found["accuracy"])]
                 return Telling(heading, caption, [ACCURACY], work)
             case _:

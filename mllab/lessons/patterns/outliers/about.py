@@ -60,8 +60,8 @@ ABOUT = About(
             "global",
             tr("Distance misses a local outlier"),
             tr(
-                "Point 81 is plainly outside the dense group, yet nearer to its neighbours than many of the sparse "
-                "points are to theirs. One scale cannot suit both groups."
+                "Point 81, near (−2, 0), is plainly outside the dense group, yet nearer to its neighbours than many "
+                "of the sparse points are to theirs. One scale cannot suit both groups."
             ),
             {"method": "knn"},
             fails=True,
@@ -70,8 +70,8 @@ ABOUT = About(
             "zscore",
             tr("The z-score sees only extremes"),
             tr(
-                "It takes the data for one bell. Point 81 lies between the groups, near the mean, and so looks "
-                "ordinary."
+                "It takes the data for one bell. Point 81, near (−2, 0), lies between the groups, close to the mean, "
+                "and so looks ordinary."
             ),
             {"method": "zscore"},
             fails=True,

@@ -20,7 +20,7 @@ from mllab.scene.formula import Work, term
 from mllab.scene.frame import HIGHEST, Row, Table, View
 from mllab.scene.marks import Role
 from mllab.scene.ties import Tie
-from mllab.text import Words, fixed, join, percent, tr
+from mllab.text import Words, fixed, join, percent, tr, trn
 
 RULE = [r"y=r+\gamma\,\max_{a^{\prime}}Q(s^{\prime},a^{\prime})", r"Q(s,a)\leftarrow Q+\alpha\,(y-Q)"]
 ROOMY = 135  # a cell this wide shows all four of its values
@@ -144,9 +144,10 @@ class QLearning(Diagrammed[State]):
             case Phase.EPISODE | Phase.DONE:
                 measures = step.measures
                 caption = join(
-                    tr(
-                        "This walk took {moves} moves and earned {reward}.",
-                        moves=len(state.moves),
+                    trn(
+                        "This walk took {n} move and earned {reward}.",
+                        "This walk took {n} moves and earned {reward}.",
+                        len(state.moves),
                         reward=state.returns[-1],
                     )
                     if self.world.exits[state.moves[-1].to]

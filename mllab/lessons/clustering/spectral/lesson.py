@@ -92,7 +92,8 @@ class Spectral(Clustering[State]):
             marks = [own] if first else [*marks, own]
         if state.phase is Phase.DONE:
             a, b = graph.edges[colours[graph.edges[:, 0]] != colours[graph.edges[:, 1]]][:MOST_EDGES].T
-            marks.append(Segments(key="cut", start=xy[a], end=xy[b], colour=Role.INK, width=3, motion="fade"))
+            width = 3 if len(a) < 60 else 1  # many would hide the points
+            marks.append(Segments(key="cut", start=xy[a], end=xy[b], colour=Role.INK, width=width, motion="fade"))
             legend = [Key(tr("cut edge"), Role.INK, "line")] * bool(len(a))
         if state.phase in (Phase.GAP, *EMBEDDED):  # copies, which can travel
             marks.append(Points(key="copies", xy=xy, colour=colours, size=10 if len(xy) < 1000 else 5))

@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
+from PIL import Image
 
 WM_CLOSE = 0x10
 STARTS = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a", ".mp4": b"ftyp", ".html": b"<!"}
@@ -27,6 +28,7 @@ OTHERS = (
     *(f"export lecture.mllab --all --out lecture{suffix}" for suffix in (".pptx", ".pdf", ".html")),
     "export cooccurrence --data 猫.txt --out words.png",
     "export kmeans --data 点.csv --set k=2 --out points.png",
+    "export face-recognition --data 人 --out faces.png",
     "export saved.mllab --out saved.png",
     "export own.py --window --size 1280x720 --out own.png",
 )
@@ -46,6 +48,9 @@ def check(program, folder):
 
     (folder / "猫.txt").write_text("小猫喜欢吃鱼。小狗喜欢吃肉。学生喜欢看书。老师喜欢喝茶。" * 5, encoding="utf-8")
     (folder / "点.csv").write_text("密度,含糖率\n0.6,0.4\n0.7,0.3\n0.2,0.1\n0.3,0.1\n", encoding="gbk")
+    for i in range(12):
+        (folder / "人" / str(i % 3)).mkdir(parents=True, exist_ok=True)
+        Image.effect_noise((40, 50), 50).save(folder / "人" / str(i % 3) / f"{i}{('.jpg', '.png')[i % 2]}")
     call("starter kmeans --solved --out own.py")
     assert json.loads(call("check own.py --json"))["agrees"]
     call("run cart --data iris --save saved.mllab")

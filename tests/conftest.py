@@ -1,8 +1,7 @@
 import os
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-if os.name == "nt":  # off the screen, Qt does not ask Windows for its fonts
-    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
+# Off the screen, Qt for Windows finds none of the system's fonts.
+os.environ.setdefault("QT_QPA_PLATFORM", "windows" if os.name == "nt" else "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import multiprocessing

@@ -26,7 +26,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: python -m pip install -e ".[dev]"
       - run: sh resources/setup/qt-libraries.sh python headless
-      - run: python -m pytest -q -n auto --dist loadgroup
+      - run: python -m pytest -q ${{ runner.os != 'Windows' && '-n auto --dist loadgroup' || '' }}
 
   build:
     strategy:

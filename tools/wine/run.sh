@@ -19,7 +19,6 @@ prefix() {
     "$loader" wineboot -i >/dev/null 2>&1
     "$loader" winecfg -v win10
     for name in icuuc mscms bcryptprimitives; do cp "$work/missing.dll" "$WINEPREFIX/drive_c/windows/system32/$name.dll"; done
-    fc-list -f '%{file}\n' | grep 'NotoSansCJK\|NotoSans-\|DejaVuSans' | sort -u | xargs cp -t "$WINEPREFIX/drive_c/windows/Fonts"
 }
 
 setup_stage() {
@@ -34,7 +33,7 @@ setup_stage() {
 
 test_stage() {
     # shellcheck disable=SC2086
-    python -m pytest -q -p no:cacheprovider ${OPTIONS:--n 2 --dist loadgroup}
+    python -m pytest -q -p no:cacheprovider ${OPTIONS:-} # in one process, since real windows share the focus
 }
 
 app_stage() {

@@ -58,6 +58,7 @@ def check(program, folder):
     (folder / "lecture.mllab").write_text(json.dumps({"format": "mllab-lecture", "version": 1, "items": [item]}))
     lessons = json.loads(call("list --json --lang zh"))
     assert not lessons[0]["title"].isascii()
+    lessons = lessons[:: int(os.environ.get("ONE_IN", 1))]
     lines = [
         f"export {lesson['id']} --window --size 1280x720 --lang {('en', 'zh')[i % 2]} --out {lesson['id']}.png"
         for i, lesson in enumerate(lessons)

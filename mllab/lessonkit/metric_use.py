@@ -54,6 +54,15 @@ DISTANCE_FORMULAS = {
 }
 
 
+def brief_distance(
+    metric: Metric, x: Floats, z: Floats, of_x: Tie | None = None, of_z: Tie | None = None
+) -> Expression:
+    """A Euclidean distance from its differences, where the coordinates would make too long a line."""
+    if not metric.euclidean:
+        return distance(metric, x, z, of_x, of_z)
+    return sqrt(total((term(gap, tie=(of_x, of_z)[i % 2]) ** 2 for i, gap in enumerate(np.abs(x - z))), 2))
+
+
 def distance(metric: Metric, x: Floats, z: Floats, of_x: Tie | None = None, of_z: Tie | None = None) -> Expression:
     """The arithmetic of one distance."""
     if metric.table is not None:

@@ -1,13 +1,14 @@
 """Cutting a graph in two, with little weight across the cut and at least a quarter of the nodes on each side.
 
 The best such cut is NP-hard to find. We sweep along the graph's smoothest eigenvectors, and then improve the cut by
-moving single nodes (Fiduccia and Mattheyses, 1982).
+moving single nodes (Fiduccia and Mattheyses, 1982). A quicker way finds the vectors on a coarser graph.
 """
 
 import heapq
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
+from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from mllab.arrays import Bools, Floats
@@ -23,6 +24,13 @@ def bisect(W: csr_array) -> Bools:
     return min(cuts, key=lambda side: cut_edges(W, side).sum())
 
 
+def bisect_quickly(W: csr_array) -> Bools:
+    """For a large connected graph."""
+    least = int(np.ceil(SMALLEST_SHARE * W.shape[0]))
+    cuts = [sweep(W, place, least) for place in coarse_vectors(W).T]
+    return improve(W, min(cuts, key=lambda side: side @ (W @ ~side)), least)
+
+
 def cut_edges(W: csr_array, side: Bools) -> Floats:
     return W.data[np.repeat(side, np.diff(W.indptr)) & ~side[W.indices]]
 
@@ -36,6 +44,24 @@ def smooth_vectors(W: csr_array) -> Floats:
     factors = splu(shifted, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     inverse = LinearOperator((n, n), factors.solve, dtype=float)
     return eigsh(inverse, 3, v0=np.cos(np.arange(n)), tol=1e-4, ncv=12)[1][:, :2]
+
+
+def coarse_vectors(W: csr_array) -> Floats:
+    """Nearly the smooth vectors: fuse each node with its closest neighbour, solve that graph, and smooth the steps."""
+    if (n := W.shape[0]) <= 500:
+        return smooth_vectors(W)
+    starts = W.indptr[:-1]
+    heaviest = np.flatnonzero(W.data == np.repeat(np.maximum.reduceat(W.data, starts), np.diff(W.indptr)))
+    closest = W.indices[heaviest[heaviest.searchsorted(starts)]]
+    count, group = connected_components(csr_array((np.ones(n), closest, np.arange(n + 1)), (n, n)), directed=False)
+    if count < 10:  # as among many copies of a point
+        return smooth_vectors(W)
+    member = csr_array((np.ones(n), group, np.arange(n + 1)), (n, count))
+    coarse = member.T.tocsr() @ W @ member
+    places, degree = coarse_vectors(coarse - diags_array(coarse.diagonal()))[group], W.sum(axis=1)[:, None]
+    for _ in range(4):
+        places = (places + 2 * (W @ places) / degree) / 3
+    return places
 
 
 def sweep(W: csr_array, place: Floats, least: int) -> Bools:

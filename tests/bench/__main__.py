@@ -21,6 +21,7 @@ BENCHMARKS = (
         "scaling",
     ),
     *("unsupervised", "networks", "measures", "ants", "transport", "evolution", "films", "assignments", "limits"),
+    "defaults",
 )
 
 

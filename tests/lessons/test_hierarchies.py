@@ -101,7 +101,7 @@ def test_cure_between_single_and_centroid_linkage(seed, k):
 def test_cure_and_chameleon_on_their_papers_sets(record):
     data = reference_data(record)
     if "cure" in record["file"]:
-        assert final("cure", data, k=record["k"], representatives=40)["ari"] >= 0.9
+        assert all(final("cure", data, k=record["k"], representatives=c)["ari"] >= 0.9 for c in (20, 40))
     elif record["file"] != "clustering/s-set1.arff":
         assert clean_ari(data, final("chameleon", data, k=record["k"])["labels"]) >= 0.85
 
@@ -127,7 +127,7 @@ def test_bisection_is_near_the_best_balanced_cut():
 def test_ri_and_rc_by_hand():
     # A chain with weights 4, 1, 2: its halves are cut at 4 and 2, and their border weighs 1.
     W = csr_array(np.diag([4.0, 1, 2], 1) + np.diag([4.0, 1, 2], -1))
-    (state,) = filter(None, chameleon.merge(W, (np.array([0, 1]), np.array([2, 3])), 2))
+    (state,) = filter(None, chameleon.merge(W, (np.array([0, 1]), np.array([2, 3])), 2, 0))
     (pair,) = state.pairs
     assert (pair.ri, pair.rc, pair.score) == pytest.approx((1 / 3, 1 / 3, 1 / 27))
 

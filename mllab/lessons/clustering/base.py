@@ -9,7 +9,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Lesson, Measures, State
-from mllab.lessonkit.metric_use import distance
+from mllab.lessonkit.metric_use import brief_distance, distance
 from mllab.lessons.clustering.common import NOISE_COUNT, agreement, cluster_count
 from mllab.maths.distances import Metric
 from mllab.maths.labels import NOISE, UNSEEN, cluster_sizes
@@ -83,10 +83,12 @@ def point_distance(
     b: int,
     equals: float | None = None,
     tie: Tie | None = None,
+    brief: bool = False,
 ) -> Work:
     """Between two training rows. `equals` is the value that the algorithm kept, if it did."""
     found = metric.between(job.X[[a]], job.X[[b]]).item() if equals is None else equals
-    return Work(name, distance(metric, job.X[a], job.X[b], job.tie(a), job.tie(b)), found, tie=tie)
+    worked = brief_distance if brief else distance
+    return Work(name, worked(metric, job.X[a], job.X[b], job.tie(a), job.tie(b)), found, tie=tie)
 
 
 def tinted(labels: Ints) -> Ints:

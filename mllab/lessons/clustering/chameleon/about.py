@@ -3,7 +3,7 @@ from dataclasses import replace
 from mllab.data.generators import Recipe
 from mllab.lessonkit.about import About, Card, Preset
 from mllab.lessonkit.metric_choice import EXPONENT, METRIC
-from mllab.lessonkit.parameters import Integer, Number
+from mllab.lessonkit.parameters import Flag, Integer, Number
 from mllab.lessonkit.settings import LessonSettings
 from mllab.lessonkit.telling import Pseudocode
 from mllab.lessons.clustering.common import CLUSTERS, MATRIX, NOISE_COUNT, SCORES
@@ -35,6 +35,23 @@ class Settings(LessonSettings):
         10,
         (0, 5),
     )
+    beta = Number(
+        "beta",
+        tr("Small first β"),
+        tr(
+            "Above 0, small clusters merge sooner, so that a large one does not creep along a line of noise. "
+            "0 gives the paper's score."
+        ),
+        0.35,
+        0,
+        2,
+    )
+    tightest = Flag(
+        "tightest",
+        tr("Stop at the tightest"),
+        tr("Stop where the k largest clusters leak least edge weight, and not at the last level that has k."),
+        True,
+    )
     smallest = Number(
         "smallest",
         tr("Smallest cluster"),
@@ -51,13 +68,13 @@ class Code(Pseudocode):
     WHILE_LARGE = 0, tr("while some part is large")
     BISECT = 1, tr("bisect it, cutting least weight")
     WHILE_MANY = 0, tr("while more than k are left")
-    MERGE = 1, tr("merge the pair with best RI·RCᵅ")
+    MERGE = 1, tr("merge the best pair by RI and RC")
     FINISH = 0, tr("leave small remnants as noise")
 
 
 ABOUT = About(
     settings=Settings,
-    rare=("part_size", "smallest", "metric", "r"),
+    rare=("part_size", "beta", "tightest", "smallest", "metric", "r"),
     pseudocode=Code.lines(),
     panels=(Panel(PLANE, aspect="equal", width=2), replace(MATRIX, row=0, height=1, leads=False)),
     presets=(

@@ -10,13 +10,15 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from mllab.arrays import Floats, Ints
-from mllab.maths.bisection import bisect, cut_edges
+from mllab.arrays import Bools, Floats, Ints
+from mllab.maths.bisection import bisect, bisect_quickly, cut_edges
 from mllab.maths.distances import Metric
 from mllab.maths.history import Round, so_far
 from mllab.maths.keys import key
 from mllab.maths.neighbours import Neighbours
 from mllab.maths.thresholds import slack
+
+LARGE = 20_000  # points, above which cuts are found on a coarser graph
 
 
 class Edges(NamedTuple):
@@ -59,6 +61,7 @@ class State:
     pairs: tuple[Pair, ...] = ()  # the best few, of which the first has just merged
     kept: tuple[int, ...] = ()  # the final clusters
     least: float = 0.0  # points that a cluster needs to count
+    leak: float | None = None  # of the final clusters, if that chose the level
 
     def owners(self) -> Ints:
         """The cluster that each part is in, named after one of its parts."""
@@ -79,18 +82,25 @@ def knn_graph(X: Floats, k: int, metric: Metric) -> tuple[csr_array, float]:
     return W.maximum(W.T).tocsr(), usual
 
 
-def chameleon(W: csr_array, largest: int, fewest: int, alpha: float) -> Iterator[State | None]:
+def chameleon(W: csr_array, largest: int, fewest: int, alpha: float, beta: float) -> Iterator[State | None]:
     """Bisect the largest part until all are small, then merge until no two clusters touch. `finish` picks a level."""
     parts, cuts = pieces(W, np.arange(W.shape[0])), 0
     yield State(Phase.GRAPH, (), tuple(parts))
     while len(part := max(parts, key=len)) > largest or len(parts) < fewest:
-        side = bisect(inside := W[part][:, part])
+        side, cut = halve(W, part)
         i = [len(p) for p in parts].index(len(part))
         # A side that falls apart makes several parts.
         parts[i], *rest = sorted(pieces(W, part[side]) + pieces(W, part[~side]), key=len, reverse=True)
         parts, cuts = parts + rest, cuts + 1
-        yield State(Phase.BISECT, (1, cuts), tuple(parts), part, float(cut_edges(inside, side).sum()))
-    yield from merge(W, tuple(parts), alpha)
+        yield State(Phase.BISECT, (1, cuts), tuple(parts), part, float(cut.sum()))
+    yield from merge(W, tuple(parts), alpha, beta)
+
+
+def halve(W: csr_array, rows: Ints) -> tuple[Bools, Floats]:
+    """The side of each of these points, and the weights of the edges that are cut."""
+    inside = W[rows][:, rows]
+    side = bisect_quickly(inside) if W.shape[0] > LARGE else bisect(inside)
+    return side, cut_edges(inside, side)
 
 
 def pieces(W: csr_array, rows: Ints) -> list[Ints]:
@@ -102,8 +112,7 @@ def inner_edges(W: csr_array, rows: Ints) -> Edges:
     """The min-cut bisector of a cluster measures how well it holds together."""
     if len(rows) < 2:
         return Edges(0.0, 0)
-    inside = W[rows][:, rows]
-    cut = cut_edges(inside, bisect(inside))
+    _, cut = halve(W, rows)
     return Edges(float(cut.sum()), len(cut))
 
 
@@ -118,7 +127,10 @@ def borders(W: csr_array, parts: Sequence[Ints]) -> dict[tuple[int, int], Edges]
     return {divmod(code, len(parts)): border for code, border in zip(codes.tolist(), found, strict=True)}
 
 
-def merge(W: csr_array, parts: tuple[Ints, ...], alpha: float) -> Iterator[State | None]:
+def merge(W: csr_array, parts: tuple[Ints, ...], alpha: float, beta: float) -> Iterator[State | None]:
+    """The paper's score is RI · RC^α. With β > 0 small clusters go first, or a large one would creep along a line of
+    noise into the next shape, while scraps of its own were still waiting.
+    """
     clusters, between, inner = dict(enumerate(parts)), borders(W, parts), {}
     for i, rows in clusters.items():
         inner[i] = inner_edges(W, rows)
@@ -129,7 +141,8 @@ def merge(W: csr_array, parts: tuple[Ints, ...], alpha: float) -> Iterator[State
         sizes = len(clusters[a]), len(clusters[b])
         ri = interconnectivity(edges.weight, inner[a].weight, inner[b].weight)
         rc = closeness(edges.mean, inner[a].mean, inner[b].mean, *sizes)
-        return Pair(a, b, sizes, edges, (inner[a], inner[b]), ri, rc, ri * rc**alpha)
+        smallness = 1 / sizes[0] + 1 / sizes[1]
+        return Pair(a, b, sizes, edges, (inner[a], inner[b]), ri, rc, ri * rc**alpha * smallness**beta)
 
     pairs, merges = {ends: pair(*ends) for ends in between}, list[Pair]()
     while pairs:
@@ -166,26 +179,49 @@ def closeness(border: float, inner_a: float, inner_b: float, n_a: int, n_b: int)
     return border / (float(np.average([inner_a, inner_b], weights=(n_a, n_b))) or border)
 
 
-def finish(last: State, k: int, share: float) -> State:
-    """Go back to the level with k clusters of a fair size. What is left over is noise."""
+def finish(W: csr_array, last: State, k: int, share: float, tightest: bool) -> State:
+    """Go back to a level with k clusters of a fair size: the last, or the tightest. What is left over is noise."""
     sizes = list(map(len, last.parts))
     least = share * sum(sizes) / k
     enough = least - float(slack(least))
-    made = last.merges[: stopping_level(sizes, last.merges, k, enough)]
-    state = State(Phase.FINISH, (), last.parts, merges=tuple(made), least=least)
+    large = large_counts(sizes, last.merges, enough)
+    levels = [m for m, count in enumerate(large) if count >= k]
+    level, leak = max(levels, default=min(len(last.merges), len(sizes) - k)), None
+    if tightest and levels and large[-1] <= k:
+        leaked = list(leaks(W, last, k))
+        level = min(reversed(levels), key=lambda m: leaked[m])
+        leak = leaked[level]
+    state = State(Phase.FINISH, (), last.parts, merges=tuple(last.merges[:level]), least=least, leak=leak)
     merged = np.bincount(state.owners(), sizes)
-    kept = np.argsort(-merged, kind="stable")[: max(k, ((merged >= enough) & (merged > 0)).sum())]
-    return replace(state, kept=tuple(kept.tolist()))
+    count = max(k, ((merged >= enough) & (merged > 0)).sum()) if leak is None else k
+    return replace(state, kept=tuple(np.argsort(-merged, kind="stable")[:count].tolist()))
 
 
-def stopping_level(sizes: list[int], merges: Sequence[Pair], k: int, least: float) -> int:
-    """The most merges that leave k clusters of at least `least` points; failing that, k clusters of any size."""
+def large_counts(sizes: list[int], merges: Sequence[Pair], least: float) -> list[int]:
+    """How many clusters have at least `least` points, after 0, 1, 2, … merges."""
     sizes, large = sizes.copy(), [sum(size >= least for size in sizes)]
     for pair in merges:
         a, b = sizes[pair.a], sizes[pair.b]
         sizes[pair.a] = a + b
         large.append(large[-1] + (a + b >= least) - (a >= least) - (b >= least))
-    return max((m for m, count in enumerate(large) if count >= k), default=min(len(merges), len(sizes) - k))
+    return large
+
+
+def leaks(W: csr_array, last: State, k: int) -> Iterator[float]:
+    """After 0, 1, 2, … merges: the edge weight that leaves a cluster, per point, summed over the k largest.
+
+    This is their ratio cut. A scrap of a shape leaks far more than a whole one.
+    """
+    size, cut = np.array([len(rows) for rows in last.parts]), np.zeros(len(last.parts))
+    for ends, edges in borders(W, last.parts).items():
+        cut[list(ends)] += edges.weight
+    for pair in (None, *last.merges):
+        if pair:
+            for amount in (size, cut):
+                amount[pair.a], amount[pair.b] = amount[pair.a] + amount[pair.b], 0
+            cut[pair.a] -= 2 * pair.between.weight
+        largest = np.argsort(-size, kind="stable")[:k]
+        yield abs(round(float((cut[largest] / np.maximum(size[largest], 1)).sum()), 10))
 
 
 KEYS = (interconnectivity, closeness)

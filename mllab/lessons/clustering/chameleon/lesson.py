@@ -54,14 +54,14 @@ class Chameleon(Clustering[State]):
         once = edges.row < edges.col
         self.ends, self.weights = np.array([edges.row[once], edges.col[once]]), edges.data[once]
         fewest = self.k if self.k * self.largest > self.n else 0  # or there would be too few parts to leave k
-        states = chameleon(self.graph, self.largest, fewest, self.settings.alpha)
+        states = chameleon(self.graph, self.largest, fewest, self.settings.alpha, self.settings.beta)
         first = next(states)
         assert first
         yield first
         # Colours can be chosen to last only when the merges are known.
-        names = ("neighbours", "part_size", "alpha", "metric", "r", *["k"] * bool(fewest))
+        names = ("neighbours", "part_size", "alpha", "beta", "metric", "r", *["k"] * bool(fewest))
         rest = yield from _work.items(self.job, names, followed(states, self._share))
-        last = finish([first, *rest][-1], self.k, self.settings.smallest)
+        last = finish(self.graph, [first, *rest][-1], self.k, self.settings.smallest, self.settings.tightest)
         self.colour = survivors_first(len(last.parts), last.kept, [pair.b for pair in last.merges])
         cuts, made = sum(state.phase is Phase.BISECT for state in rest), len(last.merges)
         self._milestones = {(1, cuts), *((2, made + 1 - m) for m in checkpoints(made, 26))}
@@ -133,9 +133,9 @@ class Chameleon(Clustering[State]):
                 return story.bisection(state, np.where(involved, labels, UNSEEN), self.weights[border], self.largest)
             case Phase.MERGE:
                 labels, _, border = self._change(state)
-                return story.merge(self.job, state, labels, self.colour, self.weights[border], self.settings.alpha)
+                return story.merge(self.job, state, labels, self.colour, self.weights[border], self.settings)
             case Phase.FINISH:
-                return story.finish(state, self._labels(state), self.settings)
+                return story.finish(state, self._labels(state), self.ends, self.weights, self.settings)
             case _:
                 assert_never(state.phase)
 

@@ -1,5 +1,6 @@
 """What the CHAMELEON lesson says at each step."""
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from mllab.arrays import Floats, Ints
@@ -22,7 +23,8 @@ PHASES: Phases = {
     Phase.FINISH: (tr("The clusters"), Code.FINISH),
 }
 INTERCONNECTIVITY = r"RI=\frac{2\,|EC_{AB}|}{|EC_A|+|EC_B|}"
-CLOSENESS = r"RC=\frac{(|A|+|B|)\,\bar S_{AB}}{|A|\,\bar S_A+|B|\,\bar S_B}"
+CLOSENESS = r"RC=\bar S_{AB}\,/\,\frac{|A|\,\bar S_A+|B|\,\bar S_B}{|A|+|B|}"
+SMALLNESS = r"(1/|A|+1/|B|)^{\beta}"
 
 
 def graph(job: Job, step: Step[State], W: csr_array, usual: float, metric: Metric, settings: Settings) -> Telling:
@@ -34,7 +36,9 @@ def graph(job: Job, step: Step[State], W: csr_array, usual: float, metric: Metri
     )
     point, work = step.picked_row(job, 0), []
     if (own := W[[point]]).nnz:  # its heaviest edge
-        edge = point_distance(job, metric, "d", point, own.indices[own.data.argmax()], tie=job.tie(point, pick=True))
+        edge = point_distance(
+            job, metric, "d", point, own.indices[own.data.argmax()], tie=job.tie(point, pick=True), brief=True
+        )
         work = [edge, Work("w", 1 / (0.1 + term(edge.equals) / usual), own.data.max())]
     return Telling(tr("The neighbour graph"), caption, [r"w=\frac{1}{0.1+d/\text{median}(d)}"], work)
 
@@ -53,7 +57,7 @@ def bisection(state: State, sides: Ints, cut: Floats, largest: int) -> Telling:
     return Telling(tr("Bisection {m}", m=state.round[1]), caption, symbols, [work], sizes_table(sides))
 
 
-def merge(job: Job, state: State, labels: Ints, colour: Ints, border: Floats, alpha: float) -> Telling:
+def merge(job: Job, state: State, labels: Ints, colour: Ints, border: Floats, settings: Settings) -> Telling:
     best, name = state.pairs[0], colour + 1
     caption = tr(
         "Clusters {a} and {b} score best. Their border weighs {ri} times the mean of their own bisections (RI), and "
@@ -65,18 +69,26 @@ def merge(job: Job, state: State, labels: Ints, colour: Ints, border: Floats, al
     )
     rows = [Row([f"{name[p.a]} + {name[p.b]}", p.ri, p.rc, p.score], int(colour[p.a]), p is best) for p in state.pairs]
     table = Table(tr("The best pairs"), [tr("Pair"), "RI", "RC", tr("Score")], rows, HIGHEST)
-    work = [Work(r"RI\cdot RC^{\alpha}", best.ri * term(best.rc) ** alpha, best.score)]
     (a, b), (p, q), edges = best.inner, best.sizes, Tie("border")
+    score, symbols = best.ri * term(best.rc) ** settings.alpha, r"RI\cdot RC^{\alpha}"
+    if settings.beta:
+        caption = join(caption, tr("Small clusters are favoured."))
+        score, symbols = score * term(1 / p + 1 / q) ** settings.beta, symbols + SMALLNESS
+    work = [Work("s", score, best.score)]
     if a.weight or b.weight:  # two single points have no inside to compare with
         A, B = (job.tie(labels == colour[cluster]) for cluster in (best.a, best.b))
         ri = 2 * term(border.sum(), tie=edges) / (term(a.weight, tie=A) + term(b.weight, tie=B))
-        rc = (p + q) * term(border.mean(), tie=edges) / (p * term(a.mean, tie=A) + q * term(b.mean, tie=B))
+        rc = term(border.mean(), tie=edges) / ((p * a.mean + q * b.mean) / (p + q))
         work = [Work("RI", ri, best.ri), Work("RC", rc, best.rc), *work]
-    return Telling(tr("Merge {m}", m=state.round[1]), caption, [INTERCONNECTIVITY, CLOSENESS], work, table)
+    return Telling(
+        tr("Merge {m}", m=state.round[1]), caption, [INTERCONNECTIVITY, CLOSENESS, f"s={symbols}"], work, table
+    )
 
 
-def finish(state: State, labels: Ints, settings: Settings) -> Telling:
+def finish(state: State, labels: Ints, ends: Ints, weights: Floats, settings: Settings) -> Telling:
     k = settings.k
+    if state.leak is not None:
+        return _tightest(state.leak, labels, ends, weights)
     reason = tr("Merging stops here, and the largest clusters are kept, up to {k} of them.", k=k)
     if len(state.kept) > k:
         reason = tr("No edge joins these clusters, so they cannot merge down to {k}. Try more neighbours.", k=k)
@@ -84,3 +96,16 @@ def finish(state: State, labels: Ints, settings: Settings) -> Telling:
     return Telling(
         tr("The clusters"), join(reason, outcome(labels)), [r"|C|\geq s\cdot n/k"], [work], sizes_table(labels)
     )
+
+
+def _tightest(leak: float, labels: Ints, ends: Ints, weights: Floats) -> Telling:
+    sides = labels[ends] + 1  # noise is 0
+    sizes = np.bincount(labels + 1)[1:]
+    cuts = np.bincount(sides.ravel(), np.tile(weights * np.not_equal(*sides), 2), labels.max() + 2)[1:]
+    shares = [term(cut) / size for cut, size in zip(cuts, sizes.tolist(), strict=True) if size]
+    reason = tr(
+        "Merging stops where the k largest clusters leak least: the weight of the edges that leave each, per point."
+    )
+    work = [Work("L", total(shares, 2), leak, tie=Tie("data"))]
+    symbols = [r"L=\sum_C\text{cut}(C)/|C|\to\min"]
+    return Telling(tr("The clusters"), join(reason, outcome(labels)), symbols, work, sizes_table(labels))

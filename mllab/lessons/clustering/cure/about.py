@@ -48,6 +48,12 @@ class Settings(LessonSettings):
         tr("Drop the clusters that stay small, once midway and once near the end."),
         True,
     )
+    wary = Flag(
+        "wary",
+        tr("Judge outliers with care"),
+        tr("Remove small groups sooner, and take back a removed point that lies in a crowd."),
+        True,
+    )
     metric, r = METRIC, EXPONENT
 
 
@@ -63,7 +69,7 @@ class Code(Pseudocode):
 
 ABOUT = About(
     settings=Settings,
-    rare=("sample_size", "partitions", "outliers", "metric", "r"),
+    rare=("sample_size", "partitions", "outliers", "wary", "metric", "r"),
     pseudocode=Code.lines(),
     panels=(Panel(PLANE, aspect="equal"),),
     presets=(

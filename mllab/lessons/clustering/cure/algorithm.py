@@ -14,6 +14,8 @@ from mllab.maths.keys import key
 from mllab.maths.labels import NOISE
 from mllab.maths.neighbours import Neighbours
 
+CROWD = 8  # the neighbour whose distance says how crowded a place is
+
 
 @dataclass(frozen=True)
 class Cluster:
@@ -71,6 +73,7 @@ class Plan:
     sample: int
     partitions: int
     outliers: bool
+    wary: bool  # in judging them
     metric: Metric
 
 
@@ -92,8 +95,9 @@ def cure(X: Floats, s: Plan, rng: Rng) -> Iterator[State]:
         clusters = yield from merge_down(X, clusters, max(len(sample) // 10, 3 * s.k), s, (2,))
         clusters, dropped = without_small(clusters, 2, 2 * s.k)
         yield State(Phase.THIN, (), clusters, dropped=dropped, least=2)
-        # Those that found each other form only small groups.
-        clusters = yield from merge_down(X, clusters, 2 * s.k, s, (3,))
+        # Those that found each other form only small groups. Waiting too long lets them draw real clusters together.
+        early = s.wary and len(sample) >= 100 * s.k  # in a smaller sample, real fringes would be as small
+        clusters = yield from merge_down(X, clusters, (3 if early else 2) * s.k, s, (3,))
         least = min(6, max(2, len(sample) // (10 * s.k)))
         clusters, dropped = without_small(clusters, least, s.k)
         yield State(Phase.SWEEP, (), clusters, dropped=dropped, least=least)
@@ -152,11 +156,20 @@ def without_small(
 
 
 def label(X: Floats, clusters: Sequence[Cluster], sample: Ints, s: Plan) -> Ints:
-    """Each point joins its nearest representative, unless its nearest sampled point was removed as an outlier."""
+    """Each point joins its nearest representative, unless its nearest sampled point was removed as an outlier.
+
+    Some points inside a cluster are slow to merge by chance. To be wary is to take back those that lie in a crowd:
+    their neighbours are at most twice as far away as is usual in the cluster.
+    """
     owner = np.repeat(np.arange(len(clusters)), [len(cluster.representatives) for cluster in clusters])
     nearest = s.metric.nearest(X, np.vstack([cluster.representatives for cluster in clusters]), (0.6, 0.8))[0]
     kept = np.isin(sample, np.concatenate([cluster.members for cluster in clusters]))
-    twin = Neighbours(X[sample], s.metric).nearest(X, 1, (0.8, 1))[1][:, 0]
+    index = Neighbours(X[sample], s.metric)
+    if s.wary:
+        reach = index.kth_distance(X[sample], min(CROWD, len(sample) // s.k))
+        usual = np.array([np.median(reach[sample.searchsorted(cluster.members)]) for cluster in clusters])
+        kept |= reach <= 2 * usual[owner[nearest[sample]]]
+    twin = index.nearest(X, 1, (0.8, 1))[1][:, 0]
     twin[sample] = np.arange(len(sample))
     return np.where(kept[twin], owner[nearest], NOISE)
 

@@ -33,7 +33,7 @@ class Cure(Clustering[State]):
         require_distinct(job.X, s.k)
         size = s.sample_size or USUAL_SAMPLE
         job.chose("sample_size", min(size, self.n))
-        self.plan = Plan(s.k, s.representatives, s.shrink, size, s.partitions, s.outliers, chosen_metric(job))
+        self.plan = Plan(s.k, s.representatives, s.shrink, size, s.partitions, s.outliers, s.wary, chosen_metric(job))
         self._milestones = set(np.geomspace(s.k + 8, 3000, 26).round().tolist())  # by clusters left
 
     def run(self, rng: Rng) -> Iterator[State | None]:

@@ -10,7 +10,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.lessonkit.job import Job
 from mllab.lessonkit.lesson import Step
-from mllab.lessonkit.metric_use import distance
+from mllab.lessonkit.metric_use import brief_distance
 from mllab.lessonkit.telling import Phases, Telling
 from mllab.lessons.clustering.base import outcome, sizes_table
 from mllab.lessons.clustering.cure.about import Code
@@ -124,7 +124,9 @@ class Story:
         rows = [Row([len(a.members), len(b.members), d], self.colour(a), i == 0) for i, (a, b, d) in enumerate(pairs)]
         table = Table(tr("Close pairs"), ["|A|", "|B|", "D(A, B)"], rows, LOWEST)
         (x, z), ends = closest(merge, self.plan.metric), enumerate((merge.a, merge.b))
-        gap = distance(self.plan.metric, x, z, *(Tie("ends", i, colour=self.colour(cluster)) for i, cluster in ends))
+        gap = brief_distance(
+            self.plan.metric, x, z, *(Tie("ends", i, colour=self.colour(cluster)) for i, cluster in ends)
+        )
         work = Work("D", gap, merge.distance, tie=Tie("link"))
         return Telling(tr("Merge · {left} left", left=left), caption, [DISTANCE], [work], table)
 
@@ -166,12 +168,16 @@ class Story:
                 "Every point joins the cluster of its nearest representative, unless its nearest sampled point "
                 "was an outlier."
             ),
+            tr("One that was removed but lies in a crowd is taken back.")
+            if self.plan.wary and self.plan.outliers
+            else None,
             outcome(labels),
         )
         point, metric = self.step.picked_row(self.job, int((labels >= 0).argmax()), labels >= 0), self.plan.metric
         x, own = self.job.X[point], clusters[labels[point]].representatives
         nearest = own[metric.between(x[None], own).argmin()]
         (found,) = metric.nearest(x[None], np.vstack([c.representatives for c in clusters]))[1]
-        work = Work(f"d_{{{labels[point] + 1}}}", distance(metric, x, nearest, self.job.tie(point, pick=True)), found)
+        gap = brief_distance(metric, x, nearest, self.job.tie(point, pick=True))
+        work = Work(f"d_{{{labels[point] + 1}}}", gap, found)
         symbols = [r"c(x)=\arg\min_j\ \min_{r\in R_j}\ d(x,r)"]
         return Telling(tr("Label all the points"), caption, symbols, [work], sizes_table(labels))

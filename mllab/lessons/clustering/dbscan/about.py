@@ -18,8 +18,8 @@ class Settings(LessonSettings):
         "eps",
         tr("Radius ε"),
         tr(
-            "How far a neighbourhood reaches. Auto reads it from the bend of the k-distance plot, where you can "
-            "also drag it."
+            "How far a neighbourhood reaches. Auto tries many, and takes one at which the clusters hold steady. "
+            "You can also drag it on the k-distance plot."
         ),
         0.0,
         0,
@@ -87,6 +87,7 @@ ABOUT = About(
     data=moons_in_noise,
     max_rows=200_000,
     takes_distances=True,
+    shared_source=("mllab.lessons.clustering.dbscan.radius", "mllab.maths.stability"),
     exercise=Exercise(
         ("core", "spread"),
         lambda rng: drills.scattered(rng, 14, 7),

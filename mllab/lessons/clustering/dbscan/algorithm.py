@@ -8,10 +8,11 @@ import numpy as np
 
 from mllab import progress
 from mllab.arrays import Bools, Floats, Ints
+from mllab.lessons.clustering.dbscan.radius import steady_radius
 from mllab.maths.distances import blocks
 from mllab.maths.history import Round
 from mllab.maths.keys import key, same_as
-from mllab.maths.neighbours import Neighbours, knee_radius
+from mllab.maths.neighbours import Neighbours
 
 
 class Phase(StrEnum):
@@ -48,10 +49,10 @@ class State:
 def dbscan(X: Floats, eps: float, min_points: int, index: Neighbours) -> Iterator[State | None]:
     """An ε of 0 is read from the data. Whatever no wave finds is noise."""
     kth = np.empty(len(X))
-    for block in blocks(len(X), index.effort(min_points), (0, 0.4)):
+    for block in blocks(len(X), index.effort(min_points), (0, 0.2)):
         kth[block] = index.kth_distance(X[block], min_points)
         yield None
-    eps = eps or knee_radius(kth)
+    eps = eps or (yield from steady_radius(X, kth, min_points, index))
     core = index.has_within(X, eps, min_points, kth)
     if index.metric.euclidean:
         core = same_as(core, core_points, X, eps, min_points)

@@ -42,6 +42,7 @@ class Story:
                         m=self.m,
                     ),
                     tr("ε is {eps}: drag it.", eps=eps),
+                    None if self.job.values["eps"] else tr("Auto looks for clusters that hold steady as ε grows."),
                 )
                 work = self._reach(self.step.picked_row(self.job, self.examples[len(self.examples) // 2]))
                 symbols = [r"d_k(p)\leq\varepsilon,\quad k=\text{MinPts}"]
@@ -71,7 +72,9 @@ class Story:
         if self.m > len(self.job.X):
             return [r"d_k=\infty"]
         kth, tie = self.index.nearest(self.job.X[[point]], self.m)[1][0, -1], self.job.tie(point, pick=True)
-        work = point_distance(self.job, self.index.metric, f"d_{{{self.m}}}", point, kth, self.scan.kth[point], tie)
+        work = point_distance(
+            self.job, self.index.metric, f"d_{{{self.m}}}", point, kth, self.scan.kth[point], tie, brief=True
+        )
         return [compared(work, r"\le" if self.scan.core[point] else ">", self.scan.eps)]
 
     def _count(self, point: int) -> str:
@@ -110,7 +113,7 @@ class Story:
         closest_call = metric.nearest(job.X[wave.found[:20]], job.X[wave.sources])[1].argmax()
         point = self.step.picked_row(job, int(wave.found[closest_call]))
         (source,), (d,) = metric.nearest(job.X[[point]], job.X[wave.sources])
-        reach = point_distance(job, metric, "d", wave.sources[source], point, d, job.tie(point, pick=True))
+        reach = point_distance(job, metric, "d", wave.sources[source], point, d, job.tie(point, pick=True), brief=True)
         reach = compared(
             reach, r"\le" if point in wave.found or d <= self.index.rim(self.scan.eps) else ">", self.scan.eps
         )

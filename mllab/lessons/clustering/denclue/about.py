@@ -13,7 +13,7 @@ class Settings(LessonSettings):
     bandwidth = Number(
         "bandwidth",
         tr("Bandwidth σ"),
-        tr("The width of each point's bump. Auto is half the usual distance to a point's √n-th neighbour."),
+        tr("The width of each point's bump. Auto tries many, and takes one at which the clusters hold steady."),
         0.0,
         0,
         1e100,
@@ -89,4 +89,5 @@ ABOUT = About(
     scores=(CLUSTERS, NOISE_COUNT, *SCORES),
     data=moons_in_noise,
     max_rows=200_000,
+    shared_source=("mllab.lessons.clustering.denclue.bandwidth", "mllab.maths.stability"),
 )

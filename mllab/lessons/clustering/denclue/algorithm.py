@@ -120,14 +120,6 @@ def flood(state: State, land: Landscape, xi: float) -> Iterator[State]:
     yield replace(state, phase=Phase.FINISH, cluster=cluster)
 
 
-def usual_bandwidth(X: Floats) -> float:
-    """Two σ should cover about √n neighbours. A rule that uses the overall spread would blur close clusters."""
-    places = np.unique(X, axis=0)
-    k = min(len(places), 3 + int(np.sqrt(len(places))))
-    reach = Neighbours(places, Metric()).kth_distance(places[:: len(places) // 500 + 1], k)
-    return 0.5 * float(np.median(reach)) or 1.0
-
-
 def summarise(X: Floats, sigma: float) -> tuple[Density, Ints]:
     """The density, and each point's site. With many points, those in one small cube act as one, at their mean."""
     site, side = np.arange(len(X)), max(sigma / 6, 1e-6 * np.ptp(X, axis=0).max())

@@ -21,8 +21,8 @@ from mllab.lessons.clustering.denclue.algorithm import (
     climb,
     flood,
     summarise,
-    usual_bandwidth,
 )
+from mllab.lessons.clustering.denclue.bandwidth import steady_bandwidth
 from mllab.lessons.clustering.denclue.story import PHASES, Story
 from mllab.maths.distances import Metric
 from mllab.maths.history import checkpoints
@@ -38,6 +38,13 @@ MOST_TRAILS = 400
 CLIMBS = Keep(first=5, growth=1.6, of=1000)
 
 _climbs: Memo[State] = Memo()
+_widths: Memo[float] = Memo()
+
+
+def _automatic(job: Job) -> float:
+    """It is chosen for the default ξ, so that dragging ξ floods one landscape."""
+    found = _widths.replay(job, (), (steady_bandwidth(X, Settings.xi.default) for X in [job.X]))
+    return next(filter(None, found))
 
 
 class Denclue(Clustering[State]):
@@ -48,7 +55,7 @@ class Denclue(Clustering[State]):
         super().__init__(job)
         # The passes are sought at 9 places on the way from each site to 10 others.
         require_room(job, lambda n, _: 2 * 9 * 10 * min(n, MOST_CUBES) * job.X.shape[1])
-        self.sigma = job.chose("bandwidth", self.settings.bandwidth or float(f"{usual_bandwidth(job.X):.2g}"))
+        self.sigma = job.chose("bandwidth", self.settings.bandwidth or _automatic(job))
         self.density, self.site = summarise(job.X, self.sigma)
         self.highest = float(self.density.at(self.density.sites).max())
         # The palette darkens downwards, so the density is turned over.

@@ -76,6 +76,7 @@ class Story:
                 "where points crowd.",
                 sigma=self.density.sigma,
             ),
+            None if self.job.values["bandwidth"] else tr("Auto looks for clusters that hold steady as σ grows."),
             tr("The points are gathered into {count} small cubes, for speed.", count=cubes)
             if cubes < len(self.site)
             else None,

@@ -19,6 +19,7 @@ prefix() {
     "$loader" wineboot -i >/dev/null 2>&1
     "$loader" winecfg -v win10
     for name in icuuc mscms bcryptprimitives; do cp "$work/missing.dll" "$WINEPREFIX/drive_c/windows/system32/$name.dll"; done
+    cp --remove-destination "$work/python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
 }
 
 setup_stage() {

@@ -75,9 +75,8 @@ def write_mp4(file: BinaryIO, size: Size, shots: Shots) -> None:
     """H.264 at a constant rate, which slide programs and browsers all play. Its index comes first."""
     with _film(file, "mp4", shots, movflags="+faststart") as (film, shots):
         stream = film.add_stream("libx264", RATE, H264)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"
         codec = stream.codec_context
+        (codec.width, codec.height), codec.pix_fmt = size, "yuv420p"
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         converter, now = VideoReformatter(), 0
         for image, frames in shots:
@@ -103,8 +102,8 @@ def write_gif(file: BinaryIO, size: Size, shots: Shots, samples: Iterable[QImage
     colours.push(None)
     with _film(file, "gif", shots) as (film, shots):
         stream = film.add_stream("gif", RATE)
-        stream.width, stream.height = size
-        stream.pix_fmt = "pal8"
+        codec = stream.codec_context
+        (codec.width, codec.height), codec.pix_fmt = size, "pal8"
         now = 0
         for image, frames in shots:
             pictures.push(_frame(image, now))

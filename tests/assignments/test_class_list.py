@@ -1,3 +1,4 @@
+import ntpath
 from pathlib import PureWindowsPath
 
 import pytest
@@ -84,4 +85,4 @@ def test_file_names_are_safe_and_distinct(names):
     assert len({name.lower().replace("e\u0301", "é") for name in files}) == len(names)
     for name in files:
         assert len(name.encode()) < 120 and name[0] not in ". -" and not set(name) & set('<>:"/\\|?*\0\n')
-        assert not PureWindowsPath(name).is_reserved()
+        assert not (ntpath.isreserved(name) if hasattr(ntpath, "isreserved") else PureWindowsPath(name).is_reserved())

@@ -41,7 +41,7 @@ def test_it_is_searched_in_either_language_and_walked_with_the_arrows(user):
     user.press("Ctrl+Shift+K")
     gallery = user.window.lessons.gallery
     press(gallery, Qt.Key.Key_Up)  # over the family's heading
-    assert gallery.tiles.currentItem() is gallery.items["linear-regression"]
+    assert gallery.tiles.currentItem() is gallery.items["likelihood"]
     press(gallery, *"zzz", Qt.Key.Key_Return)
     assert (shown(gallery), gallery.idea.text(), gallery.isVisible()) == ([], "No lesson matches.", True)
     gallery.search.setText("密度")

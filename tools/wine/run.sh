@@ -38,7 +38,7 @@ test_stage() {
 }
 
 app_stage() {
-    (cd "$work" && PYTHONPATH="Z:$root" python -m tools.app)
+    (cd "$work" && PYTHONPATH="Z:$root" WINEPATH="Z:$work/python/Library/bin" python -m tools.app)
     version=$(.venv/bin/python -c 'import mllab; print(mllab.__version__)')
     makensis -V2 "-XTarget amd64-unicode" "-DVERSION=$version" "-DAPP=$work/dist/mllab" tools/app/windows.nsi
     WINEPREFIX=$work/fresh

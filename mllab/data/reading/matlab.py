@@ -55,7 +55,9 @@ def _load(path: Path) -> tuple[Variables, list[str]]:
                 if np.prod(shape, dtype=float) > MAX_CELLS:
                     check_size(shape[0], int(np.prod(shape[1:], dtype=float)))
             file.seek(0)
-            variables = {name: value for name, value in loadmat(file).items() if not name.startswith("__")}
+            variables = {
+                name: value for name, value in loadmat(file, spmatrix=False).items() if not name.startswith("__")
+            }
     except NotImplementedError:
         raise InputError(tr("This is a MATLAB 7.3 file, which ML Lab cannot read. Save it again with -v7.")) from None
     except InputError:

@@ -7,6 +7,7 @@ work=$root/build/wine
 export LANG=C.UTF-8 WINEDEBUG=-all WINEPREFIX="$work/prefix"
 # Wine's own ucrtbase lacks complex numbers, and its debugger would wait for a click after a crash.
 export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase,mscms=n,b"
+export PYTHONPATH="Z:$root" WINEPATH="Z:$work/python/Library/bin"
 unset PYTHONDONTWRITEBYTECODE
 loader=$(command -v wine64 || command -v /usr/lib/wine/wine64 || command -v wine)
 
@@ -38,8 +39,8 @@ test_stage() {
 }
 
 app_stage() {
-    (cd "$work" && PYTHONPATH="Z:$root" WINEPATH="Z:$work/python/Library/bin" python -m tools.app)
-    version=$(.venv/bin/python -c 'import mllab; print(mllab.__version__)')
+    (cd "$work" && python -m tools.app)
+    version=$(PYTHONPATH= .venv/bin/python -c 'import mllab; print(mllab.__version__)')
     makensis -V2 "-XTarget amd64-unicode" "-DVERSION=$version" "-DAPP=$work/dist/mllab" tools/app/windows.nsi
     WINEPREFIX=$work/fresh
     prefix

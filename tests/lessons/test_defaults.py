@@ -74,10 +74,10 @@ def test_one_cloud_is_not_broken_up(lesson):
 
 
 @pytest.mark.slow
-@pytest.mark.sweep(one_in=4)
+@pytest.mark.sweep(one_in=8)
 @pytest.mark.parametrize(
     ("lesson", "kind"),
     [("chameleon", "letters"), ("chameleon", "unlike"), ("cure", "discs"), ("dbscan", "doodles"), ("denclue", "bells")],
 )
 def test_the_defaults_suit_a_whole_kind(lesson, kind):
-    assert np.mean([ari(lesson, planted(kind, 200 + seed, 3000)) for seed in range(3)]) >= 0.85
+    assert np.mean([ari(lesson, planted(kind, 200 + seed)) for seed in range(6)]) >= 0.85

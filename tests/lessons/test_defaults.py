@@ -81,3 +81,9 @@ def test_one_cloud_is_not_broken_up(lesson):
 )
 def test_the_defaults_suit_a_whole_kind(lesson, kind):
     assert np.mean([ari(lesson, planted(kind, 200 + seed)) for seed in range(6)]) >= 0.85
+
+
+@pytest.mark.slow
+@pytest.mark.xfail(strict=True, reason="on small sets of letters crossed by a line of noise, the mean is about 0.84")
+def test_chameleon_suits_small_sets_of_letters():
+    assert np.mean([ari("chameleon", planted("letters", 200 + seed, 3000)) for seed in range(10)]) >= 0.85

@@ -365,7 +365,8 @@ class Monkey:
             ).click()
 
     def homework(self):
-        self._paper = self._paper or handed_out(self.folder / "week").folder / "Ann.mllab"
+        (self.folder / "class").mkdir(exist_ok=True)
+        self._paper = self._paper or handed_out(self.folder / "class" / "week").folder / "Ann.mllab"
         self._quiet()
         self.window.files.open(self._paper)
         sheet = self.window.office.sheets[self._paper]

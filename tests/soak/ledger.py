@@ -43,7 +43,7 @@ class Ledger:
         self.made |= self.in_window() - before
 
     def lost(self, before):
-        """The kinds of what was made, was in the window, and is now nowhere."""
+        """What was made, was in the window, and is now nowhere."""
         gone, lectures = (before & self.made) - self.in_window(), self._window.lectures
         if lectures.on_item and lectures.item.key is self._item:  # a further change to an item replaces the last
             gone = {part for part in gone if part[0] != "item"}
@@ -52,4 +52,4 @@ class Ledger:
             self._window.lectures.autosave.wait()
             for path in (*self._window.files.earlier(), *self._folder.glob("*.mllab")):
                 gone -= _parts_in(path, path.stat().st_mtime_ns)
-        return [part[0] for part in gone]
+        return [str(part)[:600] for part in gone]

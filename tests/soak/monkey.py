@@ -341,6 +341,7 @@ class Monkey:
 
     def chain(self):
         self.trigger("use-as-data")
+        self.until(lambda: not self.window.experiments.task.busy, "using a result as data")
 
     def link(self):
         self.random.choice(self.window.explanation.links).click()

@@ -10,7 +10,7 @@ def parts_of(work):
     """Of an experiment or a lecture: its points, texts, matrices and drawings; notes, slides and changed items."""
     if isinstance(work, Lecture):
         words = {("notes", item.notes) for item in work.items} | {("slide", item.slide) for item in work.items}
-        changes = {("item", i.changed.lesson, str(dict(i.changed.values))) for i in work.items if i.changed}
+        changes = {("item", i.changed.lesson, _typed(i.changed)) for i in work.items if i.changed}
         return words.union(changes, *map(parts_of, work.experiments))
     typed = {
         (name, str(value))
@@ -19,6 +19,11 @@ def parts_of(work):
         if isinstance(parameter := pane.about.parameter(name), Grid | Pad | Page) and value != parameter.default
     }
     return typed | ({("points", work.data.xy.tobytes())} if len(work.data) else set())
+
+
+def _typed(experiment):
+    """A file gives 1.0 back for 1, and that is no loss."""
+    return str({name: experiment.about.parameter(name).check(value) for name, value in experiment.values.items()})
 
 
 @lru_cache(maxsize=500)

@@ -97,6 +97,12 @@ def check_installer(installer, folder):
     subprocess.run(f'"{installer}" /S /D={home}', check=True)  # NSIS takes the rest of the line, unquoted
     assert entry.is_file()
     check(home / "mllab.exe", folder)
+    if hasattr(ctypes.windll.ntdll, "wine_get_version"):  # Wine 8 ignores the file types of one user
+        for name in (".mllab", "MLLab.File"):
+            subprocess.run(
+                ["reg", "copy", *(rf"{root}\Software\Classes\{name}" for root in ("HKCU", "HKLM")), "/s", "/f"],
+                check=True,
+            )
     os.startfile((folder / "saved.mllab").rename(folder / "第一 课.mllab"))  # as a double-click does
     ctypes.windll.user32.PostMessageW(eventually(lambda: windows_titled("第一 课"))[0], WM_CLOSE, 0, 0)
     eventually(lambda: not [p for p in psutil.process_iter(["name"]) if p.info["name"] == "ML Lab.exe"])

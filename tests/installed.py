@@ -14,7 +14,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import psutil
 from PIL import Image
 
 WM_CLOSE = 0x10
@@ -105,7 +104,7 @@ def check_installer(installer, folder):
             )
     os.startfile((folder / "saved.mllab").rename(folder / "第一 课.mllab"))  # as a double-click does
     ctypes.windll.user32.PostMessageW(eventually(lambda: windows_titled("第一 课"))[0], WM_CLOSE, 0, 0)
-    eventually(lambda: not [p for p in psutil.process_iter(["name"]) if p.info["name"] == "ML Lab.exe"])
+    eventually(lambda: b"ML Lab.exe" not in subprocess.run("tasklist", capture_output=True).stdout)
     subprocess.run([home / "Uninstall.exe", "/S"], check=True)
     eventually(lambda: not home.exists() and not entry.exists())
     print("It installs, opens a file on a double-click, and uninstalls.")

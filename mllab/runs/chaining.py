@@ -25,6 +25,8 @@ def output_of(experiment: Experiment, step: int) -> Dataset:
         ("predictions", _predictions),
     ):
         if key in result:
+            if not len(result[key]):
+                raise InputError(tr("There is nothing to use yet. Go on to a later step."))
             what, data = make(job, result)
             source = experiment.data.name if experiment.uses_data else tr("the text")
             title = tr(

@@ -231,3 +231,8 @@ def test_a_small_picture_of_many_points_is_a_sample_in_its_own_colours():
     (cloud,) = (mark for mark in found.picture.marks if isinstance(mark, Cloud))
     assert len(cloud.places.xy) == 10_000
     assert np.array_equal(cloud.colour == cloud.colour[0], cloud.places.xy[:, 0] < 0)
+
+
+def test_a_map_that_has_not_begun_cannot_be_used_as_data():
+    with pytest.raises(InputError, match="later step"):
+        output_of(experiment("tsne", IRIS), 0)

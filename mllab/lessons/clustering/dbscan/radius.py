@@ -29,7 +29,8 @@ def steady_radius(X: Floats, kth: Floats, min_points: int, index: Neighbours) ->
         yield None
     reach = np.maximum(d, kth[near])  # the ε at which each neighbour is a core point that reaches this one
     links = np.maximum(reach, kth[:, None]).clip(radii[0])  # and at which both are core points
-    tree = minimum_spanning_tree(csr_array((links.ravel(), near.ravel(), k * np.arange(n + 1)), (n, n)))
+    ends, starts = near.ravel().astype(np.int32), k * np.arange(n + 1, dtype=np.int32)  # as SciPy 1.15 needs them
+    tree = minimum_spanning_tree(csr_array((links.ravel(), ends, starts), (n, n)))
     judges = np.arange(0, n, n // MOST_JUDGES + 1)
     joins, host = reach[judges].min(axis=1), near[judges, reach[judges].argmin(axis=1)]
     labellings: list[Ints] = []

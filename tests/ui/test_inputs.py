@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import PySide6
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -96,6 +98,9 @@ def tab_stops(controls):
     return stops
 
 
+@pytest.mark.skipif(
+    PySide6.__version_info__ < (6, 12), reason="there, walking nextInFocusChain makes PySide lose track of live objects"
+)
 def test_after_other_lessons_the_controls_are_those_of_a_fresh_start(start):
     def described(controls):
         return [

@@ -181,3 +181,23 @@ def test_work_whose_file_was_saved_over_is_at_risk_again(user, home, tmp_path):
     user.window.session.try_preset("chinese")
     files.autosave.wait()
     assert TEXT in [corpus(work.experiment) for work in kept(home)]
+
+
+def test_a_copy_among_browsed_work_does_not_count_as_kept(user, home, tmp_path):
+    """Only the latest few of those stay."""
+    files, session = user.window.files, user.window.session
+    files.save_as(tmp_path / "other.mllab")
+    session.open_lesson("word2vec")
+    user.wait()
+    type_text(user)
+    session.finish_typing()
+    files.save_as(tmp_path / "a.mllab")
+    session.document.apply(session.experiment.with_values({"window": 3}))
+    files.open(tmp_path / "other.mllab")
+    user.wait()
+    files.save_as(tmp_path / "a.mllab")
+    session.document.history.undo()
+    assert corpus(user.experiment) == TEXT
+    session.try_preset("chinese")
+    files.autosave.wait()
+    assert TEXT in [corpus(work.experiment) for work in kept(home)]

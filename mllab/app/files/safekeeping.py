@@ -48,8 +48,9 @@ class Safekeeping(QObject):
 
     def shelve(self, work: Saved) -> None:
         if self.autosave:
-            self.autosave.shelve(work, made=bool(self.at_risk(work.experiment)))
-            self.stored(work.experiment)
+            self.autosave.shelve(work, made := bool(self.at_risk(work.experiment)))
+            if made:  # or else its file is among the browsed ones, which do not last
+                self.stored(work.experiment)
 
     def _follow(self, before: Experiment, refit: bool) -> None:
         now, made = self._document.experiment, self._document.made

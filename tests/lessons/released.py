@@ -1,15 +1,23 @@
-"""A digest of what each lesson and preset gives. `python -m tests.lessons.released FILE` writes them all."""
+"""A digest of what each lesson and preset gives. `python -m tests.lessons.released FILE [ID …]` writes them."""
 
 import json
+import os
+import platform
+import subprocess
 import sys
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from mllab import catalogue
 from tests.helpers import experiment, run
+
+# The last bit of a sum or of tanh decides a tie in SMO, an eigenvector's sign, and where a plain RNN's training ends.
+CHANCY = ("svm", "cooccurrence", "lstm")
+AVX2 = {"OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR AVX512F AVX512_SKX"}
 
 
 def leaves(value):
@@ -39,10 +47,20 @@ def digest(recording):
     }
 
 
+def digests_with_avx2(lesson, file):
+    """In the arithmetic that the stored digests were made with, which is chosen when numpy loads."""
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        pytest.skip("the stored digests have the rounding of Linux on x86-64")
+    command = [sys.executable, "-m", __name__, file, lesson]
+    subprocess.run(command, env=os.environ | AVX2, cwd=Path(__file__).parents[2], check=True)
+    return json.loads(file.read_text(encoding="utf-8"))
+
+
 if __name__ == "__main__":
     lines = [
         f"{json.dumps(f'{entry.id}/{preset}')}: {json.dumps(digest(run(entry.id, preset=preset)), ensure_ascii=False)}"
         for entry in catalogue.ENTRIES
+        if entry.id in (sys.argv[2:] or [entry.id])
         for preset in ("", *(p.id for p in experiment(entry.id).about.presets))
     ]
     Path(sys.argv[1]).write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

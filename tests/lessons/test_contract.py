@@ -22,7 +22,7 @@ from mllab.scene.lighting import lit
 from mllab.scene.tween import same
 from mllab.text import LANGUAGES, say
 from tests.lessons.calculator import check_arithmetic, check_step, told
-from tests.lessons.released import digest
+from tests.lessons.released import CHANCY, digest, digests_with_avx2
 from tests.lessons.test_conformance import AWKWARD, about, demonstrations, some_steps, tried
 
 RELEASED = json.loads((Path(__file__).parents[1] / "samples" / "released-runs.json").read_text(encoding="utf-8"))
@@ -32,14 +32,19 @@ COARSE = View(fine=False)
 
 
 @on_each
-def test_it_gives_what_it_gave_when_it_was_released(lesson):
+def test_it_gives_what_it_gave_when_it_was_released(lesson, tmp_path):
     """Stored files name a step by its number, so the steps stay too."""
-    for recording in demonstrations(lesson):
-        now, then = digest(recording), RELEASED.get(f"{lesson}/{recording.experiment.preset or ''}")
+    if lesson in CHANCY:
+        digests = digests_with_avx2(lesson, tmp_path / "now.json")
+    else:
+        digests = {f"{lesson}/{each.experiment.preset or ''}": digest(each) for each in demonstrations(lesson)}
+    assert f"{lesson}/" in digests
+    for demonstration, now in digests.items():
+        then = RELEASED.get(demonstration)
         for part in ("metrics", "result") if then else ():
             for name, numbers in then[part].items():
                 alike = [n if isinstance(n, str) else pytest.approx(n, rel=1e-5, abs=1e-9) for n in numbers]
-                assert now[part][name] == alike, (recording.experiment.preset, name)
+                assert now[part][name] == alike, (demonstration, name)
         assert not then or (now["ending"], now["phases"]) == (then["ending"], then["phases"])
 
 

@@ -42,7 +42,7 @@ class Settings(LessonSettings):
             "Above 0, small clusters merge sooner, so that a large one does not creep along a line of noise. "
             "0 gives the paper's score."
         ),
-        0.35,
+        0.6,
         0,
         2,
     )

@@ -83,3 +83,8 @@ def test_bregman_presets_show_what_they_claim():
 def test_a_zero_coordinate_is_explained_unless_the_function_allows_it():
     assert "infinite" in say(run("bregman", points="0.5,0.5;0,1").ending.message)
     assert final("bregman", points="0.5,0.5;0,1", case="squared")["divergence"] == 0.5
+
+
+def test_one_bit_is_singular():
+    recording = run("divergences", distributions="2,1,1;1,1,2", measure="entropy")
+    assert "1 bit." in say(recording.explain(1).caption) and "2 bits." in say(recording.explain(2).caption)

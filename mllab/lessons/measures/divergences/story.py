@@ -14,7 +14,7 @@ from mllab.maths.impurity import entropy_terms, shares
 from mllab.scene.formula import Expression, Work, ln, log2, sqrt, term, total
 from mllab.scene.frame import Row, Table
 from mllab.scene.ties import Tie
-from mllab.text import Words, join, percent, tex, tr
+from mllab.text import Words, join, number, percent, tex, tr
 
 _LINES = (Code.ENTROPY, Code.CROSS_ENTROPY, Code.KL, Code.KL, Code.F, Code.F, Code.F)
 PHASES: Phases = {
@@ -38,7 +38,11 @@ class Story:
     def __init__(self, weights: Floats, unit: str) -> None:
         self.weights, (self.p, self.q) = weights, shares(weights)
         self.scaled = not np.allclose(weights.sum(axis=1), 1)
-        self.unit, self.log, self.latex = (tr("bits"), log2, r"\log_2") if unit == "bits" else (tr("nats"), ln, r"\ln")
+        self.units = (tr("bit"), tr("bits")) if unit == "bits" else (tr("nat"), tr("nats"))
+        self.log, self.latex = (log2, r"\log_2") if unit == "bits" else (ln, r"\ln")
+
+    def unit(self, amount: float) -> Words:
+        return self.units[number(amount) != "1"]
 
     def tell(self, state: State) -> Telling:
         i, log = len(state.terms) - 1, self.log
@@ -107,7 +111,7 @@ class Story:
                 "The rarer an outcome, the greater its surprise: here {surprise} {unit}. It comes {share} of the time, "
                 "so it adds {term}.",
                 surprise=term / p,
-                unit=self.unit,
+                unit=self.unit(term / p),
                 share=percent(p),
                 term=term,
             )
@@ -116,7 +120,7 @@ class Story:
                 "Expecting Q, we are surprised by {surprise} {unit}. But P decides how often: {share} of the time, "
                 "which adds {term}.",
                 surprise=term / p,
-                unit=self.unit,
+                unit=self.unit(term / p),
                 share=percent(p),
                 term=term,
             )
@@ -142,7 +146,7 @@ class Story:
                 first=first,
                 second=second,
                 term=term,
-                unit=self.unit,
+                unit=self.unit(term),
             )
         return tr(
             "{second} expects this more than {first} does, which saves {term} {unit}. A term may be negative; the sum "
@@ -150,7 +154,7 @@ class Story:
             first=first,
             second=second,
             term=-term,
-            unit=self.unit,
+            unit=self.unit(-term),
         )
 
     def _sum(self, state: State) -> Words:

@@ -18,8 +18,9 @@ def from_members(n: int, clusters: Iterable[tuple[int, Ints]], rest: int = UNSEE
 
 
 def cluster_sizes(labels: Ints, k: int = 0) -> Ints:
-    if len(labels) > 5000 and 0 < (k := max(k, int(labels.max()) + 1)) <= 8:  # a pass for each is then quicker
-        return np.array([np.count_nonzero(labels == j) for j in range(k)])
+    if len(labels) > 5000 and 0 < (k := max(k, int(labels.max()) + 1)) <= 25:  # a pass for each is then quicker
+        small = labels.astype(np.int8)
+        return np.array([np.count_nonzero(small == j) for j in range(k)])
     return np.bincount(labels[labels >= 0], minlength=k)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.maths.labels import cluster_sizes
 
 
 def cluster_sums(X: Floats, labels: Ints, k: int) -> Floats:
@@ -25,9 +26,10 @@ def adjusted_rand(a: Ints, b: Ints) -> float:
     if len(a) < 2:
         return 1.0
     rows, columns = int(a.max()) + 1, int(b.max()) + 1
-    cells = a.astype(np.int64) * columns + b
+    whole = np.min_scalar_type(-rows * columns - 1)  # small integers are quicker to count
+    cells = a.astype(whole) * columns + b.astype(whole)
     if rows * columns < 10 * len(a):
-        table = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
+        table = cluster_sizes(cells, rows * columns).reshape(rows, columns)
         sizes = table.sum(axis=1), table.sum(axis=0), table
     else:  # the table would be huge, and nearly empty
         sizes = np.bincount(a), np.bincount(b), np.unique(cells, return_counts=True)[1]

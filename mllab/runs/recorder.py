@@ -286,22 +286,27 @@ class StateLocker:
         self._seen: set[int] = set()
         self._logs: dict[int, int] = {}
 
-    def lock(self, value: Any) -> None:
-        if isinstance(value, np.ndarray):
-            value.flags.writeable = False
-            if isinstance(value.base, np.ndarray):  # a read-only view still changes with its base
-                self.lock(value.base)
-            elif id(value) not in self._seen:
-                self._seen.add(id(value))
-                self.size += value.nbytes + OVERHEAD
-        elif type(value) is Log:
-            seen = self._logs.get(id(value.items), 0)
-            self._logs[id(value.items)] = max(seen, len(value))
-            self.lock(tuple(value.items[seen : len(value)]))
-        elif isinstance(value, tuple) or (hasattr(value, "__dataclass_fields__") and id(value) not in self._seen):
-            self.size += OVERHEAD
-            if not isinstance(value, tuple):  # states share parts, such as the untouched branches of a tree
-                self._seen.add(id(value))
-            for item in value if isinstance(value, tuple) else vars(value).values():
-                if type(item) not in PLAIN and id(item) not in self._seen:
-                    self.lock(item)
+    def lock(self, state: Any) -> None:
+        seen, waiting = self._seen, [state]
+        for value in waiting:
+            # States share parts, such as the untouched branches of a tree.
+            if type(value) in PLAIN or id(value) in seen:
+                continue
+            if isinstance(value, tuple):
+                self.size += OVERHEAD
+                waiting += value
+            elif type(value) is Log:
+                known = self._logs.get(id(value.items), 0)
+                self._logs[id(value.items)] = max(known, len(value))
+                waiting.append(tuple(value.items[known : len(value)]))
+            elif hasattr(value, "__dataclass_fields__"):
+                seen.add(id(value))
+                self.size += OVERHEAD
+                waiting += vars(value).values()
+            elif isinstance(value, np.ndarray):
+                value.setflags(write=False)
+                if isinstance(value.base, np.ndarray):  # a read-only view still changes with its base
+                    waiting.append(value.base)
+                else:
+                    seen.add(id(value))
+                    self.size += value.nbytes + OVERHEAD

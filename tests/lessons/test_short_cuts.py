@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.metrics import adjusted_rand_score
 
 from mllab.lessons.classification.cart import levelwise
 from mllab.lessons.classification.cart.algorithm import Cart
-from mllab.lessons.clustering.kmeans.algorithm import many_means, move_centres
+from mllab.lessons.clustering.kmeans.algorithm import many_means, move_centres, roulette
 from mllab.lessons.measures.wasserstein import algorithm as transport
 from mllab.maths.distances import Metric
 from mllab.maths.impurity import IMPURITIES
 from mllab.maths.labels import cluster_sizes
+from mllab.maths.scores import adjusted_rand
 from mllab.maths.trees.growth import Sample
 
 
@@ -52,3 +54,18 @@ def test_a_matching_gives_the_other_order_the_distance_that_the_simplex_does(mon
     monkeypatch.setattr(transport, "FEW", 0)
     *_, quick = transport.transport(D, p)
     assert quick.distances == pytest.approx(plain.distances, rel=1e-12)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(4, 4), (1, 127), (2, 64), (11, 12), (128, 256), (300, 2000)])
+def test_the_rand_index_is_counted_in_integers_that_are_large_enough(rows, columns):
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(rows, size=9000), rng.integers(columns, size=9000).astype(np.int16)
+    b[:3000], a[-1], b[-1] = a[:3000] % columns, rows - 1, columns - 1
+    assert adjusted_rand(a, b) == pytest.approx(adjusted_rand_score(a, b), abs=1e-12)
+
+
+def test_the_roulette_picks_what_numpy_would():
+    weights = np.random.default_rng(0).random(50) * (np.arange(50) % 3)
+    for seed in range(200):
+        ours, theirs = np.random.default_rng(seed), np.random.default_rng(seed)
+        assert roulette(weights, ours) == theirs.choice(50, p=weights / weights.sum())

@@ -10,7 +10,7 @@ from mllab.lessons.classification.cart.algorithm import Cart
 from mllab.lessons.classification.trees.growing import growth_phases, root_scores, tracked
 from mllab.lessons.classification.trees.twoway import TwoWay
 from mllab.maths.impurity import IMPURITIES
-from mllab.maths.trees.growth import Growth, Phase
+from mllab.maths.trees.growth import Decision, Growth, Phase
 from mllab.maths.trees.nodes import Cases, Path
 from mllab.maths.trees.replication import repeated
 from mllab.text import Words, join
@@ -25,9 +25,13 @@ class CartLesson(TwoWay):
         s, self.criterion = self.settings, self.settings.criterion
         self.cart = Cart(self.sample, IMPURITIES[s.criterion], s.max_depth, s.min_leaf, s.min_gain, s.m_of_n)
         self.curved &= not s.m_of_n
+        self._at_root: Decision | None = None  # kept, since its search is the longest
 
     def run(self, rng: Rng) -> Iterator[Growth]:
-        return tracked(levelwise.steps(self.cart))
+        for state in tracked(levelwise.steps(self.cart)):
+            if state.serial == 1 and not state.path:
+                self._at_root = state.decision
+            yield state
 
     def flagged(self, state: Growth) -> list[Path]:
         return repeated(state.tree) if state.phase is Phase.DONE else []
@@ -36,8 +40,13 @@ class CartLesson(TwoWay):
         return join(super().verdict(step), self.words.replication(step.state.tree, self.flagged(step.state)))
 
     def result(self, state: Growth) -> dict[str, Any]:
-        cases = Cases.all(len(self.job.X))
-        scores = root_scores(self.job, self.sample, self.cart.decide, lambda c: self.impurity_after(cases, c))
+        cases, known = Cases.all(len(self.job.X)), self._at_root
+        scores = root_scores(
+            self.job,
+            self.sample,
+            (lambda *_: known) if known else self.cart.decide,
+            lambda c: self.impurity_after(cases, c),
+        )
         return {**super().result(state), "candidates": scores}
 
 

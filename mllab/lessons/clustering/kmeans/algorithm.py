@@ -137,14 +137,20 @@ def choose_centres(
     `share` is how much of the run this is, for showing progress.
     """
     centres = list(given[:k]) or [X[rng.integers(len(X))]]
-    gap = metric.nearest(X, np.array(centres))[1]
+    gap, measured = np.full(len(X), np.inf), 0  # from each point to the nearest of that many centres
     while len(centres) < k:
-        weights = (gap / gap.max()) ** 2 if spread_out else (gap > 0).astype(float)
-        centres.append(X[rng.choice(len(X), p=weights / weights.sum() if gap.any() else None)])
-        gap = np.minimum(gap, metric.nearest(X, centres[-1][None])[1])
+        gap = np.minimum(gap, metric.nearest(X, np.array(centres[measured:]))[1])
+        measured, weights = len(centres), (gap / gap.max()) ** 2 if spread_out else np.sign(gap)
+        centres.append(X[roulette(weights, rng) if gap.any() else rng.choice(len(X))])
         if share:
             reached(share * len(centres) / k)
     return np.array(centres)
+
+
+def roulette(weights: Floats, rng: Rng) -> int:
+    """An index, with a chance in proportion to its weight."""
+    wheel = weights.cumsum()
+    return int(wheel.searchsorted(rng.random() * wheel[-1], side="right"))
 
 
 KEYS = (nearest_centres, move_centres)

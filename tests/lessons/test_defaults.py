@@ -44,14 +44,6 @@ def test_cure_calls_no_point_inside_a_cluster_noise():
     assert wary[clean].mean() < 0.003 < 0.01 < plain[clean].mean() and wary[~clean].any()
 
 
-@pytest.mark.slow
-def test_groups_of_outliers_in_a_large_sample_do_not_use_up_k_in_cure():
-    data = planted("discs", 15)
-    assert ari("cure", data) > 0.9
-    (swept,) = (state for state in run("cure", data, k=5).states if state.phase == "sweep")
-    assert max(len(group.members) for group in swept.dropped) >= 6
-
-
 def test_the_steadiest_scale_is_past_the_fragments_and_before_the_join():
     rows = np.arange(120)
     labellings = [rows // 5, rows // 10, rows // 20, *[rows // 60] * 3, *[rows * 0] * 3]

@@ -15,7 +15,7 @@ class User:
     """Works the real window with mouse and keys."""
 
     def __init__(self, qtbot, file=None, lesson=None):
-        application()
+        application().setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # those cannot be worked from here
         self.qtbot, self.window = qtbot, open_window(file, lesson, "en")
         self.window.resize(1400, 800)
         self.window.fit_text()

@@ -99,8 +99,6 @@ def cure(X: Floats, s: Plan, rng: Rng) -> Iterator[State]:
         early = s.wary and len(sample) >= 100 * s.k  # in a smaller sample, real fringes would be as small
         clusters = yield from merge_down(X, clusters, (3 if early else 2) * s.k, s, (3,))
         least = min(6, max(2, len(sample) // (10 * s.k)))
-        if s.wary:  # a larger sample has more outliers, and so larger groups of them
-            least = max(least, len(sample) // (25 * s.k))
         clusters, dropped = without_small(clusters, least, s.k)
         yield State(Phase.SWEEP, (), clusters, dropped=dropped, least=least)
     clusters = yield from merge_down(X, clusters, s.k, s, (4 if s.outliers else 2,))

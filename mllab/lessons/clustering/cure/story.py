@@ -158,9 +158,7 @@ class Story:
         small = term((sizes < state.least).sum(), tie=Tie("dropped") if state.dropped else None)
         work = [Work("c'", maximum(len(sizes) - small, keep), state.left)]
         if state.phase is Phase.SWEEP:
-            tenth, share = (floor(self.size / (parts * term(self.plan.k))) for parts in (10, 25))
-            large = self.plan.wary and state.least > 6
-            work.insert(0, Work("m", share if large else minimum(6, maximum(2, tenth)), state.least))
+            work.insert(0, Work("m", minimum(6, maximum(2, floor(self.size / (10 * term(self.plan.k))))), state.least))
         symbols = r"c'=\max(c-c_{|C|<2},\ 2k)" if state.phase is Phase.THIN else r"c'=\max(c-c_{|C|<m},\ k)"
         return Telling(PHASES[state.phase][0], caption, [symbols], work)
 

@@ -12,6 +12,8 @@ from mllab.export.request import USUAL_STEPS, Request
 from mllab.runs.recorder import Recording
 from mllab.text import say
 
+MARKED = "&amp;.png" if os.name == "nt" else "<b>.png"  # Windows allows no < in a name
+
 
 def test_the_dialog_exports_what_was_chosen(user, tmp_path):
     user.press("Right")
@@ -24,12 +26,12 @@ def test_the_dialog_exports_what_was_chosen(user, tmp_path):
     user.click(dialog.export_button)
     asking = user.window.findChild(QFileDialog)
     assert asking.selectedFiles()[0].endswith("kmeans-2.png")
-    asking.fileSelected.emit(str(tmp_path / "<b>.png"))
+    asking.fileSelected.emit(str(tmp_path / MARKED))
     asking.close()
     user.wait()
-    image = QImage(str(tmp_path / "<b>.png"))
+    image = QImage(str(tmp_path / MARKED))
     assert image.size().toTuple() == (700, 900) and image.pixelColor(1, 1).lightness() < 50
-    assert "<b>.png" in user.message
+    assert MARKED in user.message
 
     user.window.exports.ask()
     user.click(user.window.exports.dialog.copy_button)  # with the same choices

@@ -75,6 +75,6 @@ class DataMenu(QMenu):
         full = trn("Data: {name}, {n} row", "Data: {name}, {n} rows", len(data), name=data.name)
         short = tr("Data: {name} ({rows})", name=name, rows=len(data))
         if not self._document.experiment.uses_data:
-            short = full = tr("Input: see the parameters")
+            short = full = tr("Input: the parameters")
         self.button.setFixedWidth(round(style.px(230)))
         self._appearance.word(self.button, text=short, toolTip=full)

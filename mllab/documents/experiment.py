@@ -205,12 +205,17 @@ class Experiment:
         return self
 
     def without_programs(self) -> "Experiment":
-        """The other panes; or if there are none, the lesson on the same data."""
+        """The other panes; or if there are none, the lesson on the same data.
+
+        A starter with no reference beside it becomes its lesson, since no other pane holds its settings.
+        """
         panes = self.panes
-        if len(plain := [pane for pane in panes if not pane.program]) == len(panes):
+        if not any(pane.program for pane in panes):
             return self
-        if plain:
-            return self.comparing(plain, 0 if self.program else plain.index(panes[self.pane]))
+        referred = {i for i, pane in enumerate(panes[1:]) if pane.is_reference_of(panes[i])}
+        if kept := [i for i, pane in enumerate(panes) if not pane.invention and i not in referred]:
+            plain = [replace(panes[i], program=None) for i in kept]
+            return self.comparing(plain, kept.index(self.pane) if self.pane in kept else 0)
         alone = replace(self.base, program=None)
         return replace(alone, values={**alone.about.defaults(), **self.values})
 

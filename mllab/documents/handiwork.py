@@ -15,7 +15,7 @@ class Handiwork:
         self._inputs: set[int] = set()  # hashes, since a drag makes hundreds
 
     def note(self, experiment: Experiment, values: Values) -> None:
-        self._inputs |= {hash(entry) for entry in _inputs(experiment).items() if entry[0] in values}
+        self._inputs |= {_mark(name, value) for name, value in _inputs(experiment).items() if name in values}
 
     def adopt(self, experiment: Experiment) -> None:
         """Work that was made in an earlier sitting."""
@@ -26,11 +26,15 @@ class Handiwork:
 
     def inputs(self, experiment: Experiment) -> Values:
         """The active pane's texts, matrices and drawings that were made."""
-        return {name: value for name, value in _inputs(experiment).items() if hash((name, value)) in self._inputs}
+        return {name: value for name, value in _inputs(experiment).items() if _mark(name, value) in self._inputs}
 
     def within(self, experiment: Experiment) -> set[object]:
-        found: set[object] = {hash(entry) for pane in experiment.panes for entry in self.inputs(pane).items()}
+        found: set[object] = {_mark(*entry) for pane in experiment.panes for entry in self.inputs(pane).items()}
         return found | {experiment.data} if experiment.data in self.data and len(experiment.data) else found
+
+
+def _mark(name: str, value: object) -> int:
+    return hash((name, repr(value)))  # as numbers, -1 and -2 have the same hash
 
 
 def _inputs(experiment: Experiment) -> Values:

@@ -7,7 +7,9 @@ from PySide6.QtCore import QSettings
 
 from mllab.data.generators import Recipe
 from mllab.documents.lecture import Lecture, open_file
+from mllab.documents.program import read_program
 from mllab.documents.saved import Saved
+from mllab.runs.own.starters import starter
 
 TEXT = "my own words stand in my own text and are my own work, typed at some length."
 
@@ -201,3 +203,26 @@ def test_a_copy_among_browsed_work_does_not_count_as_kept(user, home, tmp_path):
     session.try_preset("chinese")
     files.autosave.wait()
     assert TEXT in [corpus(work.experiment) for work in kept(home)]
+
+
+def test_a_matrix_is_kept_when_only_a_starters_pane_holds_it(user, home, tmp_path):
+    (path := tmp_path / "mine.py").write_text(starter("convolution"), "utf-8")
+    files, session = user.window.files, user.window.session
+    session.document.apply(user.experiment.with_program(read_program(path)))
+    session.document.set_values({"kernel": ((-1.0, 0.0),)})
+    session.document.apply(user.experiment.with_active(1).with_lesson("proclus").with_active(0))
+    session.open_lesson("kmeans")
+    files.autosave.wait()
+    assert ((-1.0, 0.0),) in [pane.values.get("kernel") for work in kept(home) for pane in work.experiment.panes]
+
+
+def test_a_saved_matrix_does_not_stand_for_one_with_the_same_hash(user, home, tmp_path):
+    """In Python, -1 and -2 have one hash."""
+    files, session = user.window.files, user.window.session
+    session.open_lesson("convolution")
+    session.document.set_values({"kernel": ((-1.0, 0.0),)})
+    files.save_as(tmp_path / "a.mllab")
+    session.document.set_values({"kernel": ((-2.0, 0.0),)})
+    session.open_lesson("kmeans")
+    files.autosave.wait()
+    assert ((-2.0, 0.0),) in [work.experiment.values.get("kernel") for work in kept(home)]

@@ -6,23 +6,18 @@ from argparse import ArgumentParser
 from importlib import import_module
 
 BENCHMARKS = (
-    *(
-        "start",
-        "frames",
-        "keys",
-        "each",
-        "commands",
-        "sweeps",
-        "panes",
-        "reading",
-        "dragging",
-        "lessons",
-        "clustering",
-        "scaling",
-    ),
-    *("unsupervised", "networks", "measures", "ants", "transport", "evolution", "films", "assignments", "limits"),
-    "defaults",
+    *("start", "each", "frames", "keys", "panes", "dragging", "commands"),
+    *("lessons", "clustering", "unsupervised", "measures", "transport", "evolution", "ants", "networks"),
+    *("reading", "sweeps", "assignments", "films", "scaling", "limits", "defaults"),
 )
+
+
+def table(rows):
+    """Rows that share their keys, as text in columns."""
+    lines = [rows[0].keys(), *(row.values() for row in rows)]
+    cells = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=False)]
+    return "\n".join("  ".join(map(str.rjust, line, widths)) for line in cells)
 
 
 def main():
@@ -35,12 +30,7 @@ def main():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     for name in [options.name] if options.name else BENCHMARKS:
         rows = import_module(f"tests.bench.{name}").measure()
-        if options.json:
-            print(json.dumps(rows))
-            continue
-        print(f"\n{name}")
-        for cells in (rows[0].keys(), *(row.values() for row in rows)):
-            print("".join(f"{cell:>22.3f}" if isinstance(cell, float) else f"{cell!s:>22}" for cell in cells))
+        print(json.dumps(rows) if options.json else f"\n{name}\n{table(rows)}")
 
 
 if __name__ == "__main__":

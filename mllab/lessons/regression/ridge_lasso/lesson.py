@@ -140,7 +140,10 @@ class RidgeLasso(Lesson[State]):
         drawn = np.arange(min(path.shape[1], 60))
         lines = [np.column_stack([self.logs[: len(path)], path[:, j]]) for j in drawn]
         ends, zero = np.concatenate(lines), np.column_stack([self.logs, 0 * self.logs])
-        marks: list[Mark] = [Paths(key="paths", lines=lines, colour=drawn, width=2.6)]
+        marks: list[Mark] = [
+            Paths(key="paths", lines=lines, colour=drawn, width=2.6),
+            Points(key="latest", xy=np.array([line[-1] for line in lines]), colour=drawn, size=10),
+        ]
         if state.strength:
             at = np.log10(state.strength)
             marks.append(Rule(key="strength", at=at, vertical=True))
